@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.18)
+project(gpuinstr VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "GPU time by source line, for CUDA and OpenCL programs")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(GPUINSTR_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUINSTR_BUILD_TESTS "Build the tests (needs lit and GoogleTest)" OFF)
+
+# The build tree has the installed layout, since the programs find each other
+# and the runtime by relative path. The runtime has a folder to itself, because
+# that folder goes on users' run paths.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(GPUINSTR_RUNTIME_DIR lib/gpuinstr)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(StaticLLVM)
+include(VendorHeaders)
+find_package(Threads REQUIRED)
+
+add_library(gpuinstr_common INTERFACE)
+target_include_directories(gpuinstr_common INTERFACE include)
+target_compile_definitions(gpuinstr_common INTERFACE
+  GPUINSTR_VERSION="${PROJECT_VERSION}"
+  GPUINSTR_RUNTIME_DIR="${GPUINSTR_RUNTIME_DIR}")
+target_compile_options(gpuinstr_common INTERFACE -Wall -Wextra
+  -ffunction-sections $<$<BOOL:${GPUINSTR_WERROR}>:-Werror>)
+
+add_subdirectory(runtime)
+add_subdirectory(instrumenter)
+add_subdirectory(analyzer)
+
+if(GPUINSTR_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,55 @@
+#include "cli/Commands.h"
+#include "doctor/Checks.h"
+#include "views/Text.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
+
+namespace gpuinstr {
+namespace {
+
+void print(const Findings &List) {
+  constexpr unsigned StateWidth = 9;
+  constexpr unsigned TopicWidth = 13;
+  for (const Finding &Next : List) {
+    std::string Lead;
+    llvm::raw_string_ostream(Lead)
+        << llvm::left_justify(Next.Works ? "ok" : "missing", StateWidth)
+        << llvm::left_justify(Next.Topic, TopicWidth);
+    printWrapped(llvm::outs(), Lead, Next.Detail);
+    if (!Next.Remedy.empty())
+      printWrapped(llvm::outs(), std::string(Lead.size(), ' ') + "To mend: ",
+                   Next.Remedy);
+  }
+  // Drivers have been known to hang; show how far we got.
+  llvm::outs().flush();
+}
+
+bool all(const Findings &List) {
+  return llvm::all_of(List, [](const Finding &F) { return F.Works; });
+}
+
+} // namespace
+
+int doctorCommand() {
+  const Findings Own = checkInstallation();
+  print(Own);
+  const Findings Compilers = checkHostCompilers();
+  print(Compilers);
+  const Findings Cuda = checkCuda();
+  print(Cuda);
+  print({checkCounterPermission()});
+  const Findings OpenCL = checkOpenCL();
+  print(OpenCL);
+
+  const bool CanBuild =
+      all(Own) && llvm::any_of(Compilers, [](const Finding &F) { return F.Works; });
+  const bool CudaWorks = CanBuild && all(Cuda);
+  const bool OpenCLWorks = CanBuild && all(OpenCL);
+  llvm::outs() << "\nCUDA programs " << (CudaWorks ? "can" : "cannot")
+               << " be built and timed here. OpenCL programs "
+               << (OpenCLWorks ? "can" : "cannot") << ".\n";
+  return CudaWorks || OpenCLWorks ? 0 : Failure;
+}
+
+} // namespace gpuinstr

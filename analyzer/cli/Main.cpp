@@ -1,0 +1,112 @@
+#include "cli/Commands.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace gpuinstr;
+
+namespace {
+
+void addReportOptions(CLI::App &To, ReportOptions &Options) {
+  To.add_option("--by", Options.By, "What a row stands for")
+      ->check(CLI::IsMember(groupingChoices()))
+      ->capture_default_str();
+  To.add_option("--format", Options.Format, "The report's format")
+      ->check(CLI::IsMember({"text", "json", "csv"}))
+      ->capture_default_str();
+  To.add_flag("--events", Options.Events,
+              "List every kernel, copy and memset, in order of time");
+  To.add_option("--top", Options.Top, "Rows in each text table; 0 shows all")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->capture_default_str();
+}
+
+CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
+  CLI::App *Report =
+      Tool.add_subcommand("report", "Show time, bytes and counts by source line");
+  addReportOptions(*Report, Options);
+  Report->add_option("PATH", Path,
+                     "A run's folder, or one recording (default: the newest run)");
+  Report->footer("Examples:\n"
+                 "  gpuinstr report\n"
+                 "  gpuinstr report --by path --top 5\n"
+                 "  gpuinstr report --format json results/run1 > run1.json");
+  return Report;
+}
+
+CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
+  CLI::App *Run = Tool.add_subcommand(
+      "run", "Run a program, then print its report on standard error");
+  Run->add_option("-o,--output", Options.Output, "The run's folder")
+      ->type_name("FOLDER");
+  Run->add_option("--mode", Options.Mode, "As GPUINSTR_MODE")->type_name("MODE");
+  Run->add_option("--log-file", Options.LogFile,
+                  "Write the report here; - is standard output")
+      ->type_name("FILE");
+  addReportOptions(*Run, Report);
+  Run->footer("The program and its arguments follow the options. gpuinstr exits "
+              "as the program did.\n\nExamples:\n"
+              "  gpuinstr run -- ./a.out input.dat\n"
+              "  gpuinstr run --format csv --log-file times.csv -- ./a.out");
+  return Run;
+}
+
+/// Takes the user's command off the end of Words, exactly as it was typed. It
+/// starts after "--", or at the first word that is not one of Owner's options.
+Command takeCommand(const CLI::App &Owner, Command &Words) {
+  size_t Start = 1;
+  while (Start < Words.size() && Words[Start].rfind('-', 0) == 0 &&
+         Words[Start] != "--") {
+    const CLI::Option *Known = Owner.get_option_no_throw(Words[Start]);
+    Start += Known && Known->get_items_expected_min() > 0 ? 2 : 1;
+  }
+  Start = std::min(Start, Words.size());
+  const bool HasSeparator = Start < Words.size() && Words[Start] == "--";
+  Command Taken(Words.begin() + static_cast<ptrdiff_t>(Start + HasSeparator),
+                Words.end());
+  Words.resize(Start);
+  return Taken;
+}
+
+Outcome runTool(Command Words) {
+  CLI::App Tool("GPU time by source line, for programs built with gpuinstr-cc.",
+                "gpuinstr");
+  Tool.set_version_flag("--version", "gpuinstr " GPUINSTR_VERSION);
+  Tool.require_subcommand(0, 1);
+  Tool.footer("Example:\n  gpuinstr-cc nvcc a.cu && ./a.out && gpuinstr report");
+  ReportOptions Reporting;
+  std::string Path;
+  RunOptions Running;
+  const CLI::App *Report = addReport(Tool, Reporting, Path);
+  const CLI::App *Run = addRun(Tool, Running, Reporting);
+  const CLI::App *Doctor =
+      Tool.add_subcommand("doctor", "Say what works here, and how to mend the rest")
+          ->footer("Exits with 1 if neither CUDA nor OpenCL can be profiled.");
+  if (!Words.empty() && Words.front() == "run")
+    Running.Program = takeCommand(*Run, Words);
+  try {
+    Tool.parse(Command(Words.rbegin(), Words.rend()));
+  } catch (const CLI::ParseError &Problem) {
+    if (Problem.get_exit_code() == 0)
+      return {Tool.exit(Problem)};
+    return {fail(Problem.what() + std::string("; see --help"), UsageError)};
+  }
+  if (*Report)
+    return {reportCommand(Path, Reporting)};
+  if (*Doctor)
+    return {doctorCommand()};
+  if (!*Run)
+    return {fail("no command is named; see --help", UsageError)};
+  if (Running.Program.empty())
+    return {fail("no program is named; try 'gpuinstr run -- ./a.out'", UsageError)};
+  return runCommand(Running, Reporting);
+}
+
+} // namespace
+
+int main(int Count, char **Values) {
+  try {
+    exitLike(runTool({Values + 1, Values + Count}));
+  } catch (const std::exception &Problem) {
+    return fail(Problem.what());
+  }
+}

@@ -1,0 +1,55 @@
+#include "cli/Commands.h"
+#include "views/Report.h"
+#include "views/Text.h"
+
+namespace gpuinstr {
+
+int fail(const std::string &Message, int Status) {
+  llvm::errs() << "gpuinstr: error: " + printable(Message) + "\n";
+  return Status;
+}
+
+std::vector<std::string> groupingChoices() {
+  std::vector<std::string> Names;
+  for (const auto &[Name, By] : groupingsByName())
+    Names.push_back(Name);
+  return Names;
+}
+
+int printReport(const RunFiles &Files, const ReportOptions &Options,
+                llvm::raw_fd_ostream &Out) {
+  llvm::Expected<Profile> Run = loadProfile(Files);
+  if (!Run)
+    return fail(llvm::toString(Run.takeError()));
+  const Grouping By = groupingsByName().at(Options.By);
+  Report Content{*Run, By, groupRows(*Run, By), std::nullopt, Options.Top};
+  if (Options.Events)
+    if (llvm::Error Problem = readTimeline(*Run).moveInto(Content.Timeline))
+      return fail(llvm::toString(std::move(Problem)));
+
+  if (Options.Format == "json")
+    printJson(Content, Out);
+  else if (Options.Format == "csv")
+    printCsv(Content, Out);
+  else
+    printText(Content, Out);
+  Out.flush();
+  if (const std::error_code Error = Out.error()) {
+    Out.clear_error();
+    return fail("cannot write the report: " + Error.message());
+  }
+  // A table has no room for them.
+  if (Options.Format == "csv")
+    for (const std::string &Caveat : caveatsOf(*Run))
+      llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
+  return 0;
+}
+
+int reportCommand(const std::string &Path, const ReportOptions &Options) {
+  llvm::Expected<RunFiles> Files = findRun(Path);
+  if (!Files)
+    return fail(llvm::toString(Files.takeError()));
+  return printReport(*Files, Options, llvm::outs());
+}
+
+} // namespace gpuinstr

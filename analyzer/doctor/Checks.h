@@ -1,0 +1,55 @@
+// What works on this machine. Each check tries the real thing.
+#ifndef GPUINSTR_ANALYZER_DOCTOR_CHECKS_H
+#define GPUINSTR_ANALYZER_DOCTOR_CHECKS_H
+
+#include "gpuinstr/Subprocess.h"
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/DynamicLibrary.h"
+
+#include <optional>
+
+namespace gpuinstr {
+
+struct Finding {
+  bool Works;
+  std::string Topic;
+  std::string Detail;
+  std::string Remedy = {};
+};
+using Findings = std::vector<Finding>;
+
+/// Our own files, and the GPUINSTR_* variables.
+Findings checkInstallation();
+Findings checkHostCompilers();
+/// nvcc, the driver, its devices and CUPTI.
+Findings checkCuda();
+Finding checkCounterPermission();
+Findings checkOpenCL();
+
+/// What a command prints, if it succeeds.
+std::optional<std::string> outputOf(const Command &Words);
+
+/// A vendor's library, which may well be absent.
+class OptionalLibrary {
+public:
+  explicit OptionalLibrary(const std::string &Name)
+      : Library(llvm::sys::DynamicLibrary::getPermanentLibrary(Name.c_str())) {}
+
+  bool isLoaded() const { return Library.isValid(); }
+
+  /// Returns the function's status, or -1 if there is no such function.
+  template <typename... Arguments>
+  int call(const char *Name, Arguments... Values) {
+    auto *Function = reinterpret_cast<int (*)(Arguments...)>(
+        isLoaded() ? Library.getAddressOfSymbol(Name) : nullptr);
+    return Function ? Function(Values...) : -1;
+  }
+
+private:
+  llvm::sys::DynamicLibrary Library;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,83 @@
+#include "model/Grouping.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+using Key = std::pair<std::vector<std::string>, const void *>;
+
+/// Without a line, the function and module are all that tells places apart.
+std::string keyOf(const Location &Place) {
+  return Place.Line ? Place.Source + ":" + std::to_string(Place.Line)
+                    : Place.Module + ":" + Place.Function;
+}
+
+Key keyOf(const Subject &Of, Grouping By) {
+  if (By == Grouping::Stream)
+    return {{}, Of.OnStream};
+  if (By == Grouping::Device)
+    return {{}, Of.OnDevice};
+  std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(), Of.Name};
+  if (By != Grouping::Name)
+    Words.insert(Words.end(), {Of.Api, keyOf(Of.From->Where)});
+  if (By == Grouping::Path)
+    for (const Location &Caller : Of.From->Path)
+      Words.push_back(keyOf(Caller));
+  return {Words, nullptr};
+}
+
+template <typename Value> void keepIfEqual(Value &Kept, const Value &Other) {
+  if (Kept != Other)
+    Kept = {};
+}
+
+void keepCommon(Subject &Kept, const Subject &Other) {
+  keepIfEqual(Kept.Kind, Other.Kind);
+  keepIfEqual(Kept.Api, Other.Api);
+  keepIfEqual(Kept.Name, Other.Name);
+  keepIfEqual(Kept.In, Other.In);
+  keepIfEqual(Kept.OnStream, Other.OnStream);
+  keepIfEqual(Kept.OnDevice, Other.OnDevice);
+  if (Kept.From && keyOf(Kept.From->Where) != keyOf(Other.From->Where))
+    Kept.From = nullptr;
+}
+
+} // namespace
+
+const std::map<std::string, Grouping> &groupingsByName() {
+  static const std::map<std::string, Grouping> Names = {
+      {"line", Grouping::Line},     {"name", Grouping::Name},
+      {"path", Grouping::Path},     {"stream", Grouping::Stream},
+      {"device", Grouping::Device},
+  };
+  return Names;
+}
+
+llvm::StringRef groupingName(Grouping By) {
+  return llvm::find_if(groupingsByName(),
+                       [&](const auto &Entry) { return Entry.second == By; })
+      ->first;
+}
+
+std::vector<Row> groupRows(const Profile &Run, Grouping By) {
+  std::vector<Row> Groups;
+  std::map<Key, size_t> Places;
+  for (const Row &Next : Run.Rows) {
+    const auto [Place, IsNew] =
+        Places.try_emplace(keyOf(Next.Of, By), Groups.size());
+    if (IsNew) {
+      Groups.push_back(Next);
+      continue;
+    }
+    keepCommon(Groups[Place->second].Of, Next.Of);
+    Groups[Place->second].Sum.add(Next.Sum);
+  }
+  llvm::stable_sort(Groups, [](const Row &A, const Row &B) {
+    return std::tie(A.Sum.Device.Sum, A.Sum.Host.Sum) >
+           std::tie(B.Sum.Device.Sum, B.Sum.Host.Sum);
+  });
+  return Groups;
+}
+
+} // namespace gpuinstr

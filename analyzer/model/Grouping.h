@@ -1,0 +1,20 @@
+#ifndef GPUINSTR_ANALYZER_MODEL_GROUPING_H
+#define GPUINSTR_ANALYZER_MODEL_GROUPING_H
+
+#include "model/Profile.h"
+
+namespace gpuinstr {
+
+enum class Grouping : uint8_t { Line, Name, Path, Stream, Device };
+
+/// As --by takes them.
+const std::map<std::string, Grouping> &groupingsByName();
+llvm::StringRef groupingName(Grouping By);
+
+/// Most device time first, then most host time. A subject keeps what all the
+/// rows in its group have in common.
+std::vector<Row> groupRows(const Profile &Run, Grouping By);
+
+} // namespace gpuinstr
+
+#endif

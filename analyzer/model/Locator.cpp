@@ -1,0 +1,155 @@
+#include "model/Locator.h"
+
+#include "gpuinstr/SiteText.h"
+#include "model/Names.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+namespace path = llvm::sys::path;
+
+bool isHeader(llvm::StringRef Path) {
+  return llvm::is_contained({"", ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl",
+                             ".ipp", ".tcc", ".inc"},
+                            path::extension(Path));
+}
+
+/// Code that the rewriter or nvcc has written.
+bool isGenerated(const Frame &Place) {
+  const llvm::StringRef Function = Place.Function;
+  return llvm::StringRef(Place.Source).ends_with(site::AddedCodeFile) ||
+         llvm::StringRef(Place.Source).contains(".cudafe1.") ||
+         Function.starts_with("__gpuinstr") ||
+         Function.contains("__device_stub_");
+}
+
+/// A frame with no line, which says nothing that the API's name does not.
+bool isPlumbing(const Frame &Place) {
+  const auto StartsWithAny = [](llvm::StringRef Text,
+                                std::initializer_list<const char *> Prefixes) {
+    return llvm::any_of(Prefixes,
+                        [&](const char *P) { return Text.starts_with(P); });
+  };
+  return !Place.Line &&
+         (StartsWithAny(Place.Module, {"libgpuinstr.so", "libcupti.so",
+                                       "libcuda.so", "libcudart.so"}) ||
+          StartsWithAny(Place.Function,
+                        {"libcudart_static_", "__cuda", "cudaLaunch", "cudaMem",
+                         "cudaGraphLaunch", "gpuinstr::"}));
+}
+
+} // namespace
+
+bool isWellKnownHeader(llvm::StringRef Path) {
+  const llvm::StringRef Name = path::filename(Path);
+  const llvm::StringRef Folder = path::filename(path::parent_path(Path));
+  const auto Holds = [&](const char *Part) { return Path.contains(Part); };
+  return isHeader(Path) &&
+         (Path.starts_with("/usr/include/") || Path.starts_with("/usr/lib/") ||
+          Path.starts_with("/usr/local/include/") || Folder == "CL" ||
+          Folder == "crt" || Name == "cuda_runtime.h" || Name == "opencl.hpp" ||
+          Name == "cl.hpp" || Name == "cl2.hpp" ||
+          llvm::any_of(
+              std::array{"/include/c++/", "-linux/include/", "/include/cccl/",
+                         "/include/thrust/", "/thrust/detail/", "/thrust/system/",
+                         "/thrust/thrust/", "/include/cub/", "/cub/cub/",
+                         "/cub/device/", "/cub/detail/", "/boost/compute/"},
+              Holds));
+}
+
+Locator::Locator(const std::vector<Recording> &Recordings, Symbols &Lines)
+    : Lines(Lines) {
+  for (const Recording &Source : Recordings)
+    for (const auto &[Id, Probe] : Source.Sites) {
+      const std::string Path = normalizedPath(Probe.Directory, Probe.File);
+      Spellings.try_emplace(Path, Probe.File);
+      if (!Probe.Directory.empty())
+        BuildFolders.insert(Probe.Directory + "/");
+      if (!Probe.LibraryFolder)
+        continue;
+      LibraryHeaders.insert(Path);
+      if (!Probe.LibraryFolder->empty())
+        LibraryFolders.insert(
+            normalizedPath(Probe.Directory, *Probe.LibraryFolder) + "/");
+    }
+}
+
+bool Locator::isUsers(const Frame &Place) const {
+  const llvm::StringRef Source = Place.Source;
+  const auto Holds = [&](const std::string &Folder) {
+    return Source.starts_with(Folder);
+  };
+  return Place.Line && !Source.empty() && !isWellKnownHeader(Source) &&
+         !(isHeader(Source) && (LibraryHeaders.count(Place.Source) ||
+                                llvm::any_of(LibraryFolders, Holds)));
+}
+
+Location Locator::withSpelling(const Frame &Place) const {
+  if (const auto Known = Spellings.find(Place.Source); Known != Spellings.end())
+    return {Place, Known->second};
+  for (const std::string &Folder : llvm::reverse(BuildFolders))
+    if (llvm::StringRef Rest = Place.Source; Rest.consume_front(Folder))
+      return {Place, Rest.str()};
+  return {Place, Place.Source};
+}
+
+std::vector<Frame> Locator::framesOf(const Recording &Source, uint32_t Path,
+                                     llvm::StringRef Kernel) {
+  // A kernel's host function bears the line of the kernel's definition.
+  const std::string HostFunction = withoutSignature(Kernel);
+  std::vector<Frame> Frames;
+  for (const uint64_t Packed : Source.Paths.get(Path))
+    for (Frame &Next : Lines.resolve(Source, Packed)) {
+      if (isGenerated(Next) || isPlumbing(Next) ||
+          (!Kernel.empty() && Next.Function == HostFunction))
+        continue;
+      // Of a library's run of frames, the outermost is the one that was called.
+      if (!Next.Line && !Frames.empty() && !Frames.back().Line &&
+          Frames.back().Module == Next.Module && Next.Module.rfind("lib", 0) == 0)
+        Frames.pop_back();
+      Frames.push_back(std::move(Next));
+    }
+  // Beyond main, or a thread's function, there is only the C library.
+  if (llvm::any_of(Frames, [](const Frame &F) { return F.Line != 0; }))
+    while (!Frames.back().Line)
+      Frames.pop_back();
+  return Frames;
+}
+
+Origin Locator::locate(const Recording &Source,
+                       const format::OperationRecord &Operation,
+                       llvm::StringRef Kernel) {
+  const Site &Probe = Source.Sites.get(Operation.Site);
+  std::vector<Frame> Frames =
+      framesOf(Source, Operation.Path, Probe.Line ? "" : Kernel);
+  if (Probe.Line) {
+    // The site is exact where the line table may be missing or approximate.
+    if (Frames.empty())
+      Frames.emplace_back();
+    Frames.front() = {normalizedPath(Probe.Directory, Probe.File), Probe.Line,
+                      Probe.Function.empty() ? Frames.front().Function
+                                             : Probe.Function,
+                      Frames.front().Module};
+  }
+  auto Best = llvm::find_if(Frames, [&](const Frame &F) { return isUsers(F); });
+  Origin Result;
+  Result.LostToRebuild =
+      Best == Frames.end() &&
+      llvm::any_of(Source.Paths.get(Operation.Path), [&](uint64_t Packed) {
+        return Lines.changedModules().count(Source.Strings.get(
+            Source.Modules.get(format::frameModule(Packed)).Path));
+      });
+  if (Best == Frames.end())
+    Best = llvm::find_if(
+        Frames, [](const Frame &F) { return F.Line || !F.Function.empty(); });
+  if (!Frames.empty())
+    Result.Where = withSpelling(Best == Frames.end() ? Frames.front() : *Best);
+  for (const Frame &Next : llvm::reverse(Frames))
+    Result.Path.push_back(withSpelling(Next));
+  return Result;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,50 @@
+// Finds the user's own line behind an operation, and its call path.
+#ifndef GPUINSTR_ANALYZER_MODEL_LOCATOR_H
+#define GPUINSTR_ANALYZER_MODEL_LOCATOR_H
+
+#include "model/Symbols.h"
+
+namespace gpuinstr {
+
+struct Location : Frame {
+  /// Source, as the compiler was given it.
+  std::string File;
+};
+
+struct Origin {
+  Location Where;
+  /// Outermost first. A closed library's frames are folded into one.
+  std::vector<Location> Path;
+  /// The user's line is in a binary that has changed since.
+  bool LostToRebuild = false;
+};
+
+class Locator {
+public:
+  Locator(const std::vector<Recording> &Recordings, Symbols &Lines);
+
+  /// Kernel is the operation's demangled name, or empty.
+  Origin locate(const Recording &Source,
+                const format::OperationRecord &Operation,
+                llvm::StringRef Kernel);
+
+private:
+  bool isUsers(const Frame &Place) const;
+  Location withSpelling(const Frame &Place) const;
+  std::vector<Frame> framesOf(const Recording &Source, uint32_t Path,
+                              llvm::StringRef Kernel);
+
+  Symbols &Lines;
+  std::set<std::string> LibraryFolders;
+  std::set<std::string> LibraryHeaders;
+  std::set<std::string> BuildFolders;
+  std::map<std::string, std::string> Spellings;
+};
+
+/// Whether a header is known by its path to be a system's or a GPU library's,
+/// even where a project keeps its own copy.
+bool isWellKnownHeader(llvm::StringRef Path);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,103 @@
+// A run: the one model that every view reads.
+#ifndef GPUINSTR_ANALYZER_MODEL_PROFILE_H
+#define GPUINSTR_ANALYZER_MODEL_PROFILE_H
+
+#include "gpuinstr/probe.h"
+#include "model/Locator.h"
+#include "model/RunFiles.h"
+#include "model/Totals.h"
+
+#include <deque>
+
+namespace gpuinstr {
+
+struct Process {
+  uint64_t Pid = 0;
+  uint64_t ParentPid = 0;
+  std::string Host;
+  std::optional<int64_t> Rank;
+  std::string Program;
+  std::string RunId;
+  bool Complete = false;
+  bool HasEvents = false;
+  uint64_t StartUnixNs = 0;
+  /// To its last recorded call, if it is not complete.
+  uint64_t WallNs = 0;
+};
+
+struct Device {
+  unsigned Backend = 0;
+  unsigned Ordinal = 0;
+  std::string Name;
+  std::string Uuid;
+  std::string Host;
+  /// Summed over processes.
+  uint64_t BusyNs = 0;
+  /// Some work could not be checked for overlap, so BusyNs may be high.
+  bool BusyIsEstimate = false;
+};
+
+struct Stream {
+  const Process *Owner = nullptr;
+  uint32_t Id = 0;
+  format::StreamRole Role = format::StreamRole::Created;
+};
+
+/// What a row's figures are of. Null and empty stand for none, or several.
+struct Subject {
+  std::optional<unsigned> Kind;
+  std::string Api;
+  /// A kernel's name or a copy's direction; for other kinds, the API's name.
+  std::string Name;
+  const Origin *From = nullptr;
+  const Process *In = nullptr;
+  const Stream *OnStream = nullptr;
+  const Device *OnDevice = nullptr;
+};
+
+struct Row {
+  Subject Of;
+  Totals Sum;
+};
+
+struct Profile {
+  Profile() = default;
+  Profile(Profile &&) = default;
+  /// Rows point into the other members.
+  Profile(const Profile &) = delete;
+
+  std::string Folder;
+  /// These three are in step.
+  std::vector<Recording> Recordings;
+  std::deque<Process> Processes;
+  /// By the id of a recording's work totals, for its events.
+  std::vector<ById<Subject>> WorkSubjects;
+
+  std::deque<Device> Devices;
+  std::deque<Stream> Streams;
+  std::deque<Origin> Origins;
+  /// As finely divided as the recordings allow.
+  std::vector<Row> Rows;
+  Totals Overall;
+
+  /// Calls and device work that are in no figure.
+  uint64_t Lost = 0;
+  /// Events that are in the totals only.
+  uint64_t LostEvents = 0;
+  /// Sentences on what is missing, and why.
+  std::vector<std::string> Notes;
+
+  uint64_t startUnixNs() const;
+  uint64_t wallNs() const;
+  /// Summed over devices; unknown when nothing was timed.
+  Count busyNs() const;
+  void note(const std::string &Text);
+};
+
+llvm::Expected<Profile> loadProfile(const RunFiles &Run);
+
+llvm::StringRef kindName(unsigned Kind);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,186 @@
+#include "model/Recording.h"
+
+#include "gpuinstr/SiteText.h"
+#include "model/InputFile.h"
+
+#include "llvm/Support/FileSystem.h"
+
+namespace gpuinstr {
+namespace {
+
+using format::RecordKind;
+
+/// Far above any that the runtime writes; it bounds what a file can make us
+/// allocate.
+constexpr uint32_t LargestChunk = 64 << 20;
+
+Site parseSite(llvm::StringRef Text) {
+  Site Result;
+  site::forEachField(Text, [&](site::Tag Tag, llvm::StringRef Value) {
+    if (Tag == site::Tag::Api)
+      Result.Api = Value;
+    else if (Tag == site::Tag::File)
+      Result.File = Value;
+    else if (Tag == site::Tag::Directory)
+      Result.Directory = Value;
+    else if (Tag == site::Tag::Function)
+      Result.Function = Value;
+    else if (Tag == site::Tag::LibraryFolder)
+      Result.LibraryFolder = Value;
+    else if (Tag == site::Tag::Line && Value.getAsInteger(10, Result.Line))
+      Result.Line = 0;
+  });
+  return Result;
+}
+
+template <typename Record> bool store(llvm::StringRef Body, ById<Record> &Into) {
+  const std::optional<Record> Value = take<Record>(Body);
+  return Value && Value->Id && Into.emplace(Value->Id, *Value).second;
+}
+
+bool storeBytes(RecordKind Kind, llvm::StringRef Body, Recording &Into) {
+  const auto Head = take<format::StringRecord>(Body);
+  if (!Head || !Head->Id || Head->Length > Body.size())
+    return false;
+  Body = Body.take_front(Head->Length);
+  if (Kind == RecordKind::String)
+    return Into.Strings.emplace(Head->Id, Body).second;
+  if (Kind == RecordKind::Site)
+    return Into.Sites.emplace(Head->Id, parseSite(Body)).second;
+  if (Kind == RecordKind::Note) {
+    Into.Notes.push_back(Body.str());
+    return true;
+  }
+  std::vector<uint64_t> Frames;
+  while (const auto Frame = take<uint64_t>(Body))
+    Frames.push_back(*Frame);
+  return Into.Paths.emplace(Head->Id, std::move(Frames)).second;
+}
+
+/// False for a record that is too short, or that repeats an id.
+bool storeRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
+  const auto Kind = static_cast<RecordKind>(Number > UINT8_MAX ? 0 : Number);
+  switch (Kind) {
+  case RecordKind::String:
+  case RecordKind::Site:
+  case RecordKind::Path:
+  case RecordKind::Note:
+    return storeBytes(Kind, Body, Into);
+  case RecordKind::Module:
+    return store(Body, Into.Modules);
+  case RecordKind::Device:
+    return store(Body, Into.Devices);
+  case RecordKind::Stream:
+    return store(Body, Into.Streams);
+  case RecordKind::Operation:
+    return store(Body, Into.Operations);
+  case RecordKind::Shape:
+    return store(Body, Into.Shapes);
+  case RecordKind::WorkTotals:
+    return store(Body, Into.WorkTotals);
+  case RecordKind::Thread: {
+    const auto Thread = take<format::ThreadRecord>(Body);
+    if (Thread)
+      Into.LastActiveNs = std::max(Into.LastActiveNs, Thread->LastActiveNs);
+    return Thread.has_value();
+  }
+  case RecordKind::CallTotals: {
+    const auto Totals = take<format::CallTotalsRecord>(Body);
+    if (Totals)
+      Into.CallTotals.push_back(*Totals);
+    return Totals.has_value();
+  }
+  }
+  return true;
+}
+
+bool storeRecords(llvm::StringRef Bytes, Recording &Into) {
+  bool Whole = true;
+  while (const auto Head = take<format::RecordHeader>(Bytes)) {
+    if (Head->Size < sizeof *Head || Head->Size - sizeof *Head > Bytes.size())
+      return false;
+    const llvm::StringRef Body = Bytes.take_front(Head->Size - sizeof *Head);
+    Whole &= storeRecord(Head->Kind, Body, Into);
+    Bytes = Bytes.drop_front(Body.size());
+  }
+  return Whole && Bytes.empty();
+}
+
+void readChunks(InputFile &File, uint64_t FileSize, Recording &Into) {
+  uint64_t Offset = Into.Header.FirstChunkOffset;
+  const auto Fault = [&](const char *What) {
+    if (Into.Damage.empty())
+      Into.Damage = What + (" at byte " + std::to_string(Offset));
+  };
+  while (Offset < FileSize) {
+    llvm::StringRef Bytes = File.read(Offset, sizeof(format::ChunkHeader));
+    const auto Chunk = take<format::ChunkHeader>(Bytes);
+    // A process can die between reserving a chunk and marking it.
+    if (Offset >= Into.Header.FileSize && (!Chunk || Chunk->Magic == 0))
+      return;
+    if (!Chunk || Chunk->Magic != format::ChunkMagic ||
+        Chunk->Size < sizeof *Chunk || Chunk->Size > LargestChunk ||
+        Chunk->Used > Chunk->Size - sizeof *Chunk)
+      return Fault(Chunk ? "it is damaged" : "it is cut short");
+    const uint64_t Body = Offset + sizeof *Chunk;
+    if (Offset < Into.Header.FileSize && Body + Chunk->Used > FileSize)
+      Fault("it is cut short in the chunk");
+    if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Events))
+      Into.EventChunks.push_back(
+          {Body, static_cast<uint32_t>(Chunk->Used), Chunk->Thread});
+    if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Records) &&
+        !storeRecords(File.read(Body, Chunk->Used), Into))
+      Fault("a record is damaged in the chunk");
+    Offset += Chunk->Size;
+  }
+  if (FileSize < Into.Header.FileSize) {
+    Offset = FileSize;
+    Fault("it is cut short");
+  }
+}
+
+} // namespace
+
+char NewerFormat::ID = 0;
+
+llvm::Expected<format::FileHeader> readHeader(const std::string &Path) {
+  // Opening a pipe would wait for ever.
+  if (!llvm::sys::fs::is_regular_file(Path))
+    return llvm::createStringError(Path + " is not a regular file");
+  InputFile File(Path);
+  if (!File.isOpen())
+    return llvm::createStringError("cannot read " + Path + ": " +
+                                   std::strerror(errno));
+  llvm::StringRef Bytes = File.read(0, sizeof(format::FileHeader));
+  llvm::StringRef Start = Bytes;
+  const bool IsOurs = take<std::array<char, 8>>(Start) == format::Magic;
+  const uint32_t Version = take<uint32_t>(Start).value_or(format::Version);
+  if (!IsOurs || Version == 0)
+    return llvm::createStringError(Path + " is not a gpuinstr recording");
+  if (Version > format::Version)
+    return llvm::make_error<NewerFormat>(
+        Path + " is from a newer gpuinstr (format version " +
+            llvm::Twine(Version) + "; this one reads up to " +
+            llvm::Twine(format::Version) + "): upgrade to read it",
+        llvm::inconvertibleErrorCode());
+  std::optional<format::FileHeader> Header = take<format::FileHeader>(Bytes);
+  if (!Header || Header->FirstChunkOffset < sizeof *Header)
+    return llvm::createStringError(Path + " has a cut or damaged header");
+  Header->Host.back() = Header->RunId.back() = '\0';
+  return *Header;
+}
+
+llvm::Expected<Recording> readRecording(const std::string &Path) {
+  Recording Result;
+  Result.FilePath = Path;
+  if (llvm::Error Failure = readHeader(Path).moveInto(Result.Header))
+    return Failure;
+  uint64_t FileSize = 0;
+  if (const std::error_code Error = llvm::sys::fs::file_size(Path, FileSize))
+    return llvm::createFileError(Path, Error);
+  InputFile File(Path);
+  readChunks(File, FileSize, Result);
+  return Result;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,95 @@
+// One process's recording, as its file holds it. The file may be cut, damaged,
+// or still growing: what is whole is kept, and Damage says what is not.
+#ifndef GPUINSTR_ANALYZER_MODEL_RECORDING_H
+#define GPUINSTR_ANALYZER_MODEL_RECORDING_H
+
+#include "gpuinstr/Recording.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+
+#include <map>
+#include <optional>
+
+namespace gpuinstr {
+
+template <typename Value> class ById : public std::map<uint32_t, Value> {
+public:
+  /// An id that is 0, or whose record is lost, gives an empty value.
+  const Value &get(uint64_t Id) const {
+    static const Value Empty{};
+    const auto Found =
+        Id > UINT32_MAX ? this->end() : this->find(static_cast<uint32_t>(Id));
+    return Found == this->end() ? Empty : Found->second;
+  }
+};
+
+struct Site {
+  std::string Api;
+  /// As the compiler was given it; empty for a call that had no probe.
+  std::string File;
+  std::string Directory;
+  unsigned Line = 0;
+  std::string Function;
+  /// Set in a system or toolkit header.
+  std::optional<std::string> LibraryFolder;
+};
+
+struct Recording {
+  struct EventChunk {
+    uint64_t Offset;
+    uint32_t Size;
+    uint32_t Thread;
+  };
+
+  std::string FilePath;
+  format::FileHeader Header{};
+  ById<std::string> Strings;
+  ById<Site> Sites;
+  ById<std::vector<uint64_t>> Paths;
+  ById<format::ModuleRecord> Modules;
+  ById<format::DeviceRecord> Devices;
+  ById<format::StreamRecord> Streams;
+  ById<format::OperationRecord> Operations;
+  ById<format::ShapeRecord> Shapes;
+  ById<format::WorkTotalsRecord> WorkTotals;
+  std::vector<format::CallTotalsRecord> CallTotals;
+  std::vector<std::string> Notes;
+  uint64_t LastActiveNs = 0;
+  /// Read only on demand.
+  std::vector<EventChunk> EventChunks;
+  /// The first fault found, or empty.
+  std::string Damage;
+
+  uint64_t loss(format::Loss What) const {
+    return Header.Losses[static_cast<size_t>(What)];
+  }
+};
+
+/// The one failure that must stop a report, however many other files are fine.
+class NewerFormat : public llvm::ErrorInfo<NewerFormat, llvm::StringError> {
+public:
+  using ErrorInfo::ErrorInfo;
+  static char ID;
+};
+
+llvm::Expected<format::FileHeader> readHeader(const std::string &Path);
+llvm::Expected<Recording> readRecording(const std::string &Path);
+
+struct Event {
+  format::EventKind Kind;
+  /// Of the chunk that holds it.
+  uint32_t Thread;
+  uint64_t StartNs;
+  uint64_t Sequence;
+  /// Indexed by format::CallField or format::WorkField.
+  std::array<uint64_t, 16> Fields;
+};
+
+/// In the file's order, which is not the order of time.
+llvm::Error forEachEvent(const Recording &Source,
+                         llvm::function_ref<void(const Event &)> Visit);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,231 @@
+#include "model/RowBuilder.h"
+
+#include "model/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+uint64_t minus(uint64_t A, uint64_t B) { return A - std::min(A, B); }
+
+struct CallSide {
+  Totals Sum;
+  uint64_t WithoutWork = 0;
+};
+
+void addCalls(const format::CallTotalsRecord &Record, bool KnowsBytes,
+              CallSide &Into) {
+  Totals More;
+  More.Calls = minus(Record.Calls, Record.Captured);
+  More.Failed = Record.Failed;
+  More.Captured = Record.Captured;
+  if (Record.Failed)
+    More.LastError = Record.LastError;
+  // Not so if the process died in its first call.
+  if (Record.MinHostNs <= Record.MaxHostNs)
+    More.Host = {Record.HostNs, Record.MinHostNs, Record.MaxHostNs};
+  if (KnowsBytes)
+    More.Bytes = Record.Bytes;
+  Into.Sum.add(More);
+  Into.WithoutWork += Record.WithoutWork;
+}
+
+/// As if each piece of work were a call.
+Totals workTotals(const Recording &Source,
+                  const format::WorkTotalsRecord &Record) {
+  Totals Sum;
+  Sum.Calls = Record.Timed + Record.Untimed;
+  Sum.Timed = Record.Timed;
+  Sum.Untimed = Record.Untimed;
+  if (Record.MinDeviceNs <= Record.MaxDeviceNs) {
+    Sum.Device = {Record.DeviceNs, Record.MinDeviceNs, Record.MaxDeviceNs};
+    Sum.DeviceNsByKind[Record.WorkKind] = Record.DeviceNs;
+  }
+  if (Record.WorkKind == GPUINSTR_KIND_KERNEL) {
+    Sum.Launches[Shape::from(Source.Shapes.get(Record.Shape))] = Sum.Calls;
+  } else if (Record.Bytes) {
+    Sum.Bytes = Record.Bytes;
+    if (!Record.Untimed) {
+      Sum.TimedBytes = Record.Bytes;
+      Sum.TimedBytesNs = Record.DeviceNs;
+    }
+  }
+  return Sum;
+}
+
+/// Gives Work the host side of its calls, which are Calls' or a part of them.
+void shareHostTime(const Totals &Calls, Totals &Work) {
+  const uint64_t All = Calls.Calls + Calls.Captured;
+  const uint64_t Own = Work.Calls + Work.Captured;
+  if (Own >= All) {
+    Work.Host = Calls.Host;
+  } else if (Calls.Host.Sum) {
+    Work.Host.Sum = static_cast<uint64_t>(static_cast<long double>(*Calls.Host.Sum) *
+                                          Own / All);
+    Work.HostIsEstimate = true;
+  }
+}
+
+class RowBuilder {
+public:
+  RowBuilder(const Recording &Source, const Process &Owner, Locator &Places,
+             Profile &Into)
+      : Source(Source), Owner(Owner), Places(Places), Into(Into),
+        WorkSubjects(Into.WorkSubjects.emplace_back()) {}
+
+  void run() {
+    addDevices();
+    for (const auto &[Id, Record] : Source.Streams)
+      Streams[Id] = &Into.Streams.emplace_back(Stream{
+          &Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
+    std::map<uint32_t, CallSide> Calls;
+    std::map<uint32_t, std::vector<const format::WorkTotalsRecord *>> Work;
+    for (const format::CallTotalsRecord &Record : Source.CallTotals)
+      addCalls(Record,
+               Source.Operations.get(Record.Operation).Flags & format::KnowsBytes,
+               Calls[Record.Operation]);
+    for (const auto &[Id, Record] : Source.WorkTotals) {
+      Work[Record.Operation].push_back(&Record);
+      Calls.try_emplace(Record.Operation);
+    }
+    for (const auto &[Id, Side] : Calls)
+      addOperation(Source.Operations.get(Id), Side, Work[Id]);
+  }
+
+private:
+  void addDevices() {
+    for (const auto &[Id, Record] : Source.Devices) {
+      // The driver never came up, or has no such device.
+      if (!Record.Name && !Record.BusyNs)
+        continue;
+      Device New{Record.Backend, Record.Ordinal, Source.Strings.get(Record.Name),
+                 Record.Uuid == decltype(Record.Uuid){}
+                     ? ""
+                     : llvm::toHex(Record.Uuid, true),
+                 Owner.Host};
+      const auto Known = llvm::find_if(Into.Devices, [&](const Device &D) {
+        return std::tie(D.Backend, D.Host, D.Name, D.Uuid) ==
+                   std::tie(New.Backend, New.Host, New.Name, New.Uuid) &&
+               (!D.Uuid.empty() || D.Ordinal == New.Ordinal);
+      });
+      Device &Shared =
+          Known == Into.Devices.end() ? Into.Devices.emplace_back(New) : *Known;
+      // Two processes' work may have overlapped.
+      Shared.BusyIsEstimate |=
+          Record.UncheckedBusyNs || (Shared.BusyNs && Record.BusyNs);
+      Shared.BusyNs += Record.BusyNs;
+      Devices[Id] = &Shared;
+    }
+  }
+
+  const std::string &name(uint32_t Id) {
+    const auto [Entry, IsNew] = Names.try_emplace(Id);
+    if (IsNew)
+      Entry->second = demangled(Source.Strings.get(Id));
+    return Entry->second;
+  }
+
+  Subject subjectOf(const format::OperationRecord &Operation) {
+    if (Operation.Flags & format::Overflowed)
+      Into.note("there were too many distinct call paths and streams to keep "
+                "apart; the later ones are counted by site alone");
+    Subject Result;
+    Result.Kind = Operation.CallKind;
+    Result.Api = Source.Sites.get(Operation.Site).Api;
+    const bool HasOwnName = Operation.CallKind == GPUINSTR_KIND_KERNEL ||
+                            Operation.CallKind == GPUINSTR_KIND_COPY;
+    Result.Name = HasOwnName ? name(Operation.Name) : Result.Api;
+    Result.From = &Into.Origins.emplace_back(Places.locate(
+        Source, Operation,
+        Operation.CallKind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
+    Result.In = &Owner;
+    Result.OnStream = Streams.get(Operation.Stream);
+    Result.OnDevice = Devices.get(Operation.Device);
+    return Result;
+  }
+
+  Subject subjectOf(const format::WorkTotalsRecord &Record, Subject Result) {
+    if (Result.Kind != Record.WorkKind)
+      Result.Name = Record.WorkKind == GPUINSTR_KIND_MEMSET ? "memset" : "";
+    Result.Kind = Record.WorkKind;
+    if (Record.Name)
+      Result.Name = name(Record.Name);
+    if (Record.Flags & format::CountsAsCall) {
+      Result.OnStream = Streams.get(Record.Stream);
+      Result.OnDevice = Devices.get(Record.Device);
+    }
+    return Result;
+  }
+
+  void addOperation(const format::OperationRecord &Operation,
+                    const CallSide &Calls,
+                    const std::vector<const format::WorkTotalsRecord *> &Work) {
+    Subject Called = subjectOf(Operation);
+    std::map<std::string, Totals> WorkByName;
+    std::set<std::string> ReplayedNames;
+    for (const format::WorkTotalsRecord *Record : Work) {
+      const Subject &Done = WorkSubjects[Record->Id] = subjectOf(*Record, Called);
+      if (Record->Flags & format::CountsAsCall) {
+        Into.Rows.push_back({Done, workTotals(Source, *Record)});
+        ReplayedNames.insert(Done.Name);
+      } else {
+        WorkByName[Done.Name].add(workTotals(Source, *Record));
+      }
+    }
+    // The work names the calls that it came from. The rest keep the call's name.
+    Totals Rest = Calls.Sum;
+    Totals RestWork;
+    for (auto &[Name, Sum] : WorkByName) {
+      if (Name == Called.Name) {
+        RestWork = Sum;
+        continue;
+      }
+      shareHostTime(Calls.Sum, Sum);
+      Rest.Calls = minus(Rest.Calls, Sum.Calls);
+      if (Rest.Bytes)
+        Rest.Bytes = minus(*Rest.Bytes, Sum.Bytes.value_or(0));
+      Into.Rows.push_back({Called, Sum});
+      Into.Rows.back().Of.Name = Name;
+    }
+    // Work can be read while the program runs, and so be ahead of its calls.
+    Rest.Calls = std::max(Rest.Calls, RestWork.Calls);
+    if (!Rest.Calls && !Rest.Captured)
+      return;
+    if (!Rest.Calls && Called.Name.empty() && ReplayedNames.size() == 1)
+      Called.Name = *ReplayedNames.begin();
+    Into.Rows.push_back({Called, joined(Rest, RestWork, Calls, Operation)});
+  }
+
+  static Totals joined(const Totals &Rest, Totals Work, const CallSide &All,
+                       const format::OperationRecord &Operation) {
+    Work.Calls = Rest.Calls;
+    Work.Failed = Rest.Failed;
+    Work.Captured = Rest.Captured;
+    Work.LastError = Rest.LastError;
+    if (Rest.Bytes)
+      Work.Bytes = Rest.Bytes;
+    if (Operation.Flags & format::ExpectsWork)
+      Work.Untimed = minus(Work.Calls, Work.Failed + All.WithoutWork + Work.Timed);
+    shareHostTime(All.Sum, Work);
+    return Work;
+  }
+
+  const Recording &Source;
+  const Process &Owner;
+  Locator &Places;
+  Profile &Into;
+  ById<Subject> &WorkSubjects;
+  ById<const Device *> Devices;
+  ById<const Stream *> Streams;
+  std::map<uint32_t, std::string> Names;
+};
+
+} // namespace
+
+void addRows(const Recording &Source, const Process &Owner, Locator &Places,
+             Profile &Into) {
+  RowBuilder(Source, Owner, Places, Into).run();
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,81 @@
+#include "model/RunFiles.h"
+
+#include "gpuinstr/Subprocess.h"
+#include "model/Recording.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+std::vector<std::string> entriesOf(llvm::StringRef Folder) {
+  std::vector<std::string> Entries;
+  std::error_code Error;
+  for (fs::directory_iterator Next(Folder, Error), End; !Error && Next != End;
+       Next.increment(Error))
+    Entries.push_back(Next->path());
+  llvm::sort(Entries);
+  return Entries;
+}
+
+/// Copying a run changes its files' times, so the header comes first.
+uint64_t startOf(const std::string &Recording) {
+  if (const auto Header = llvm::expectedToOptional(readHeader(Recording)))
+    return Header->StartUnixNs;
+  fs::file_status Status;
+  if (fs::status(Recording, Status))
+    return 0;
+  return Status.getLastModificationTime().time_since_epoch().count();
+}
+
+std::optional<RunFiles> newestRunIn(llvm::StringRef Folder) {
+  std::optional<RunFiles> Newest;
+  uint64_t NewestStart = 0;
+  for (const std::string &Entry : entriesOf(Folder)) {
+    std::vector<std::string> Recordings = recordingsIn(Entry);
+    if (Recordings.empty())
+      continue;
+    if (const uint64_t Start = startOf(Recordings.front()); Start >= NewestStart) {
+      Newest = RunFiles{Entry, std::move(Recordings)};
+      NewestStart = Start;
+    }
+  }
+  return Newest;
+}
+
+} // namespace
+
+std::vector<std::string> recordingsIn(llvm::StringRef Folder) {
+  std::vector<std::string> Entries = entriesOf(Folder);
+  llvm::erase_if(Entries, [](llvm::StringRef Entry) {
+    return !Entry.ends_with(format::FileExtension) || fs::is_directory(Entry);
+  });
+  return Entries;
+}
+
+llvm::Expected<RunFiles> findRun(llvm::StringRef Given) {
+  std::string Path = Given.empty() ? variable("GPUINSTR_OUTPUT") : Given.str();
+  if (Path.empty())
+    Path = format::DefaultRunsFolder;
+  const llvm::StringRef Advice =
+      "; build a program with gpuinstr-cc and run it first";
+  if (const std::error_code Error = fs::access(Path, fs::AccessMode::Exist))
+    return llvm::createStringError("no recording at " + Path + ": " +
+                                   Error.message() + (Given.empty() ? Advice : ""));
+  if (!fs::is_directory(Path)) {
+    const llvm::StringRef Folder = llvm::sys::path::parent_path(Path);
+    return RunFiles{Folder.empty() ? "." : Folder.str(), {Path}};
+  }
+  if (std::vector<std::string> Own = recordingsIn(Path); !Own.empty())
+    return RunFiles{Path, std::move(Own)};
+  for (const std::string &Runs :
+       {Path + "/" + std::string(format::DefaultRunsFolder), Path})
+    if (std::optional<RunFiles> Newest = newestRunIn(Runs))
+      return std::move(*Newest);
+  return llvm::createStringError("no recording in " + Path + Advice);
+}
+
+} // namespace gpuinstr

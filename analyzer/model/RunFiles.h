@@ -1,0 +1,23 @@
+#ifndef GPUINSTR_ANALYZER_MODEL_RUNFILES_H
+#define GPUINSTR_ANALYZER_MODEL_RUNFILES_H
+
+#include "llvm/Support/Error.h"
+
+namespace gpuinstr {
+
+struct RunFiles {
+  std::string Folder;
+  /// Never empty; in order of name.
+  std::vector<std::string> Recordings;
+};
+
+/// Path is a recording, a run's folder, or a folder of runs, whose newest is
+/// taken. With no Path: GPUINSTR_OUTPUT if it is set, else ./gpuinstr.out.
+llvm::Expected<RunFiles> findRun(llvm::StringRef Path);
+
+/// The recordings directly in Folder.
+std::vector<std::string> recordingsIn(llvm::StringRef Folder);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,174 @@
+#include "model/Symbols.h"
+
+#include "model/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/DebugInfo/Symbolize/Symbolize.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace json = llvm::json;
+
+std::string identityOf(const Recording &Source,
+                       const format::ModuleRecord &Module) {
+  const std::string &BuildId = Source.Strings.get(Module.BuildId);
+  return !BuildId.empty() ? BuildId
+                          : std::to_string(Module.FileSize) + "@" +
+                                std::to_string(Module.FileModifiedNs);
+}
+
+bool matches(const std::string &Path, llvm::StringRef BuildId,
+             const format::ModuleRecord &Module) {
+  fs::file_status Status;
+  if (fs::status(Path, Status) || !fs::is_regular_file(Status))
+    return false;
+  if (BuildId.empty())
+    return Status.getSize() == Module.FileSize &&
+           static_cast<uint64_t>(
+               Status.getLastModificationTime().time_since_epoch().count()) ==
+               Module.FileModifiedNs;
+  const auto Object =
+      llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(Path));
+  return Object &&
+         llvm::toHex(llvm::object::getBuildID(Object->getBinary()), true) ==
+             BuildId;
+}
+
+/// LLVM's parser recurses without a limit. Our own file nests three deep.
+bool nestsDeeply(llvm::StringRef Json) {
+  constexpr int Deepest = 16;
+  int Depth = 0;
+  bool InString = false;
+  for (size_t I = 0; I < Json.size() && Depth <= Deepest; ++I) {
+    if (Json[I] == '\\')
+      ++I;
+    else if (Json[I] == '"')
+      InString = !InString;
+    else if (!InString)
+      Depth += (Json[I] == '[' || Json[I] == '{') - (Json[I] == ']' || Json[I] == '}');
+  }
+  return Depth > Deepest;
+}
+
+std::string known(const std::string &Text) {
+  return Text == llvm::DILineInfo::BadString ? "" : Text;
+}
+
+} // namespace
+
+std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File) {
+  llvm::SmallString<256> Path(llvm::sys::path::is_absolute(File) ? "" : Directory);
+  llvm::sys::path::append(Path, File);
+  llvm::sys::path::remove_dots(Path, true);
+  return File.empty() ? "" : Path.str().str();
+}
+
+Symbols::Symbols(const std::string &RunFolder)
+    : CachePath(RunFolder + "/frames.json") {
+  llvm::symbolize::LLVMSymbolizer::Options Options;
+  Options.Demangle = false;
+  // Not the system's folder: the C library's lines are slow to load, and are
+  // not the user's.
+  Options.DebugFileDirectory = {RunFolder};
+  Symbolizer = std::make_unique<llvm::symbolize::LLVMSymbolizer>(Options);
+  load();
+}
+
+Symbols::~Symbols() = default;
+
+bool Symbols::isUnchanged(const Recording &Source,
+                          const format::ModuleRecord &Module,
+                          const std::string &Identity) {
+  const std::string &Path = Source.Strings.get(Module.Path);
+  const auto [Entry, IsNew] = Checked.try_emplace(Identity + Path);
+  if (IsNew)
+    Entry->second = matches(Path, Source.Strings.get(Module.BuildId), Module);
+  if (!Entry->second)
+    Changed.insert(Path);
+  return Entry->second;
+}
+
+std::vector<Frame> Symbols::resolve(const Recording &Source,
+                                    uint64_t PackedFrame) {
+  const format::ModuleRecord &Module =
+      Source.Modules.get(format::frameModule(PackedFrame));
+  const uint64_t Address = format::frameAddress(PackedFrame);
+  const std::string &Path = Source.Strings.get(Module.Path);
+  const std::string Identity = identityOf(Source, Module);
+  const std::string Key = Identity + "+" + llvm::utohexstr(Address, true);
+  if (!Known.count(Key) && isUnchanged(Source, Module, Identity)) {
+    std::vector<Frame> &Frames = Known[Key];
+    HasNew = true;
+    // The call is the instruction before the return address.
+    const auto Found = llvm::expectedToOptional(Symbolizer->symbolizeInlinedCode(
+        Path, {Address - 1, llvm::object::SectionedAddress::UndefSection}));
+    for (uint32_t I = 0; Found && I < Found->getNumberOfFrames(); ++I) {
+      const llvm::DILineInfo &Info = Found->getFrame(I);
+      Frames.push_back({Info.Line ? normalizedPath("", known(Info.FileName)) : "",
+                        Info.Line,
+                        withoutSignature(demangled(known(Info.FunctionName))),
+                        {}});
+    }
+  }
+  const auto Found = Known.find(Key);
+  std::vector<Frame> Frames = Found == Known.end() || Found->second.empty()
+                                  ? std::vector<Frame>(1)
+                                  : Found->second;
+  for (Frame &Next : Frames)
+    Next.Module = llvm::sys::path::filename(Path);
+  return Frames;
+}
+
+void Symbols::load() {
+  if (!fs::is_regular_file(CachePath))
+    return;
+  const auto Text = llvm::MemoryBuffer::getFile(CachePath);
+  if (!Text || nestsDeeply((*Text)->getBuffer()))
+    return;
+  const auto Root = llvm::expectedToOptional(json::parse((*Text)->getBuffer()));
+  const json::Object *All = Root ? Root->getAsObject() : nullptr;
+  if (!All)
+    return;
+  for (const auto &[Key, List] : *All) {
+    if (!List.getAsArray())
+      continue;
+    std::vector<Frame> &Frames = Known[Key.str()];
+    for (const json::Value &Entry : *List.getAsArray())
+      if (const json::Object *Fields = Entry.getAsObject())
+        Frames.push_back(
+            {Fields->getString("source").value_or("").str(),
+             static_cast<unsigned>(Fields->getInteger("line").value_or(0)),
+             Fields->getString("function").value_or("").str(),
+             {}});
+  }
+}
+
+void Symbols::save() const {
+  if (!HasNew)
+    return;
+  const auto Text = [](const std::string &Bytes) {
+    return json::isUTF8(Bytes) ? Bytes : json::fixUTF8(Bytes);
+  };
+  json::Object All;
+  for (const auto &[Key, Frames] : Known) {
+    json::Array List;
+    for (const Frame &Next : Frames)
+      List.push_back(json::Object{{"source", Text(Next.Source)},
+                                  {"line", Next.Line},
+                                  {"function", Text(Next.Function)}});
+    All[Text(Key)] = std::move(List);
+  }
+  llvm::consumeError(llvm::writeToOutput(CachePath, [&](llvm::raw_ostream &Out) {
+    Out << json::Value(std::move(All)) << '\n';
+    return llvm::Error::success();
+  }));
+}
+
+} // namespace gpuinstr

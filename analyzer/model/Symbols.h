@@ -1,0 +1,62 @@
+// Turns a recording's frames into source lines. What it finds is saved beside
+// the recordings, so the run stays readable after a rebuild, or elsewhere.
+#ifndef GPUINSTR_ANALYZER_MODEL_SYMBOLS_H
+#define GPUINSTR_ANALYZER_MODEL_SYMBOLS_H
+
+#include "model/Recording.h"
+
+#include <memory>
+#include <set>
+
+namespace llvm::symbolize {
+class LLVMSymbolizer;
+} // namespace llvm::symbolize
+
+namespace gpuinstr {
+
+/// An empty string, or line 0, is unknown.
+struct Frame {
+  /// Absolute, where the compiler's folder is known.
+  std::string Source;
+  unsigned Line = 0;
+  std::string Function;
+  /// The file name of the program or library.
+  std::string Module;
+};
+
+class Symbols {
+public:
+  explicit Symbols(const std::string &RunFolder);
+  ~Symbols();
+  Symbols(const Symbols &) = delete;
+  Symbols &operator=(const Symbols &) = delete;
+
+  /// The frames at one return address, inlined ones included, innermost first.
+  std::vector<Frame> resolve(const Recording &Source, uint64_t PackedFrame);
+
+  /// Modules that were needed, but have changed or gone since the run.
+  const std::set<std::string> &changedModules() const { return Changed; }
+
+  /// Does nothing if the folder cannot be written.
+  void save() const;
+
+private:
+  void load();
+  bool isUnchanged(const Recording &Source, const format::ModuleRecord &Module,
+                   const std::string &Identity);
+
+  std::string CachePath;
+  std::unique_ptr<llvm::symbolize::LLVMSymbolizer> Symbolizer;
+  /// By module identity and address.
+  std::map<std::string, std::vector<Frame>> Known;
+  bool HasNew = false;
+  std::map<std::string, bool> Checked;
+  std::set<std::string> Changed;
+};
+
+/// Absolute if Directory is, and without "." and "..".
+std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File);
+
+} // namespace gpuinstr
+
+#endif

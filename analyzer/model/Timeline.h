@@ -1,0 +1,23 @@
+// Each finished kernel, copy and fill of a traced run.
+#ifndef GPUINSTR_ANALYZER_MODEL_TIMELINE_H
+#define GPUINSTR_ANALYZER_MODEL_TIMELINE_H
+
+#include "model/Profile.h"
+
+namespace gpuinstr {
+
+struct TimedWork {
+  const Subject *Of;
+  const format::ShapeRecord *Launch;
+  /// From the start of the run.
+  int64_t StartNs;
+  uint64_t DurationNs;
+  uint64_t Bytes;
+};
+
+/// In order of start. Damaged events become a note of the run.
+llvm::Expected<std::vector<TimedWork>> readTimeline(Profile &Run);
+
+} // namespace gpuinstr
+
+#endif

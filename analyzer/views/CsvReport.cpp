@@ -1,0 +1,77 @@
+#include "views/Fields.h"
+#include "views/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+void writeText(llvm::raw_ostream &Out, llvm::StringRef Given) {
+  std::string Text = printable(Given);
+  // A spreadsheet would run it as a formula.
+  if (llvm::StringRef(Text).ltrim().find_first_of("=+-@") == 0)
+    Text.insert(0, "'");
+  // Some spreadsheets split at semicolons too.
+  if (Text.find_first_of(",;\"") == std::string::npos) {
+    Out << Text;
+    return;
+  }
+  Out << '"';
+  for (const char C : Text)
+    Out << (C == '"' ? "\"" : "") << C;
+  Out << '"';
+}
+
+void writeValue(llvm::raw_ostream &Out, const llvm::json::Value &Value) {
+  if (const auto Text = Value.getAsString()) {
+    writeText(Out, *Text);
+  } else if (const llvm::json::Array *Extent = Value.getAsArray()) {
+    llvm::interleave(*Extent, Out, "x");
+  } else if (!Value.getAsNull()) {
+    Out << Value;
+  }
+}
+
+void writeLine(llvm::raw_ostream &Out, const Fields &List, bool Titles) {
+  llvm::interleave(
+      List, Out,
+      [&](const auto &Field) {
+        if (Titles)
+          Out << Field.first;
+        else
+          writeValue(Out, Field.second);
+      },
+      ",");
+  Out << '\n';
+}
+
+Fields rowFields(const Row &Next, Grouping By) {
+  Fields List = fieldsOf(Next);
+  if (By != Grouping::Path)
+    return List;
+  std::vector<std::string> Places;
+  if (Next.Of.From)
+    for (const Location &Place : Next.Of.From->Path)
+      Places.push_back(Place.Line ? Place.File + ":" + std::to_string(Place.Line)
+                                  : Place.Module);
+  List.emplace_back("path", textValue(llvm::join(Places, " > ")));
+  return List;
+}
+
+} // namespace
+
+void printCsv(const Report &Content, llvm::raw_ostream &Out) {
+  if (Content.Timeline) {
+    const Subject Nothing;
+    const format::ShapeRecord NoShape{};
+    writeLine(Out, fieldsOf(TimedWork{&Nothing, &NoShape, 0, 0, 0}), true);
+    for (const TimedWork &Done : *Content.Timeline)
+      writeLine(Out, fieldsOf(Done), false);
+    return;
+  }
+  writeLine(Out, rowFields({}, Content.By), true);
+  for (const Row &Next : Content.Rows)
+    writeLine(Out, rowFields(Next, Content.By), false);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,92 @@
+#include "views/Fields.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+using llvm::json::Value;
+
+Value extentValue(const std::optional<Extent> &Size) {
+  return Size ? Value(llvm::json::Array(*Size)) : Value(nullptr);
+}
+
+Fields whatFields(const Subject &Of) {
+  Fields Result = {
+      {"kind", Of.Kind ? Value(kindName(*Of.Kind)) : Value(nullptr)},
+      {"api", textValue(Of.Api)},
+      {"name", textValue(Of.Name)}};
+  llvm::append_range(Result, fieldsOf(Of.From ? Of.From->Where : Location()));
+  return Result;
+}
+
+Fields whereFields(const Subject &Of) {
+  return {{"pid", Of.In ? Value(Of.In->Pid) : Value(nullptr)},
+          {"stream", Of.OnStream ? Value(Of.OnStream->Id) : Value(nullptr)},
+          {"device", Of.OnDevice ? Value(Of.OnDevice->Ordinal) : Value(nullptr)},
+          {"device_name", textValue(Of.OnDevice ? Of.OnDevice->Name : "")}};
+}
+
+} // namespace
+
+Value textValue(const std::string &Text) {
+  if (Text.empty())
+    return nullptr;
+  return llvm::json::isUTF8(Text) ? Text : llvm::json::fixUTF8(Text);
+}
+
+Fields fieldsOf(const Location &Place) {
+  return {{"file", textValue(Place.File)},
+          {"line", Place.Line ? Value(Place.Line) : Value(nullptr)},
+          {"function", textValue(Place.Function)},
+          {"source", textValue(Place.Source)},
+          {"module", textValue(Place.Module)}};
+}
+
+Fields fieldsOf(const Shape &Launch) {
+  return {{"grid", extentValue(Launch.Grid)},
+          {"block", extentValue(Launch.Block)},
+          {"global_size", extentValue(Launch.GlobalSize)},
+          {"registers", Launch.Registers},
+          {"shared_bytes", Launch.SharedBytes},
+          {"dynamic_shared_bytes", Launch.DynamicSharedBytes},
+          {"local_bytes_per_thread", Launch.LocalBytesPerThread}};
+}
+
+Fields fieldsOf(const Row &Figures) {
+  const Totals &Sum = Figures.Sum;
+  Fields Result = whatFields(Figures.Of);
+  llvm::append_range(Result, Fields{{"calls", Sum.Calls},
+                                    {"failed", Sum.Failed},
+                                    {"host_ns", Sum.Host.Sum},
+                                    {"timed", Sum.Timed},
+                                    {"device_ns", Sum.Device.Sum},
+                                    {"bytes", Sum.Bytes},
+                                    {"gb_per_s", Sum.bandwidth()},
+                                    {"device_min_ns", Sum.Device.Min},
+                                    {"device_max_ns", Sum.Device.Max},
+                                    {"host_min_ns", Sum.Host.Min},
+                                    {"host_max_ns", Sum.Host.Max},
+                                    {"host_estimated", Sum.HostIsEstimate},
+                                    {"untimed", Sum.Untimed},
+                                    {"captured", Sum.Captured},
+                                    {"last_error", Sum.LastError}});
+  llvm::append_range(Result, whereFields(Figures.Of));
+  llvm::append_range(Result, fieldsOf(Sum.Launches.size() == 1
+                                          ? Sum.Launches.begin()->first
+                                          : Shape()));
+  return Result;
+}
+
+Fields fieldsOf(const TimedWork &Done) {
+  Fields Result = whatFields(*Done.Of);
+  llvm::append_range(
+      Result, Fields{{"start_ns", Done.StartNs},
+                     {"device_ns", Done.DurationNs},
+                     {"bytes", Done.Bytes ? Value(Done.Bytes) : Value(nullptr)}});
+  llvm::append_range(Result, whereFields(*Done.Of));
+  llvm::append_range(Result, fieldsOf(Shape::from(*Done.Launch)));
+  return Result;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,24 @@
+// The named values of a row or an event, which JSON and CSV share. Scripts rely
+// on the names: add to them, and never rename one.
+#ifndef GPUINSTR_ANALYZER_VIEWS_FIELDS_H
+#define GPUINSTR_ANALYZER_VIEWS_FIELDS_H
+
+#include "views/Report.h"
+
+#include "llvm/Support/JSON.h"
+
+namespace gpuinstr {
+
+using Fields = std::vector<std::pair<llvm::StringRef, llvm::json::Value>>;
+
+/// Null if empty. Bytes that are not UTF-8 become U+FFFD.
+llvm::json::Value textValue(const std::string &Text);
+
+Fields fieldsOf(const Location &Place);
+Fields fieldsOf(const Shape &Launch);
+Fields fieldsOf(const Row &Figures);
+Fields fieldsOf(const TimedWork &Done);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,102 @@
+#include "views/Fields.h"
+
+namespace gpuinstr {
+namespace {
+
+using llvm::json::OStream;
+
+constexpr int JsonVersion = 1;
+
+void writeFields(OStream &Json, const Fields &List) {
+  for (const auto &[Name, Value] : List)
+    Json.attribute(Name, Value);
+}
+
+template <typename Range, typename Describe>
+void writeObjects(OStream &Json, llvm::StringRef Name, const Range &Items,
+                  Describe FieldsOf) {
+  Json.attributeArray(Name, [&] {
+    for (const auto &Item : Items)
+      Json.object([&] { writeFields(Json, FieldsOf(Item)); });
+  });
+}
+
+Fields summaryOf(const Profile &Run) {
+  const auto OfKind = [&](unsigned Kind) -> Count {
+    const auto Found = Run.Overall.DeviceNsByKind.find(Kind);
+    if (Found != Run.Overall.DeviceNsByKind.end())
+      return Found->second;
+    return Run.Overall.Untimed || !Run.Overall.Timed ? Count() : Count(0);
+  };
+  return {{"lost", Run.Lost},
+          {"lost_events", Run.LostEvents},
+          {"untimed", Run.Overall.Untimed},
+          {"wall_ns", Run.wallNs()},
+          {"gpu_busy_ns", Run.busyNs()},
+          {"kernel_ns", OfKind(GPUINSTR_KIND_KERNEL)},
+          {"copy_ns", OfKind(GPUINSTR_KIND_COPY)},
+          {"memset_ns", OfKind(GPUINSTR_KIND_MEMSET)}};
+}
+
+Fields processFields(const Process &Next) {
+  return {{"pid", Next.Pid},
+          {"host", textValue(Next.Host)},
+          {"rank", Next.Rank},
+          {"complete", Next.Complete},
+          {"parent_pid", Next.ParentPid},
+          {"program", textValue(Next.Program)},
+          {"run_id", textValue(Next.RunId)},
+          {"start_unix_ns", Next.StartUnixNs},
+          {"wall_ns", Next.WallNs}};
+}
+
+Fields deviceFields(const Device &Next) {
+  return {{"device", Next.Ordinal},
+          {"api", Next.Backend == GPUINSTR_BACKEND_CUDA ? "cuda" : "opencl"},
+          {"name", textValue(Next.Name)},
+          {"uuid", textValue(Next.Uuid)},
+          {"host", textValue(Next.Host)},
+          {"busy_ns", Next.BusyNs},
+          {"busy_estimated", Next.BusyIsEstimate}};
+}
+
+void writeRow(OStream &Json, const Row &Next, Grouping By) {
+  writeFields(Json, fieldsOf(Next));
+  if (!Next.Sum.Launches.empty())
+    writeObjects(Json, "launches", Next.Sum.Launches, [](const auto &Launch) {
+      Fields List = fieldsOf(Launch.first);
+      List.emplace_back("count", Launch.second);
+      return List;
+    });
+  if (By == Grouping::Path && Next.Of.From)
+    writeObjects(Json, "path", Next.Of.From->Path,
+                 [](const Location &Place) { return fieldsOf(Place); });
+}
+
+} // namespace
+
+void printJson(const Report &Content, llvm::raw_ostream &Out) {
+  const Profile &Run = Content.Run;
+  OStream Json(Out, 2);
+  Json.object([&] {
+    Json.attribute("format_version", JsonVersion);
+    Json.attribute("by", groupingName(Content.By));
+    writeFields(Json, summaryOf(Run));
+    Json.attributeArray("notes", [&] {
+      for (const std::string &Caveat : caveatsOf(Run))
+        Json.value(textValue(Caveat));
+    });
+    writeObjects(Json, "processes", Run.Processes, processFields);
+    writeObjects(Json, "devices", Run.Devices, deviceFields);
+    Json.attributeArray("rows", [&] {
+      for (const Row &Next : Content.Rows)
+        Json.object([&] { writeRow(Json, Next, Content.By); });
+    });
+    if (Content.Timeline)
+      writeObjects(Json, "events", *Content.Timeline,
+                   [](const TimedWork &Done) { return fieldsOf(Done); });
+  });
+  Out << '\n';
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,114 @@
+#include "views/Labels.h"
+
+#include "model/Names.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+llvm::StringRef lastParts(llvm::StringRef Path, unsigned Parts) {
+  size_t Slash = Path.size();
+  for (; Parts > 0 && Slash != llvm::StringRef::npos; --Parts)
+    Slash = Path.take_front(Slash).rfind('/');
+  return Slash == llvm::StringRef::npos ? Path : Path.substr(Slash + 1);
+}
+
+} // namespace
+
+Labels::Labels(const Profile &Run) : Run(Run) {
+  std::map<llvm::StringRef, std::set<llvm::StringRef>> SourcesByName;
+  for (const Origin &Next : Run.Origins)
+    for (const Location &Place : Next.Path)
+      SourcesByName[lastParts(Place.Source, 1)].insert(Place.Source);
+  for (const auto &[Name, Sources] : SourcesByName)
+    for (const llvm::StringRef Source : Sources) {
+      unsigned Parts = 1;
+      const auto Clashes = [&](llvm::StringRef Other) {
+        return Other != Source &&
+               lastParts(Other, Parts) == lastParts(Source, Parts);
+      };
+      while (lastParts(Source, Parts) != Source && llvm::any_of(Sources, Clashes))
+        ++Parts;
+      ShortPaths[Source.str()] = lastParts(Source, Parts);
+    }
+}
+
+std::string Labels::place(const Location &Where) const {
+  constexpr size_t LongestFunction = 28;
+  if (Where.Line)
+    return ShortPaths.at(Where.Source) + ":" + std::to_string(Where.Line);
+  if (!Where.Function.empty())
+    return shortened(Where.Function, LongestFunction) + "()";
+  return Where.Module.empty() ? "unknown" : Where.Module;
+}
+
+std::string Labels::place(const Subject &Of) const {
+  return Of.From ? place(Of.From->Where) : "several";
+}
+
+std::string Labels::stream(const Stream *Which) const {
+  if (!Which)
+    return "none";
+  static constexpr std::array<const char *, 4> Roles = {
+      "", " (default)", " (thread's)", " and later"};
+  return (Run.Processes.size() > 1 ? std::to_string(Which->Owner->Pid) + "/" : "") +
+         std::to_string(Which->Id) + Roles[static_cast<size_t>(Which->Role)];
+}
+
+std::string Labels::device(const Device *Which) const {
+  if (!Which)
+    return "no one device";
+  const bool OneHost = llvm::all_of(
+      Run.Devices, [&](const Device &D) { return D.Host == Which->Host; });
+  return (OneHost ? "" : Which->Host + " ") +
+         (Which->Backend == GPUINSTR_BACKEND_CUDA ? "CUDA " : "OpenCL ") +
+         std::to_string(Which->Ordinal) + ": " + Which->Name;
+}
+
+std::string Labels::what(const Subject &Of) {
+  if (Of.Kind == GPUINSTR_KIND_COPY)
+    return Of.Name.empty() ? "copy (direction unknown)" : "copy " + Of.Name;
+  if (Of.Name.empty())
+    return Of.Api.empty() ? kindName(Of.Kind.value_or(0)).str() : Of.Api;
+  return Of.Name;
+}
+
+std::string errorText(int64_t Status) {
+  // CUDA's are positive and OpenCL's negative, so one table serves.
+  static const std::map<int64_t, const char *> Meanings = {
+      {1, "invalid value"},
+      {2, "out of memory"},
+      {3, "CUDA is not initialised"},
+      {4, "CUDA is shutting down"},
+      {9, "invalid launch configuration"},
+      {34, "the driver is a stub library"},
+      {35, "no driver, or one too old"},
+      {98, "invalid device function"},
+      {100, "no CUDA device"},
+      {101, "invalid device"},
+      {209, "no kernel image for this GPU"},
+      {400, "invalid handle"},
+      {700, "illegal address"},
+      {701, "too many resources for a launch"},
+      {710, "device-side assert"},
+      {719, "launch failure"},
+      {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
+      {-5, "CL_OUT_OF_RESOURCES"},
+      {-11, "CL_BUILD_PROGRAM_FAILURE"},
+      {-30, "CL_INVALID_VALUE"},
+      {-34, "CL_INVALID_CONTEXT"},
+      {-36, "CL_INVALID_COMMAND_QUEUE"},
+      {-38, "CL_INVALID_MEM_OBJECT"},
+      {-48, "CL_INVALID_KERNEL"},
+      {-52, "CL_INVALID_KERNEL_ARGS"},
+      {-54, "CL_INVALID_WORK_GROUP_SIZE"},
+      {-61, "CL_INVALID_BUFFER_SIZE"},
+  };
+  const auto Known = Meanings.find(Status);
+  return "error " + std::to_string(Status) +
+         (Known == Meanings.end() ? "" : " (" + std::string(Known->second) + ")");
+}
+
+} // namespace gpuinstr

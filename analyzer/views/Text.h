@@ -1,0 +1,36 @@
+// Figures and users' text, for a terminal.
+#ifndef GPUINSTR_ANALYZER_VIEWS_TEXT_H
+#define GPUINSTR_ANALYZER_VIEWS_TEXT_H
+
+#include "model/Totals.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+namespace gpuinstr {
+
+constexpr size_t PageWidth = 100;
+constexpr const char *NoValue = "-";
+
+// Three significant digits. Bytes are in powers of 1000, as GB/s is.
+std::string durationText(Count Ns);
+std::string bytesText(Count Bytes);
+std::string numberText(std::optional<double> Value);
+
+std::string countText(Count Number);
+/// "1 call", "2 calls".
+std::string countOf(uint64_t Number, llvm::StringRef One, llvm::StringRef Many);
+std::string percentText(uint64_t Part, uint64_t Whole);
+/// "256" or "16x16": trailing ones are left out.
+std::string extentText(const std::optional<Extent> &Size);
+
+/// Control characters and bytes that are not UTF-8 become \xNN.
+std::string printable(llvm::StringRef Text);
+size_t columnsOf(llvm::StringRef Printable);
+
+/// Breaks at spaces; lines after the first are indented as far as Lead is long.
+void printWrapped(llvm::raw_ostream &Out, llvm::StringRef Lead,
+                  llvm::StringRef Text);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,304 @@
+#include "model/Names.h"
+#include "views/Labels.h"
+#include "views/Report.h"
+#include "views/Table.h"
+#include "views/Text.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+std::string meanText(Count Ns, uint64_t Times) {
+  return Ns && Times ? durationText(*Ns / Times) : NoValue;
+}
+
+std::string nonzeroText(uint64_t Number) {
+  return Number ? countText(Number) : NoValue;
+}
+
+/// Where OpenCL chose the work-groups, the global size is all that is known.
+std::vector<std::string> shapeFigures(const Shape &Launch) {
+  return {Launch.Grid || !Launch.GlobalSize
+              ? extentText(Launch.Grid)
+              : extentText(Launch.GlobalSize) + " items",
+          extentText(Launch.Block), countText(Launch.Registers),
+          bytesText(Launch.SharedBytes)};
+}
+
+class TextReport {
+public:
+  TextReport(const Report &Content, llvm::raw_ostream &Out)
+      : Content(Content), Run(Content.Run), Words(Run), Out(Out) {}
+
+  void print() {
+    printHeading();
+    printSummary();
+    if (Content.Timeline) {
+      printTimeline(*Content.Timeline);
+    } else {
+      printDeviceTime();
+      printLaunches();
+      printHostTime();
+    }
+    printFailures();
+    const std::vector<std::string> Caveats = caveatsOf(Run);
+    if (!Caveats.empty())
+      Out << '\n';
+    for (const std::string &Caveat : Caveats)
+      printWrapped(Out, "Note: ", Caveat + ".");
+  }
+
+private:
+  bool isByPlace() const {
+    return Content.By == Grouping::Line || Content.By == Grouping::Path;
+  }
+
+  void printHeading() {
+    const Process &First = Run.Processes.front();
+    std::string Text = llvm::sys::path::filename(First.Program).str() + ", ";
+    Text += Run.Processes.size() == 1
+                ? "process " + std::to_string(First.Pid) + " on " + First.Host
+                : countOf(Run.Processes.size(), "process", "processes");
+    if (Run.Devices.size() == 1)
+      Text += ", " + Run.Devices.front().Name;
+    printWrapped(Out, "", Text);
+    Out << '\n';
+  }
+
+  void printFigure(llvm::StringRef Title, Count Ns, const std::string &Remark) {
+    std::string Lead;
+    llvm::raw_string_ostream(Lead)
+        << llvm::left_justify(Title, 10) << llvm::right_justify(durationText(Ns), 9);
+    if (Remark.empty())
+      Out << Lead << '\n';
+    else
+      printWrapped(Out, Lead + "  ", Remark);
+  }
+
+  void printSummary() {
+    const uint64_t Wall = Run.wallNs();
+    const Count Busy = Run.busyNs();
+    const auto BusyRemark = [&](const Device &On) {
+      return (On.BusyIsEstimate ? "at most; " : "") +
+             percentText(On.BusyNs, Wall) + " of wall time";
+    };
+    printFigure("Wall time", Wall, "");
+    if (!Busy || Run.Devices.empty())
+      printFigure("GPU busy", Busy, Busy ? "" : "no device work was timed");
+    else
+      for (const Device &On : Run.Devices)
+        printFigure("GPU busy", On.BusyNs,
+                    BusyRemark(On) +
+                        (Run.Devices.size() > 1 ? " on " + Words.device(&On) : ""));
+    if (!Busy)
+      return;
+    printKind(GPUINSTR_KIND_KERNEL, "kernels", "launch", "launches");
+    printKind(GPUINSTR_KIND_COPY, "copies", "copy", "copies");
+    if (Run.Overall.DeviceNsByKind.count(GPUINSTR_KIND_MEMSET))
+      printKind(GPUINSTR_KIND_MEMSET, "memsets", "memset", "memsets");
+  }
+
+  void printKind(unsigned Kind, const std::string &Title, llvm::StringRef One,
+                 llvm::StringRef Many) {
+    Totals Sum;
+    for (const Row &Next : Run.Rows)
+      if (Next.Of.Kind == Kind)
+        Sum.add(Next.Sum);
+    const uint64_t Ns = Sum.Device.Sum.value_or(0);
+    std::string Remark = percentText(Ns, Run.Overall.Device.Sum.value_or(0)) +
+                         " of GPU time, in " + countOf(Sum.Timed, One, Many);
+    if (Sum.bandwidth())
+      Remark += ": " + bytesText(Sum.TimedBytes) + " at " +
+                numberText(Sum.bandwidth()) + " GB/s";
+    printFigure("  " + Title, Ns, Remark);
+  }
+
+  TableRow titles(std::vector<std::string> Figures) const {
+    if (Content.By == Grouping::Stream)
+      return {std::move(Figures), "stream", "device"};
+    if (Content.By == Grouping::Device)
+      return {std::move(Figures), "", "device"};
+    return {std::move(Figures), isByPlace() ? "line" : "", "what"};
+  }
+
+  TableRow rowOf(const Subject &Of, std::vector<std::string> Figures) const {
+    if (Content.By == Grouping::Stream)
+      return {std::move(Figures), Words.stream(Of.OnStream),
+              Words.device(Of.OnDevice)};
+    if (Content.By == Grouping::Device)
+      return {std::move(Figures), "", Words.device(Of.OnDevice)};
+    return {std::move(Figures), isByPlace() ? Words.place(Of) : "",
+            Labels::what(Of), Of.Kind == GPUINSTR_KIND_KERNEL};
+  }
+
+  /// The callers of the row's line, nearest first.
+  void addCallers(const Subject &Of, TableRow &Into) const {
+    constexpr size_t LongestFunction = 32;
+    if (Content.By != Grouping::Path || !Of.From)
+      return;
+    bool Reached = false;
+    for (const Location &Caller : llvm::reverse(Of.From->Path)) {
+      if (Reached)
+        Into.Details.push_back(
+            "  from " + Words.place(Caller) +
+            (Caller.Line ? " in " + shortened(Caller.Function, LongestFunction)
+                         : ""));
+      Reached |= Caller.Line == Of.From->Where.Line &&
+                 Caller.Source == Of.From->Where.Source;
+    }
+  }
+
+  /// The first row holds the titles.
+  void printSection(const llvm::Twine &Title, std::vector<TableRow> Rows,
+                    size_t Top) {
+    const size_t Count = Rows.size() - 1;
+    if (Count == 0)
+      return;
+    const size_t Shown = Top ? std::min(Count, Top) : Count;
+    Rows.resize(Shown + 1);
+    Out << '\n' << Title << '\n';
+    printTable(Out, Rows);
+    if (Shown < Count)
+      Out << "  ... and " << countText(Count - Shown)
+          << " more; --top 0 shows all\n";
+  }
+
+  void printDeviceTime() {
+    const bool Mixes = !isByPlace() && Content.By != Grouping::Name;
+    std::vector<TableRow> Rows = {
+        titles({"time", "share", "calls", "untimed", "mean", "kernels",
+                "copies", "bytes", "GB/s"})};
+    for (const auto &[Of, Sum] : Content.Rows) {
+      if (!Sum.Device.Sum)
+        continue;
+      const auto OfKind = [&ByKind = Sum.DeviceNsByKind, Mixes](unsigned Kind) {
+        return Mixes && ByKind.count(Kind) ? durationText(ByKind.at(Kind)) : NoValue;
+      };
+      Rows.push_back(rowOf(
+          Of, {durationText(Sum.Device.Sum),
+               percentText(*Sum.Device.Sum, Run.Overall.Device.Sum.value_or(0)),
+               countText(Sum.Calls), nonzeroText(Sum.Untimed),
+               Mixes ? NoValue : meanText(Sum.Device.Sum, Sum.Timed),
+               OfKind(GPUINSTR_KIND_KERNEL), OfKind(GPUINSTR_KIND_COPY),
+               Mixes ? NoValue : bytesText(Sum.Bytes),
+               numberText(Sum.bandwidth())}));
+      addCallers(Of, Rows.back());
+    }
+    printSection("GPU time by " + groupingName(Content.By), std::move(Rows),
+                 Content.Top);
+  }
+
+  void printLaunches() {
+    if (Content.By != Grouping::Line && Content.By != Grouping::Name)
+      return;
+    std::vector<TableRow> Rows = {
+        titles({"min", "max", "shapes", "grid", "block", "regs", "shared"})};
+    for (const auto &[Of, Sum] : Content.Rows) {
+      if (Sum.Launches.empty())
+        continue;
+      const auto Commonest = llvm::max_element(
+          Sum.Launches, [](const auto &A, const auto &B) {
+            return std::pair(A.first.Block || A.first.GlobalSize, A.second) <
+                   std::pair(B.first.Block || B.first.GlobalSize, B.second);
+          });
+      const bool Repeats = Sum.Timed > 1;
+      std::vector<std::string> Figures = {
+          Repeats ? durationText(Sum.Device.Min) : NoValue,
+          Repeats ? durationText(Sum.Device.Max) : NoValue,
+          Sum.Launches.size() == 1 ? NoValue
+          : Sum.Launches.count({}) ? "many"
+                                   : countText(Sum.Launches.size())};
+      llvm::append_range(Figures, shapeFigures(Commonest->first));
+      Rows.push_back(rowOf(Of, std::move(Figures)));
+    }
+    const bool Varies = llvm::any_of(
+        Content.Rows, [](const Row &R) { return R.Sum.Launches.size() > 1; });
+    printSection(Varies ? "Kernel launches, with each one's commonest shape"
+                        : "Kernel launches",
+                 std::move(Rows), Content.Top);
+  }
+
+  void printHostTime() {
+    std::vector<const Row *> Sorted;
+    for (const Row &Next : Content.Rows)
+      if (Next.Sum.Host.Sum || !Next.Sum.Device.Sum)
+        Sorted.push_back(&Next);
+    llvm::stable_sort(Sorted, [](const Row *A, const Row *B) {
+      return A->Sum.Host.Sum > B->Sum.Host.Sum;
+    });
+    const bool Mixes = !isByPlace() && Content.By != Grouping::Name;
+    std::vector<TableRow> Rows = {
+        titles({"time", "of wall", "calls", "untimed", "mean", "bytes"})};
+    for (const Row *Next : Sorted) {
+      const auto &[Of, Sum] = *Next;
+      // A captured call's host time is the capture's, not the replays'.
+      const uint64_t Calls = Sum.Captured ? Sum.Captured : Sum.Calls;
+      Rows.push_back(rowOf(
+          Of, {(Sum.HostIsEstimate ? "~" : "") + durationText(Sum.Host.Sum),
+               percentText(Sum.Host.Sum.value_or(0), Run.wallNs()),
+               countText(Mixes ? Sum.Calls : Calls),
+               Sum.Device.Sum ? NoValue : nonzeroText(Sum.Untimed),
+               Mixes || Sum.Captured ? NoValue : meanText(Sum.Host.Sum, Calls),
+               Mixes || Sum.Captured ? NoValue : bytesText(Sum.Bytes)}));
+      addCallers(Of, Rows.back());
+    }
+    printSection("Host time in GPU calls, by " + groupingName(Content.By),
+                 std::move(Rows), Content.Top);
+  }
+
+  void printFailures() {
+    std::vector<TableRow> Rows = {{{"failed", "of"}, "line", "last error"}};
+    for (const auto &[Of, Sum] : groupRows(Run, Grouping::Line))
+      if (Sum.Failed)
+        Rows.push_back({{countText(Sum.Failed), countText(Sum.Calls)},
+                        Words.place(Of),
+                        Of.Api + ": " + errorText(Sum.LastError.value_or(0))});
+    printSection("Failed calls", std::move(Rows), Content.Top);
+  }
+
+  void printTimeline(const std::vector<TimedWork> &Timeline) {
+    std::vector<TableRow> Rows = {{{"start (ms)", "time", "stream", "grid",
+                                    "block", "regs", "shared", "bytes"},
+                                   "line", "what"}};
+    for (const TimedWork &Next : Timeline) {
+      std::string Start;
+      llvm::raw_string_ostream(Start)
+          << llvm::format("%.3f", static_cast<double>(Next.StartNs) / 1e6);
+      const Subject &Of = *Next.Of;
+      std::vector<std::string> Figures = {
+          Start, durationText(Next.DurationNs),
+          Of.OnStream ? countText(Of.OnStream->Id) : NoValue};
+      llvm::append_range(Figures, shapeFigures(Shape::from(*Next.Launch)));
+      Figures.push_back(Next.Bytes ? bytesText(Next.Bytes) : NoValue);
+      Rows.push_back({std::move(Figures), Words.place(Of), Labels::what(Of),
+                      Of.Kind == GPUINSTR_KIND_KERNEL});
+    }
+    printSection("GPU operations in order", std::move(Rows), 0);
+  }
+
+  const Report &Content;
+  const Profile &Run;
+  const Labels Words;
+  llvm::raw_ostream &Out;
+};
+
+} // namespace
+
+void printText(const Report &Content, llvm::raw_ostream &Out) {
+  TextReport(Content, Out).print();
+}
+
+std::vector<std::string> caveatsOf(const Profile &Run) {
+  std::vector<std::string> Caveats;
+  if (const uint64_t Untimed = Run.Overall.Untimed)
+    Caveats.push_back(countOf(Untimed, "call that gave the device work has",
+                              "calls that gave the device work have") +
+                      " no device time, so GPU time is understated");
+  llvm::append_range(Caveats, Run.Notes);
+  return Caveats;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,31 @@
+// CUDA's headers rename functions by macro: cuMemAlloc is really cuMemAlloc_v2.
+#ifndef GPUINSTR_APINAME_H
+#define GPUINSTR_APINAME_H
+
+#include <string_view>
+
+namespace gpuinstr {
+
+struct ApiName {
+  /// As the user writes it.
+  std::string_view Base;
+  bool PerThreadStream;
+};
+
+constexpr ApiName splitApiName(std::string_view Name) {
+  const auto Strip = [&Name](std::string_view Suffix) {
+    const bool Present = Name.size() > Suffix.size() &&
+                         Name.substr(Name.size() - Suffix.size()) == Suffix;
+    if (Present)
+      Name.remove_suffix(Suffix.size());
+    return Present;
+  };
+  const bool PerThread = Strip("_ptsz") || Strip("_ptds");
+  for (const std::string_view Version : {"_v2", "_v3", "_v4"})
+    Strip(Version);
+  return {Name, PerThread};
+}
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,36 @@
+// Where the parts of this installation are. It may be moved as a whole.
+#ifndef GPUINSTR_INSTALLATION_H
+#define GPUINSTR_INSTALLATION_H
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <string>
+
+namespace gpuinstr::installation {
+
+inline const std::string &prefix() {
+  static char InThisProgram;
+  static const std::string Prefix =
+      llvm::sys::path::parent_path(
+          llvm::sys::path::parent_path(
+              llvm::sys::fs::getMainExecutable("gpuinstr", &InThisProgram)))
+          .str();
+  return Prefix;
+}
+
+inline std::string wrapper() { return prefix() + "/bin/gpuinstr-cc"; }
+inline std::string rewriter() { return prefix() + "/bin/gpuinstr-rewrite"; }
+inline std::string runtimeFolder() {
+  return prefix() + "/" GPUINSTR_RUNTIME_DIR;
+}
+inline std::string sharedRuntime() {
+  return runtimeFolder() + "/libgpuinstr.so.1";
+}
+inline std::string staticRuntime() {
+  return runtimeFolder() + "/libgpuinstr.a";
+}
+
+} // namespace gpuinstr::installation
+
+#endif

@@ -1,0 +1,301 @@
+// The layout of a recording, shared by its writer and its reader.
+// docs/recording-format.md specifies it. Ids start at 1; 0 means none.
+#ifndef GPUINSTR_RECORDING_H
+#define GPUINSTR_RECORDING_H
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace gpuinstr::format {
+
+constexpr uint32_t Version = 1;
+constexpr std::array<char, 8> Magic = {'G', 'P', 'U', 'I', 'N', 'S', 'T', 'R'};
+constexpr std::string_view FileExtension = ".gpuinstr";
+constexpr std::string_view DefaultRunsFolder = "gpuinstr.out";
+
+enum class Mode : uint8_t { Off = 0, Trace = 1, Profile = 2 };
+
+/// Indexes FileHeader::Losses.
+enum class Loss : uint8_t {
+  /// Calls that are in no total.
+  Calls = 0,
+  /// Device work that the vendor's library dropped or we could not store.
+  Work = 1,
+  /// Device work reported with zero or reversed timestamps.
+  Timestamps = 2,
+  /// Events left out of the log; the totals have them.
+  Events = 3,
+};
+
+struct FileHeader {
+  std::array<char, 8> Magic;
+  uint32_t Version;
+  uint32_t FirstChunkOffset;
+  std::array<char, 32> RunId;
+  uint64_t Pid;
+  uint64_t ParentPid;
+  /// The system's own mark of the process's start; tells reused pids apart.
+  uint64_t ProcessStartMark;
+  /// -1 outside a parallel job.
+  int64_t Rank;
+  /// Two anchors of the recording's monotonic clock to the Unix epoch.
+  uint64_t StartNs;
+  uint64_t StartUnixNs;
+  /// Both 0 until the process exits normally.
+  uint64_t EndNs;
+  uint64_t EndUnixNs;
+  /// When the event log stopped early, or 0.
+  uint64_t EventsStoppedNs;
+  /// The end of the last chunk so far; tells a copy that was cut short.
+  uint64_t FileSize;
+  uint32_t Mode;
+  /// A string id.
+  uint32_t Program;
+  std::array<uint64_t, 15> Losses;
+  std::array<char, 256> Host;
+};
+static_assert(sizeof(FileHeader) == 512);
+
+constexpr uint32_t ChunkMagic = 0x4b4e4843;
+enum class ChunkKind : uint8_t { Records = 1, Events = 2 };
+
+struct ChunkHeader {
+  uint32_t Magic;
+  uint32_t Kind;
+  /// Including this header.
+  uint32_t Size;
+  /// The thread slot whose calls an event chunk holds; 0 for device work.
+  uint32_t Thread;
+  /// Bytes after this header that are whole. Written after them.
+  uint64_t Used;
+};
+static_assert(sizeof(ChunkHeader) == 24);
+
+enum class RecordKind : uint8_t {
+  String = 1,
+  Site = 2,
+  Module = 3,
+  Path = 4,
+  Device = 5,
+  Stream = 6,
+  Operation = 7,
+  Shape = 8,
+  Thread = 9,
+  CallTotals = 10,
+  WorkTotals = 11,
+  Note = 12,
+};
+
+struct RecordHeader {
+  uint32_t Kind;
+  /// Including this header; a multiple of 8.
+  uint32_t Size;
+};
+
+/// Followed by Length bytes.
+template <RecordKind K> struct BytesRecord {
+  static constexpr RecordKind Kind = K;
+  uint32_t Id;
+  uint32_t Length;
+};
+using StringRecord = BytesRecord<RecordKind::String>;
+using SiteRecord = BytesRecord<RecordKind::Site>;
+/// Its bytes are 64-bit frames, innermost first.
+using PathRecord = BytesRecord<RecordKind::Path>;
+/// A sentence for the reader of the report, on what is missing and why.
+using NoteRecord = BytesRecord<RecordKind::Note>;
+
+/// A frame is a module id and a return address as that module was linked.
+constexpr unsigned FrameAddressBits = 48;
+constexpr uint64_t makeFrame(uint32_t Module, uint64_t Address) {
+  return uint64_t{Module} << FrameAddressBits | Address;
+}
+constexpr uint32_t frameModule(uint64_t Frame) {
+  return static_cast<uint32_t>(Frame >> FrameAddressBits);
+}
+constexpr uint64_t frameAddress(uint64_t Frame) {
+  return Frame & ((uint64_t{1} << FrameAddressBits) - 1);
+}
+
+struct ModuleRecord {
+  static constexpr RecordKind Kind = RecordKind::Module;
+  uint32_t Id;
+  uint32_t Path;
+  uint64_t LoadBias;
+  /// When the runtime first saw it, and first saw it gone (or 0).
+  uint64_t SeenNs;
+  uint64_t GoneNs;
+  uint64_t FileSize;
+  uint64_t FileModifiedNs;
+  /// A string id; hex digits.
+  uint32_t BuildId;
+  uint32_t Reserved;
+};
+static_assert(sizeof(ModuleRecord) == 56);
+
+struct DeviceRecord {
+  static constexpr RecordKind Kind = RecordKind::Device;
+  uint32_t Id;
+  uint32_t Backend;
+  uint32_t Ordinal;
+  /// 0 until a call on the device has succeeded.
+  uint32_t Name;
+  std::array<uint8_t, 16> Uuid;
+  /// Time during which any work ran; overlapping work counts once.
+  uint64_t BusyNs;
+  /// The part of BusyNs that came too late to be checked for overlap.
+  uint64_t UncheckedBusyNs;
+};
+static_assert(sizeof(DeviceRecord) == 48);
+
+enum class StreamRole : uint8_t {
+  Created = 0,
+  Default = 1,
+  ThreadDefault = 2,
+  /// Stands for all of a device's streams past the limit.
+  Overflow = 3,
+};
+
+struct StreamRecord {
+  static constexpr RecordKind Kind = RecordKind::Stream;
+  uint32_t Id;
+  uint32_t Device;
+  uint32_t Role;
+  uint32_t Reserved;
+};
+
+enum OperationFlag : uint8_t {
+  /// Each successful call should get a device time.
+  ExpectsWork = 1 << 0,
+  /// CallTotals::Bytes is meaningful.
+  KnowsBytes = 1 << 1,
+  /// The kernel's name or the copy's direction comes with the work.
+  NamedByWork = 1 << 2,
+  /// Stands for operations past the limit, without their path and stream.
+  Overflowed = 1 << 3,
+};
+
+/// What calls that are counted together have in common.
+struct OperationRecord {
+  static constexpr RecordKind Kind = RecordKind::Operation;
+  uint32_t Id;
+  uint32_t Site;
+  uint32_t Path;
+  uint32_t Name;
+  uint32_t Stream;
+  uint32_t Device;
+  uint32_t Range;
+  uint16_t CallKind;
+  uint16_t Flags;
+};
+static_assert(sizeof(OperationRecord) == 32);
+
+constexpr uint32_t UnknownCount = UINT32_MAX;
+
+struct ShapeRecord {
+  static constexpr RecordKind Kind = RecordKind::Shape;
+  uint32_t Id;
+  /// 1 when Grid counts work-items (OpenCL), 0 when it counts blocks.
+  uint32_t GridCountsThreads;
+  std::array<uint64_t, 3> Grid;
+  /// Zeros when the implementation chose.
+  std::array<uint64_t, 3> Block;
+  /// Each may be UnknownCount.
+  uint32_t Registers;
+  uint32_t StaticSharedBytes;
+  uint32_t DynamicSharedBytes;
+  uint32_t LocalBytesPerThread;
+};
+static_assert(sizeof(ShapeRecord) == 72);
+
+/// A slot, which one thread after another may hold.
+struct ThreadRecord {
+  static constexpr RecordKind Kind = RecordKind::Thread;
+  uint32_t Id;
+  uint32_t Reserved;
+  uint64_t LastActiveNs;
+};
+
+/// One thread slot's calls of one operation. Updated in place.
+struct CallTotalsRecord {
+  static constexpr RecordKind Kind = RecordKind::CallTotals;
+  uint32_t Operation;
+  uint32_t Thread;
+  /// Counted before the call; all else, after it.
+  uint64_t Calls;
+  uint64_t Failed;
+  /// Calls that added a node to a graph instead of running.
+  uint64_t Captured;
+  /// Successful calls that had nothing for the device to do.
+  uint64_t WithoutWork;
+  uint64_t Bytes;
+  uint64_t HostNs;
+  uint64_t MinHostNs;
+  uint64_t MaxHostNs;
+  int64_t LastError;
+};
+static_assert(sizeof(CallTotalsRecord) == 80);
+
+enum WorkFlag : uint8_t {
+  /// No counted call stands behind it: a graph's replay, or an unseen call.
+  CountsAsCall = 1 << 0,
+};
+
+/// Bucket N holds durations whose highest set bit is N; the last, all longer.
+constexpr unsigned HistogramBuckets = 40;
+
+/// Finished device work. Updated in place.
+struct WorkTotalsRecord {
+  static constexpr RecordKind Kind = RecordKind::WorkTotals;
+  uint32_t Id;
+  uint32_t Operation;
+  uint32_t Name;
+  uint32_t Shape;
+  uint32_t Stream;
+  uint32_t Device;
+  uint32_t WorkKind;
+  uint32_t Flags;
+  uint64_t Timed;
+  uint64_t Untimed;
+  uint64_t Bytes;
+  uint64_t DeviceNs;
+  uint64_t MinDeviceNs;
+  uint64_t MaxDeviceNs;
+  std::array<uint64_t, HistogramBuckets> Histogram;
+};
+static_assert(sizeof(WorkTotalsRecord) == 400);
+
+/// An event is its kind, its length and then LEB128 fields. Zeros at the end
+/// are left out. A step is zigzag coded, from the last event of the chunk.
+enum class EventKind : uint8_t { Call = 1, Work = 2, ThreadStart = 3 };
+
+/// Calls and work both open with these three fields.
+enum EventField : uint8_t { StartStep, SequenceStep, Duration };
+enum CallField : uint8_t {
+  CallOperation = Duration + 1,
+  CallBytes,
+  /// Zigzag coded.
+  CallStatus,
+  CallAddress,
+  CallFieldCount
+};
+enum WorkField : uint8_t {
+  WorkTotals = Duration + 1,
+  WorkThread,
+  WorkShape,
+  WorkBytes,
+  WorkQueuedNs,
+  WorkFieldCount
+};
+
+constexpr uint64_t zigzag(int64_t Value) {
+  return static_cast<uint64_t>(Value) << 1 ^ (Value < 0 ? ~uint64_t{0} : 0);
+}
+constexpr int64_t unzigzag(uint64_t Value) {
+  return static_cast<int64_t>(Value >> 1 ^ (0 - (Value & 1)));
+}
+
+} // namespace gpuinstr::format
+
+#endif

@@ -1,0 +1,146 @@
+// Running other programs, for the compiler wrapper and the gpuinstr command.
+// LLVM's ExecuteAndWait will not do: it does not say which signal ended a child.
+#ifndef GPUINSTR_SUBPROCESS_H
+#define GPUINSTR_SUBPROCESS_H
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vector>
+
+namespace gpuinstr {
+
+using Command = std::vector<std::string>;
+
+/// An empty path leaves the stream as it is.
+struct Redirects {
+  std::string Input;
+  std::string Output;
+  std::string Error;
+};
+constexpr const char *NullDevice = "/dev/null";
+
+struct Outcome {
+  int ExitStatus = 0;
+  /// The signal that ended it, or 0.
+  int Signal = 0;
+  /// The errno that kept it from starting, or 0.
+  int StartError = 0;
+
+  bool succeeded() const { return !ExitStatus && !Signal; }
+};
+
+namespace subprocess {
+
+constexpr std::array<int, 4> StopSignals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+inline volatile sig_atomic_t Child = 0;
+inline volatile sig_atomic_t Interruption = 0;
+
+inline void passOn(int Signal, siginfo_t *Info, void *) {
+  Interruption = Signal;
+  // The terminal has signalled the whole group, the child included.
+  if (Child > 0 && Info->si_code != SI_KERNEL)
+    kill(Child, Signal);
+}
+
+inline std::vector<char *> argumentVector(const Command &Words) {
+  std::vector<char *> Vector;
+  for (const std::string &Word : Words)
+    Vector.push_back(const_cast<char *>(Word.c_str()));
+  Vector.push_back(nullptr);
+  return Vector;
+}
+
+/// The statuses that a shell gives.
+inline Outcome failedToStart(int Error) {
+  return {Error == ENOENT ? 127 : 126, 0, Error};
+}
+
+} // namespace subprocess
+
+/// From now on a request to stop goes to the running child, and we live on to
+/// clean up. A signal that is ignored stays so, for the child too.
+inline void passOnStopSignals() {
+  for (const int Signal : subprocess::StopSignals) {
+    struct sigaction Action {};
+    if (sigaction(Signal, nullptr, &Action) != 0 || Action.sa_handler == SIG_IGN)
+      continue;
+    Action.sa_sigaction = subprocess::passOn;
+    Action.sa_flags = SA_SIGINFO | SA_RESTART;
+    sigaction(Signal, &Action, nullptr);
+  }
+}
+
+inline void restoreStopSignals() {
+  for (const int Signal : subprocess::StopSignals)
+    if (std::signal(Signal, SIG_DFL) == SIG_IGN)
+      static_cast<void>(std::signal(Signal, SIG_IGN));
+}
+
+/// The signal that asked us to stop, or 0.
+inline int interruption() { return subprocess::Interruption; }
+
+/// Searches PATH, and uses no shell. Starts nothing once interrupted.
+inline Outcome runAndWait(const Command &Words, const Redirects &Streams = {}) {
+  if (interruption())
+    return {0, interruption(), 0};
+  // With SIGCHLD ignored, the child's status would be thrown away.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  posix_spawn_file_actions_t Actions;
+  posix_spawn_file_actions_init(&Actions);
+  const auto Open = [&](int Stream, const std::string &Path, int Flags) {
+    if (!Path.empty())
+      posix_spawn_file_actions_addopen(&Actions, Stream, Path.c_str(), Flags,
+                                       0666);
+  };
+  Open(STDIN_FILENO, Streams.Input, O_RDONLY);
+  Open(STDOUT_FILENO, Streams.Output, O_WRONLY | O_CREAT | O_TRUNC);
+  Open(STDERR_FILENO, Streams.Error, O_WRONLY | O_CREAT | O_TRUNC);
+  pid_t Pid = 0;
+  const int Error =
+      posix_spawnp(&Pid, Words.front().c_str(), &Actions, nullptr,
+                   subprocess::argumentVector(Words).data(), environ);
+  posix_spawn_file_actions_destroy(&Actions);
+  if (Error)
+    return subprocess::failedToStart(Error);
+  subprocess::Child = Pid;
+  int Status = 0;
+  while (waitpid(Pid, &Status, 0) < 0 && errno == EINTR) {
+  }
+  subprocess::Child = 0;
+  if (WIFSIGNALED(Status))
+    return {0, WTERMSIG(Status), 0};
+  return {WEXITSTATUS(Status), 0, 0};
+}
+
+/// Ends this process as the child ended. Run destructors first.
+[[noreturn]] inline void exitLike(const Outcome &Result) {
+  if (!Result.Signal)
+    std::exit(Result.ExitStatus);
+  // A core file of ours would overwrite the child's.
+  const rlimit NoCore{};
+  setrlimit(RLIMIT_CORE, &NoCore);
+  static_cast<void>(std::signal(Result.Signal, SIG_DFL));
+  static_cast<void>(std::raise(Result.Signal));
+  std::exit(128 + Result.Signal);
+}
+
+inline void setVariable(const char *Name, const std::string &Value) {
+  setenv(Name, Value.c_str(), 1);
+}
+inline void unsetVariable(const char *Name) { unsetenv(Name); }
+inline std::string variable(const char *Name) {
+  const char *Value = std::getenv(Name);
+  return Value ? Value : "";
+}
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,154 @@
+/* The ABI between rewritten code and the runtime (docs/probe-abi.md).
+ *
+ * Objects built against it must keep working: append fields, enumerators and
+ * functions, and never change one. The rewriter pastes the part between the
+ * two marks into preprocessed text, so that part is C89 without directives. */
+#ifndef GPUINSTR_PROBE_H
+#define GPUINSTR_PROBE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming) */
+/* PASTE FROM HERE */
+
+__extension__ typedef unsigned long long gpuinstr_u64;
+__extension__ typedef long long gpuinstr_i64;
+
+enum gpuinstr_backend {
+  GPUINSTR_BACKEND_NONE = 0,
+  GPUINSTR_BACKEND_CUDA = 1,
+  GPUINSTR_BACKEND_OPENCL = 2
+};
+
+enum gpuinstr_kind {
+  GPUINSTR_KIND_OTHER = 0,
+  GPUINSTR_KIND_KERNEL = 1,
+  GPUINSTR_KIND_COPY = 2,
+  GPUINSTR_KIND_MEMSET = 3,
+  GPUINSTR_KIND_SYNC = 4,
+  GPUINSTR_KIND_ALLOC = 5,
+  GPUINSTR_KIND_FREE = 6,
+  GPUINSTR_KIND_STREAM = 7,
+  GPUINSTR_KIND_EVENT = 8,
+  GPUINSTR_KIND_GRAPH = 9,
+  GPUINSTR_KIND_BUILD = 10,
+  GPUINSTR_KIND_RANGE = 11,
+  GPUINSTR_KIND_MPI = 12
+};
+
+/* The first five are cudaMemcpyKind plus one. */
+enum gpuinstr_direction {
+  GPUINSTR_DIRECTION_NONE = 0,
+  GPUINSTR_DIRECTION_HTOH = 1,
+  GPUINSTR_DIRECTION_HTOD = 2,
+  GPUINSTR_DIRECTION_DTOH = 3,
+  GPUINSTR_DIRECTION_DTOD = 4,
+  GPUINSTR_DIRECTION_INFERRED = 5,
+  GPUINSTR_DIRECTION_PTOP = 6,
+  GPUINSTR_DIRECTION_MAP = 7,
+  GPUINSTR_DIRECTION_UNMAP = 8,
+  GPUINSTR_DIRECTION_MIGRATE = 9,
+  GPUINSTR_DIRECTION_SVM = 10
+};
+
+enum gpuinstr_memory {
+  GPUINSTR_MEMORY_NONE = 0,
+  GPUINSTR_MEMORY_DEVICE = 1,
+  GPUINSTR_MEMORY_PINNED = 2,
+  GPUINSTR_MEMORY_MANAGED = 3
+};
+
+enum gpuinstr_flag {
+  GPUINSTR_HAS_STREAM = 1 << 0,
+  GPUINSTR_HAS_BYTES = 1 << 1,
+  /* Stream 0 is the calling thread's default stream in this unit. */
+  GPUINSTR_PER_THREAD_STREAM = 1 << 2,
+  /* The host waits: for the stream, else the event, else the device. */
+  GPUINSTR_BLOCKS = 1 << 3,
+  /* The vendor's facility gives no device time for this call. */
+  GPUINSTR_NEVER_TIMED = 1 << 4,
+  /* Followed by the runtime, but not shown as a call. */
+  GPUINSTR_BOOKKEEPING = 1 << 5,
+  GPUINSTR_CREATES_STREAM = 1 << 6,
+  GPUINSTR_RETAINS_STREAM = 1 << 7,
+  GPUINSTR_RELEASES_STREAM = 1 << 8,
+  GPUINSTR_RELEASES_CONTEXT = 1 << 9,
+  GPUINSTR_RETAINS_MEMORY = 1 << 10,
+  GPUINSTR_ADDS_GRAPH_NODE = 1 << 11,
+  GPUINSTR_LAUNCHES_GRAPH = 1 << 12,
+  /* `object` is a CUfunction or CUkernel, not a host function. */
+  GPUINSTR_DRIVER_KERNEL = 1 << 13,
+  /* `bytes` counts pixels of the image in `object`. */
+  GPUINSTR_COUNTS_PIXELS = 1 << 14,
+  /* `properties_argument` addresses a list, not a bit field. */
+  GPUINSTR_PROPERTY_LIST = 1 << 15,
+  /* `address` is a list of addresses, and `source` its length. */
+  GPUINSTR_ADDRESS_LIST = 1 << 16,
+  /* `object` is the ordinal of the device that becomes current. */
+  GPUINSTR_SELECTS_DEVICE = 1 << 17
+};
+
+/* One call. It lives in its wrapper's frame and starts zeroed. */
+struct gpuinstr_probe {
+  unsigned size; /* of this struct, as the wrapper knew it */
+  unsigned backend;
+  unsigned kind;
+  unsigned flags;
+  unsigned direction;
+  unsigned memory;
+  const char *site;    /* null in a launch stub: the open launch has it */
+  void *frame;         /* the wrapper's frame record */
+  const char *toolkit; /* folder of the header that declared the function */
+  gpuinstr_u64 stream;
+  gpuinstr_u64 bytes;
+  gpuinstr_u64 object;  /* kernel, event, graph, image or device */
+  gpuinstr_u64 address; /* memory allocated, freed or written */
+  gpuinstr_u64 source;  /* memory read */
+  gpuinstr_u64 grid[3]; /* OpenCL: the global size */
+  gpuinstr_u64 block[3];
+  gpuinstr_u64 shared_bytes;
+  /* Addresses of the wrapper's parameters, which the runtime may replace. */
+  void *event_argument;
+  void *properties_argument;
+  gpuinstr_i64 status; /* 0 is success */
+  gpuinstr_u64 token;  /* the runtime's own */
+};
+
+enum gpuinstr_query {
+  GPUINSTR_QUERY_QUEUE = 0,
+  GPUINSTR_QUERY_EVENT_PROFILING = 1
+};
+
+/* Nonzero once the runtime knows that it will record nothing. */
+extern __attribute__((visibility("default"))) int gpuinstr_probes_off;
+
+__attribute__((visibility("default"))) void
+gpuinstr_probe_begin(struct gpuinstr_probe *probe);
+__attribute__((visibility("default"))) void
+gpuinstr_probe_end(struct gpuinstr_probe *probe);
+
+/* Brackets a <<<>>> expression, whose stub makes the call itself. If nothing
+ * saw that call, its status is taken from `peek_at_last_error`. */
+__attribute__((visibility("default"))) gpuinstr_u64
+gpuinstr_launch_open(const char *site, void *frame, const char *toolkit);
+__attribute__((visibility("default"))) void
+gpuinstr_launch_close(gpuinstr_u64 token, int (*peek_at_last_error)(void));
+
+__attribute__((visibility("default"))) void
+gpuinstr_name_kernel(const void *host_function, const char *name);
+
+/* Calls `real`, an OpenCL clGet*Info, as if no profiling flag had been added.
+ */
+__attribute__((visibility("default"))) int
+gpuinstr_opencl_query(unsigned query, void (*real)(void), void *object,
+                      unsigned name, gpuinstr_u64 size, void *value,
+                      void *size_out);
+
+/* PASTE TO HERE */
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+#ifdef __cplusplus
+}
+#endif
+
+#endif

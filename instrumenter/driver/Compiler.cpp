@@ -1,0 +1,87 @@
+#include "driver/Compiler.h"
+
+#include "gpuinstr/Installation.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+std::string realName(llvm::StringRef Program) {
+  llvm::SmallString<256> Real;
+  return path::filename(fs::real_path(Program, Real) ? Program : Real.str())
+      .str();
+}
+
+bool isLauncher(llvm::StringRef Program) {
+  return llvm::is_contained({"ccache", "sccache", "distcc", "icecc"},
+                            path::filename(Program));
+}
+
+bool isUsable(const std::string &Program) {
+  return fs::can_execute(Program) && !fs::is_directory(Program) &&
+         realName(Program) != "gpuinstr-cc";
+}
+
+} // namespace
+
+bool Compiler::isNvcc() const {
+  return path::filename(Path).starts_with("nvcc") && !
+             path::filename(Path).contains("wrapper");
+}
+
+bool Compiler::isClang() const {
+  return path::filename(Path).contains("clang") ||
+         llvm::StringRef(realName(Path)).contains("clang");
+}
+
+Command Compiler::plainCommand(const Command &Arguments) const {
+  Command Words = Launcher;
+  Words.push_back(Path);
+  llvm::append_range(Words, Arguments);
+  return Words;
+}
+
+std::optional<std::string> findProgram(llvm::StringRef Name) {
+  if (Name.contains('/')) {
+    if (isUsable(Name.str()))
+      return Name.str();
+    if (realName(Name) != "gpuinstr-cc")
+      return std::nullopt;
+    Name = path::filename(Name);
+  }
+  const std::string Search = variable("PATH");
+  llvm::SmallVector<llvm::StringRef> Folders;
+  llvm::StringRef(Search.empty() ? "/usr/bin:/bin" : Search.c_str())
+      .split(Folders, ':');
+  for (const llvm::StringRef Folder : Folders)
+    if (std::string Program = ((Folder.empty() ? "." : Folder) + "/" + Name).str();
+        isUsable(Program))
+      return Program;
+  return std::nullopt;
+}
+
+std::optional<Compiler> takeCompiler(Command &Arguments) {
+  Compiler Found;
+  while (true) {
+    // A build that is wrapped twice is wrapped once.
+    const bool HasNext = Arguments.size() > 1 && Arguments[1].rfind('-', 0) != 0;
+    if (HasNext && path::filename(Arguments.front()) == "gpuinstr-cc") {
+      Arguments.erase(Arguments.begin());
+      continue;
+    }
+    const std::optional<std::string> Program = findProgram(Arguments.front());
+    if (!Program)
+      return std::nullopt;
+    Arguments.erase(Arguments.begin());
+    if (!HasNext || !isLauncher(*Program)) {
+      Found.Path = *Program;
+      return Found;
+    }
+    Found.Launcher.push_back(*Program);
+  }
+}
+
+} // namespace gpuinstr

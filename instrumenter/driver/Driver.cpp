@@ -1,0 +1,65 @@
+#include "driver/Driver.h"
+
+#include "driver/HostBuild.h"
+#include "driver/Messages.h"
+#include "driver/NvccBuild.h"
+
+#include <cstring>
+
+namespace gpuinstr {
+namespace {
+
+/// Set for everything below a wrapper, such as the gcc that mpicc starts.
+constexpr const char *ActiveVariable = "GPUINSTR_CC_ACTIVE";
+
+Outcome wrap(const Compiler &Real, const Command &Arguments,
+             const Options &Chosen) {
+  passOnStopSignals();
+  const bool IsNested = !Chosen.UnderNvcc && !variable(ActiveVariable).empty();
+  setVariable(ActiveVariable, "1");
+  const Outcome Result =
+      IsNested        ? runAndWait(Real.plainCommand(Arguments))
+      : Real.isNvcc() ? wrapNvcc(Real, Arguments, Chosen)
+                      : wrapHostCompiler(Real, Arguments, Chosen);
+  if (Result.StartError)
+    return fail("cannot run " + Real.Path + ": " +
+                    std::strerror(Result.StartError),
+                Result.ExitStatus);
+  return Result;
+}
+
+} // namespace
+
+Outcome runTool(Command Arguments, Task Goal, llvm::StringRef Usage) {
+  constexpr int UsageError = 2;
+  constexpr int NotFound = 127;
+  Options Chosen = Options::fromEnvironment();
+  if (const std::optional<Compiler> Host = takeNvccHostCompiler(Arguments)) {
+    Chosen.UnderNvcc = true;
+    return wrap(*Host, Arguments, Chosen);
+  }
+  Chosen.Goal = Goal;
+  if (llvm::Error Failure = Chosen.parse(Arguments))
+    return fail(llvm::toString(std::move(Failure)), UsageError);
+  if (Chosen.Help || Chosen.Version) {
+    if (Chosen.Help)
+      llvm::outs() << Usage;
+    else
+      llvm::outs() << ToolName << " " GPUINSTR_VERSION "\n";
+    return {};
+  }
+  if (Arguments.empty())
+    return fail(llvm::Twine("no compiler is named; try '") + ToolName +
+                    " nvcc a.cu', or --help",
+                UsageError);
+  const std::optional<Compiler> Real = takeCompiler(Arguments);
+  if (!Real)
+    return fail("cannot find the compiler '" + Arguments.front() + "'" +
+                    (Arguments.front().find('/') == std::string::npos
+                         ? " on PATH"
+                         : ""),
+                NotFound);
+  return wrap(*Real, Arguments, Chosen);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,219 @@
+#include "driver/HostCommand.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+enum class Form : uint8_t {
+  Flag,
+  Joined,
+  Separate,
+  JoinedOrSeparate,
+  EqualsOrSeparate
+};
+
+struct Option {
+  llvm::StringRef Spelling;
+  Form Takes;
+  Role Is;
+};
+
+/// Reads one option, and its value, from the front of Words.
+Argument readOption(llvm::ArrayRef<std::string> Words) {
+  static const std::vector<Option> Table = {
+#define OPTION(Spelling, Takes, Is) {Spelling, Form::Takes, Role::Is},
+#include "driver/HostOptions.def"
+  };
+  for (const auto &[Spelling, Takes, Is] : Table) {
+    llvm::StringRef Rest = Words[0];
+    if (!Rest.consume_front(Spelling))
+      continue;
+    if (Rest.empty() && Takes != Form::Flag && Takes != Form::Joined &&
+        Words.size() > 1)
+      return {{Words[0], Words[1]}, Is, Words[1], {}};
+    if (Rest.empty() || Takes == Form::Joined ||
+        Takes == Form::JoinedOrSeparate ||
+        (Takes == Form::EqualsOrSeparate && Rest.consume_front("=")))
+      return {{Words[0]}, Is, Rest.str(), {}};
+  }
+  return {{Words[0]}, Role::Other, {}, {}};
+}
+
+llvm::StringRef languageBySuffix(llvm::StringRef Path) {
+  const llvm::StringRef Suffix = llvm::sys::path::extension(Path);
+  if (llvm::is_contained({".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C"},
+                         Suffix))
+    return "c++";
+  if (llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".tcc"},
+                         Suffix))
+    return "c++-header";
+  return llvm::StringSwitch<llvm::StringRef>(Suffix)
+      .Case(".c", "c")
+      .Case(".cu", "cuda")
+      .Case(".i", "cpp-output")
+      .Case(".ii", "c++-cpp-output")
+      .Default("");
+}
+
+Argument readInput(const std::string &Path, const std::string &Chosen,
+                   bool CompilesCuda) {
+  const llvm::StringRef Language =
+      Chosen == "none" ? languageBySuffix(Path) : Chosen;
+  std::optional<SourceKind> Kind =
+      llvm::StringSwitch<std::optional<SourceKind>>(Language)
+          .Case("c", SourceKind::C)
+          .Case("c++", SourceKind::Cxx)
+          .Case("cpp-output", SourceKind::PreprocessedC)
+          .Case("c++-cpp-output", SourceKind::PreprocessedCxx)
+          .Default(std::nullopt);
+  if (CompilesCuda && (Language == "cuda" || Language == "cu"))
+    Kind = SourceKind::Cuda;
+  const Role Is = Kind                            ? Role::Source
+                  : Language.ends_with("-header") ? Role::Header
+                                                  : Role::OtherInput;
+  return {{Path}, Is, Path, Chosen, Kind.value_or(SourceKind::C)};
+}
+
+/// CMake passes a precompiled header as -Xclang -include-pch -Xclang FILE, and
+/// Clang applies that even to text that has the header in it already.
+void markInternalIncludes(std::vector<Argument> &Arguments) {
+  for (size_t I = 0; I + 1 < Arguments.size(); ++I)
+    if (Arguments[I].Is == Role::ClangInternal &&
+        llvm::is_contained({"-include", "-include-pch"}, Arguments[I].Value))
+      Arguments[I].Is = Arguments[I + 1].Is = Role::SourceOnly;
+}
+
+} // namespace
+
+HostCommand::HostCommand(const Command &Words, bool CompilesCuda) {
+  std::string Language = "none";
+  bool OptionsEnded = false;
+  for (llvm::ArrayRef<std::string> Rest = Words; !Rest.empty();) {
+    if (Rest[0] == "--") {
+      OptionsEnded = true;
+      Rest = Rest.drop_front();
+      continue;
+    }
+    const bool IsOption =
+        !OptionsEnded && Rest[0].size() > 1 && Rest[0][0] == '-';
+    Arguments.push_back(IsOption ? readOption(Rest)
+                                 : readInput(Rest[0], Language, CompilesCuda));
+    Rest = Rest.drop_front(Arguments.back().Words.size());
+    if (Arguments.back().Is == Role::Language)
+      Language = Arguments.back().Value;
+  }
+  markInternalIncludes(Arguments);
+}
+
+bool HostCommand::has(Role Wanted) const {
+  return llvm::any_of(Arguments,
+                      [&](const Argument &A) { return A.Is == Wanted; });
+}
+
+std::vector<std::string> HostCommand::valuesOf(Role Wanted) const {
+  std::vector<std::string> Values;
+  for (const Argument &A : Arguments)
+    if (A.Is == Wanted)
+      Values.push_back(A.Value);
+  return Values;
+}
+
+bool HostCommand::makesHostCode() const {
+  return !has(Role::MakesNoHostCode) &&
+         (has(Role::Source) || has(Role::OtherInput) || has(Role::Header) ||
+          has(Role::LinkerInput));
+}
+
+bool HostCommand::links() const {
+  return makesHostCode() && !has(Role::StopAtObject) &&
+         !has(Role::StopAtAssembly) &&
+         (has(Role::Source) || has(Role::OtherInput) || !has(Role::Header));
+}
+
+bool HostCommand::hasLineTables() const {
+  bool On = false;
+  for (const std::string &Value : valuesOf(Role::Debug)) {
+    llvm::StringRef Level = Value;
+    if (Level.starts_with("dwarf-") || Level == "dwarf" ||
+        Level.starts_with("line-") || Level == "mlt" || Level == "lldb") {
+      On = true;
+      continue;
+    }
+    Level.consume_front("gdb");
+    if (llvm::is_contained({"", "0", "1", "2", "3"}, Level))
+      On = Level != "0";
+  }
+  return On;
+}
+
+std::vector<std::string> HostCommand::outputs() const {
+  if (has(Role::Output))
+    return {valuesOf(Role::Output).back()};
+  if (links())
+    return {"a.out"};
+  std::vector<std::string> Names = valuesOf(Role::Source);
+  for (std::string &Name : Names)
+    Name = llvm::sys::path::stem(Name).str() +
+           (has(Role::StopAtAssembly) ? ".s" : ".o");
+  return Names;
+}
+
+Command HostCommand::optionsForSource(bool Preprocessed) const {
+  Command Words;
+  for (const Argument &A : Arguments)
+    if (llvm::is_contained({Role::Other, Role::SystemFolder,
+                            Role::ClangInternal, Role::Debug},
+                           A.Is) ||
+        (A.Is == Role::SourceOnly && !Preprocessed))
+      llvm::append_range(Words, A.Words);
+  return Words;
+}
+
+Command
+HostCommand::withSources(const std::map<size_t, Command> &Replacements) const {
+  const bool KeepsASource = Replacements.size() < valuesOf(Role::Source).size();
+  Command Words;
+  for (const auto &[Index, A] : llvm::enumerate(Arguments)) {
+    if (const auto New = Replacements.find(Index); New != Replacements.end()) {
+      llvm::append_range(Words, New->second);
+      llvm::append_range(Words, Command{"-x", A.Language});
+    } else if (A.Is != Role::PlainOnly &&
+               (A.Is != Role::SourceOnly || KeepsASource)) {
+      llvm::append_range(Words, A.Words);
+    }
+  }
+  // A language with no input after it draws a warning.
+  if (Words.size() > 1 && Words[Words.size() - 2] == "-x")
+    Words.resize(Words.size() - 2);
+  return Words;
+}
+
+Command expandResponseFiles(const Command &Words) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::SmallVector<const char *> Expanded;
+  for (const std::string &Word : Words)
+    Expanded.push_back(Word.c_str());
+  // The compiler will meet the same fault, and say so in its own words.
+  llvm::consumeError(
+      llvm::cl::ExpansionContext(Memory, llvm::cl::TokenizeGNUCommandLine)
+          .expandResponseFiles(Expanded));
+  return {Expanded.begin(), Expanded.end()};
+}
+
+std::string responseFileFor(llvm::ArrayRef<std::string> Words) {
+  std::string Text;
+  for (const std::string &Word : Words) {
+    Text += '"';
+    for (const char C : Word)
+      Text += C == '"' || C == '\\' ? std::string{'\\', C} : std::string{C};
+    Text += "\"\n";
+  }
+  return Text;
+}
+
+} // namespace gpuinstr

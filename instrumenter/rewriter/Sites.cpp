@@ -1,0 +1,79 @@
+#include "rewriter/Sites.h"
+
+#include "gpuinstr/SiteText.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+namespace gpuinstr {
+namespace {
+
+bool isInside(llvm::StringRef Path, llvm::StringRef Folder) {
+  return !Folder.empty() && Path.consume_front(Folder.rtrim('/')) &&
+         Path.starts_with("/");
+}
+
+} // namespace
+
+llvm::StringRef apiNameOf(const Candidate &Site) {
+  return Site.Row ? Site.Row->Name : "<<<>>>";
+}
+
+llvm::StringRef cudaToolkitOf(const Unit &Parsed) {
+  for (const auto &[Spelling, Function] : Parsed.Declarations)
+    if (Function.Row->Backend == "CUDA" && !Function.Toolkit.empty())
+      return Function.Toolkit;
+  return {};
+}
+
+// nvcc passes its headers with -I, so their markers lack the system flag.
+SiteWriter::SiteWriter(const Unit &Parsed,
+                       std::vector<std::string> SystemFolders)
+    : Toolkit(cudaToolkitOf(Parsed)), LibraryFolders(std::move(SystemFolders)) {
+  LibraryFolders.insert(LibraryFolders.begin(), Toolkit);
+}
+
+bool SiteWriter::isLibrary(const Place &Where) const {
+  return Where.InSystemHeader || isInside(Where.File->Path, Toolkit);
+}
+
+llvm::StringRef SiteWriter::libraryFolder(const SourceFile &File) const {
+  for (const std::string &Folder : LibraryFolders)
+    if (isInside(File.Path, Folder))
+      return Folder;
+  return {};
+}
+
+const std::string &SiteWriter::fileFields(const SourceFile &File) {
+  std::string &Fields = FieldsByFile[&File];
+  if (!Fields.empty())
+    return Fields;
+  Fields = site::field(site::Tag::File, File.Path);
+  llvm::SmallString<256> Directory;
+  if (llvm::sys::path::is_relative(File.Path) &&
+      !llvm::sys::fs::current_path(Directory))
+    Fields += site::field(site::Tag::Directory, Directory.str());
+  // A #line directive can name anything, a pipe or a device too.
+  if (llvm::sys::fs::is_regular_file(File.Path))
+    if (const auto Source = llvm::MemoryBuffer::getFile(File.Path))
+      Fields += site::field(
+          site::Tag::SourceHash,
+          llvm::utohexstr(llvm::xxh3_64bits((*Source)->getBuffer()), true));
+  return Fields;
+}
+
+std::string SiteWriter::literal(const Candidate &Site) {
+  std::string Fields =
+      site::field(site::Tag::Api, apiNameOf(Site)) +
+      site::field(site::Tag::Line, std::to_string(Site.Where.Line)) +
+      site::field(site::Tag::Function, Site.Function) +
+      fileFields(*Site.Where.File);
+  if (isLibrary(Site.Where))
+    Fields +=
+        site::field(site::Tag::LibraryFolder, libraryFolder(*Site.Where.File));
+  return quoted(site::make(llvm::xxh3_64bits(Fields), Fields));
+}
+
+} // namespace gpuinstr

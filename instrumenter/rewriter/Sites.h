@@ -1,0 +1,38 @@
+// Writes the string literal that stands for a site (gpuinstr/SiteText.h). It
+// needs no declaration, so it is valid wherever a call is, and it has no
+// counter, so an inline function is the same in every unit.
+#ifndef GPUINSTR_INSTRUMENTER_REWRITER_SITES_H
+#define GPUINSTR_INSTRUMENTER_REWRITER_SITES_H
+
+#include "rewriter/Unit.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace gpuinstr {
+
+/// The function as the user knows it, or "<<<>>>".
+llvm::StringRef apiNameOf(const Candidate &Site);
+
+/// The folder of the CUDA headers that the unit uses, or empty.
+llvm::StringRef cudaToolkitOf(const Unit &Parsed);
+
+class SiteWriter {
+public:
+  SiteWriter(const Unit &Parsed, std::vector<std::string> SystemFolders);
+
+  std::string literal(const Candidate &Site);
+  /// Whether the place is a system's or a toolkit's, and so not the user's.
+  bool isLibrary(const Place &Where) const;
+
+private:
+  llvm::StringRef libraryFolder(const SourceFile &File) const;
+  const std::string &fileFields(const SourceFile &File);
+
+  std::string Toolkit;
+  std::vector<std::string> LibraryFolders;
+  llvm::DenseMap<const SourceFile *, std::string> FieldsByFile;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,143 @@
+#include "rewriter/Wrappers.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace gpuinstr {
+namespace {
+
+constexpr llvm::StringLiteral ProbeHeader =
+#include "ProbeHeader.inc"
+    ;
+
+/// Static inline, so that an unused one needs no library. Not inlined, so that
+/// its frame record holds the call's own address.
+constexpr llvm::StringLiteral Linkage =
+    "static __inline__ __attribute__((__noinline__, __unused__)) ";
+
+std::string toolkitLiteral(llvm::StringRef Toolkit) {
+  llvm::SmallString<256> Real;
+  if (Toolkit.empty() || llvm::sys::fs::real_path(Toolkit, Real))
+    return "0";
+  return quoted(Real);
+}
+
+std::string parameterList(const Declaration &Function) {
+  std::vector<std::string> List;
+  for (const Declaration::Parameter &Next : Function.Parameters)
+    List.push_back(Next.Declarator +
+                   (Next.Default.empty() ? "" : " = " + Next.Default));
+  return llvm::join(List, ", ");
+}
+
+std::string callOf(llvm::StringRef Spelling, size_t Parameters) {
+  std::string Call = Spelling.str() + "(";
+  for (size_t I = 0; I < Parameters; ++I)
+    Call += (I ? ", a" : "a") + std::to_string(I);
+  return Call + ")";
+}
+
+/// Extra is code for before the call, in addition to the row's.
+std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
+                       const Unit &Parsed, llvm::StringRef Extra) {
+  const Api &Row = *Function.Row;
+  const size_t Count = Function.Parameters.size();
+  const std::string Call = callOf(Spelling, Count);
+  const bool Returns = Function.Returns != Declaration::Result::Nothing;
+  const bool IsCuda = Row.Backend == "CUDA";
+  std::string Body;
+  llvm::raw_string_ostream Out(Body);
+  Out << "{\n  struct gpuinstr_probe p;\n"
+      << "  __attribute__((__unused__)) gpuinstr_u64 i;\n"
+      << "  __attribute__((__unused__)) int e = 0;\n";
+  if (Returns)
+    Out << "  " << Function.ResultType << " r;\n"
+        << "  if (gpuinstr_probes_off) return " << Call << ";\n";
+  else
+    Out << "  if (gpuinstr_probes_off) { " << Call << "; return; }\n";
+  Out << "  __builtin_memset(&p, 0, sizeof p);\n"
+      << "  p.size = sizeof p; p.frame = __builtin_frame_address(0);\n"
+      << "  p.backend = GPUINSTR_BACKEND_" << Row.Backend
+      << "; p.kind = GPUINSTR_KIND_" << Row.Kind << ";\n";
+  if (IsCuda)
+    Out << "  p.toolkit = " << toolkitLiteral(Function.Toolkit) << ";\n";
+  if (IsCuda && Parsed.PerThreadStream)
+    Out << "  p.flags = GPUINSTR_PER_THREAD_STREAM;\n";
+  Out << "  " << Row.code(Api::Phase::Before, Count) << " " << Extra << "\n"
+      << "  gpuinstr_probe_begin(&p);\n"
+      << "  " << (Returns ? "r = " : "") << Call << ";\n";
+  if (Function.Returns == Declaration::Result::Status)
+    Out << "  p.status = (gpuinstr_i64)r;\n";
+  if (Function.Returns == Declaration::Result::Pointer)
+    Out << "  p.status = r ? 0 : -1;\n";
+  Out << "  " << Row.code(Api::Phase::Status, Count) << "\n"
+      << "  if (p.status == 0) { " << Row.code(Api::Phase::After, Count)
+      << " }\n  gpuinstr_probe_end(&p);\n"
+      << (Returns ? "  return r;\n" : "") << "}\n";
+  return Body;
+}
+
+} // namespace
+
+std::string wrapperName(llvm::StringRef Spelling) {
+  return "__gpuinstr_" + Spelling.str();
+}
+
+std::string prelude(const Language &Dialect) {
+  const llvm::StringRef Pasted = ProbeHeader.split("/* PASTE FROM HERE */")
+                                     .second.split("/* PASTE TO HERE */")
+                                     .first;
+  return Dialect.IsCxx ? "extern \"C\" {" + Pasted.str() + "}\n" : Pasted.str();
+}
+
+std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
+                       const Unit &Parsed) {
+  const Api &Row = *Function.Row;
+  const std::string Parameters = parameterList(Function);
+  // The attribute brings on the warning that the plain compile would give.
+  const std::string Head =
+      Linkage.str() +
+      (Function.Deprecated ? "__attribute__((__deprecated__)) " : "") +
+      Function.ResultType + " " + wrapperName(Spelling) + "(";
+  if (Row.isCorrectedQuery())
+    return Head + Parameters + ") {\n  return gpuinstr_opencl_query(" +
+           Row.code(Api::Phase::Corrected, 0) + ", (void (*)(void))" +
+           Spelling.str() + ", a0, a1, a2, a3, a4);\n}\n";
+  return Head + "const char *s" + (Parameters.empty() ? "" : ", ") +
+         Parameters + ") " +
+         probedBody(Spelling, Function, Parsed, "p.site = s;");
+}
+
+std::string launchBracket(llvm::StringRef Toolkit) {
+  // The temporary lives to the end of the full expression, past the stub's call.
+  return R"(struct __attribute__((__visibility__("hidden"))) __gpuinstr_launch {
+  gpuinstr_u64 token;
+  __attribute__((__noinline__)) explicit __gpuinstr_launch(const char *s)
+      : token(gpuinstr_probes_off ? 0 :
+              gpuinstr_launch_open(s, __builtin_frame_address(0), )" +
+         toolkitLiteral(Toolkit) + R"()) {}
+  static int peek() { return cudaPeekAtLastError(); }
+  ~__gpuinstr_launch() { if (token) gpuinstr_launch_close(token, peek); }
+};
+)";
+}
+
+std::string stubWrapper(llvm::StringRef Spelling, const Unit &Parsed) {
+  Declaration Launch = *Parsed.launchDeclaration();
+  Launch.Parameters.front().Declarator = "Kernel a0";
+  // CUDA 13's stubs pass a handle, which is null when there is no GPU.
+  return "template <class Kernel> " + Linkage.str() + Launch.ResultType + " " +
+         wrapperName("stub") + "(const volatile void *f, " +
+         parameterList(Launch) + ") " +
+         probedBody(Spelling, Launch, Parsed, "p.object = (gpuinstr_u64)f;");
+}
+
+std::string registrationWrapper(llvm::StringRef Spelling) {
+  return "static __inline__ void " + wrapperName(Spelling) +
+         "(void **a0, const char *a1, char *a2, const char *a3, int a4, "
+         "uint3 *a5, uint3 *a6, dim3 *a7, dim3 *a8, int *a9) {\n"
+         "  gpuinstr_name_kernel(a1, a3);\n  " +
+         callOf(Spelling, 10) + ";\n}\n";
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,90 @@
+#include "core/CallPaths.h"
+
+#include <algorithm>
+
+namespace gpuinstr {
+
+// The walk reads other functions' frames, which sanitizers guard.
+__attribute__((no_sanitize("address", "thread"))) void
+walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
+  Path.Addresses[0] = Innermost.ReturnAddress;
+  Path.Depth = 1;
+  auto Floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  // On a fibre or a signal stack nothing is known to be mapped.
+  if (Floor < Stack.Begin || Floor >= Stack.End)
+    return;
+  for (const os::FrameRecord *Frame = Innermost.Caller;
+       Path.Depth < CallPath::Deepest; Frame = Frame->Caller) {
+    const auto At = reinterpret_cast<uintptr_t>(Frame);
+    if (At <= Floor || At > Stack.End - sizeof *Frame ||
+        At % alignof(os::FrameRecord) != 0)
+      return;
+    Path.Addresses[Path.Depth++] = Frame->ReturnAddress;
+    Floor = At;
+  }
+}
+
+uint32_t CallPaths::intern(const CallPath &Path) {
+  // Ask the loader before locking: a library's constructor may hit a probe.
+  const uint64_t Current = os::moduleGeneration();
+  std::vector<os::LoadedModule> Loaded;
+  if (Current != Generation)
+    Loaded = os::loadedModules();
+
+  const std::lock_guard Guard(Lock);
+  if (Current > Generation) {
+    refreshModules(std::move(Loaded));
+    Generation = Current;
+  }
+  std::array<uint64_t, CallPath::Deepest> Frames{};
+  size_t Count = 0;
+  for (; Count < Path.Depth; ++Count) {
+    const uintptr_t Address = Path.Addresses[Count];
+    const auto Owner =
+        std::find_if(Modules.begin(), Modules.end(), [&](const Module &M) {
+          return Address > M.Loaded.Code.Begin && Address <= M.Loaded.Code.End;
+        });
+    const uint32_t Id = Owner == Modules.end() ? 0 : moduleId(*Owner);
+    if (!Id)
+      break;
+    Frames[Count] = format::makeFrame(Id, Address - Owner->Loaded.LoadBias);
+  }
+  return Names.path(Frames.data(), Count);
+}
+
+void CallPaths::refreshModules(std::vector<os::LoadedModule> Loaded) {
+  std::vector<Module> Current;
+  for (os::LoadedModule &Now : Loaded) {
+    const auto Known =
+        std::find_if(Modules.begin(), Modules.end(), [&](const Module &M) {
+          return M.Loaded.LoadBias == Now.LoadBias &&
+                 M.Loaded.BuildId == Now.BuildId &&
+                 (!Now.BuildId.empty() || M.Loaded.Path == Now.Path);
+        });
+    if (Known == Modules.end()) {
+      Current.push_back({std::move(Now)});
+    } else {
+      Current.push_back(*Known);
+      Known->Record = nullptr;
+    }
+  }
+  for (const Module &Gone : Modules)
+    if (Gone.Record)
+      Gone.Record->GoneNs = os::monotonicNs();
+  Modules = std::move(Current);
+}
+
+uint32_t CallPaths::moduleId(Module &Entry) {
+  constexpr uint32_t LargestId = (1 << (64 - format::FrameAddressBits)) - 1;
+  if (!Entry.Record) {
+    const os::LoadedModule &Loaded = Entry.Loaded;
+    const os::FileVersion File = os::fileVersion(Loaded.Path);
+    Entry.Record = Names.define(format::ModuleRecord{
+        0, Names.string(Loaded.Path), Loaded.LoadBias, os::monotonicNs(), 0,
+        File.Size, File.ModifiedNs,
+        Loaded.BuildId.empty() ? 0 : Names.string(Loaded.BuildId), 0});
+  }
+  return Entry.Record && Entry.Record->Id <= LargestId ? Entry.Record->Id : 0;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,54 @@
+// Takes call paths, and stores them by module so that they outlive the process.
+#ifndef GPUINSTR_RUNTIME_CORE_CALLPATHS_H
+#define GPUINSTR_RUNTIME_CORE_CALLPATHS_H
+
+#include "core/Catalog.h"
+
+namespace gpuinstr {
+
+/// Return addresses, innermost first.
+struct CallPath {
+  static constexpr size_t Deepest = 64;
+  std::array<uintptr_t, Deepest> Addresses;
+  size_t Depth = 0;
+  /// Set where no site tells apart libraries loaded in turn at one address.
+  uint64_t ModuleGeneration = 0;
+};
+
+/// Follows frame pointers from Innermost, never reading outside Stack.
+void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
+                CallPath &Path);
+
+/// Slower, but passes through libraries built without frame pointers.
+inline void unwindFrames(CallPath &Path) {
+  Path.Depth = os::unwindStack(Path.Addresses.data(), CallPath::Deepest);
+  Path.ModuleGeneration = os::moduleGeneration();
+}
+
+class CallPaths {
+public:
+  explicit CallPaths(Catalog &Names) : Names(Names) {}
+
+  /// Cuts the path at the first address in no module's code: a caller without
+  /// a frame pointer leaves anything in that register.
+  uint32_t intern(const CallPath &Path);
+
+private:
+  struct Module {
+    os::LoadedModule Loaded;
+    /// Null until a path goes through the module.
+    format::ModuleRecord *Record = nullptr;
+  };
+
+  void refreshModules(std::vector<os::LoadedModule> Loaded);
+  uint32_t moduleId(Module &Entry);
+
+  Catalog &Names;
+  std::atomic<uint64_t> Generation{0};
+  std::mutex Lock;
+  std::vector<Module> Modules;
+};
+
+} // namespace gpuinstr
+
+#endif

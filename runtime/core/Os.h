@@ -1,0 +1,117 @@
+// Every call that the runtime makes to the operating system. A port to another
+// system implements this header and nothing else.
+#ifndef GPUINSTR_RUNTIME_CORE_OS_H
+#define GPUINSTR_RUNTIME_CORE_OS_H
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuinstr::os {
+
+uint64_t monotonicNs();
+uint64_t unixNs();
+void sleepMs(unsigned Milliseconds);
+
+uint64_t processId();
+uint64_t parentProcessId();
+uint64_t processStartMark();
+uint64_t threadId();
+uint64_t randomWord();
+std::string hostName();
+std::string executablePath();
+std::string absolutePath(const std::string &Path);
+
+const char *const *environment();
+/// Safe while other threads read the environment, which setenv is not.
+void exportVariable(std::string_view Name, std::string_view Value);
+
+/// Notes which file standard error is, so that writeError never writes into
+/// one that the program has since opened under the same number.
+void rememberStandardError();
+void writeError(std::string_view Text);
+std::string describeError(int Error);
+
+/// No descriptor is kept: programs close descriptors that they do not know.
+struct FileHandle {
+  std::string Path;
+  uint64_t Device = 0;
+  uint64_t Inode = 0;
+};
+
+// These three return 0, or an error for describeError.
+int makeFolders(const std::string &Path);
+/// Fails with EEXIST rather than touch what is there, a link included.
+int createNewFile(const std::string &Path, FileHandle &File);
+/// Reserves disk space first, so that a full disk cannot fault the mapping.
+int mapNewRange(const FileHandle &File, uint64_t Offset, size_t Size,
+                void *&Mapping);
+void unmap(void *Mapping, size_t Size);
+void removeFile(const FileHandle &File);
+size_t pageSize();
+
+struct AddressRange {
+  uintptr_t Begin = 0;
+  uintptr_t End = 0;
+};
+AddressRange threadStack();
+
+/// What a function with a frame pointer stores at that pointer.
+struct FrameRecord {
+  const FrameRecord *Caller;
+  uintptr_t ReturnAddress;
+};
+
+/// Follows unwind tables, for stacks without frame pointers. Innermost first.
+size_t unwindStack(uintptr_t *Addresses, size_t Capacity);
+
+/// Whether an exception is in flight in the program's own C++ library.
+bool programIsUnwinding();
+
+struct LoadedModule {
+  std::string Path;
+  std::string BuildId;
+  uintptr_t LoadBias = 0;
+  AddressRange Code;
+};
+/// Changes whenever a module is loaded or unloaded.
+uint64_t moduleGeneration();
+std::vector<LoadedModule> loadedModules();
+
+struct FileVersion {
+  uint64_t Size = 0;
+  uint64_t ModifiedNs = 0;
+};
+FileVersion fileVersion(const std::string &Path);
+
+/// Never unloaded; null on failure.
+void *openLibrary(const std::string &Name);
+void *findLoadedLibrary(const std::string &Name);
+/// With a null library, searches the whole process.
+void *findSymbol(void *Library, const char *Name);
+/// The runtime's shared library; none when it is linked into the program.
+std::optional<std::string> ownLibraryPath();
+
+template <typename Function>
+bool bindSymbol(void *Library, const char *Name, Function *&Pointer) {
+  Pointer = reinterpret_cast<Function *>(findSymbol(Library, Name));
+  return Pointer != nullptr;
+}
+
+void runInForkedChild(void (*Handler)());
+/// Before every exit handler and static destructor, if the main thread exits.
+/// Does nothing when called from another thread.
+void runWhenExitStarts(void (*Handler)(void *));
+/// Before the exit handlers that are registered so far.
+void runAtExit(void (*Handler)());
+/// Calls Handler(Value) when this thread ends. One Handler serves all threads.
+void runAtThreadExit(void (*Handler)(void *), void *Value);
+/// The thread is detached, and takes none of the program's signals.
+bool startBackgroundThread(void *(*Body)(void *), void *Argument);
+
+} // namespace gpuinstr::os
+
+#endif

@@ -1,0 +1,167 @@
+#include "core/Process.h"
+
+#include "core/Messages.h"
+
+#include <utility>
+
+// NOLINTNEXTLINE(readability-identifier-naming): part of the probe ABI
+int gpuinstr_probes_off = 0;
+
+namespace gpuinstr {
+namespace {
+
+std::mutex StartLock;
+bool StartFailed = false;
+/// When this process was forked from a profiled one, or 0.
+uint64_t ForkedNs = 0;
+/// The parent's state stays as it is: other threads may have been changing it.
+Process *volatile Inherited = nullptr;
+thread_local ThreadLog *OwnLog = nullptr;
+
+template <size_t Size>
+void copyText(std::string_view Text, std::array<char, Size> &Into) {
+  Text.copy(Into.data(), Size - 1);
+}
+
+format::FileHeader describeProcess(const Run &Current) {
+  format::FileHeader Header{};
+  copyText(Current.Options.RunId, Header.RunId);
+  copyText(os::hostName(), Header.Host);
+  Header.Pid = os::processId();
+  Header.ParentPid = os::parentProcessId();
+  Header.ProcessStartMark = os::processStartMark();
+  Header.Rank = -1;
+  Header.StartNs = ForkedNs ? ForkedNs : Current.StartNs;
+  Header.StartUnixNs = os::unixNs() - (os::monotonicNs() - Header.StartNs);
+  Header.Mode = static_cast<uint32_t>(Current.Options.Mode);
+  return Header;
+}
+
+} // namespace
+
+std::atomic<Process *> Process::Current{nullptr};
+
+Process::Process(std::unique_ptr<RecordingFile> Opened)
+    : File(std::move(Opened)), Names(*File), Paths(Names), Work(*File, Names),
+      ExitWaitLeftNs(currentRun().Options.ExitWaitMs * int64_t{1'000'000}) {
+  File->header().Program = Names.string(os::executablePath());
+}
+
+Process *Process::start() {
+  const Run &Settled = currentRun();
+  const std::lock_guard Guard(StartLock);
+  if (Current || StartFailed)
+    return Current;
+  std::unique_ptr<RecordingFile> File;
+  if (Settled.Options.Mode != format::Mode::Off) {
+    for (const SettingProblem &Problem : Settled.Options.Problems)
+      warn(Problem.Message + "; it is ignored");
+    File =
+        RecordingFile::create(Settled.Options.Output, describeProcess(Settled),
+                              uint64_t{Settled.Options.TraceLimitMiB} << 20);
+  }
+  if (File) {
+    Current = new Process(std::move(File));
+  } else {
+    StartFailed = true;
+    __atomic_store_n(&gpuinstr_probes_off, 1, __ATOMIC_RELAXED);
+  }
+  return Current;
+}
+
+void Process::installHooks() {
+  if (currentRun().Options.Mode == format::Mode::Off) {
+    gpuinstr_probes_off = 1;
+    return;
+  }
+  os::runInForkedChild([] {
+    new (&StartLock) std::mutex;
+    Inherited = Current.exchange(nullptr);
+    OwnLog = nullptr;
+    ForkedNs = os::monotonicNs();
+  });
+  // PoCL compiles kernels on its own threads, and crashes if they are still at
+  // it when static destructors run. So the wait has to come before those.
+  os::runWhenExitStarts([](void *) { collectAtExit(); });
+}
+
+ThreadLog *Process::thread() {
+  if (OwnLog)
+    return OwnLog;
+  ThreadLog *Log = nullptr;
+  {
+    const std::lock_guard Guard(Lock);
+    if (!IdleThreads.empty()) {
+      Log = IdleThreads.back();
+      IdleThreads.pop_back();
+    } else if (auto *Slot = Names.define(format::ThreadRecord{})) {
+      Threads.push_back(std::make_unique<ThreadLog>(*File, Names, Paths, *Slot));
+      Log = Threads.back().get();
+    }
+  }
+  if (!Log) {
+    File->countLoss(format::Loss::Calls);
+    return nullptr;
+  }
+  Log->adopt();
+  os::runAtThreadExit(releaseThread, Log);
+  return OwnLog = Log;
+}
+
+void Process::releaseThread(void *Log) {
+  // After a fork the handler may still hold the parent's log.
+  if (Log != OwnLog)
+    return;
+  shielded([] {
+    Process &Self = *ifStarted();
+    const std::lock_guard Guard(Self.Lock);
+    Self.IdleThreads.push_back(std::exchange(OwnLog, nullptr));
+  });
+}
+
+void Process::armExitHandler() {
+  if (ExitHandlerArmed.exchange(true))
+    return;
+  os::runAtExit([] {
+    collectAtExit();
+    // Work that a later destructor issues registers the handler again.
+    if (Process *Self = ifStarted())
+      Self->ExitHandlerArmed = false;
+  });
+}
+
+void Process::collectAtExit() {
+  Process *Self = ifStarted();
+  if (!Self)
+    return;
+  shielded([Self] {
+    for (const std::atomic<Backend *> &Slot : Self->Backends) {
+      Backend *Api = Slot;
+      while (Api && !Api->collect()) {
+        if (Self->ExitWaitLeftNs <= 0) {
+          Self->Names.note("work was still unfinished at exit, so it has no "
+                           "device time; GPUINSTR_EXIT_WAIT sets how many "
+                           "milliseconds to wait for it");
+          Api->giveUpWaiting();
+          break;
+        }
+        const uint64_t Before = os::monotonicNs();
+        os::sleepMs(1);
+        Self->ExitWaitLeftNs -= static_cast<int64_t>(os::monotonicNs() - Before);
+      }
+    }
+  });
+}
+
+void Process::finish() {
+  Process *Self = ifStarted();
+  if (!Self)
+    return;
+  format::FileHeader &Header = Self->File->header();
+  Header.EndUnixNs = os::unixNs();
+  publish(Header.EndNs, os::monotonicNs());
+  if (!currentRun().Options.Quiet)
+    say("profile written to " + currentRun().ShownOutput);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,91 @@
+// Everything that one process records. It starts at the first GPU call, is
+// never torn down, and starts afresh in a forked child.
+#ifndef GPUINSTR_RUNTIME_CORE_PROCESS_H
+#define GPUINSTR_RUNTIME_CORE_PROCESS_H
+
+#include "core/Backend.h"
+#include "core/Run.h"
+
+#include <cerrno>
+
+namespace gpuinstr {
+
+class Process {
+public:
+  /// Starts recording if need be. Null when off, or when it cannot start.
+  static Process *get() {
+    Process *Existing = ifStarted();
+    return Existing ? Existing : start();
+  }
+  static Process *ifStarted() {
+    return Current.load(std::memory_order_acquire);
+  }
+
+  /// Once, when the runtime is loaded.
+  static void installHooks();
+  /// Marks the recording as whole, and says where it is.
+  static void finish();
+
+  RecordingFile &file() { return *File; }
+  Catalog &names() { return Names; }
+  WorkLog &work() { return Work; }
+
+  /// The calling thread's log. Null, and counted as lost, with no room for it.
+  ThreadLog *thread();
+
+  /// Makes the back end on first use. Its constructor must be quick.
+  template <typename Derived> Derived &backend() {
+    std::atomic<Backend *> &Slot = Backends[Derived::Id];
+    if (!Slot.load(std::memory_order_acquire)) {
+      const std::lock_guard Guard(Lock);
+      if (!Slot)
+        Slot = new Derived(*this);
+    }
+    return static_cast<Derived &>(*Slot);
+  }
+
+  /// Call after issuing device work. Exit handlers run newest first, so one
+  /// registered now runs while the vendor's library is still alive.
+  void expectWorkAtExit() {
+    if (!ExitHandlerArmed.load(std::memory_order_relaxed))
+      armExitHandler();
+  }
+
+private:
+  explicit Process(std::unique_ptr<RecordingFile> File);
+  static Process *start();
+  static void releaseThread(void *Log);
+  static void collectAtExit();
+  void armExitHandler();
+
+  static std::atomic<Process *> Current;
+
+  std::unique_ptr<RecordingFile> File;
+  Catalog Names;
+  CallPaths Paths;
+  WorkLog Work;
+  std::array<std::atomic<Backend *>, GPUINSTR_BACKEND_OPENCL + 1> Backends{};
+  std::atomic<bool> ExitHandlerArmed{false};
+  std::atomic<int64_t> ExitWaitLeftNs;
+
+  std::mutex Lock;
+  std::vector<std::unique_ptr<ThreadLog>> Threads;
+  std::vector<ThreadLog *> IdleThreads;
+};
+
+/// Runs Body on behalf of the program, which must see neither an exception nor
+/// a change in errno.
+template <typename Action> void shielded(Action Body) {
+  const int Error = errno;
+  try {
+    Body();
+  } catch (const std::exception &) {
+    if (Process *Started = Process::ifStarted())
+      Started->file().countLoss(format::Loss::Calls);
+  }
+  errno = Error;
+}
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,44 @@
+#include "core/Run.h"
+
+#include "core/Os.h"
+#include "gpuinstr/RunFolder.h"
+
+namespace gpuinstr {
+namespace {
+
+std::string newRunId() {
+  std::string Id;
+  for (uint64_t Word = os::randomWord(); Id.size() < 16; Word >>= 4)
+    Id += "0123456789abcdef"[Word & 15];
+  return Id;
+}
+
+Run startRun() {
+  os::rememberStandardError();
+  Run New{readSettings(os::environment()), {}, os::monotonicNs()};
+  Settings &Options = New.Options;
+  if (Options.Mode == format::Mode::Off)
+    return New;
+  if (Options.Output.empty())
+    Options.Output = defaultRunFolder(os::executablePath(), os::processId(),
+                                      os::unixNs() / 1'000'000'000);
+  New.ShownOutput = Options.Output;
+  // Absolute, so that neither the program nor a child moves it by chdir.
+  Options.Output = os::absolutePath(Options.Output);
+  os::exportVariable("GPUINSTR_OUTPUT", Options.Output);
+  if (Options.RunId.empty()) {
+    Options.RunId = newRunId();
+    os::exportVariable("GPUINSTR_RUN_ID", Options.RunId);
+  }
+  return New;
+}
+
+} // namespace
+
+const Run &currentRun() {
+  // Never destroyed: probes may run in any static destructor.
+  static const Run *const Current = new Run(startRun());
+  return *Current;
+}
+
+} // namespace gpuinstr

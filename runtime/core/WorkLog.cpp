@@ -1,0 +1,110 @@
+#include "core/WorkLog.h"
+
+#include "core/Hash.h"
+
+#include <algorithm>
+
+namespace gpuinstr {
+namespace {
+
+constexpr size_t MostShapes = 1 << 16;
+constexpr size_t MostDetailedTotals = 1 << 14;
+/// A grid that changes on every launch must not grow the totals.
+constexpr uint32_t MostShapesPerOperation = 32;
+
+unsigned histogramBucket(uint64_t Ns) {
+  const unsigned HighestBit = 63 - __builtin_clzll(Ns | 1);
+  return std::min(HighestBit, format::HistogramBuckets - 1);
+}
+
+} // namespace
+
+void WorkLog::add(const std::vector<Work> &Batch) {
+  const std::lock_guard Guard(Lock);
+  for (const Work &Done : Batch)
+    addOne(Done);
+  for (auto &[Device, Load] : Devices) {
+    Load.Busy.add(Load.Batch);
+    Device->BusyNs = Load.Busy.totalNs();
+    Device->UncheckedBusyNs = Load.Busy.uncheckedNs();
+  }
+}
+
+void WorkLog::addOne(const Work &Done) {
+  const bool MayDefineShape =
+      Events.enabled() ||
+      TotalsPerOperation[Done.Call.Operation] < MostShapesPerOperation;
+  const uint32_t Shape = Done.Shape ? shapeId(*Done.Shape, MayDefineShape) : 0;
+  format::WorkTotalsRecord *Sum = totalsFor(Done, Shape);
+  if (!Sum) {
+    File.countLoss(format::Loss::Work);
+    return;
+  }
+  Sum->Bytes += Done.Bytes;
+  if (!Done.Timed) {
+    Sum->Untimed += Done.Continues ? 0 : 1;
+    return;
+  }
+  const uint64_t Ns = Done.EndNs - Done.StartNs;
+  Sum->DeviceNs += Ns;
+  Sum->MinDeviceNs = std::min(Sum->MinDeviceNs, Ns);
+  Sum->MaxDeviceNs = std::max(Sum->MaxDeviceNs, Ns);
+  if (!Done.Continues) {
+    ++Sum->Histogram[histogramBucket(Ns)];
+    publish(Sum->Timed, Sum->Timed + 1);
+  }
+  if (Done.Device)
+    Devices[Done.Device].Batch.push_back({Done.StartNs, Done.EndNs});
+  Events.write(
+      format::EventKind::Work, Done.StartNs + Done.ClockOffsetNs,
+      Done.Call.Sequence,
+      {Ns, Sum->Id, Done.Call.Thread, Shape, Done.Bytes, Done.QueuedNs});
+}
+
+uint32_t WorkLog::shapeId(const format::ShapeRecord &Shape, bool MayDefine) {
+  const uint64_t Hash = hashBytes(&Shape, sizeof Shape);
+  if (const auto Known = Shapes.find(Hash); Known != Shapes.end())
+    return Known->second;
+  if (!MayDefine)
+    return 0;
+  if (Shapes.size() == MostShapes) {
+    Names.note("launches had more than " + std::to_string(MostShapes) +
+               " different shapes; the later ones have none recorded");
+    return 0;
+  }
+  const auto *Written = Names.define(Shape);
+  return Written ? Shapes[Hash] = Written->Id : 0;
+}
+
+format::WorkTotalsRecord *WorkLog::totalsFor(const Work &Done, uint32_t Shape) {
+  format::WorkTotalsRecord Key{};
+  Key.Operation = Done.Call.Operation;
+  Key.Name = Done.Name;
+  Key.Shape = Shape;
+  Key.Stream = Done.Stream;
+  Key.Device = Done.Device ? Done.Device->Id : 0;
+  Key.WorkKind = Done.Kind;
+  Key.Flags = Done.Flags;
+  const auto HashOfKey = [&] {
+    return hashBytes(&Key, offsetof(format::WorkTotalsRecord, Timed));
+  };
+  if (const auto Known = Totals.find(HashOfKey()); Known != Totals.end())
+    return Known->second;
+
+  uint32_t &OfOperation = TotalsPerOperation[Key.Operation];
+  if (OfOperation >= MostShapesPerOperation ||
+      Totals.size() >= MostDetailedTotals)
+    Key.Shape = 0;
+  if (Totals.size() >= MostDetailedTotals)
+    Key.Stream = 0;
+  const auto [Entry, IsNew] = Totals.try_emplace(HashOfKey());
+  if (IsNew) {
+    ++OfOperation;
+    Key.Id = static_cast<uint32_t>(Totals.size());
+    Key.MinDeviceNs = UINT64_MAX;
+    Entry->second = Writer.append(Key);
+  }
+  return Entry->second;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,70 @@
+// Records device work as it finishes: totals, events and busy time.
+#ifndef GPUINSTR_RUNTIME_CORE_WORKLOG_H
+#define GPUINSTR_RUNTIME_CORE_WORKLOG_H
+
+#include "core/BusyTime.h"
+#include "core/Catalog.h"
+#include "core/EventWriter.h"
+
+#include <optional>
+
+namespace gpuinstr {
+
+/// Joins finished work to the call that issued it.
+struct CallId {
+  uint32_t Operation = 0;
+  uint32_t Thread = 0;
+  uint64_t Sequence = 0;
+};
+
+struct Work {
+  CallId Call;
+  uint32_t Kind = 0;
+  uint32_t Name = 0;
+  uint32_t Stream = 0;
+  format::DeviceRecord *Device = nullptr;
+  uint32_t Flags = 0;
+  /// A further piece of a call that is already counted as timed.
+  bool Continues = false;
+  bool Timed = false;
+  /// On the device's clock.
+  uint64_t StartNs = 0;
+  uint64_t EndNs = 0;
+  /// Added to a device time, gives the host's.
+  uint64_t ClockOffsetNs = 0;
+  uint64_t QueuedNs = 0;
+  uint64_t Bytes = 0;
+  std::optional<format::ShapeRecord> Shape;
+};
+
+class WorkLog {
+public:
+  WorkLog(RecordingFile &File, Catalog &Names)
+      : File(File), Names(Names), Writer(File), Events(File, 0) {}
+
+  void add(const std::vector<Work> &Batch);
+
+private:
+  struct DeviceLoad {
+    BusyTime Busy;
+    std::vector<BusyTime::Interval> Batch;
+  };
+
+  void addOne(const Work &Done);
+  uint32_t shapeId(const format::ShapeRecord &Shape, bool MayDefine);
+  format::WorkTotalsRecord *totalsFor(const Work &Done, uint32_t Shape);
+
+  RecordingFile &File;
+  Catalog &Names;
+  std::mutex Lock;
+  RecordWriter Writer;
+  EventWriter Events;
+  std::unordered_map<uint64_t, uint32_t> Shapes;
+  std::unordered_map<uint64_t, format::WorkTotalsRecord *> Totals;
+  std::unordered_map<uint32_t, uint32_t> TotalsPerOperation;
+  std::unordered_map<format::DeviceRecord *, DeviceLoad> Devices;
+};
+
+} // namespace gpuinstr
+
+#endif

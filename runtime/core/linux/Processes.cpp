@@ -1,0 +1,124 @@
+#include "core/Os.h"
+#include "core/linux/Uncancellable.h"
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <cxxabi.h>
+#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace gpuinstr::os {
+namespace {
+
+uint64_t readClock(clockid_t Clock) {
+  timespec Now{};
+  clock_gettime(Clock, &Now);
+  return Now.tv_sec * 1'000'000'000ULL + Now.tv_nsec;
+}
+
+} // namespace
+
+uint64_t monotonicNs() { return readClock(CLOCK_MONOTONIC); }
+uint64_t unixNs() { return readClock(CLOCK_REALTIME); }
+
+void sleepMs(unsigned Milliseconds) {
+  const Uncancellable Guard;
+  const timespec Duration{Milliseconds / 1000, Milliseconds % 1000 * 1'000'000L};
+  nanosleep(&Duration, nullptr);
+}
+
+uint64_t processId() { return getpid(); }
+uint64_t parentProcessId() { return getppid(); }
+uint64_t threadId() { return syscall(SYS_gettid); }
+
+uint64_t randomWord() {
+  const Uncancellable Guard;
+  uint64_t Word = 0;
+  if (getrandom(&Word, sizeof Word, GRND_NONBLOCK) != sizeof Word)
+    Word = unixNs() ^ processId() << 40;
+  return Word;
+}
+
+std::string hostName() {
+  std::array<char, 256> Name{};
+  gethostname(Name.data(), Name.size() - 1);
+  return Name.data();
+}
+
+const char *const *environment() { return environ; }
+
+void exportVariable(std::string_view Name, std::string_view Value) {
+  const std::string Prefix = std::string(Name) + "=";
+  size_t Count = 0;
+  while (environ && environ[Count])
+    ++Count;
+  // Both arrays stay for good: another thread may be reading the old one.
+  struct Replacement {
+    std::string Entry;
+    std::vector<char *> Entries;
+    const Replacement *Earlier;
+  };
+  static const Replacement *Latest;
+  auto *New = new Replacement{Prefix + std::string(Value), {}, Latest};
+  Latest = New;
+  for (size_t I = 0; I < Count; ++I)
+    if (std::strncmp(environ[I], Prefix.c_str(), Prefix.size()) != 0)
+      New->Entries.push_back(environ[I]);
+  New->Entries.push_back(New->Entry.data());
+  New->Entries.push_back(nullptr);
+  __atomic_store_n(&environ, New->Entries.data(), __ATOMIC_RELEASE);
+}
+
+AddressRange threadStack() {
+  const Uncancellable Guard;
+  pthread_attr_t Attributes;
+  if (pthread_getattr_np(pthread_self(), &Attributes) != 0)
+    return {};
+  void *Lowest = nullptr;
+  size_t Size = 0;
+  pthread_attr_getstack(&Attributes, &Lowest, &Size);
+  pthread_attr_destroy(&Attributes);
+  const auto Begin = reinterpret_cast<uintptr_t>(Lowest);
+  return {Begin, Begin + Size};
+}
+
+void runInForkedChild(void (*Handler)()) {
+  pthread_atfork(nullptr, nullptr, Handler);
+}
+
+void runWhenExitStarts(void (*Handler)(void *)) {
+  // exit() destroys the calling thread's thread-locals before anything else.
+  static char InThisModule;
+  if (threadId() == processId())
+    abi::__cxa_thread_atexit(Handler, nullptr, &InThisModule);
+}
+
+void runAtExit(void (*Handler)()) { static_cast<void>(std::atexit(Handler)); }
+
+void runAtThreadExit(void (*Handler)(void *), void *Value) {
+  static pthread_key_t Key;
+  static const bool HasKey = pthread_key_create(&Key, Handler) == 0;
+  if (HasKey)
+    pthread_setspecific(Key, Value);
+}
+
+bool startBackgroundThread(void *(*Body)(void *), void *Argument) {
+  sigset_t All;
+  sigset_t Before;
+  sigfillset(&All);
+  pthread_sigmask(SIG_SETMASK, &All, &Before);
+  pthread_t Thread{};
+  const bool Started = pthread_create(&Thread, nullptr, Body, Argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+  if (Started) {
+    pthread_setname_np(Thread, "gpuinstr");
+    pthread_detach(Thread);
+  }
+  return Started;
+}
+
+} // namespace gpuinstr::os

@@ -1,0 +1,28 @@
+// The source of CUDA device times.
+#ifndef GPUINSTR_RUNTIME_CUDA_TRACER_H
+#define GPUINSTR_RUNTIME_CUDA_TRACER_H
+
+#include "core/Process.h"
+#include "cuda/Topology.h"
+
+namespace gpuinstr::cuda {
+
+class Tracer {
+public:
+  virtual ~Tracer() = default;
+
+  /// A probed call has returned.
+  virtual void end(Call &Open) = 0;
+  // As in Backend.
+  virtual bool collect() = 0;
+  virtual void giveUpWaiting() = 0;
+};
+
+/// The tracer lives as long as the process. Null, with the reason in Failure,
+/// when there can be no device times. Toolkit is an include folder, or empty.
+Tracer *startTracer(Process &Owner, Topology &Devices, const Driver &Api,
+                    const std::string &Toolkit, std::string &Failure);
+
+} // namespace gpuinstr::cuda
+
+#endif

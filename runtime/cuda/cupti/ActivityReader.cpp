@@ -1,0 +1,118 @@
+#include "cuda/cupti/ActivityReader.h"
+
+namespace gpuinstr::cuda {
+namespace {
+
+/// An array is device memory, as it is for a call that names its direction.
+gpuinstr_direction directionOf(uint8_t CopyKind) {
+  switch (CopyKind) {
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+    return GPUINSTR_DIRECTION_HTOD;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+    return GPUINSTR_DIRECTION_DTOH;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_ATOA:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_ATOD:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_DTOA:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_DTOD:
+    return GPUINSTR_DIRECTION_DTOD;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+    return GPUINSTR_DIRECTION_HTOH;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+    return GPUINSTR_DIRECTION_PTOP;
+  default:
+    return GPUINSTR_DIRECTION_NONE;
+  }
+}
+
+template <typename Record> const Record &as(const CUpti_Activity *Activity) {
+  return *reinterpret_cast<const Record *>(Activity);
+}
+
+std::array<uint64_t, 3> extent(int32_t X, int32_t Y, int32_t Z) {
+  return {static_cast<uint32_t>(X), static_cast<uint32_t>(Y),
+          static_cast<uint32_t>(Z)};
+}
+
+} // namespace
+
+// These are CUDA 12.0's record types. Later ones only append to them.
+void ActivityReader::read(uint8_t *Buffer, size_t Size) {
+  const std::lock_guard Guard(Lock);
+  Batch.clear();
+  CUpti_Activity *Activity = nullptr;
+  while (Size &&
+         Api.ActivityGetNextRecord(Buffer, Size, &Activity) == CUPTI_SUCCESS) {
+    switch (Activity->kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+      addKernel(as<CUpti_ActivityKernel9>(Activity));
+      break;
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+      addCopy(as<CUpti_ActivityMemcpy5>(Activity));
+      break;
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+      addCopy(as<CUpti_ActivityMemcpyPtoP4>(Activity));
+      break;
+    case CUPTI_ACTIVITY_KIND_MEMSET: {
+      const auto &Memset = as<CUpti_ActivityMemset4>(Activity);
+      addWork(Memset, GPUINSTR_KIND_MEMSET, {}).Bytes = Memset.bytes;
+      break;
+    }
+    default:
+      break;
+    }
+  }
+  Owner.work().add(Batch);
+}
+
+template <typename Record>
+Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
+                              std::string_view Name) {
+  Work &Done = Batch.emplace_back();
+  Done.Kind = Kind;
+  Done.StartNs = Activity.start;
+  Done.EndNs = Activity.end;
+  Done.Timed = Done.StartNs != 0 && Done.EndNs >= Done.StartNs;
+  if (!Done.Timed && !Forced)
+    Owner.file().countLoss(format::Loss::Timestamps);
+
+  const std::optional<Issuer> Source = Calls.match(Activity.correlationId);
+  if (Source) {
+    Done.Call = Source->Call;
+    Done.Stream = Source->Stream;
+  }
+  if (Source && !Activity.graphNodeId) {
+    Done.Device = Source->Device;
+    Done.Continues = Source->Matched;
+    if (!Source->NeedsName)
+      return Done;
+  } else {
+    Done.Flags = format::CountsAsCall;
+    Done.Device = Devices.device(Activity.deviceId);
+    // A node of unknown origin stays with the line that launched its graph.
+    if (const uint32_t Origin = Nodes.operationOf(Activity.graphNodeId))
+      Done.Call.Operation = Origin;
+  }
+  Done.Name = Name.empty() ? 0 : Owner.names().string(Name);
+  return Done;
+}
+
+void ActivityReader::addKernel(const CUpti_ActivityKernel9 &Kernel) {
+  addWork(Kernel, GPUINSTR_KIND_KERNEL, Kernel.name ? Kernel.name : "").Shape =
+      format::ShapeRecord{0,
+                          0,
+                          extent(Kernel.gridX, Kernel.gridY, Kernel.gridZ),
+                          extent(Kernel.blockX, Kernel.blockY, Kernel.blockZ),
+                          Kernel.registersPerThread,
+                          static_cast<uint32_t>(Kernel.staticSharedMemory),
+                          static_cast<uint32_t>(Kernel.dynamicSharedMemory),
+                          Kernel.localMemoryPerThread};
+}
+
+template <typename Record> void ActivityReader::addCopy(const Record &Copy) {
+  addWork(Copy, GPUINSTR_KIND_COPY, directionName(directionOf(Copy.copyKind)))
+      .Bytes = Copy.bytes;
+}
+
+} // namespace gpuinstr::cuda

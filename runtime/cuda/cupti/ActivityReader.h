@@ -1,0 +1,42 @@
+// Turns CUPTI's activity records into finished work.
+#ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_ACTIVITYREADER_H
+#define GPUINSTR_RUNTIME_CUDA_CUPTI_ACTIVITYREADER_H
+
+#include "core/Process.h"
+#include "cuda/Topology.h"
+#include "cuda/cupti/Issuers.h"
+#include "cuda/cupti/Library.h"
+
+namespace gpuinstr::cuda {
+
+class ActivityReader {
+public:
+  ActivityReader(Process &Owner, const Cupti &Api, Topology &Devices,
+                 Correlations &Calls, GraphNodes &Nodes)
+      : Owner(Owner), Api(Api), Devices(Devices), Calls(Calls), Nodes(Nodes) {}
+
+  void read(uint8_t *Buffer, size_t Size);
+  /// From now on a record without times is unfinished work, not a fault.
+  void expectUnfinishedWork() { Forced = true; }
+
+private:
+  template <typename Record>
+  Work &addWork(const Record &Activity, gpuinstr_kind Kind,
+                std::string_view Name);
+  void addKernel(const CUpti_ActivityKernel9 &Kernel);
+  template <typename Record> void addCopy(const Record &Copy);
+
+  Process &Owner;
+  const Cupti &Api;
+  Topology &Devices;
+  Correlations &Calls;
+  GraphNodes &Nodes;
+  std::atomic<bool> Forced{false};
+
+  std::mutex Lock;
+  std::vector<Work> Batch;
+};
+
+} // namespace gpuinstr::cuda
+
+#endif

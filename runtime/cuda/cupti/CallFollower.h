@@ -1,0 +1,50 @@
+// Follows driver calls and graph nodes through CUPTI's callbacks, to learn
+// which call each piece of work comes from. A driver call that no probe
+// surrounds is counted here, with a path from the unwind tables.
+#ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_CALLFOLLOWER_H
+#define GPUINSTR_RUNTIME_CUDA_CUPTI_CALLFOLLOWER_H
+
+#include "core/Process.h"
+#include "cuda/Topology.h"
+#include "cuda/cupti/Issuers.h"
+#include "cuda/cupti/Library.h"
+#include "cuda/cupti/WorkFunctions.h"
+
+namespace gpuinstr::cuda {
+
+class CallFollower {
+public:
+  CallFollower(Process &Owner, const Cupti &Api, Topology &Devices,
+               Correlations &Calls, GraphNodes &Nodes)
+      : Owner(Owner), Api(Api), Devices(Devices), Calls(Calls), Nodes(Nodes) {}
+
+  CUptiResult subscribe();
+  void unsubscribe() { Api.Unsubscribe(Subscriber); }
+  /// Any call that issued work through the driver has returned.
+  void end(Call &Open);
+
+private:
+  static void CUPTIAPI onCallback(void *Self, CUpti_CallbackDomain Domain,
+                                  CUpti_CallbackId Id, const void *Data);
+  void onDriverEnter(const WorkFunction &Function,
+                     const CUpti_CallbackData &Data);
+  void onDriverExit(const CUpti_CallbackData &Data);
+  Call *beginUnprobed(ThreadLog &Thread, const WorkFunction &Function,
+                      const CUpti_CallbackData &Data);
+  void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data);
+  void onNodeCreated(uint64_t Node);
+  uint64_t nodeId(CUgraphNode Node) const;
+
+  Process &Owner;
+  const Cupti &Api;
+  Topology &Devices;
+  Correlations &Calls;
+  GraphNodes &Nodes;
+  CUpti_SubscriberHandle Subscriber = nullptr;
+  /// By callback id.
+  std::vector<std::optional<WorkFunction>> Functions;
+};
+
+} // namespace gpuinstr::cuda
+
+#endif

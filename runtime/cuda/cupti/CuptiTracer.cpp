@@ -1,0 +1,173 @@
+// Starts CUPTI's activity tracing, lends it buffers, and has it return them.
+#include "cuda/Tracer.h"
+#include "cuda/cupti/ActivityReader.h"
+#include "cuda/cupti/CallFollower.h"
+
+#include <cstdlib>
+
+namespace gpuinstr::cuda {
+namespace {
+
+constexpr size_t BufferSize = size_t{1} << 20;
+constexpr size_t MostSpareBuffers = 8;
+/// Bounds the device times that a crash can lose.
+constexpr unsigned FlushPeriodMs = 250;
+
+class CuptiTracer final : public Tracer {
+public:
+  CuptiTracer(Process &Owner, const Cupti &Loaded, Topology &Devices,
+              const Driver &DriverApi)
+      : Owner(Owner), Api(Loaded), Devices(Devices), DriverApi(DriverApi),
+        Follower(Owner, Api, Devices, Calls, Nodes),
+        Reader(Owner, Api, Devices, Calls, Nodes) {
+    Spare.reserve(MostSpareBuffers);
+    Instance = this;
+  }
+
+  CUptiResult start();
+  void end(Call &Open) override { Follower.end(Open); }
+
+  bool collect() override {
+    Exiting = true;
+    flush(0);
+    return Lent == 0;
+  }
+
+  void giveUpWaiting() override {
+    Reader.expectUnfinishedWork();
+    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  }
+
+private:
+  static void CUPTIAPI lendBuffer(uint8_t **Buffer, size_t *Size,
+                                  size_t *MostRecords);
+  static void CUPTIAPI takeBuffer(CUcontext Context, uint32_t Stream,
+                                  uint8_t *Buffer, size_t Capacity,
+                                  size_t Used);
+  static void *flushPeriodically(void *);
+  void flush(uint32_t Flags, bool UnlessExiting = false);
+  void countDropped(CUcontext Context, uint32_t Stream);
+
+  /// CUPTI's buffer callbacks take no argument of ours.
+  static inline CuptiTracer *Instance = nullptr;
+
+  Process &Owner;
+  const Cupti Api;
+  Topology &Devices;
+  const Driver DriverApi;
+  Correlations Calls;
+  GraphNodes Nodes;
+  CallFollower Follower;
+  ActivityReader Reader;
+
+  /// An unforced flush returns every buffer but those with unfinished work.
+  std::atomic<unsigned> Lent{0};
+  std::atomic<bool> Exiting{false};
+  std::mutex FlushLock;
+  std::mutex SpareLock;
+  std::vector<uint8_t *> Spare;
+};
+
+CUptiResult CuptiTracer::start() {
+  CUptiResult Result = Follower.subscribe();
+  if (Result)
+    return Result;
+  // CUPTI's own clock is the wall clock, which can step.
+  Result = Api.ActivityRegisterTimestampCallback(os::monotonicNs);
+  if (!Result)
+    Result = Api.ActivityRegisterCallbacks(lendBuffer, takeBuffer);
+  for (const CUpti_ActivityKind Kind :
+       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET})
+    if (!Result)
+      Result = Api.ActivityEnable(Kind);
+  if (Result)
+    Follower.unsubscribe();
+  else if (!os::startBackgroundThread(flushPeriodically, nullptr))
+    Owner.names().note("no thread could be started, so CUDA device times were "
+                       "saved late: a crash may have lost many");
+  return Result;
+}
+
+void CuptiTracer::lendBuffer(uint8_t **Buffer, size_t *Size,
+                             size_t *MostRecords) {
+  CuptiTracer &Self = *Instance;
+  *Buffer = nullptr;
+  *MostRecords = *Size = 0;
+  if (&Self.Owner != Process::ifStarted())
+    return;
+  {
+    const std::lock_guard Guard(Self.SpareLock);
+    if (!Self.Spare.empty()) {
+      *Buffer = Self.Spare.back();
+      Self.Spare.pop_back();
+    }
+  }
+  if (!*Buffer)
+    *Buffer = static_cast<uint8_t *>(std::malloc(BufferSize));
+  // Without a buffer CUPTI drops records, and counts them.
+  if (*Buffer) {
+    *Size = BufferSize;
+    ++Self.Lent;
+  }
+}
+
+void CuptiTracer::takeBuffer(CUcontext Context, uint32_t Stream,
+                             uint8_t *Buffer, size_t, size_t Used) {
+  CuptiTracer &Self = *Instance;
+  if (!Buffer || &Self.Owner != Process::ifStarted())
+    return;
+  shielded([&] { Self.Reader.read(Buffer, Used); });
+  Self.countDropped(Context, Stream);
+  const std::lock_guard Guard(Self.SpareLock);
+  if (Self.Spare.size() < MostSpareBuffers)
+    Self.Spare.push_back(Buffer);
+  else
+    std::free(Buffer);
+  --Self.Lent;
+}
+
+void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
+  size_t Dropped = 0;
+  if (Api.ActivityGetNumDroppedRecords(Context, Stream, &Dropped) ==
+      CUPTI_SUCCESS)
+    Owner.file().countLoss(format::Loss::Work, Dropped);
+}
+
+void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
+  const std::lock_guard Guard(FlushLock);
+  if (Lent == 0 || (UnlessExiting && Exiting))
+    return;
+  Devices.describeDevices(DriverApi);
+  Api.ActivityFlushAll(Flags);
+}
+
+void *CuptiTracer::flushPeriodically(void *) {
+  // It stops at exit, before CUDA is torn down.
+  while (!Instance->Exiting) {
+    os::sleepMs(FlushPeriodMs);
+    shielded([] { Instance->flush(0, true); });
+  }
+  return nullptr;
+}
+
+} // namespace
+
+Tracer *startTracer(Process &Owner, Topology &Devices, const Driver &Api,
+                    const std::string &Toolkit, std::string &Failure) {
+  const std::optional<Cupti> Loaded =
+      Cupti::load(Toolkit, Api.release(), Failure);
+  if (!Loaded)
+    return nullptr;
+  // Kept even after a failure, since CUPTI may hold its callbacks.
+  auto *New = new CuptiTracer(Owner, *Loaded, Devices, Api);
+  const CUptiResult Result = New->start();
+  if (Result == CUPTI_SUCCESS)
+    return New;
+  Failure = Result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
+                ? "another tool is using CUPTI"
+                : "CUPTI did not start (" + Loaded->describe(Result) + ")";
+  return nullptr;
+}
+
+} // namespace gpuinstr::cuda

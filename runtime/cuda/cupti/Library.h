@@ -1,0 +1,42 @@
+// CUPTI, loaded when the program first uses CUDA.
+#ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_LIBRARY_H
+#define GPUINSTR_RUNTIME_CUDA_CUPTI_LIBRARY_H
+
+#include <cupti.h>
+#include <optional>
+#include <string>
+
+#define GPUINSTR_CUPTI_FUNCTIONS(F)                                            \
+  F(GetVersion)                                                                \
+  F(GetResultString)                                                           \
+  F(Subscribe)                                                                 \
+  F(Unsubscribe)                                                               \
+  F(EnableCallback)                                                            \
+  F(GetCallbackName)                                                           \
+  F(GetDeviceId)                                                               \
+  F(GetGraphNodeId)                                                            \
+  F(ActivityRegisterTimestampCallback)                                         \
+  F(ActivityRegisterCallbacks)                                                 \
+  F(ActivityEnable)                                                            \
+  F(ActivityFlushAll)                                                          \
+  F(ActivityGetNextRecord)                                                     \
+  F(ActivityGetNumDroppedRecords)
+
+namespace gpuinstr::cuda {
+
+struct Cupti {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+#define GPUINSTR_DECLARE(Name) decltype(&cupti##Name) Name = nullptr;
+  GPUINSTR_CUPTI_FUNCTIONS(GPUINSTR_DECLARE)
+#undef GPUINSTR_DECLARE
+
+  /// Accepts only releases whose records we can read.
+  static std::optional<Cupti> load(const std::string &Toolkit,
+                                   int DriverRelease, std::string &Failure);
+
+  std::string describe(CUptiResult Result) const;
+};
+
+} // namespace gpuinstr::cuda
+
+#endif

@@ -1,0 +1,67 @@
+// The OpenCL functions that the probes use, from the loader that the program
+// already has.
+#ifndef GPUINSTR_RUNTIME_OPENCL_LIBRARY_H
+#define GPUINSTR_RUNTIME_OPENCL_LIBRARY_H
+
+#include "core/Os.h"
+
+#include <array>
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+#define GPUINSTR_OPENCL_FUNCTIONS(F)                                           \
+  F(GetCommandQueueInfo)                                                       \
+  F(GetDeviceInfo)                                                             \
+  F(GetEventInfo)                                                              \
+  F(GetEventProfilingInfo)                                                     \
+  F(GetImageInfo)                                                              \
+  F(GetKernelInfo)                                                             \
+  F(GetKernelWorkGroupInfo)                                                    \
+  F(ReleaseEvent)                                                              \
+  F(RetainEvent)
+
+namespace gpuinstr::opencl {
+
+struct Library {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+#define GPUINSTR_DECLARE(Name) decltype(&cl##Name) Name = nullptr;
+  GPUINSTR_OPENCL_FUNCTIONS(GPUINSTR_DECLARE)
+#undef GPUINSTR_DECLARE
+
+  /// Null when the program's OpenCL cannot be reached.
+  static const Library *get();
+};
+
+/// Reads a value of fixed size through a clGet*Info function.
+template <typename Value, typename Function, typename... Arguments>
+std::optional<Value> query(Function Get, Arguments... Leading) {
+  Value Result{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  if (Get(Leading..., sizeof Result, &Result, nullptr) != CL_SUCCESS)
+    return std::nullopt;
+  return Result;
+}
+
+/// Most names fit without allocating.
+struct TextBuffer {
+  std::array<char, 256> Short;
+  std::vector<char> Long;
+};
+
+template <typename Function, typename Object>
+std::string_view queryText(Function Get, Object Handle, cl_uint Name,
+                           TextBuffer &Buffer) {
+  size_t Size = Buffer.Short.size();
+  if (Get(Handle, Name, Size, Buffer.Short.data(), nullptr) == CL_SUCCESS)
+    return Buffer.Short.data();
+  if (Get(Handle, Name, 0, nullptr, &Size) != CL_SUCCESS)
+    return {};
+  Buffer.Long.assign(Size + 1, '\0');
+  Get(Handle, Name, Size, Buffer.Long.data(), nullptr);
+  return Buffer.Long.data();
+}
+
+} // namespace gpuinstr::opencl
+
+#endif

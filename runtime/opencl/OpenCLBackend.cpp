@@ -1,0 +1,189 @@
+#include "opencl/OpenCLBackend.h"
+
+#include <algorithm>
+
+namespace gpuinstr::opencl {
+namespace {
+
+template <typename Handle> Handle handle(gpuinstr_u64 Word) {
+  return reinterpret_cast<Handle>(Word);
+}
+
+/// The wrapper's `event` parameter.
+cl_event *&eventArgument(const gpuinstr_probe &Probe) {
+  return *static_cast<cl_event **>(Probe.event_argument);
+}
+
+/// Where a call whose program wants no event puts ours.
+cl_event *ownEventPlace(Call &Open) {
+  return reinterpret_cast<cl_event *>(&Open.BackendArgument);
+}
+
+uint32_t nameOf(const Library &Api, const gpuinstr_probe &Probe,
+                ThreadLog &Thread) {
+  TextBuffer Buffer;
+  // Asked each time, because a released kernel's handle comes again.
+  const std::string_view Name =
+      Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object
+          ? queryText(Api.GetKernelInfo, handle<cl_kernel>(Probe.object),
+                      CL_KERNEL_FUNCTION_NAME, Buffer)
+          : directionName(Probe.direction);
+  return Name.empty() ? 0 : Thread.name(Name);
+}
+
+format::ShapeRecord shapeOf(const Library &Api, const gpuinstr_probe &Probe,
+                            cl_device_id Target) {
+  const auto Memory = [&](cl_kernel_work_group_info Name) {
+    return static_cast<uint32_t>(
+        query<cl_ulong>(Api.GetKernelWorkGroupInfo,
+                        handle<cl_kernel>(Probe.object), Target, Name)
+            .value_or(format::UnknownCount));
+  };
+  format::ShapeRecord Shape{};
+  Shape.GridCountsThreads = 1;
+  for (size_t Axis = 0; Axis < Shape.Grid.size(); ++Axis) {
+    Shape.Grid[Axis] = std::max<uint64_t>(Probe.grid[Axis], 1);
+    Shape.Block[Axis] =
+        Probe.block[0] ? std::max<uint64_t>(Probe.block[Axis], 1) : 0;
+  }
+  Shape.Registers = Shape.DynamicSharedBytes = format::UnknownCount;
+  Shape.StaticSharedBytes = Memory(CL_KERNEL_LOCAL_MEM_SIZE);
+  Shape.LocalBytesPerThread = Memory(CL_KERNEL_PRIVATE_MEM_SIZE);
+  return Shape;
+}
+
+} // namespace
+
+void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  const Library *Api = Library::get();
+  if (!Api) {
+    Owner.names().warnOnce("OpenCL calls are counted but have no device times: "
+                           "the program's OpenCL is not a shared library");
+    return;
+  }
+  Open.Name = nameOf(*Api, Probe, Thread);
+  if (Probe.flags & GPUINSTR_CREATES_STREAM)
+    beginQueueCreation(Open);
+  else if (Probe.flags & GPUINSTR_HAS_STREAM)
+    beginOnQueue(*Api, Open);
+}
+
+void OpenCLBackend::beginQueueCreation(Call &Open) {
+  void *Argument = Open.Probe->properties_argument;
+  AddedFlag Added = AddedFlag::None;
+  if (Open.Flags & GPUINSTR_PROPERTY_LIST) {
+    auto Copy = std::make_unique<PropertyList>();
+    Added = addProfilingFlag(
+        *static_cast<const cl_queue_properties **>(Argument), *Copy);
+    Open.BackendArgument = Copy.release();
+  } else {
+    Added =
+        addProfilingFlag(*static_cast<cl_command_queue_properties *>(Argument));
+  }
+  Open.VendorId = static_cast<uint32_t>(Added);
+}
+
+void OpenCLBackend::beginOnQueue(const Library &Api, Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  Queue *Target = Known.get(Api, handle<cl_command_queue>(Probe.stream));
+  if (!Target)
+    return;
+  Open.BackendState = Target;
+  Open.Stream = Target->Stream;
+  Open.Device = Target->Target.load()->Record;
+  // Before the call: after it, another thread may be given the same handle.
+  if (Probe.flags & GPUINSTR_RELEASES_STREAM)
+    --Target->References;
+  if (Probe.flags & GPUINSTR_RETAINS_STREAM)
+    ++Target->References;
+  if (expectsWork(Probe) && Probe.event_argument && Target->Profiles &&
+      !eventArgument(Probe))
+    eventArgument(Probe) = ownEventPlace(Open);
+}
+
+void OpenCLBackend::end(ThreadLog &, Call &Open) {
+  gpuinstr_probe &Probe = *Open.Probe;
+  const Library *Api = Library::get();
+  if (!Api)
+    return;
+  if (Probe.flags & GPUINSTR_CREATES_STREAM) {
+    delete static_cast<PropertyList *>(Open.BackendArgument);
+    if (Probe.status == CL_SUCCESS)
+      Known.created(*Api, handle<cl_command_queue>(Probe.stream),
+                    static_cast<AddedFlag>(Open.VendorId));
+  }
+  if (Probe.status == CL_SUCCESS && (Probe.flags & GPUINSTR_COUNTS_PIXELS))
+    Probe.bytes *= query<size_t>(Api->GetImageInfo, handle<cl_mem>(Probe.object),
+                                 CL_IMAGE_ELEMENT_SIZE)
+                       .value_or(0);
+  auto *Target = static_cast<Queue *>(Open.BackendState);
+  if (Probe.status == CL_SUCCESS && Target && expectsWork(Probe) &&
+      Probe.event_argument)
+    endEnqueue(*Api, Open, *Target);
+  // Our events keep their queue and context alive, so let go of those we can.
+  const bool Releases =
+      Probe.flags & (GPUINSTR_RELEASES_CONTEXT | GPUINSTR_RELEASES_STREAM);
+  if (Releases || (Probe.flags & GPUINSTR_BLOCKS))
+    Known.collect(*Api, false);
+}
+
+void OpenCLBackend::endEnqueue(const Library &Api, Call &Open, Queue &Target) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  cl_event *Event = eventArgument(Probe);
+  if (!Target.Profiles) {
+    Owner.names().note("an OpenCL queue was made without profiling, by code "
+                       "that has no probes, so its commands have no device "
+                       "time; build that code with gpuinstr-cc");
+    return;
+  }
+  if (!Event || !*Event ||
+      (Event != ownEventPlace(Open) && Api.RetainEvent(*Event) != CL_SUCCESS))
+    return;
+  Command Enqueued{*Event, Target.Target, Open.StartNs, Open.EndNs, {}};
+  Work &Description = Enqueued.Description;
+  Description.Call = Open.Id;
+  Description.Kind = Probe.kind;
+  Description.Stream = Open.Stream;
+  Description.Device = Open.Device;
+  Description.Bytes = Probe.bytes;
+  if (Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object)
+    Description.Shape = shapeOf(Api, Probe, Enqueued.Target->Handle);
+  Owner.expectWorkAtExit();
+  if (Target.add(Enqueued))
+    Target.collect(Api, Owner, false);
+}
+
+bool OpenCLBackend::collect() {
+  const Library *Api = Library::get();
+  return !Api || Known.collect(*Api, true);
+}
+
+std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
+                                                  void (*Real)(), void *Object,
+                                                  cl_uint Name, size_t Size,
+                                                  void *Value,
+                                                  size_t *SizeOut) {
+  const Library *Api = Library::get();
+  if (!Api || !Object)
+    return std::nullopt;
+  auto *Handle = static_cast<cl_command_queue>(Object);
+  if (Query == GPUINSTR_QUERY_EVENT_PROFILING)
+    Handle = query<cl_command_queue>(Api->GetEventInfo,
+                                     static_cast<cl_event>(Object),
+                                     CL_EVENT_COMMAND_QUEUE)
+                 .value_or(nullptr);
+  const Queue *Target = Known.find(Handle);
+  if (!Target || Target->Added == AddedFlag::None)
+    return std::nullopt;
+  if (Query == GPUINSTR_QUERY_EVENT_PROFILING)
+    return CL_PROFILING_INFO_NOT_AVAILABLE;
+  // With no reference left, the handle is now another queue's.
+  if (Target->References <= 0)
+    return std::nullopt;
+  return queryWithoutFlag(
+      reinterpret_cast<decltype(&clGetCommandQueueInfo)>(Real), Handle,
+      Target->Added, Name, Size, Value, SizeOut);
+}
+
+} // namespace gpuinstr::opencl

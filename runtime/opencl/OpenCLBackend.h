@@ -1,0 +1,37 @@
+#ifndef GPUINSTR_RUNTIME_OPENCL_OPENCLBACKEND_H
+#define GPUINSTR_RUNTIME_OPENCL_OPENCLBACKEND_H
+
+#include "opencl/ProfilingFlag.h"
+#include "opencl/Queues.h"
+
+namespace gpuinstr::opencl {
+
+class OpenCLBackend final : public Backend {
+public:
+  static constexpr unsigned Id = GPUINSTR_BACKEND_OPENCL;
+
+  explicit OpenCLBackend(Process &Owner) : Owner(Owner), Known(Owner) {}
+
+  void begin(ThreadLog &Thread, Call &Open) override;
+  void end(ThreadLog &Thread, Call &Open) override;
+  bool collect() override;
+  /// Unfinished commands stay untimed; releasing them could block.
+  void giveUpWaiting() override {}
+
+  /// The answer to gpuinstr_opencl_query, unless the real one will do.
+  std::optional<cl_int> correctQuery(unsigned Query, void (*Real)(),
+                                     void *Object, cl_uint Name, size_t Size,
+                                     void *Value, size_t *SizeOut);
+
+private:
+  static void beginQueueCreation(Call &Open);
+  void beginOnQueue(const Library &Api, Call &Open);
+  void endEnqueue(const Library &Api, Call &Open, Queue &Target);
+
+  Process &Owner;
+  Queues Known;
+};
+
+} // namespace gpuinstr::opencl
+
+#endif
