@@ -58,3 +58,22 @@ set_target_properties(gpuinstr_runtime PROPERTIES
   SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${GPUINSTR_RUNTIME_DIR}")
 install(TARGETS gpuinstr_runtime LIBRARY DESTINATION "${GPUINSTR_RUNTIME_DIR}")
+
+# For --static-runtime: one object that holds the C++ library's parts too, with
+# every symbol but the ABI's made local. It links into C programs, and cannot
+# clash with a program's own C++ library.
+set(archive "${PROJECT_BINARY_DIR}/${GPUINSTR_RUNTIME_DIR}/libgpuinstr.a")
+set(objects $<TARGET_OBJECTS:gpuinstr_runtime_entry>
+  $<TARGET_OBJECTS:gpuinstr_runtime_objects>)
+add_custom_command(OUTPUT "${archive}"
+  COMMAND "${CMAKE_CXX_COMPILER}" -r -nostdlib -Wl,--force-group-allocation
+    ${objects} -l:libstdc++.a -o gpuinstr.o
+  # A unique symbol has to be made weak before it can be made local.
+  COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_Z*" gpuinstr.o
+  COMMAND "${CMAKE_OBJCOPY}" --wildcard "--keep-global-symbol=gpuinstr_*"
+    gpuinstr.o
+  COMMAND "${CMAKE_AR}" rcsD "${archive}" gpuinstr.o
+  DEPENDS ${objects} gpuinstr_runtime
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(gpuinstr_static_runtime ALL DEPENDS "${archive}")
+install(FILES "${archive}" DESTINATION "${GPUINSTR_RUNTIME_DIR}")

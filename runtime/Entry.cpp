@@ -48,7 +48,8 @@ const char *locate(const gpuinstr_probe &Probe, ThreadLog &Thread,
 }
 
 /// A <<<>>> whose stub has no probe, and which no tracer saw reach the driver.
-void countUnseenLaunch(ThreadLog &Thread, const OpenLaunch &Launch, int Status) {
+void countUnseenLaunch(ThreadLog &Thread, const OpenLaunch &Launch,
+                       int Status) {
   gpuinstr_probe Probe{};
   Probe.status = Status;
   Probe.kind = GPUINSTR_KIND_KERNEL;
@@ -156,12 +157,18 @@ int gpuinstr_opencl_query(unsigned query, void (*real)(), void *object,
       static_cast<cl_event>(object), name, size, value, SizeOut);
 }
 
-/// The CUDA driver calls this as it starts: see requestDriverNotice.
-__attribute__((visibility("default"))) int InitializeInjection() {
+/// Exported, so that the call below reaches the copy of the runtime that the
+/// probes reach, where one is linked into the program.
+__attribute__((visibility("default"), noinline)) void gpuinstr_cuda_starting() {
   shielded([] {
     if (Process *Self = Process::get())
       Self->backend<cuda::CudaBackend>().start(nullptr);
   });
+}
+
+/// The CUDA driver calls this as it starts: see requestDriverNotice.
+__attribute__((visibility("default"))) int InitializeInjection() {
+  gpuinstr_cuda_starting();
   return 1;
 }
 

@@ -18,8 +18,8 @@ void print(const Findings &List) {
         << llvm::left_justify(Next.Topic, TopicWidth);
     printWrapped(llvm::outs(), Lead, Next.Detail);
     if (!Next.Remedy.empty())
-      printWrapped(llvm::outs(), std::string(Lead.size(), ' ') + "To mend: ",
-                   Next.Remedy);
+      printWrapped(llvm::outs(),
+                   std::string(Lead.size(), ' ') + "To mend: ", Next.Remedy);
   }
   // Drivers have been known to hang; show how far we got.
   llvm::outs().flush();
@@ -43,7 +43,8 @@ int doctorCommand() {
   print(OpenCL);
 
   const bool CanBuild =
-      all(Own) && llvm::any_of(Compilers, [](const Finding &F) { return F.Works; });
+      all(Own) &&
+      llvm::any_of(Compilers, [](const Finding &F) { return F.Works; });
   const bool CudaWorks = CanBuild && all(Cuda);
   const bool OpenCLWorks = CanBuild && all(OpenCL);
   llvm::outs() << "\nCUDA programs " << (CudaWorks ? "can" : "cannot")

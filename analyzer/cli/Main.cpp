@@ -21,11 +21,12 @@ void addReportOptions(CLI::App &To, ReportOptions &Options) {
 }
 
 CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
-  CLI::App *Report =
-      Tool.add_subcommand("report", "Show time, bytes and counts by source line");
+  CLI::App *Report = Tool.add_subcommand(
+      "report", "Show time, bytes and counts by source line");
   addReportOptions(*Report, Options);
-  Report->add_option("PATH", Path,
-                     "A run's folder, or one recording (default: the newest run)");
+  Report->add_option(
+      "PATH", Path,
+      "A run's folder, or one recording (default: the newest run)");
   Report->footer("Examples:\n"
                  "  gpuinstr report\n"
                  "  gpuinstr report --by path --top 5\n"
@@ -38,15 +39,17 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
       "run", "Run a program, then print its report on standard error");
   Run->add_option("-o,--output", Options.Output, "The run's folder")
       ->type_name("FOLDER");
-  Run->add_option("--mode", Options.Mode, "As GPUINSTR_MODE")->type_name("MODE");
+  Run->add_option("--mode", Options.Mode, "As GPUINSTR_MODE")
+      ->type_name("MODE");
   Run->add_option("--log-file", Options.LogFile,
                   "Write the report here; - is standard output")
       ->type_name("FILE");
   addReportOptions(*Run, Report);
-  Run->footer("The program and its arguments follow the options. gpuinstr exits "
-              "as the program did.\n\nExamples:\n"
-              "  gpuinstr run -- ./a.out input.dat\n"
-              "  gpuinstr run --format csv --log-file times.csv -- ./a.out");
+  Run->footer(
+      "The program and its arguments follow the options. gpuinstr exits "
+      "as the program did.\n\nExamples:\n"
+      "  gpuinstr run -- ./a.out input.dat\n"
+      "  gpuinstr run --format csv --log-file times.csv -- ./a.out");
   return Run;
 }
 
@@ -72,14 +75,16 @@ Outcome runTool(Command Words) {
                 "gpuinstr");
   Tool.set_version_flag("--version", "gpuinstr " GPUINSTR_VERSION);
   Tool.require_subcommand(0, 1);
-  Tool.footer("Example:\n  gpuinstr-cc nvcc a.cu && ./a.out && gpuinstr report");
+  Tool.footer(
+      "Example:\n  gpuinstr-cc nvcc a.cu && ./a.out && gpuinstr report");
   ReportOptions Reporting;
   std::string Path;
   RunOptions Running;
   const CLI::App *Report = addReport(Tool, Reporting, Path);
   const CLI::App *Run = addRun(Tool, Running, Reporting);
   const CLI::App *Doctor =
-      Tool.add_subcommand("doctor", "Say what works here, and how to mend the rest")
+      Tool.add_subcommand("doctor",
+                          "Say what works here, and how to mend the rest")
           ->footer("Exits with 1 if neither CUDA nor OpenCL can be profiled.");
   if (!Words.empty() && Words.front() == "run")
     Running.Program = takeCommand(*Run, Words);
@@ -97,7 +102,8 @@ Outcome runTool(Command Words) {
   if (!*Run)
     return {fail("no command is named; see --help", UsageError)};
   if (Running.Program.empty())
-    return {fail("no program is named; try 'gpuinstr run -- ./a.out'", UsageError)};
+    return {
+        fail("no program is named; try 'gpuinstr run -- ./a.out'", UsageError)};
   return runCommand(Running, Reporting);
 }
 

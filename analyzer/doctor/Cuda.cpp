@@ -26,12 +26,14 @@ Finding checkNvcc(std::string &IncludeFolder, int &Release) {
   const auto Path = llvm::sys::findProgramByName("nvcc");
   const auto Version = outputOf({"nvcc", "--version"});
   if (!Path || !Version)
-    return {false, "nvcc", "not on PATH",
-            "install the CUDA Toolkit, 12 or 13, and put its bin folder on PATH"};
+    return {
+        false, "nvcc", "not on PATH",
+        "install the CUDA Toolkit, 12 or 13, and put its bin folder on PATH"};
   llvm::SmallString<256> Real;
   if (!llvm::sys::fs::real_path(*Path, Real))
-    IncludeFolder = llvm::sys::path::parent_path(llvm::sys::path::parent_path(Real)).str() +
-                    "/include";
+    IncludeFolder =
+        llvm::sys::path::parent_path(llvm::sys::path::parent_path(Real)).str() +
+        "/include";
   llvm::StringRef Number = valueAfter(*Version, "release ").split(',').first;
   const std::string Detail = "CUDA " + Number.str() + ", " + *Path;
   Number.consumeInteger(10, Release);
@@ -42,10 +44,11 @@ void checkDevices(OptionalLibrary &Driver, Findings &Into) {
   int Count = 0;
   const int Status = Driver.call("cuInit", 0U);
   if (Status != 0 || Driver.call("cuDeviceGetCount", &Count) != 0 || !Count)
-    Into.push_back({false, "GPU",
-                    "the driver finds none (error " + std::to_string(Status) + ")",
-                    "check nvidia-smi and CUDA_VISIBLE_DEVICES; in a container, "
-                    "pass the GPU in"});
+    Into.push_back(
+        {false, "GPU",
+         "the driver finds none (error " + std::to_string(Status) + ")",
+         "check nvidia-smi and CUDA_VISIBLE_DEVICES; in a container, "
+         "pass the GPU in"});
   for (int Ordinal = 0; Ordinal < Count; ++Ordinal) {
     std::array<char, 256> Name{};
     Driver.call("cuDeviceGetName", Name.data(), int{Name.size() - 1}, Ordinal);
@@ -55,8 +58,9 @@ void checkDevices(OptionalLibrary &Driver, Findings &Into) {
 
 Finding checkCupti(const std::string &IncludeFolder, int DriverRelease) {
   if (!GPUINSTR_HAS_CUPTI)
-    return {false, "CUPTI", "gpuinstr was built without its headers, so CUDA "
-                            "calls are counted but not timed",
+    return {false, "CUPTI",
+            "gpuinstr was built without its headers, so CUDA "
+            "calls are counted but not timed",
             "install the CUDA Toolkit with CUPTI, and build gpuinstr again"};
   const std::string Chosen = readSettings(environ).CuptiPath;
   const int Newest = DriverRelease ? DriverRelease : CuptiReleases.front();
@@ -73,10 +77,10 @@ Finding checkCupti(const std::string &IncludeFolder, int DriverRelease) {
     void *Subscriber = nullptr;
     void (*const Ignore)(void *, int, unsigned, const void *) =
         [](void *, int, unsigned, const void *) {};
-    const int Status =
-        DriverRelease ? Cupti.call("cuptiSubscribe", &Subscriber, Ignore,
-                                   static_cast<void *>(nullptr))
-                      : 0;
+    const int Status = DriverRelease
+                           ? Cupti.call("cuptiSubscribe", &Subscriber, Ignore,
+                                        static_cast<void *>(nullptr))
+                           : 0;
     if (Status == 0)
       return {true, "CUPTI", Shown.str().str()};
     return {false, "CUPTI",
@@ -102,8 +106,8 @@ Findings checkCuda() {
   int Version = 0;
   Driver.call("cuDriverGetVersion", &Version);
   const int Release = Version / 1000;
-  const std::string Supports = "supports CUDA " + std::to_string(Release) + "." +
-                               std::to_string(Version % 1000 / 10);
+  const std::string Supports = "supports CUDA " + std::to_string(Release) +
+                               "." + std::to_string(Version % 1000 / 10);
   if (!Release)
     List.push_back({false, "driver",
                     "no libcuda.so.1, so CUDA calls fail, and are counted so",
@@ -126,8 +130,9 @@ Finding checkCounterPermission() {
   const llvm::StringRef AdminOnly =
       valueAfter(Parameters, "RmProfilingAdminOnly:");
   if (AdminOnly.empty())
-    return {false, "counters",
-            "no NVIDIA driver says who may read them; timing needs no permission"};
+    return {
+        false, "counters",
+        "no NVIDIA driver says who may read them; timing needs no permission"};
   if (AdminOnly == "0")
     return {true, "counters", "the driver lets every user read them"};
   uint64_t Capabilities = 0;
@@ -135,10 +140,11 @@ Finding checkCounterPermission() {
       .getAsInteger(16, Capabilities);
   if (Capabilities & (SysAdmin | PerfMon))
     return {true, "counters", "this user has the privilege to read them"};
-  return {false, "counters",
-          "only administrators may read them; timing needs no permission",
-          "load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0, or "
-          "run with CAP_SYS_ADMIN"};
+  return {
+      false, "counters",
+      "only administrators may read them; timing needs no permission",
+      "load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0, or "
+      "run with CAP_SYS_ADMIN"};
 }
 
 } // namespace gpuinstr

@@ -21,8 +21,9 @@ Findings checkOpenCL() {
   constexpr cl_uint Most = 32;
   OptionalLibrary Loader("libOpenCL.so.1");
   if (!Loader.isLoaded())
-    return {{false, "OpenCL", "no libOpenCL.so.1",
-             "install ocl-icd-opencl-dev, and a driver such as pocl-opencl-icd"}};
+    return {
+        {false, "OpenCL", "no libOpenCL.so.1",
+         "install ocl-icd-opencl-dev, and a driver such as pocl-opencl-icd"}};
   Findings List;
   std::array<cl_platform_id, Most> Platforms{};
   cl_uint PlatformCount = 0;
@@ -30,17 +31,20 @@ Findings checkOpenCL() {
   for (cl_uint P = 0; P < std::min(PlatformCount, Most); ++P) {
     std::array<cl_device_id, Most> Devices{};
     cl_uint DeviceCount = 0;
-    Loader.call("clGetDeviceIDs", Platforms[P], cl_device_type{CL_DEVICE_TYPE_ALL},
-                Most, Devices.data(), &DeviceCount);
+    Loader.call("clGetDeviceIDs", Platforms[P],
+                cl_device_type{CL_DEVICE_TYPE_ALL}, Most, Devices.data(),
+                &DeviceCount);
     for (cl_uint D = 0; D < std::min(DeviceCount, Most); ++D)
       List.push_back(
           {true, "OpenCL " + std::to_string(P) + "." + std::to_string(D),
            nameOf(Loader, "clGetPlatformInfo", Platforms[P], CL_PLATFORM_NAME) +
-               ": " + nameOf(Loader, "clGetDeviceInfo", Devices[D], CL_DEVICE_NAME)});
+               ": " +
+               nameOf(Loader, "clGetDeviceInfo", Devices[D], CL_DEVICE_NAME)});
   }
   if (List.empty())
-    return {{false, "OpenCL", "the loader finds no device",
-             "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU"}};
+    return {
+        {false, "OpenCL", "the loader finds no device",
+         "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU"}};
   return List;
 }
 

@@ -12,7 +12,8 @@ std::optional<std::string> outputOf(const Command &Words) {
   if (llvm::sys::fs::createTemporaryFile("gpuinstr", "txt", Path))
     return std::nullopt;
   const llvm::FileRemover Remover(Path);
-  if (!runAndWait(Words, {NullDevice, Path.str().str(), NullDevice}).succeeded())
+  if (!runAndWait(Words, {NullDevice, Path.str().str(), NullDevice})
+           .succeeded())
     return std::nullopt;
   const auto Text = llvm::MemoryBuffer::getFile(Path);
   return Text ? (*Text)->getBuffer().str() : "";
@@ -27,7 +28,8 @@ Findings checkInstallation() {
       List.push_back({false, "gpuinstr", Tool + " does not run", Reinstall});
   if (!llvm::sys::fs::exists(installation::sharedRuntime()))
     List.push_back({false, "gpuinstr",
-                    installation::sharedRuntime() + " is not there", Reinstall});
+                    installation::sharedRuntime() + " is not there",
+                    Reinstall});
   if (List.empty())
     List.push_back(
         {true, "gpuinstr", GPUINSTR_VERSION " in " + installation::prefix()});
@@ -42,7 +44,8 @@ Findings checkHostCompilers() {
     if (const auto Version = outputOf({Name, "--version"}))
       List.push_back({true, Name, Version->substr(0, Version->find('\n'))});
     else
-      List.push_back({false, Name, "not on PATH; needed only to build with it"});
+      List.push_back(
+          {false, Name, "not on PATH; needed only to build with it"});
   }
   return List;
 }

@@ -35,7 +35,8 @@ llvm::Error forEachEvent(const Recording &Source,
     Event Next{{}, Chunk.Thread, 0, 0, {}};
     while (const auto Head = take<std::array<uint8_t, 2>>(Bytes)) {
       const auto [Kind, Length] = *Head;
-      if (Length > Bytes.size() || !decodeFields(Bytes.take_front(Length), Next))
+      if (Length > Bytes.size() ||
+          !decodeFields(Bytes.take_front(Length), Next))
         break;
       Bytes = Bytes.drop_front(Length);
       Next.Kind = static_cast<format::EventKind>(Kind);

@@ -18,7 +18,8 @@ Key keyOf(const Subject &Of, Grouping By) {
     return {{}, Of.OnStream};
   if (By == Grouping::Device)
     return {{}, Of.OnDevice};
-  std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(), Of.Name};
+  std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(),
+                                    Of.Name};
   if (By != Grouping::Name)
     Words.insert(Words.end(), {Of.Api, keyOf(Of.From->Where)});
   if (By == Grouping::Path)

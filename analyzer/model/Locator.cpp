@@ -12,9 +12,9 @@ namespace {
 namespace path = llvm::sys::path;
 
 bool isHeader(llvm::StringRef Path) {
-  return llvm::is_contained({"", ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl",
-                             ".ipp", ".tcc", ".inc"},
-                            path::extension(Path));
+  return llvm::is_contained(
+      {"", ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".ipp", ".tcc", ".inc"},
+      path::extension(Path));
 }
 
 /// Code that the rewriter or nvcc has written.
@@ -52,12 +52,13 @@ bool isWellKnownHeader(llvm::StringRef Path) {
           Path.starts_with("/usr/local/include/") || Folder == "CL" ||
           Folder == "crt" || Name == "cuda_runtime.h" || Name == "opencl.hpp" ||
           Name == "cl.hpp" || Name == "cl2.hpp" ||
-          llvm::any_of(
-              std::array{"/include/c++/", "-linux/include/", "/include/cccl/",
-                         "/include/thrust/", "/thrust/detail/", "/thrust/system/",
-                         "/thrust/thrust/", "/include/cub/", "/cub/cub/",
-                         "/cub/device/", "/cub/detail/", "/boost/compute/"},
-              Holds));
+          llvm::any_of(std::array{"/include/c++/", "-linux/include/",
+                                  "/include/cccl/", "/include/thrust/",
+                                  "/thrust/detail/", "/thrust/system/",
+                                  "/thrust/thrust/", "/include/cub/",
+                                  "/cub/cub/", "/cub/device/", "/cub/detail/",
+                                  "/boost/compute/"},
+                       Holds));
 }
 
 Locator::Locator(const std::vector<Recording> &Recordings, Symbols &Lines)
@@ -108,7 +109,8 @@ std::vector<Frame> Locator::framesOf(const Recording &Source, uint32_t Path,
         continue;
       // Of a library's run of frames, the outermost is the one that was called.
       if (!Next.Line && !Frames.empty() && !Frames.back().Line &&
-          Frames.back().Module == Next.Module && Next.Module.rfind("lib", 0) == 0)
+          Frames.back().Module == Next.Module &&
+          Next.Module.rfind("lib", 0) == 0)
         Frames.pop_back();
       Frames.push_back(std::move(Next));
     }

@@ -11,8 +11,8 @@ constexpr llvm::StringLiteral Anonymous = "(anonymous namespace)::";
 std::string withoutNamespaces(llvm::StringRef Name) {
   std::string Result;
   while (!Name.empty()) {
-    const bool AfterWord =
-        !Result.empty() && (llvm::isAlnum(Result.back()) || Result.back() == '_');
+    const bool AfterWord = !Result.empty() && (llvm::isAlnum(Result.back()) ||
+                                               Result.back() == '_');
     if (AfterWord && Name.consume_front("::")) {
       while (!Result.empty() &&
              (llvm::isAlnum(Result.back()) || Result.back() == '_'))
@@ -59,8 +59,10 @@ std::string withoutSignature(llvm::StringRef Function) {
   for (llvm::StringRef Rest = Function; !Rest.empty();) {
     if (Rest.consume_front(Anonymous))
       continue;
-    if (Rest.starts_with("operator") && Rest.substr(8, 1).find_first_of(" ()[<>=!+-*/%&|^~,") == 0) {
-      const size_t End = Rest.find('(', Rest.starts_with("operator()") ? 10 : 8);
+    if (Rest.starts_with("operator") &&
+        Rest.substr(8, 1).find_first_of(" ()[<>=!+-*/%&|^~,") == 0) {
+      const size_t End =
+          Rest.find('(', Rest.starts_with("operator()") ? 10 : 8);
       Name += Rest.take_front(End);
       Rest = Rest.substr(End);
       continue;
@@ -70,13 +72,15 @@ std::string withoutSignature(llvm::StringRef Function) {
     if (Depth == 0 && C == '(') {
       // A lambda's name goes on after its function's parameters.
       const size_t Nested = Rest.find(")::");
-      if (Nested == llvm::StringRef::npos || Rest.take_front(Nested).contains('('))
+      if (Nested == llvm::StringRef::npos ||
+          Rest.take_front(Nested).contains('('))
         break;
       Rest = Rest.drop_front(Nested + 1);
     } else if (Depth == 0 && C == ' ') {
       Name.clear();
     } else {
-      Depth += llvm::StringRef("<({").contains(C) - llvm::StringRef(">)}").contains(C);
+      Depth += llvm::StringRef("<({").contains(C) -
+               llvm::StringRef(">)}").contains(C);
       Name += C;
     }
   }

@@ -20,8 +20,9 @@ Process processOf(const Recording &Source) {
   Result.Complete = Header.EndNs != 0;
   Result.HasEvents = Header.Mode == static_cast<uint32_t>(format::Mode::Trace);
   Result.StartUnixNs = Header.StartUnixNs;
-  Result.WallNs = std::max({Header.EndNs, Source.LastActiveNs, Header.StartNs}) -
-                  Header.StartNs;
+  Result.WallNs =
+      std::max({Header.EndNs, Source.LastActiveNs, Header.StartNs}) -
+      Header.StartNs;
   return Result;
 }
 
@@ -74,10 +75,11 @@ llvm::Error readRecordings(const RunFiles &Run, Profile &Into) {
   }
   if (Into.Recordings.empty())
     return llvm::createStringError(FirstFailure);
-  llvm::stable_sort(Into.Recordings, [](const Recording &A, const Recording &B) {
-    return std::tie(A.Header.Rank, A.Header.StartUnixNs) <
-           std::tie(B.Header.Rank, B.Header.StartUnixNs);
-  });
+  llvm::stable_sort(Into.Recordings,
+                    [](const Recording &A, const Recording &B) {
+                      return std::tie(A.Header.Rank, A.Header.StartUnixNs) <
+                             std::tie(B.Header.Rank, B.Header.StartUnixNs);
+                    });
   return llvm::Error::success();
 }
 
@@ -121,7 +123,8 @@ uint64_t Profile::wallNs() const {
   // The time between separate runs is nobody's.
   std::map<std::string, std::pair<uint64_t, uint64_t>> Spans;
   for (const Process &Next : Processes) {
-    auto &[Start, End] = Spans.try_emplace(Next.RunId, UINT64_MAX, 0).first->second;
+    auto &[Start, End] =
+        Spans.try_emplace(Next.RunId, UINT64_MAX, 0).first->second;
     Start = std::min(Start, Next.StartUnixNs);
     End = std::max(End, Next.StartUnixNs + Next.WallNs);
   }

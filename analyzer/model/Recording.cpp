@@ -33,7 +33,8 @@ Site parseSite(llvm::StringRef Text) {
   return Result;
 }
 
-template <typename Record> bool store(llvm::StringRef Body, ById<Record> &Into) {
+template <typename Record>
+bool store(llvm::StringRef Body, ById<Record> &Into) {
   const std::optional<Record> Value = take<Record>(Body);
   return Value && Value->Id && Into.emplace(Value->Id, *Value).second;
 }

@@ -61,8 +61,8 @@ void shareHostTime(const Totals &Calls, Totals &Work) {
   if (Own >= All) {
     Work.Host = Calls.Host;
   } else if (Calls.Host.Sum) {
-    Work.Host.Sum = static_cast<uint64_t>(static_cast<long double>(*Calls.Host.Sum) *
-                                          Own / All);
+    Work.Host.Sum = static_cast<uint64_t>(
+        static_cast<long double>(*Calls.Host.Sum) * Own / All);
     Work.HostIsEstimate = true;
   }
 }
@@ -77,13 +77,14 @@ public:
   void run() {
     addDevices();
     for (const auto &[Id, Record] : Source.Streams)
-      Streams[Id] = &Into.Streams.emplace_back(Stream{
-          &Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
+      Streams[Id] = &Into.Streams.emplace_back(
+          Stream{&Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
     std::map<uint32_t, CallSide> Calls;
     std::map<uint32_t, std::vector<const format::WorkTotalsRecord *>> Work;
     for (const format::CallTotalsRecord &Record : Source.CallTotals)
       addCalls(Record,
-               Source.Operations.get(Record.Operation).Flags & format::KnowsBytes,
+               Source.Operations.get(Record.Operation).Flags &
+                   format::KnowsBytes,
                Calls[Record.Operation]);
     for (const auto &[Id, Record] : Source.WorkTotals) {
       Work[Record.Operation].push_back(&Record);
@@ -99,7 +100,8 @@ private:
       // The driver never came up, or has no such device.
       if (!Record.Name && !Record.BusyNs)
         continue;
-      Device New{Record.Backend, Record.Ordinal, Source.Strings.get(Record.Name),
+      Device New{Record.Backend, Record.Ordinal,
+                 Source.Strings.get(Record.Name),
                  Record.Uuid == decltype(Record.Uuid){}
                      ? ""
                      : llvm::toHex(Record.Uuid, true),
@@ -165,7 +167,8 @@ private:
     std::map<std::string, Totals> WorkByName;
     std::set<std::string> ReplayedNames;
     for (const format::WorkTotalsRecord *Record : Work) {
-      const Subject &Done = WorkSubjects[Record->Id] = subjectOf(*Record, Called);
+      const Subject &Done = WorkSubjects[Record->Id] =
+          subjectOf(*Record, Called);
       if (Record->Flags & format::CountsAsCall) {
         Into.Rows.push_back({Done, workTotals(Source, *Record)});
         ReplayedNames.insert(Done.Name);
@@ -173,7 +176,8 @@ private:
         WorkByName[Done.Name].add(workTotals(Source, *Record));
       }
     }
-    // The work names the calls that it came from. The rest keep the call's name.
+    // The work names the calls that it came from. The rest keep the call's
+    // name.
     Totals Rest = Calls.Sum;
     Totals RestWork;
     for (auto &[Name, Sum] : WorkByName) {
@@ -206,7 +210,8 @@ private:
     if (Rest.Bytes)
       Work.Bytes = Rest.Bytes;
     if (Operation.Flags & format::ExpectsWork)
-      Work.Untimed = minus(Work.Calls, Work.Failed + All.WithoutWork + Work.Timed);
+      Work.Untimed =
+          minus(Work.Calls, Work.Failed + All.WithoutWork + Work.Timed);
     shareHostTime(All.Sum, Work);
     return Work;
   }

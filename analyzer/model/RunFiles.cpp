@@ -38,7 +38,8 @@ std::optional<RunFiles> newestRunIn(llvm::StringRef Folder) {
     std::vector<std::string> Recordings = recordingsIn(Entry);
     if (Recordings.empty())
       continue;
-    if (const uint64_t Start = startOf(Recordings.front()); Start >= NewestStart) {
+    if (const uint64_t Start = startOf(Recordings.front());
+        Start >= NewestStart) {
       Newest = RunFiles{Entry, std::move(Recordings)};
       NewestStart = Start;
     }
@@ -64,7 +65,8 @@ llvm::Expected<RunFiles> findRun(llvm::StringRef Given) {
       "; build a program with gpuinstr-cc and run it first";
   if (const std::error_code Error = fs::access(Path, fs::AccessMode::Exist))
     return llvm::createStringError("no recording at " + Path + ": " +
-                                   Error.message() + (Given.empty() ? Advice : ""));
+                                   Error.message() +
+                                   (Given.empty() ? Advice : ""));
   if (!fs::is_directory(Path)) {
     const llvm::StringRef Folder = llvm::sys::path::parent_path(Path);
     return RunFiles{Folder.empty() ? "." : Folder.str(), {Path}};

@@ -34,11 +34,10 @@ bool matches(const std::string &Path, llvm::StringRef BuildId,
            static_cast<uint64_t>(
                Status.getLastModificationTime().time_since_epoch().count()) ==
                Module.FileModifiedNs;
-  const auto Object =
-      llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(Path));
-  return Object &&
-         llvm::toHex(llvm::object::getBuildID(Object->getBinary()), true) ==
-             BuildId;
+  const auto Object = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createObjectFile(Path));
+  return Object && llvm::toHex(llvm::object::getBuildID(Object->getBinary()),
+                               true) == BuildId;
 }
 
 /// LLVM's parser recurses without a limit. Our own file nests three deep.
@@ -52,7 +51,8 @@ bool nestsDeeply(llvm::StringRef Json) {
     else if (Json[I] == '"')
       InString = !InString;
     else if (!InString)
-      Depth += (Json[I] == '[' || Json[I] == '{') - (Json[I] == ']' || Json[I] == '}');
+      Depth += (Json[I] == '[' || Json[I] == '{') -
+               (Json[I] == ']' || Json[I] == '}');
   }
   return Depth > Deepest;
 }
@@ -64,7 +64,8 @@ std::string known(const std::string &Text) {
 } // namespace
 
 std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File) {
-  llvm::SmallString<256> Path(llvm::sys::path::is_absolute(File) ? "" : Directory);
+  llvm::SmallString<256> Path(llvm::sys::path::is_absolute(File) ? ""
+                                                                 : Directory);
   llvm::sys::path::append(Path, File);
   llvm::sys::path::remove_dots(Path, true);
   return File.empty() ? "" : Path.str().str();
@@ -107,14 +108,16 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
     std::vector<Frame> &Frames = Known[Key];
     HasNew = true;
     // The call is the instruction before the return address.
-    const auto Found = llvm::expectedToOptional(Symbolizer->symbolizeInlinedCode(
-        Path, {Address - 1, llvm::object::SectionedAddress::UndefSection}));
+    const auto Found =
+        llvm::expectedToOptional(Symbolizer->symbolizeInlinedCode(
+            Path, {Address - 1, llvm::object::SectionedAddress::UndefSection}));
     for (uint32_t I = 0; Found && I < Found->getNumberOfFrames(); ++I) {
       const llvm::DILineInfo &Info = Found->getFrame(I);
-      Frames.push_back({Info.Line ? normalizedPath("", known(Info.FileName)) : "",
-                        Info.Line,
-                        withoutSignature(demangled(known(Info.FunctionName))),
-                        {}});
+      Frames.push_back(
+          {Info.Line ? normalizedPath("", known(Info.FileName)) : "",
+           Info.Line,
+           withoutSignature(demangled(known(Info.FunctionName))),
+           {}});
     }
   }
   const auto Found = Known.find(Key);
@@ -165,10 +168,11 @@ void Symbols::save() const {
                                   {"function", Text(Next.Function)}});
     All[Text(Key)] = std::move(List);
   }
-  llvm::consumeError(llvm::writeToOutput(CachePath, [&](llvm::raw_ostream &Out) {
-    Out << json::Value(std::move(All)) << '\n';
-    return llvm::Error::success();
-  }));
+  llvm::consumeError(
+      llvm::writeToOutput(CachePath, [&](llvm::raw_ostream &Out) {
+        Out << json::Value(std::move(All)) << '\n';
+        return llvm::Error::success();
+      }));
 }
 
 } // namespace gpuinstr

@@ -5,9 +5,10 @@
 namespace gpuinstr {
 
 llvm::Expected<std::vector<TimedWork>> readTimeline(Profile &Run) {
-  if (llvm::none_of(Run.Processes, [](const Process &P) { return P.HasEvents; }))
-    return llvm::createStringError(
-        "this run kept totals only; run it with GPUINSTR_MODE=trace for events");
+  if (llvm::none_of(Run.Processes,
+                    [](const Process &P) { return P.HasEvents; }))
+    return llvm::createStringError("this run kept totals only; run it with "
+                                   "GPUINSTR_MODE=trace for events");
   std::vector<TimedWork> Timeline;
   for (size_t I = 0; I < Run.Recordings.size(); ++I) {
     const Recording &Source = Run.Recordings[I];
@@ -20,7 +21,8 @@ llvm::Expected<std::vector<TimedWork>> readTimeline(Profile &Run) {
                 {&Subjects.get(Next.Fields[format::WorkTotals]),
                  &Source.Shapes.get(Next.Fields[format::WorkShape]),
                  static_cast<int64_t>(Next.StartNs - Zero),
-                 Next.Fields[format::Duration], Next.Fields[format::WorkBytes]});
+                 Next.Fields[format::Duration],
+                 Next.Fields[format::WorkBytes]});
         }))
       Run.note(llvm::toString(std::move(Damage)));
   }

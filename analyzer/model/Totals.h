@@ -46,7 +46,8 @@ struct Shape {
 struct Totals {
   uint64_t Calls = 0;
   uint64_t Failed = 0;
-  /// Calls that added a graph node. Its replays are in Calls, and these are not.
+  /// Calls that added a graph node. Its replays are in Calls, and these are
+  /// not.
   uint64_t Captured = 0;
   uint64_t Timed = 0;
   /// Calls that should have a device time, and have none.

@@ -52,8 +52,9 @@ Fields rowFields(const Row &Next, Grouping By) {
   std::vector<std::string> Places;
   if (Next.Of.From)
     for (const Location &Place : Next.Of.From->Path)
-      Places.push_back(Place.Line ? Place.File + ":" + std::to_string(Place.Line)
-                                  : Place.Module);
+      Places.push_back(Place.Line
+                           ? Place.File + ":" + std::to_string(Place.Line)
+                           : Place.Module);
   List.emplace_back("path", textValue(llvm::join(Places, " > ")));
   return List;
 }

@@ -21,10 +21,11 @@ Fields whatFields(const Subject &Of) {
 }
 
 Fields whereFields(const Subject &Of) {
-  return {{"pid", Of.In ? Value(Of.In->Pid) : Value(nullptr)},
-          {"stream", Of.OnStream ? Value(Of.OnStream->Id) : Value(nullptr)},
-          {"device", Of.OnDevice ? Value(Of.OnDevice->Ordinal) : Value(nullptr)},
-          {"device_name", textValue(Of.OnDevice ? Of.OnDevice->Name : "")}};
+  return {
+      {"pid", Of.In ? Value(Of.In->Pid) : Value(nullptr)},
+      {"stream", Of.OnStream ? Value(Of.OnStream->Id) : Value(nullptr)},
+      {"device", Of.OnDevice ? Value(Of.OnDevice->Ordinal) : Value(nullptr)},
+      {"device_name", textValue(Of.OnDevice ? Of.OnDevice->Name : "")}};
 }
 
 } // namespace
@@ -80,10 +81,10 @@ Fields fieldsOf(const Row &Figures) {
 
 Fields fieldsOf(const TimedWork &Done) {
   Fields Result = whatFields(*Done.Of);
-  llvm::append_range(
-      Result, Fields{{"start_ns", Done.StartNs},
-                     {"device_ns", Done.DurationNs},
-                     {"bytes", Done.Bytes ? Value(Done.Bytes) : Value(nullptr)}});
+  llvm::append_range(Result, Fields{{"start_ns", Done.StartNs},
+                                    {"device_ns", Done.DurationNs},
+                                    {"bytes", Done.Bytes ? Value(Done.Bytes)
+                                                         : Value(nullptr)}});
   llvm::append_range(Result, whereFields(*Done.Of));
   llvm::append_range(Result, fieldsOf(Shape::from(*Done.Launch)));
   return Result;

@@ -29,7 +29,8 @@ Labels::Labels(const Profile &Run) : Run(Run) {
         return Other != Source &&
                lastParts(Other, Parts) == lastParts(Source, Parts);
       };
-      while (lastParts(Source, Parts) != Source && llvm::any_of(Sources, Clashes))
+      while (lastParts(Source, Parts) != Source &&
+             llvm::any_of(Sources, Clashes))
         ++Parts;
       ShortPaths[Source.str()] = lastParts(Source, Parts);
     }
@@ -53,7 +54,8 @@ std::string Labels::stream(const Stream *Which) const {
     return "none";
   static constexpr std::array<const char *, 4> Roles = {
       "", " (default)", " (thread's)", " and later"};
-  return (Run.Processes.size() > 1 ? std::to_string(Which->Owner->Pid) + "/" : "") +
+  return (Run.Processes.size() > 1 ? std::to_string(Which->Owner->Pid) + "/"
+                                   : "") +
          std::to_string(Which->Id) + Roles[static_cast<size_t>(Which->Role)];
 }
 
@@ -108,7 +110,8 @@ std::string errorText(int64_t Status) {
   };
   const auto Known = Meanings.find(Status);
   return "error " + std::to_string(Status) +
-         (Known == Meanings.end() ? "" : " (" + std::string(Known->second) + ")");
+         (Known == Meanings.end() ? ""
+                                  : " (" + std::string(Known->second) + ")");
 }
 
 } // namespace gpuinstr

@@ -47,8 +47,9 @@ void printTable(llvm::raw_ostream &Out, const std::vector<TableRow> &Rows) {
   size_t PlaceWidth = 0;
   for (const TableRow &Row : Rows)
     PlaceWidth = std::max(PlaceWidth, columnsOf(printable(Row.Place)));
-  PlaceWidth = std::min({PlaceWidth, WidestPlace,
-                         leftOf(PageWidth, Used + Gap + NarrowestWhat, NarrowestPlace)});
+  PlaceWidth =
+      std::min({PlaceWidth, WidestPlace,
+                leftOf(PageWidth, Used + Gap + NarrowestWhat, NarrowestPlace)});
   const size_t PlaceColumn = Used;
   Used += PlaceWidth ? PlaceWidth + Gap : 0;
   const size_t WhatWidth = leftOf(PageWidth, Used, NarrowestPlace);
@@ -61,14 +62,16 @@ void printTable(llvm::raw_ostream &Out, const std::vector<TableRow> &Rows) {
     Line += std::string(Gap, ' ');
     if (PlaceWidth) {
       const std::string Place = withoutStart(printable(Row.Place), PlaceWidth);
-      Line += Place + std::string(leftOf(PlaceWidth + Gap, columnsOf(Place), Gap), ' ');
+      Line += Place +
+              std::string(leftOf(PlaceWidth + Gap, columnsOf(Place), Gap), ' ');
     }
     Line += Row.IsFunction ? shortened(printable(Row.What), WhatWidth)
                            : withoutEnd(printable(Row.What), WhatWidth);
     Out << llvm::StringRef(Line).rtrim() << '\n';
     for (const std::string &Detail : Row.Details)
       Out << std::string(PlaceColumn, ' ')
-          << withoutEnd(printable(Detail), leftOf(PageWidth, PlaceColumn, NarrowestWhat))
+          << withoutEnd(printable(Detail),
+                        leftOf(PageWidth, PlaceColumn, NarrowestWhat))
           << '\n';
   }
 }

@@ -28,7 +28,9 @@ std::string scaled(Count Amount, std::initializer_list<const char *> Units) {
 
 } // namespace
 
-std::string durationText(Count Ns) { return scaled(Ns, {"ns", "us", "ms", "s"}); }
+std::string durationText(Count Ns) {
+  return scaled(Ns, {"ns", "us", "ms", "s"});
+}
 
 std::string bytesText(Count Bytes) {
   return scaled(Bytes, {"B", "kB", "MB", "GB", "TB", "PB"});
@@ -51,7 +53,8 @@ std::string countText(Count Number) {
   return Text;
 }
 
-std::string countOf(uint64_t Number, llvm::StringRef One, llvm::StringRef Many) {
+std::string countOf(uint64_t Number, llvm::StringRef One,
+                    llvm::StringRef Many) {
   return countText(Number) + " " + (Number == 1 ? One : Many).str();
 }
 
@@ -77,7 +80,8 @@ std::string printable(llvm::StringRef Text) {
     const llvm::StringRef Character =
         Text.take_front(llvm::getNumBytesForUTF8(*Text.bytes_begin()));
     const bool IsSafe = llvm::sys::unicode::columnWidthUTF8(Character) >= 0;
-    Result += IsSafe ? Character.str() : "\\x" + llvm::toHex(Text.take_front(), true);
+    Result +=
+        IsSafe ? Character.str() : "\\x" + llvm::toHex(Text.take_front(), true);
     Text = Text.drop_front(IsSafe ? Character.size() : 1);
   }
   return Result;

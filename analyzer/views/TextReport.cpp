@@ -70,8 +70,8 @@ private:
 
   void printFigure(llvm::StringRef Title, Count Ns, const std::string &Remark) {
     std::string Lead;
-    llvm::raw_string_ostream(Lead)
-        << llvm::left_justify(Title, 10) << llvm::right_justify(durationText(Ns), 9);
+    llvm::raw_string_ostream(Lead) << llvm::left_justify(Title, 10)
+                                   << llvm::right_justify(durationText(Ns), 9);
     if (Remark.empty())
       Out << Lead << '\n';
     else
@@ -91,8 +91,9 @@ private:
     else
       for (const Device &On : Run.Devices)
         printFigure("GPU busy", On.BusyNs,
-                    BusyRemark(On) +
-                        (Run.Devices.size() > 1 ? " on " + Words.device(&On) : ""));
+                    BusyRemark(On) + (Run.Devices.size() > 1
+                                          ? " on " + Words.device(&On)
+                                          : ""));
     if (!Busy)
       return;
     printKind(GPUINSTR_KIND_KERNEL, "kernels", "launch", "launches");
@@ -175,7 +176,8 @@ private:
       if (!Sum.Device.Sum)
         continue;
       const auto OfKind = [&ByKind = Sum.DeviceNsByKind, Mixes](unsigned Kind) {
-        return Mixes && ByKind.count(Kind) ? durationText(ByKind.at(Kind)) : NoValue;
+        return Mixes && ByKind.count(Kind) ? durationText(ByKind.at(Kind))
+                                           : NoValue;
       };
       Rows.push_back(rowOf(
           Of, {durationText(Sum.Device.Sum),
@@ -199,8 +201,8 @@ private:
     for (const auto &[Of, Sum] : Content.Rows) {
       if (Sum.Launches.empty())
         continue;
-      const auto Commonest = llvm::max_element(
-          Sum.Launches, [](const auto &A, const auto &B) {
+      const auto Commonest =
+          llvm::max_element(Sum.Launches, [](const auto &A, const auto &B) {
             return std::pair(A.first.Block || A.first.GlobalSize, A.second) <
                    std::pair(B.first.Block || B.first.GlobalSize, B.second);
           });
@@ -262,7 +264,8 @@ private:
   void printTimeline(const std::vector<TimedWork> &Timeline) {
     std::vector<TableRow> Rows = {{{"start (ms)", "time", "stream", "grid",
                                     "block", "regs", "shared", "bytes"},
-                                   "line", "what"}};
+                                   "line",
+                                   "what"}};
     for (const TimedWork &Next : Timeline) {
       std::string Start;
       llvm::raw_string_ostream(Start)

@@ -1,5 +1,6 @@
 // Running other programs, for the compiler wrapper and the gpuinstr command.
-// LLVM's ExecuteAndWait will not do: it does not say which signal ended a child.
+// LLVM's ExecuteAndWait will not do: it does not say which signal ended a
+// child.
 #ifndef GPUINSTR_SUBPROCESS_H
 #define GPUINSTR_SUBPROCESS_H
 
@@ -69,8 +70,9 @@ inline Outcome failedToStart(int Error) {
 /// clean up. A signal that is ignored stays so, for the child too.
 inline void passOnStopSignals() {
   for (const int Signal : subprocess::StopSignals) {
-    struct sigaction Action {};
-    if (sigaction(Signal, nullptr, &Action) != 0 || Action.sa_handler == SIG_IGN)
+    struct sigaction Action{};
+    if (sigaction(Signal, nullptr, &Action) != 0 ||
+        Action.sa_handler == SIG_IGN)
       continue;
     Action.sa_sigaction = subprocess::passOn;
     Action.sa_flags = SA_SIGINFO | SA_RESTART;

@@ -28,12 +28,12 @@ Command linkFlags(const HostCommand &Host, const Options &Chosen) {
   if (!Host.links() || Host.has(Role::LinksNoRuntime))
     return {};
   if (Chosen.StaticRuntime || Host.has(Role::LinksStatically)) {
-    // A library leaves the probes to the program's copy: there must be one.
+    // Exported, so that all of a process's modules use the first copy.
+    Command Flags = forLinker({installation::staticRuntime(), "-lpthread",
+                               "-ldl", "--export-dynamic-symbol=gpuinstr_*"});
     if (Host.has(Role::LinksLibrary))
-      return {};
-    return forLinker({"--undefined=gpuinstr_probe_begin",
-                      installation::staticRuntime(), "-lpthread", "-ldl", "-lm",
-                      "--export-dynamic-symbol=gpuinstr_*"});
+      Flags.emplace_back("-Wl,-z,nodelete");
+    return Flags;
   }
   // Even with no probe the runtime sees the work of libraries. But what is
   // linked without the C library may not be a program for this system at all.

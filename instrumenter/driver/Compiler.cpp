@@ -28,8 +28,8 @@ bool isUsable(const std::string &Program) {
 } // namespace
 
 bool Compiler::isNvcc() const {
-  return path::filename(Path).starts_with("nvcc") && !
-             path::filename(Path).contains("wrapper");
+  return path::filename(Path).starts_with("nvcc") &&
+         !path::filename(Path).contains("wrapper");
 }
 
 bool Compiler::isClang() const {
@@ -57,7 +57,8 @@ std::optional<std::string> findProgram(llvm::StringRef Name) {
   llvm::StringRef(Search.empty() ? "/usr/bin:/bin" : Search.c_str())
       .split(Folders, ':');
   for (const llvm::StringRef Folder : Folders)
-    if (std::string Program = ((Folder.empty() ? "." : Folder) + "/" + Name).str();
+    if (std::string Program =
+            ((Folder.empty() ? "." : Folder) + "/" + Name).str();
         isUsable(Program))
       return Program;
   return std::nullopt;
@@ -67,7 +68,8 @@ std::optional<Compiler> takeCompiler(Command &Arguments) {
   Compiler Found;
   while (true) {
     // A build that is wrapped twice is wrapped once.
-    const bool HasNext = Arguments.size() > 1 && Arguments[1].rfind('-', 0) != 0;
+    const bool HasNext =
+        Arguments.size() > 1 && Arguments[1].rfind('-', 0) != 0;
     if (HasNext && path::filename(Arguments.front()) == "gpuinstr-cc") {
       Arguments.erase(Arguments.begin());
       continue;

@@ -17,10 +17,10 @@ Outcome wrap(const Compiler &Real, const Command &Arguments,
   passOnStopSignals();
   const bool IsNested = !Chosen.UnderNvcc && !variable(ActiveVariable).empty();
   setVariable(ActiveVariable, "1");
-  const Outcome Result =
-      IsNested        ? runAndWait(Real.plainCommand(Arguments))
-      : Real.isNvcc() ? wrapNvcc(Real, Arguments, Chosen)
-                      : wrapHostCompiler(Real, Arguments, Chosen);
+  const Outcome Result = IsNested ? runAndWait(Real.plainCommand(Arguments))
+                         : Real.isNvcc()
+                             ? wrapNvcc(Real, Arguments, Chosen)
+                             : wrapHostCompiler(Real, Arguments, Chosen);
   if (Result.StartError)
     return fail("cannot run " + Real.Path + ": " +
                     std::strerror(Result.StartError),

@@ -67,9 +67,9 @@ private:
 
   void rewriteSources() {
     if (llvm::Error Failure = Tools.prepare()) {
-      Shortfalls.push_back({firstSource() + ":1",
-                            "built without probes: " +
-                                llvm::toString(std::move(Failure))});
+      Shortfalls.push_back(
+          {firstSource() + ":1",
+           "built without probes: " + llvm::toString(std::move(Failure))});
       return;
     }
     forEachSource([&](size_t Index) {
@@ -80,7 +80,9 @@ private:
     });
   }
 
-  std::string firstSource() const { return Host.valuesOf(Role::Source).front(); }
+  std::string firstSource() const {
+    return Host.valuesOf(Role::Source).front();
+  }
 
   bool isFromNvcc() const {
     return llvm::StringRef(firstSource()).ends_with(".cudafe1.cpp") &&

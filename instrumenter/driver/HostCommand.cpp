@@ -166,9 +166,9 @@ std::vector<std::string> HostCommand::outputs() const {
 Command HostCommand::optionsForSource(bool Preprocessed) const {
   Command Words;
   for (const Argument &A : Arguments)
-    if (llvm::is_contained({Role::Other, Role::SystemFolder,
-                            Role::ClangInternal, Role::Debug},
-                           A.Is) ||
+    if (llvm::is_contained(
+            {Role::Other, Role::SystemFolder, Role::ClangInternal, Role::Debug},
+            A.Is) ||
         (A.Is == Role::SourceOnly && !Preprocessed))
       llvm::append_range(Words, A.Words);
   return Words;

@@ -37,7 +37,13 @@ enum class Role : uint8_t {
   LinksLibrary,
 };
 
-enum class SourceKind : uint8_t { C, Cxx, Cuda, PreprocessedC, PreprocessedCxx };
+enum class SourceKind : uint8_t {
+  C,
+  Cxx,
+  Cuda,
+  PreprocessedC,
+  PreprocessedCxx
+};
 
 struct Argument {
   /// The option, and its value if that stands apart.

@@ -75,8 +75,9 @@ QuietOutcome HostTools::preprocess(const Argument &Source,
   Command Words = Host.optionsForSource(false);
   if (Source.Kind == SourceKind::Cuda)
     Words.emplace_back("--cuda-host-only");
-  llvm::append_range(Words, Command{"-E", "-w", "-include", LanguageMark, "-x",
-                                    Source.Language, Source.Value, "-o", Output});
+  llvm::append_range(Words,
+                     Command{"-E", "-w", "-include", LanguageMark, "-x",
+                             Source.Language, Source.Value, "-o", Output});
   return runQuietly(Words);
 }
 
@@ -85,18 +86,19 @@ RewrittenSource HostTools::rewrite(size_t Index) {
   // A folder each, so that default output names come out as the source's.
   const std::string Folder = Files.path(llvm::Twine(Index));
   std::ignore = fs::create_directory(Folder);
-  UnitRequest Request{
-      Chosen.Goal, Source.Value == "-" ? SavedInput : Source.Value,
-      Folder + "/" + llvm::sys::path::stem(Source.Value).str(),
-      Source.Kind != SourceKind::PreprocessedC,
-      Host.valuesOf(Role::SystemFolder)};
+  UnitRequest Request{Chosen.Goal,
+                      Source.Value == "-" ? SavedInput : Source.Value,
+                      Folder + "/" + llvm::sys::path::stem(Source.Value).str(),
+                      Source.Kind != SourceKind::PreprocessedC,
+                      Host.valuesOf(Role::SystemFolder)};
   if (!Source.isPreprocessed()) {
     Request.Input = Folder + ".preprocessed";
     if (const QuietOutcome Result = preprocess(Source, Request.Input);
         !Result.succeeded()) {
       if (Chosen.Goal != Task::Build)
         llvm::errs() << Result.Messages;
-      return {{}, {Result.firstError(Source.Value, "preprocessing failed")},
+      return {{},
+              {Result.firstError(Source.Value, "preprocessing failed")},
               Result};
     }
   }
@@ -106,7 +108,8 @@ RewrittenSource HostTools::rewrite(size_t Index) {
     return {{}, {}, runAndWait(Rewriter)};
 
   const std::string Report = Files.path("missed");
-  if (const QuietOutcome Result = capture(Rewriter, Report); !Result.succeeded())
+  if (const QuietOutcome Result = capture(Rewriter, Report);
+      !Result.succeeded())
     return {{}, {Result.firstError(Source.Value, Rewriter[0] + " failed")}, {}};
   RewrittenSource Rewritten;
   const std::string Missed = readFile(Report);

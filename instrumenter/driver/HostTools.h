@@ -32,7 +32,8 @@ public:
             const Options &Chosen)
       : Real(Real), Host(Host), Chosen(Chosen) {}
 
-  /// Makes the temporary files, and keeps a source that comes on standard input.
+  /// Makes the temporary files, and keeps a source that comes on standard
+  /// input.
   llvm::Error prepare();
 
   /// Index is the source's among the command's arguments.

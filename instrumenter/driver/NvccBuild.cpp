@@ -81,14 +81,16 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
   if (!updateArchitectures(Nvcc, Edited, Files, Chosen.Strict))
     return {1};
 
-  // No launcher: a cache in front of nvcc cannot see what its host compiler does.
+  // No launcher: a cache in front of nvcc cannot see what its host compiler
+  // does.
   Command Words = {Nvcc.Path};
   const auto Choices = Edited.options(NvccRole::HostCompiler);
   const bool Intervenes = Chosen.Goal != Task::Build ||
                           Edited.options(NvccRole::MakesNoHostCode).empty();
   // Without a host compiler nvcc fails, in its own words.
-  if (Intervenes && exportHostCompilers(Choices.empty() ? variable("NVCC_CCBIN")
-                                                        : Choices.back().Value)) {
+  if (Intervenes &&
+      exportHostCompilers(Choices.empty() ? variable("NVCC_CCBIN")
+                                          : Choices.back().Value)) {
     for (const NvccCommand::Option &Choice : Choices)
       NvccCommand::remove(Choice);
     Words.insert(Words.end(), {"-ccbin", installation::wrapper()});
@@ -103,8 +105,9 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
   auto Written = Edited.write(Files);
   if (!Written)
     return fail(llvm::toString(Written.takeError()));
-  for (const auto &[Name, Value] : {std::pair{PrependVariable, Written->Prepended},
-                                    {AppendVariable, Written->Appended}})
+  for (const auto &[Name, Value] :
+       {std::pair{PrependVariable, Written->Prepended},
+        {AppendVariable, Written->Appended}})
     Value.empty() ? unsetVariable(Name) : setVariable(Name, Value);
   llvm::append_range(Words, Written->Arguments);
   return runAndWait(Words);

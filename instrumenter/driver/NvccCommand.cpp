@@ -49,7 +49,8 @@ NvccCommand::WordList &NvccCommand::addList(llvm::StringRef Text) {
       if (Text[End] == '"')
         Quoted = !Quoted;
       else
-        Next.Text += Text[Text[End] == '\\' && End + 1 < Text.size() ? ++End : End];
+        Next.Text +=
+            Text[Text[End] == '\\' && End + 1 < Text.size() ? ++End : End];
     }
     Next.Spelling = Text.take_front(End);
     Text = Text.drop_front(End);

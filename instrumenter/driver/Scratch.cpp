@@ -15,7 +15,8 @@ llvm::Error Scratch::create() {
   if (!Folder.empty())
     return llvm::Error::success();
   llvm::SmallString<128> Made;
-  std::error_code Error = llvm::sys::fs::createUniqueDirectory("gpuinstr", Made);
+  std::error_code Error =
+      llvm::sys::fs::createUniqueDirectory("gpuinstr", Made);
   // Compilers pass over a TMPDIR that is no use, so builds with one exist.
   if (Error)
     Error = llvm::sys::fs::createUniqueDirectory("/tmp/gpuinstr", Made);

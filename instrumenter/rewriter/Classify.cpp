@@ -25,8 +25,8 @@ Verdict judgeByTokens(const Candidate &Lost, const Unit &Parsed,
     return Verdict::Namesake;
   if (!Lost.ArgumentsBegin)
     return !IsDeclared ? Verdict::Namesake
-           : Parsed.Code[Parsed.skipSpace(Lost.Offset + Lost.Spelling.size())] ==
-                   '<'
+           : Parsed.Code[Parsed.skipSpace(Lost.Offset +
+                                          Lost.Spelling.size())] == '<'
                ? Verdict::Undecided
                : Verdict::AddressTaken;
   return IsDeclared && !HasNamesake ? Verdict::Call : Verdict::Undecided;
@@ -208,9 +208,9 @@ private:
     std::string Name;
     llvm::raw_string_ostream Stream(Name);
     Function.printQualifiedName(Stream, Policy);
-    const bool OnDevice =
-        Function.hasAttr<CUDAGlobalAttr>() ||
-        (Function.hasAttr<CUDADeviceAttr>() && !Function.hasAttr<CUDAHostAttr>());
+    const bool OnDevice = Function.hasAttr<CUDAGlobalAttr>() ||
+                          (Function.hasAttr<CUDADeviceAttr>() &&
+                           !Function.hasAttr<CUDAHostAttr>());
     for (Candidate &C : Inside) {
       C.Function = Name;
       if (OnDevice)
@@ -232,7 +232,8 @@ private:
 
   bool isVendors(const NamedDecl &D) {
     const FunctionDecl *Function = D.getUnderlyingDecl()->getAsFunction();
-    return Function && (isApiFunction(*Function) || isVendorOverload(*Function));
+    return Function &&
+           (isApiFunction(*Function) || isVendorOverload(*Function));
   }
 
   void findArguments(Candidate &C, const Expr &Callee) {
@@ -280,8 +281,9 @@ private:
 // NOLINTEND(readability-identifier-naming, misc-no-recursion)
 
 void Classifier::declare(const FunctionDecl &Function, const Candidate &Name) {
-  if (!Name.Row || !Function.hasWrittenPrototype() || Function.isInvalidDecl() ||
-      Function.isLocalExternDecl() || Parsed.Declarations.count(Name.Spelling))
+  if (!Name.Row || !Function.hasWrittenPrototype() ||
+      Function.isInvalidDecl() || Function.isLocalExternDecl() ||
+      Parsed.Declarations.count(Name.Spelling))
     return;
   Declaration &New = Parsed.Declarations[Name.Spelling];
   New.Row = Name.Row;
@@ -305,10 +307,10 @@ void Classifier::declare(const FunctionDecl &Function, const Candidate &Name) {
         Declarator, Policy, "a" + std::to_string(New.Parameters.size()));
     if (const SourceRange Default = Parameter->getDefaultArgRange();
         Default.isValid())
-      Copy.Default = llvm::StringRef(Parsed.Code)
-                         .slice(offset(Default.getBegin()),
-                                endOf(Default.getEnd()))
-                         .str();
+      Copy.Default =
+          llvm::StringRef(Parsed.Code)
+              .slice(offset(Default.getBegin()), endOf(Default.getEnd()))
+              .str();
     New.Parameters.push_back(std::move(Copy));
   }
 }
@@ -319,9 +321,9 @@ void Classifier::addOverload(const FunctionDecl &Function,
       Function.hasAttr<CUDADeviceAttr>() > Function.hasAttr<CUDAHostAttr>())
     return;
   const Decl *Whole = Function.getDescribedFunctionTemplate();
-  Parsed.Overloads.push_back({Name.Spelling,
-                              offset((Whole ? Whole : &Function)->getBeginLoc()),
-                              Parsed.endOfNextBlock(Name.Offset)});
+  Parsed.Overloads.push_back(
+      {Name.Spelling, offset((Whole ? Whole : &Function)->getBeginLoc()),
+       Parsed.endOfNextBlock(Name.Offset)});
 }
 
 void Classifier::checkDeclaration(Candidate &Call) const {
@@ -343,7 +345,8 @@ void Classifier::checkDeclaration(Candidate &Call) const {
 } // namespace
 
 void classify(Unit &Lexed) {
-  parseUnit(Lexed, [&](ASTContext &Context) { Classifier(Lexed, Context).run(); });
+  parseUnit(Lexed,
+            [&](ASTContext &Context) { Classifier(Lexed, Context).run(); });
 }
 
 } // namespace gpuinstr

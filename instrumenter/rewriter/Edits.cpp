@@ -24,7 +24,8 @@ public:
     for (size_t I = 0; I < Used.size(); ++I)
       define(Used[I]);
     if (HasLaunch)
-      addCode(Parsed.launchDeclaration()->End, launchBracket(cudaToolkitOf(Parsed)));
+      addCode(Parsed.launchDeclaration()->End,
+              launchBracket(cudaToolkitOf(Parsed)));
     // After the first markers, from which compilers take the unit's name.
     const size_t FirstToken = Parsed.skipSpace(0);
     Added.insert(Added.begin(),

@@ -27,9 +27,9 @@ Language languageFrom(llvm::StringRef Mark) {
   using Release = std::pair<unsigned long, const char *>;
   // A draft's number lies between those of two standards.
   const std::vector<Release> Releases =
-      IsCxx ? std::vector<Release>{{199711, "++98"}, {201103, "++11"},
-                                   {201402, "++14"}, {201703, "++17"},
-                                   {202002, "++20"}, {202302, "++23"},
+      IsCxx ? std::vector<Release>{{199711, "++98"},   {201103, "++11"},
+                                   {201402, "++14"},   {201703, "++17"},
+                                   {202002, "++20"},   {202302, "++23"},
                                    {ULONG_MAX, "++2c"}}
             : std::vector<Release>{{199409, "89"},
                                    {199901, "99"},
@@ -114,7 +114,8 @@ private:
       return;
     } else if (Name == "__cudaPushCallConfiguration") {
       add(Name, nullptr,
-          Previous == TokenKind::l_paren ? Verdict::Launch : Verdict::Generated);
+          Previous == TokenKind::l_paren ? Verdict::Launch
+                                         : Verdict::Generated);
     } else if (Name == "__cudaLaunchKernel_helper" ||
                Name == "__cudaRegisterFunction") {
       add(Name, nullptr, Verdict::Generated);

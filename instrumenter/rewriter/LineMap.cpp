@@ -102,7 +102,8 @@ std::string quoted(llvm::StringRef Text) {
     const auto Byte = static_cast<unsigned char>(Text[I]);
     if (Byte == 0 && !(I + 1 < Text.size() && isOctal(Text[I + 1])))
       Literal += "\\0";
-    else if (!llvm::isPrint(Text[I]) || llvm::StringRef("\"\\?").contains(Text[I]))
+    else if (!llvm::isPrint(Text[I]) ||
+             llvm::StringRef("\"\\?").contains(Text[I]))
       Literal += {'\\', static_cast<char>('0' + (Byte >> 6)),
                   static_cast<char>('0' + (Byte >> 3 & 7)),
                   static_cast<char>('0' + (Byte & 7))};

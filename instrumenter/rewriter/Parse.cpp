@@ -31,9 +31,10 @@ public:
           !(IsConstructor && Rest.take_front().find_first_of(",{.()") == 0))
         break;
     }
-    return llvm::none_of(Lexed.candidatesIn(Begin, End), [](const Candidate &C) {
-      return C.Is == Verdict::Undecided || C.Is == Verdict::Launch;
-    });
+    return llvm::none_of(
+        Lexed.candidatesIn(Begin, End), [](const Candidate &C) {
+          return C.Is == Verdict::Undecided || C.Is == Verdict::Launch;
+        });
   }
 
   void HandleTranslationUnit(clang::ASTContext &Context) override {
@@ -97,8 +98,8 @@ void parseUnit(const Unit &Lexed, Inspector Inspect) {
   const char *Name = Dialect.IsCuda  ? "unit.cu"
                      : Dialect.IsCxx ? "unit.cpp"
                                      : "unit.c";
-  clang::tooling::runToolOnCodeWithArgs(std::make_unique<Action>(Lexed, Inspect),
-                                        Lexed.Code, Arguments, Name);
+  clang::tooling::runToolOnCodeWithArgs(
+      std::make_unique<Action>(Lexed, Inspect), Lexed.Code, Arguments, Name);
 }
 
 } // namespace gpuinstr

@@ -109,7 +109,8 @@ std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
 }
 
 std::string launchBracket(llvm::StringRef Toolkit) {
-  // The temporary lives to the end of the full expression, past the stub's call.
+  // The temporary lives to the end of the full expression, past the stub's
+  // call.
   return R"(struct __attribute__((__visibility__("hidden"))) __gpuinstr_launch {
   gpuinstr_u64 token;
   __attribute__((__noinline__)) explicit __gpuinstr_launch(const char *s)

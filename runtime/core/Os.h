@@ -92,7 +92,7 @@ void *openLibrary(const std::string &Name);
 void *findLoadedLibrary(const std::string &Name);
 /// With a null library, searches the whole process.
 void *findSymbol(void *Library, const char *Name);
-/// The runtime's shared library; none when it is linked into the program.
+/// The shared library that holds the runtime; none if the program does.
 std::optional<std::string> ownLibraryPath();
 
 template <typename Function>

@@ -95,7 +95,8 @@ ThreadLog *Process::thread() {
       Log = IdleThreads.back();
       IdleThreads.pop_back();
     } else if (auto *Slot = Names.define(format::ThreadRecord{})) {
-      Threads.push_back(std::make_unique<ThreadLog>(*File, Names, Paths, *Slot));
+      Threads.push_back(
+          std::make_unique<ThreadLog>(*File, Names, Paths, *Slot));
       Log = Threads.back().get();
     }
   }
@@ -147,7 +148,8 @@ void Process::collectAtExit() {
         }
         const uint64_t Before = os::monotonicNs();
         os::sleepMs(1);
-        Self->ExitWaitLeftNs -= static_cast<int64_t>(os::monotonicNs() - Before);
+        Self->ExitWaitLeftNs -=
+            static_cast<int64_t>(os::monotonicNs() - Before);
       }
     }
   });

@@ -82,8 +82,9 @@ Call *ThreadLog::find(const gpuinstr_probe &Probe) {
 
 void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
   const format::OperationRecord Operation = operationOf(Open);
-  uint64_t Hash = hashBytes(&Operation, sizeof Operation,
-                            hashBytes(Site, site::IdLength, Path.ModuleGeneration));
+  uint64_t Hash =
+      hashBytes(&Operation, sizeof Operation,
+                hashBytes(Site, site::IdLength, Path.ModuleGeneration));
   for (size_t I = 0; I < Path.Depth; ++I)
     Hash = mixHash(Hash, Path.Addresses[I]);
   if (const auto Known = TotalsByCallHash.find(Hash);

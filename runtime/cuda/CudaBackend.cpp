@@ -9,18 +9,22 @@ namespace {
 
 constexpr const char *InjectionVariable = "CUDA_INJECTION64_PATH";
 
+bool isOurLibrary(std::string_view Path) {
+  return Path.find("/libgpuinstr.so") != std::string_view::npos;
+}
+
 /// Nsight and compute-sanitizer enter a program this way.
 const char *otherInjectedTool() {
   const char *Path = std::getenv(InjectionVariable);
-  const bool IsOther =
-      Path && *Path && !std::strstr(Path, "/libgpuinstr.so");
-  return IsOther ? Path : nullptr;
+  return Path && *Path && !isOurLibrary(Path) ? Path : nullptr;
 }
 
 } // namespace
 
 void CudaBackend::requestDriverNotice() {
-  if (const auto Path = os::ownLibraryPath(); Path && !otherInjectedTool())
+  // Not when linked into the user's own code, which children must not load.
+  if (const auto Path = os::ownLibraryPath();
+      Path && isOurLibrary(*Path) && !otherInjectedTool())
     os::exportVariable(InjectionVariable, *Path);
 }
 

@@ -21,6 +21,8 @@ const Library *Library::get() {
   Whole &= os::bindSymbol(Loader, "cl" #Name, Api->Name);
   GPUINSTR_OPENCL_FUNCTIONS(GPUINSTR_BIND)
 #undef GPUINSTR_BIND
+  os::bindSymbol(Loader, "clCreateCommandQueueWithProperties",
+                 Api->CreateQueue);
   const Library *None = nullptr;
   if (!Whole)
     Missing = true;

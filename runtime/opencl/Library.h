@@ -18,6 +18,7 @@
   F(GetImageInfo)                                                              \
   F(GetKernelInfo)                                                             \
   F(GetKernelWorkGroupInfo)                                                    \
+  F(ReleaseCommandQueue)                                                       \
   F(ReleaseEvent)                                                              \
   F(RetainEvent)
 
@@ -28,6 +29,9 @@ struct Library {
 #define GPUINSTR_DECLARE(Name) decltype(&cl##Name) Name = nullptr;
   GPUINSTR_OPENCL_FUNCTIONS(GPUINSTR_DECLARE)
 #undef GPUINSTR_DECLARE
+
+  /// Null before OpenCL 2.0.
+  decltype(&clCreateCommandQueueWithProperties) CreateQueue = nullptr;
 
   /// Null when the program's OpenCL cannot be reached.
   static const Library *get();

@@ -114,9 +114,10 @@ void OpenCLBackend::end(ThreadLog &, Call &Open) {
                     static_cast<AddedFlag>(Open.VendorId));
   }
   if (Probe.status == CL_SUCCESS && (Probe.flags & GPUINSTR_COUNTS_PIXELS))
-    Probe.bytes *= query<size_t>(Api->GetImageInfo, handle<cl_mem>(Probe.object),
-                                 CL_IMAGE_ELEMENT_SIZE)
-                       .value_or(0);
+    Probe.bytes *=
+        query<size_t>(Api->GetImageInfo, handle<cl_mem>(Probe.object),
+                      CL_IMAGE_ELEMENT_SIZE)
+            .value_or(0);
   auto *Target = static_cast<Queue *>(Open.BackendState);
   if (Probe.status == CL_SUCCESS && Target && expectsWork(Probe) &&
       Probe.event_argument)
@@ -182,7 +183,7 @@ std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
   if (Target->References <= 0)
     return std::nullopt;
   return queryWithoutFlag(
-      reinterpret_cast<decltype(&clGetCommandQueueInfo)>(Real), Handle,
+      *Api, reinterpret_cast<decltype(&clGetCommandQueueInfo)>(Real), Handle,
       Target->Added, Name, Size, Value, SizeOut);
 }
 

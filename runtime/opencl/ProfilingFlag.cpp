@@ -14,6 +14,27 @@ cl_queue_properties *findBits(PropertyList &List) {
   return nullptr;
 }
 
+/// For a list that is only its end mark, PoCL gives the mark back and NVIDIA
+/// gives nothing. A queue made with one tells which this implementation does.
+bool reportsEmptyLists(const Library &Api, cl_command_queue Like) {
+  const auto Context =
+      query<cl_context>(Api.GetCommandQueueInfo, Like, CL_QUEUE_CONTEXT);
+  const auto Target =
+      query<cl_device_id>(Api.GetCommandQueueInfo, Like, CL_QUEUE_DEVICE);
+  const cl_queue_properties Empty = 0;
+  cl_command_queue Trial =
+      Api.CreateQueue && Context && Target
+          ? Api.CreateQueue(*Context, *Target, &Empty, nullptr)
+          : nullptr;
+  size_t Size = sizeof Empty;
+  if (Trial) {
+    Api.GetCommandQueueInfo(Trial, CL_QUEUE_PROPERTIES_ARRAY, 0, nullptr,
+                            &Size);
+    Api.ReleaseCommandQueue(Trial);
+  }
+  return Size != 0;
+}
+
 } // namespace
 
 AddedFlag addProfilingFlag(cl_command_queue_properties &Bits) {
@@ -55,7 +76,8 @@ PropertyList withoutProfilingFlag(PropertyList List, AddedFlag Added) {
   return List;
 }
 
-cl_int queryWithoutFlag(decltype(&clGetCommandQueueInfo) Real,
+cl_int queryWithoutFlag(const Library &Api,
+                        decltype(&clGetCommandQueueInfo) Real,
                         cl_command_queue Handle, AddedFlag Added, cl_uint Name,
                         size_t Size, void *Value, size_t *SizeOut) {
   size_t RealSize = 0;
@@ -74,6 +96,8 @@ cl_int queryWithoutFlag(decltype(&clGetCommandQueueInfo) Real,
   if (const cl_int Status = Real(Handle, Name, RealSize, List.data(), nullptr))
     return Status;
   List = withoutProfilingFlag(std::move(List), Added);
+  if (List.size() == 1 && !reportsEmptyLists(Api, Handle))
+    List.clear();
   const size_t Needed = List.size() * sizeof(cl_queue_properties);
   if (Value && Size < Needed)
     return CL_INVALID_VALUE;

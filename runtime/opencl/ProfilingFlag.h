@@ -18,7 +18,8 @@ AddedFlag addProfilingFlag(const cl_queue_properties *&List,
 PropertyList withoutProfilingFlag(PropertyList List, AddedFlag Added);
 
 /// clGetCommandQueueInfo, as it would answer without the flag.
-cl_int queryWithoutFlag(decltype(&clGetCommandQueueInfo) Real,
+cl_int queryWithoutFlag(const Library &Api,
+                        decltype(&clGetCommandQueueInfo) Real,
                         cl_command_queue Handle, AddedFlag Added, cl_uint Name,
                         size_t Size, void *Value, size_t *SizeOut);
 

@@ -22,8 +22,9 @@ Queue *Queues::get(const Library &Api, cl_command_queue Handle) {
   if (!Handle)
     return nullptr;
   Queue *Known = find(Handle);
-  return Known && Known->References > 0 ? Known
-                                        : describe(Api, Handle, AddedFlag::None);
+  return Known && Known->References > 0
+             ? Known
+             : describe(Api, Handle, AddedFlag::None);
 }
 
 Queue *Queues::describe(const Library &Api, cl_command_queue Handle,

@@ -18,7 +18,8 @@ public:
   Queue *find(cl_command_queue Handle);
   Device &device(const Library &Api, cl_device_id Handle);
 
-  /// As Queue::collect, over all: a wait on one queue can finish another's work.
+  /// As Queue::collect, over all: a wait on one queue can finish another's
+  /// work.
   bool collect(const Library &Api, bool Thoroughly);
 
 private:

@@ -54,7 +54,7 @@ std::string absolutePath(const std::string &Path) {
 void rememberStandardError() { fstat(STDERR_FILENO, &StandardError); }
 
 void writeError(std::string_view Text) {
-  struct stat Now {};
+  struct stat Now{};
   if (fstat(STDERR_FILENO, &Now) != 0 || Now.st_dev != StandardError.st_dev ||
       Now.st_ino != StandardError.st_ino ||
       (S_ISREG(Now.st_mode) && exceedsFileSizeLimit(Now.st_size + Text.size())))
@@ -91,7 +91,7 @@ int makeFolders(const std::string &Path) {
 
 int createNewFile(const std::string &Path, FileHandle &File) {
   const Descriptor New(Path, O_RDWR | O_CREAT | O_EXCL);
-  struct stat Status {};
+  struct stat Status{};
   if (New.number() < 0 || fstat(New.number(), &Status) != 0)
     return errno;
   File = {Path, Status.st_dev, Status.st_ino};
@@ -103,7 +103,7 @@ int mapNewRange(const FileHandle &File, uint64_t Offset, size_t Size,
   if (exceedsFileSizeLimit(Offset + Size))
     return EFBIG;
   const Descriptor Open(File.Path, O_RDWR);
-  struct stat Status {};
+  struct stat Status{};
   if (Open.number() < 0 || fstat(Open.number(), &Status) != 0)
     return errno;
   if (Status.st_dev != File.Device || Status.st_ino != File.Inode)
@@ -126,7 +126,7 @@ void removeFile(const FileHandle &File) { unlink(File.Path.c_str()); }
 size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 FileVersion fileVersion(const std::string &Path) {
-  struct stat Status {};
+  struct stat Status{};
   if (stat(Path.c_str(), &Status) != 0)
     return {};
   return {static_cast<uint64_t>(Status.st_size),

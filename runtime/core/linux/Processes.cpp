@@ -27,7 +27,8 @@ uint64_t unixNs() { return readClock(CLOCK_REALTIME); }
 
 void sleepMs(unsigned Milliseconds) {
   const Uncancellable Guard;
-  const timespec Duration{Milliseconds / 1000, Milliseconds % 1000 * 1'000'000L};
+  const timespec Duration{Milliseconds / 1000,
+                          Milliseconds % 1000 * 1'000'000L};
   nanosleep(&Duration, nullptr);
 }
 

@@ -20,7 +20,8 @@ void *openCupti(const std::string &Toolkit, int DriverRelease,
     Failure = "GPUINSTR_CUPTI names " + Chosen + ", which cannot be loaded";
     return os::openLibrary(Chosen);
   }
-  // CUPTI serves one client. If we came first, the program's own use would fail.
+  // CUPTI serves one client. If we came first, the program's own use would
+  // fail.
   if (isLoadedAlready()) {
     Failure = "the program has loaded CUPTI itself; if it does not use it, set "
               "GPUINSTR_CUPTI to that library's path";

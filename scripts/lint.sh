@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Usage: lint.sh BUILD LLVM_TOOLS [CUDA12]
+set -euo pipefail
+build=$1
+tools=$2
+cuda12=${3:-}
+
+files() { git ls-files -z --cached --others --exclude-standard "$@"; }
+tidy() { xargs -0 -r -P "$(nproc)" -I{} "$tools/clang-tidy" --quiet {} "$@"; }
+quietly() { "$@" 2> >(grep -v 'warnings\? generated' >&2); }
+
+echo "clang-format"
+files '*.c' '*.cpp' '*.cu' '*.h' | xargs -0 "$tools/clang-format" --dry-run -Werror
+
+echo "shellcheck, flake8, mypy"
+files '*.sh' dev .ci/run | xargs -0 shellcheck
+files '*.py' | xargs -0 /usr/bin/python3 -m flake8
+files '*.py' ':!test' | xargs -0 -r /usr/bin/python3 -m mypy --strict \
+  --cache-dir "$build/mypy"
+
+echo "clang-tidy: what CMake builds"
+sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
+  tr '\n' '\0' | quietly tidy -p "$build" --extra-arg=-Wno-unknown-warning-option
+
+echo "clang-tidy: examples, and the programs that tests build"
+programs=(-Itest/Inputs -Iinclude)
+files 'examples/*.c' 'test/*.c' | quietly tidy -- "${programs[@]}"
+files 'test/*.cpp' ':!test/unit' runtime/cuda/NoTracer.cpp |
+  quietly tidy -- -std=c++20 -Iruntime "${programs[@]}"
+if [ -z "$cuda12" ]; then
+  echo "No CUDA 12, which Clang needs to parse them: .cu files are left out."
+  exit
+fi
+# The parse is of the host side alone. Library headers that CUDA 12's compiler
+# package lacks come from the nvcc on PATH.
+headers=$(echo "$cuda12"/targets/*/include)
+nvcc=$(command -v nvcc || echo /usr/bin/nvcc)
+files '*.cu' | quietly tidy -- -x cuda --cuda-host-only -nocudalib -std=c++17 \
+  "--cuda-path=$headers/.." -Wno-unknown-cuda-version -isystem "$headers" \
+  -idirafter "$(dirname "$nvcc")/../include" "${programs[@]}"

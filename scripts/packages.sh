@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# What ./dev installs, on Debian and Ubuntu.
+
+is_installed() {
+  [ "$(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+update_package_lists() {
+  [ -n "${lists_are_fresh:-}" ] || as_root apt-get update -qq
+  lists_are_fresh=1
+}
+
+install_packages() {
+  local missing=() package
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing with apt: ${missing[*]}"
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The oldest supported LLVM that is installed, or else that can be.
+choose_llvm() {
+  local version
+  if ! command -v dpkg-query >/dev/null; then
+    echo "dev: this needs Debian or Ubuntu; docs/building.md has the steps" \
+      "for other systems" >&2
+    exit 1
+  fi
+  [ -z "${LLVM_VERSION:-}" ] || return 0
+  for version in 19 20 21 22; do
+    is_installed "libclang-$version-dev" && LLVM_VERSION=$version && return
+  done
+  update_package_lists
+  for version in 19 20 21 22; do
+    apt-cache show "libclang-$version-dev" >/dev/null 2>&1 &&
+      LLVM_VERSION=$version && return
+  done
+  echo "dev: apt has no LLVM 19 to 22; add the repository at apt.llvm.org" >&2
+  exit 1
+}
+
+llvm_tool() { echo "/usr/lib/llvm-$LLVM_VERSION/bin/${1:-}"; }
+
+install_build_packages() {
+  choose_llvm
+  install_packages build-essential cmake ninja-build libcli11-dev zlib1g-dev \
+    libzstd-dev "llvm-$LLVM_VERSION-dev" "libclang-$LLVM_VERSION-dev" \
+    opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
+}
+
+install_test_packages() {
+  install_build_packages
+  install_packages "llvm-$LLVM_VERSION-tools" "clang-$LLVM_VERSION" python3 \
+    libgtest-dev ccache opencl-clhpp-headers xz-utils
+  install_cuda12
+}
+
+install_lint_packages() {
+  choose_llvm
+  install_packages "clang-format-$LLVM_VERSION" "clang-tidy-$LLVM_VERSION" \
+    shellcheck flake8 mypy git
+}
+
+# A second toolkit, for the tests that compile with CUDA 12 and with Clang.
+cuda12_home=${XDG_CACHE_HOME:-$HOME/.cache}/gpuinstr/cuda12
+
+cuda12_folder() { [ ! -x "$cuda12_home/bin/nvcc" ] || echo "$cuda12_home"; }
+
+install_cuda12() {
+  [ -z "$(cuda12_folder)" ] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "No micromamba, so the tests that need CUDA 12 will be skipped."
+    return
+  fi
+  echo "Installing CUDA 12's compiler from conda-forge in $cuda12_home"
+  micromamba create -y -q -p "$cuda12_home" -c conda-forge \
+    cuda-nvcc-impl=12 cuda-nvcc-tools=12 cuda-nvvm-tools=12 cuda-cudart-dev=12 \
+    cuda-cudart-static=12 cuda-cccl=12 libcurand-dev 'cuda-version=12'
+}

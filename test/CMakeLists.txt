@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(GPUINSTR_LIT NAMES lit.py lit
+  HINTS "${GPUINSTR_LLVM_TOOLS_DIR}/../build/utils/lit"
+    "${GPUINSTR_LLVM_TOOLS_DIR}"
+  REQUIRED)
+set(GPUINSTR_TEST_CUDA12 "" CACHE PATH "A CUDA 12 toolkit to test with as well")
+
+foreach(part analyzer instrumenter runtime)
+  add_executable(${part}_tests unit/${part}_tests.cpp)
+  target_link_libraries(${part}_tests PRIVATE GTest::GTest GTest::Main)
+  set_target_properties(${part}_tests PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  add_test(NAME unit.${part} COMMAND ${part}_tests --gtest_brief=1)
+endforeach()
+target_link_libraries(analyzer_tests PRIVATE gpuinstr_analyzer)
+target_link_libraries(instrumenter_tests PRIVATE gpuinstr_rewriter)
+target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_objects)
+
+foreach(suite cuda driver gpu opencl report rewriter runtime)
+  add_test(NAME lit.${suite} COMMAND Python3::Interpreter "${GPUINSTR_LIT}"
+    -sv --no-progress-bar "-Dprefix=${PROJECT_BINARY_DIR}"
+    "-Dllvm_tools=${GPUINSTR_LLVM_TOOLS_DIR}" "-Dcuda12=${GPUINSTR_TEST_CUDA12}"
+    "-Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch"
+    "${CMAKE_CURRENT_SOURCE_DIR}/${suite}")
+  # A suite of which nothing could run has not passed.
+  set_tests_properties(lit.${suite} PROPERTIES TIMEOUT 1200
+    SKIP_REGULAR_EXPRESSION "Unsupported: +[0-9]+ \\(100.00%\\)")
+endforeach()

@@ -1,0 +1,78 @@
+"""Configures lit. Parameters: prefix, llvm_tools, scratch and, optionally,
+opencl (part of a platform's name) and cuda12 (a second toolkit's folder)."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import lit.formats
+
+config = globals()["config"]
+params = globals()["lit_config"].params
+here = os.path.dirname(os.path.abspath(__file__))
+prefix = os.path.abspath(params["prefix"])
+scratch = os.path.abspath(params["scratch"])
+
+config.name = "gpuinstr"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".cu", ".test"]
+config.excludes = ["Inputs", "unit"]
+config.test_source_root = here
+config.test_exec_root = scratch
+
+path = [f"{prefix}/bin", os.path.abspath(params["llvm_tools"]), os.environ["PATH"]]
+config.environment["PATH"] = os.pathsep.join(path)
+config.environment["POCL_CACHE_DIR"] = f"{scratch}/pocl"
+config.environment["CCACHE_DIR"] = f"{scratch}/ccache"
+config.environment["TEST_OPENCL_PLATFORM"] = params.get("opencl", "Portable")
+for name in ("CUDA_VISIBLE_DEVICES", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+
+def find(program):
+    return shutil.which(program, path=config.environment["PATH"])
+
+
+for tool in ("nvcc", "clang", "ccache", "cmake", "ninja", "make", "mpicc", "meson"):
+    if find(tool):
+        config.available_features.add(tool)
+
+doctor = subprocess.run(
+    [f"{prefix}/bin/gpuinstr", "doctor"],
+    env=config.environment,
+    capture_output=True,
+    text=True,
+    check=False,
+).stdout
+if "CUDA programs can be" in doctor:
+    config.available_features.add("gpu")
+if "no libcuda.so.1" in doctor:
+    config.available_features.add("no-driver")
+if config.environment["TEST_OPENCL_PLATFORM"] == "Portable":
+    config.available_features.add("pocl")
+if params.get("cuda12"):
+    config.available_features.add("cuda12")
+for feature, header in (
+    ("opencl-hpp", "CL/opencl.hpp"),
+    ("boost-compute", "boost/compute.hpp"),
+    ("viennacl", "viennacl/vector.hpp"),
+):
+    if os.path.exists(f"/usr/include/{header}"):
+        config.available_features.add(feature)
+
+config.substitutions += [
+    ("%enter", "rm -rf %t && mkdir -p %t && cd %t"),
+    ("%cc", f"gpuinstr-cc --strict gcc -I{here}/Inputs"),
+    ("%cxx", f"gpuinstr-cc --strict g++ -I{here}/Inputs"),
+    ("%nvcc", f"gpuinstr-cc --strict nvcc -I{here}/Inputs"),
+    ("%clang_or_gcc", "clang" if find("clang") else "gcc"),
+    ("%inputs", f"{here}/Inputs"),
+    ("%rows", f"{sys.executable} {here}/tools/rows.py"),
+    ("%same", f"bash {here}/tools/same.sh"),
+    ("%python", sys.executable),
+    ("%prefix", prefix),
+    ("%root", os.path.dirname(here)),
+    ("%cuda12", params.get("cuda12", "")),
+]

@@ -1,0 +1,114 @@
+#include "model/Names.h"
+#include "model/RowBuilder.h"
+#include "views/Text.h"
+
+#include <gtest/gtest.h>
+
+namespace gpuinstr {
+namespace {
+
+TEST(Names, LoseWhatTellsLeastFirst) {
+  const char *Name = "void a::b::sort<a::less<int>, 4>(int*, a::less<int>)";
+  EXPECT_EQ(shortened(Name, 40), "a::b::sort<a::less<int>, 4>");
+  EXPECT_EQ(shortened(Name, 20), "sort<less<int>, 4>");
+  EXPECT_EQ(shortened(Name, 10), "sort<...>");
+  EXPECT_EQ(shortened(Name, 6), "sor...");
+}
+
+TEST(Names, LoseTheirSignature) {
+  EXPECT_EQ(withoutSignature("(anonymous namespace)::f(int)"), "f");
+  EXPECT_EQ(withoutSignature("A::operator()(int) const"), "A::operator()");
+  EXPECT_EQ(withoutSignature("bool operator<(A, A)"), "operator<");
+  EXPECT_EQ(withoutSignature("unsigned int f<void (int)>(int)"),
+            "f<void (int)>");
+  EXPECT_EQ(withoutSignature("f(int)::$_0::operator()() const"),
+            "f::$_0::operator()");
+  EXPECT_EQ(demangled("__nv_static_25__abc_4_a_cu_main__Z1kPi"), "k(int*)");
+  EXPECT_EQ(demangled("i"), "i");
+}
+
+TEST(Text, FiguresHaveThreeDigits) {
+  EXPECT_EQ(durationText(999), "999 ns");
+  EXPECT_EQ(durationText(612990), "613 us");
+  EXPECT_EQ(durationText(999600), "1.00 ms");
+  EXPECT_EQ(durationText(7200'000'000'000), "7200 s");
+  EXPECT_EQ(durationText(std::nullopt), "-");
+  EXPECT_EQ(bytesText(33554432), "33.6 MB");
+  EXPECT_EQ(countText(1234567), "1,234,567");
+  EXPECT_EQ(extentText(Extent{4, 1, 2}), "4x1x2");
+}
+
+TEST(Text, NothingUnprintableGetsThrough) {
+  EXPECT_EQ(printable("é\x1b\xc2\x9b\xe2"), "é\\x1b\\xc2\\x9b\\xe2");
+}
+
+/// One operation's calls and work, as a recording would hold them.
+class Joining : public testing::Test {
+protected:
+  void calls(uint16_t Flags, const format::CallTotalsRecord &Totals) {
+    Source.Strings[1] = "HtoD";
+    Source.Strings[2] = "DtoH";
+    Source.Operations[1] = {1, 0, 0, 0, 0, 0, 0, GPUINSTR_KIND_COPY, Flags};
+    Source.CallTotals = {Totals};
+  }
+
+  void work(uint32_t Name, uint64_t Timed, uint64_t Bytes, uint32_t Flags = 0) {
+    const auto Id = static_cast<uint32_t>(Source.WorkTotals.size() + 1);
+    Source.WorkTotals[Id] = {
+        Id, 1,     Name, 0, 0, 0, GPUINSTR_KIND_COPY, Flags, Timed,
+        0,  Bytes, 10,   1, 5, {}};
+  }
+
+  Totals named(const std::string &Name) {
+    Profile Run;
+    Symbols Lines("no such folder");
+    Locator Places({}, Lines);
+    addRows(Source, Process(), Places, Run);
+    Totals Sum;
+    for (const Row &Next : Run.Rows)
+      if (Next.Of.Name == Name)
+        Sum.add(Next.Sum);
+    return Sum;
+  }
+
+  static constexpr uint16_t Inferred =
+      format::ExpectsWork | format::KnowsBytes | format::NamedByWork;
+
+private:
+  Recording Source;
+};
+
+TEST_F(Joining, WorkNamesItsCalls) {
+  calls(Inferred, {1, 1, 3, 0, 0, 0, 300, 90, 20, 40, 0});
+  work(1, 3, 300);
+  EXPECT_EQ(named("HtoD").Calls, 3U);
+  EXPECT_EQ(named("HtoD").Host.Sum, 90U);
+  EXPECT_FALSE(named("HtoD").HostIsEstimate);
+  EXPECT_EQ(named("").Calls, 0U);
+}
+
+TEST_F(Joining, WhatNoWorkNamesIsStillCounted) {
+  calls(Inferred, {1, 1, 5, 1, 0, 0, 350, 100, 10, 30, 2});
+  work(1, 2, 200);
+  work(2, 1, 50);
+  EXPECT_EQ(named("HtoD").Host.Sum, 40U);
+  EXPECT_TRUE(named("HtoD").HostIsEstimate);
+  EXPECT_EQ(named("DtoH").Bytes, 50U);
+  const Totals Rest = named("");
+  EXPECT_EQ(std::tie(Rest.Calls, Rest.Failed, Rest.Untimed),
+            std::tuple(2U, 1U, 1U));
+  EXPECT_EQ(Rest.Bytes, 100U);
+  EXPECT_FALSE(Rest.Device.Sum);
+}
+
+TEST_F(Joining, ReplaysAreCallsAndTheCaptureIsNot) {
+  calls(Inferred, {1, 1, 1, 0, 1, 0, 0, 7, 7, 7, 0});
+  work(2, 4, 16, format::CountsAsCall);
+  const Totals Sum = named("DtoH");
+  EXPECT_EQ(std::tie(Sum.Calls, Sum.Timed, Sum.Captured, Sum.Untimed),
+            std::tuple(4U, 4U, 1U, 0U));
+  EXPECT_EQ(Sum.Bytes, 16U);
+}
+
+} // namespace
+} // namespace gpuinstr

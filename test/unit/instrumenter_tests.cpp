@@ -1,0 +1,118 @@
+#include "driver/Architectures.h"
+#include "driver/HostCommand.h"
+#include "rewriter/Edits.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <gtest/gtest.h>
+
+namespace gpuinstr {
+namespace {
+
+Command words(llvm::StringRef Line) {
+  llvm::SmallVector<llvm::StringRef> Parts;
+  llvm::SplitString(Line, Parts);
+  return {Parts.begin(), Parts.end()};
+}
+
+HostCommand host(llvm::StringRef Line) { return {words(Line), false}; }
+
+std::string withOldest75(llvm::StringRef Line) {
+  NvccCommand Nvcc(words(Line), "", "");
+  replaceDroppedArchitectures(Nvcc, 75);
+  Scratch Files;
+  return llvm::join(llvm::cantFail(Nvcc.write(Files)).Arguments, " ");
+}
+
+TEST(HostCommand, AValueIsNotASource) {
+  EXPECT_EQ(host("-include a.c -o b.c -MF c.c -Xlinker d.c e.c f.o g.cu")
+                .valuesOf(Role::Source),
+            words("e.c"));
+  EXPECT_EQ(host("-xc++ a.txt -x none b.txt c.C").valuesOf(Role::Source),
+            words("a.txt c.C"));
+}
+
+TEST(HostCommand, KnowsWhenItLinks) {
+  for (const char *Line : {"a.c", "a.o", "-lfoo", "-shared a.c b.h"})
+    EXPECT_TRUE(host(Line).links()) << Line;
+  for (const char *Line : {"-c a.c", "-S a.c", "-E a.c", "-v", "a.h",
+                           "-x c++-header a.cpp", "-print-file-name=x a.o"})
+    EXPECT_FALSE(host(Line).links()) << Line;
+}
+
+TEST(HostCommand, TheLastDebugLevelCounts) {
+  for (const char *Line : {"-g", "-g0 -g3", "-ggdb", "-gdwarf-4", "-g -gz"})
+    EXPECT_TRUE(host(Line).hasLineTables()) << Line;
+  for (const char *Line : {"-O2", "-g -g0", "-gsplit-dwarf", "-g -ggdb0"})
+    EXPECT_FALSE(host(Line).hasLineTables()) << Line;
+}
+
+TEST(HostCommand, AReplacedSourceLeavesTheOthersLanguage) {
+  EXPECT_EQ(host("-x c a b -MD -MF d").withSources({{1, words("-x y a.i")}}),
+            words("-x c -x y a.i -x c b"));
+}
+
+TEST(Architectures, EverySpellingIsReplaced) {
+  EXPECT_EQ(withOldest75("-arch=sm_35"), "-arch=sm_75");
+  EXPECT_EQ(withOldest75("--gpu-architecture compute_50"),
+            "--gpu-architecture compute_75");
+  EXPECT_EQ(withOldest75("-arch=compute_35 -code=sm_35,sm_37,sm_80"),
+            "-arch=compute_75 -code=sm_75,sm_80,compute_75");
+  EXPECT_EQ(withOldest75("-gencode arch=compute_70,code=sm_70"),
+            "-gencode arch=compute_75,code=[sm_75,compute_75]");
+  EXPECT_EQ(
+      withOldest75(
+          "--generate-code=code=\\\"sm_60,compute_60\\\",arch=compute_60"),
+      "--generate-code=arch=compute_75,code=[sm_75,compute_75]");
+}
+
+TEST(Architectures, OthersAreLeftAlone) {
+  for (const char *Line :
+       {"-arch=sm_75", "-arch=sm_90a", "-arch=native", "-arch=sm_36",
+        "-Xptxas -arch=sm_35", "-gencode=arch=compute_80,code=sm_86"})
+    EXPECT_EQ(withOldest75(Line), Line);
+  EXPECT_EQ(oldestArchitecture("compute_100\ncompute_75\n"), 75U);
+}
+
+TEST(ApiTable, NamesAreUniqueAndFound) {
+  llvm::StringSet<> Names;
+  for (const Api &Row : allApis()) {
+    EXPECT_TRUE(Names.insert(Row.Name).second) << Row.Name.str();
+    EXPECT_EQ(findApi((Row.Name + "_v2_ptsz").str()), &Row);
+  }
+  EXPECT_EQ(findApi("cudaMemcpyKind"), nullptr);
+}
+
+TEST(ApiTable, ParametersCountFromEitherEnd) {
+  const Api &Row = *findApi("cudaMemPrefetchAsync");
+  EXPECT_NE(Row.code(Api::Phase::Before, 4).find("stream = (gpuinstr_u64)(a3)"),
+            std::string::npos);
+  EXPECT_NE(Row.code(Api::Phase::Before, 5).find("stream = (gpuinstr_u64)(a4)"),
+            std::string::npos);
+  EXPECT_EQ(findApi("cudaMemcpy")->parametersNeeded(), 4U);
+}
+
+TEST(Lex, FollowsMarkersAndSkipsLiterals) {
+  const Unit Lexed = lexUnit("# 5 \"a\\\\b\\351.c\" 3\n\"clFinish\"\nclFinish\n"
+                             "# 20\n#pragma clFinish\nclFlush(",
+                             "x.i", {});
+  ASSERT_EQ(Lexed.Candidates.size(), 2U);
+  EXPECT_EQ(Lexed.Candidates[0].Where.File->Path, "a\\b\351.c");
+  EXPECT_EQ(Lexed.Candidates[0].Where.Line, 6U);
+  EXPECT_EQ(Lexed.Candidates[1].Where.Line, 21U);
+  EXPECT_TRUE(Lexed.Candidates[1].Where.InSystemHeader);
+}
+
+TEST(Edits, KeepTheirOrderAndNeverOverlap) {
+  EXPECT_EQ(llvm::cantFail(applyEdits(
+                "abc", {{1, 2, "B"}, {1, 1, "1"}, {1, 1, "2"}, {3, 3, "!"}})),
+            "a12Bc!");
+  EXPECT_TRUE(llvm::errorToBool(
+      applyEdits("abc", {{0, 2, ""}, {1, 3, ""}}).takeError()));
+  EXPECT_EQ(quoted(llvm::StringRef("a\0b\0001\"?", 7)),
+            R"("a\0b\0001\042\077")");
+}
+
+} // namespace
+} // namespace gpuinstr

@@ -1,0 +1,113 @@
+#include "core/BusyTime.h"
+#include "core/OpenLaunches.h"
+#include "gpuinstr/ApiName.h"
+#include "gpuinstr/CuptiSearch.h"
+#include "gpuinstr/RunFolder.h"
+#include "gpuinstr/Settings.h"
+#include "opencl/ProfilingFlag.h"
+
+#include <gtest/gtest.h>
+#include <random>
+
+namespace gpuinstr {
+namespace {
+
+TEST(BusyTime, EqualsTheUnionOfRandomIntervals) {
+  for (unsigned Seed = 0; Seed < 50; ++Seed) {
+    std::mt19937 Random(Seed);
+    std::vector<bool> Covered(2100);
+    BusyTime Busy;
+    for (int Round = 0; Round < 20; ++Round) {
+      std::vector<BusyTime::Interval> Batch(Random() % 6);
+      for (BusyTime::Interval &Next : Batch) {
+        Next.Start = Random() % 2000;
+        Next.End = Next.Start + Random() % 60;
+        for (uint64_t At = Next.Start; At < Next.End; ++At)
+          Covered[At] = true;
+      }
+      Busy.add(Batch);
+      ASSERT_EQ(Busy.totalNs(),
+                std::count(Covered.begin(), Covered.end(), true))
+          << "seed " << Seed;
+    }
+    EXPECT_EQ(Busy.uncheckedNs(), 0U);
+  }
+}
+
+TEST(BusyTime, SaysWhatCameTooLateToCheck) {
+  BusyTime Busy(1);
+  std::vector<BusyTime::Interval> Batch = {{0, 10}, {20, 30}, {40, 50}};
+  Busy.add(Batch);
+  Batch = {{25, 45}};
+  Busy.add(Batch);
+  EXPECT_EQ(Busy.totalNs(), 45U);
+  EXPECT_EQ(Busy.uncheckedNs(), 5U);
+}
+
+TEST(OpenLaunches, AStubTakesTheInnermostThatIsLeft) {
+  OpenLaunches Launches;
+  const uint64_t Outer = Launches.open({0, "outer"});
+  Launches.open({0, "inner"});
+  Launches.innermostUnclaimed()->Claimed = true;
+  EXPECT_STREQ(Launches.innermostUnclaimed()->Site, "outer");
+  EXPECT_TRUE(Launches.close(Outer));
+  EXPECT_EQ(Launches.innermostUnclaimed(), nullptr);
+}
+
+TEST(ProfilingFlag, ComesOutAsItWentIn) {
+  using opencl::PropertyList;
+  const std::vector<PropertyList> Lists = {
+      {0},
+      {CL_QUEUE_PROPERTIES, 0, 0},
+      {CL_QUEUE_SIZE, CL_QUEUE_PROPERTIES, 0},
+      {CL_QUEUE_SIZE, 8, CL_QUEUE_PROPERTIES, 1, 0}};
+  for (const PropertyList &Own : Lists) {
+    const cl_queue_properties *Passed = Own.data();
+    PropertyList Copy;
+    const opencl::AddedFlag Added = opencl::addProfilingFlag(Passed, Copy);
+    ASSERT_EQ(Passed, Copy.data());
+    EXPECT_TRUE(Copy[Copy.size() - 2] & CL_QUEUE_PROFILING_ENABLE);
+    EXPECT_EQ(opencl::withoutProfilingFlag(Copy, Added), Own);
+  }
+}
+
+TEST(Settings, ABadValueKeepsTheDefault) {
+  const std::array<const char *, 6> Environment = {"GPUINSTR_MODE=Profile",
+                                                   "GPUINSTR_EXIT_WAIT=5s",
+                                                   "GPUINSTR_QUIET=",
+                                                   "GPUINSTR_CC_STRICT=1",
+                                                   "HOME=/",
+                                                   nullptr};
+  const Settings Read = readSettings(Environment.data());
+  EXPECT_EQ(Read.Mode, format::Mode::Profile);
+  EXPECT_EQ(Read.ExitWaitMs, Settings().ExitWaitMs);
+  EXPECT_FALSE(Read.Quiet);
+  ASSERT_EQ(Read.Problems.size(), 1U);
+  EXPECT_TRUE(Read.Problems[0].IsBadValue);
+}
+
+TEST(RunFolder, IsNamedByDateProgramAndProcess) {
+  EXPECT_EQ(utcStamp(0), "19700101-000000");
+  EXPECT_EQ(utcStamp(1709251199), "20240229-235959");
+  EXPECT_EQ(utcStamp(4107542400), "21000301-000000");
+  EXPECT_EQ(defaultRunFolder("/x/my app", 7, 0),
+            "gpuinstr.out/19700101-000000-my_app-7");
+}
+
+TEST(Format, ZigzagKeepsEveryValue) {
+  for (const int64_t Value : {int64_t{0}, int64_t{-1}, INT64_MIN, INT64_MAX})
+    EXPECT_EQ(format::unzigzag(format::zigzag(Value)), Value);
+  EXPECT_EQ(format::zigzag(-2), 3U);
+}
+
+TEST(Cuda, NamesAndReleases) {
+  EXPECT_EQ(splitApiName("cuMemcpyHtoD_v2_ptds").Base, "cuMemcpyHtoD");
+  EXPECT_TRUE(splitApiName("cudaMemcpyAsync_ptsz").PerThreadStream);
+  EXPECT_EQ(cuptiRelease(130001), 13);
+  EXPECT_EQ(cuptiRelease(26), 12);
+  for (const std::string &Name : cuptiCandidates("/cuda/include", 12))
+    EXPECT_EQ(Name.substr(Name.size() - 3), ".12");
+}
+
+} // namespace
+} // namespace gpuinstr
