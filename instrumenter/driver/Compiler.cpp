@@ -2,6 +2,7 @@
 
 #include "gpuinstr/Installation.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Program.h"
 
 namespace gpuinstr {
 namespace {
@@ -20,11 +21,6 @@ bool isLauncher(llvm::StringRef Program) {
                             path::filename(Program));
 }
 
-bool isUsable(const std::string &Program) {
-  return fs::can_execute(Program) && !fs::is_directory(Program) &&
-         realName(Program) != "gpuinstr-cc";
-}
-
 } // namespace
 
 bool Compiler::isNvcc() const {
@@ -34,7 +30,7 @@ bool Compiler::isNvcc() const {
 
 bool Compiler::isClang() const {
   return path::filename(Path).contains("clang") ||
-         llvm::StringRef(realName(Path)).contains("clang");
+         llvm::StringRef(realName(findProgram(Path).value_or(Path))).contains("clang");
 }
 
 Command Compiler::plainCommand(const Command &Arguments) const {
@@ -45,23 +41,12 @@ Command Compiler::plainCommand(const Command &Arguments) const {
 }
 
 std::optional<std::string> findProgram(llvm::StringRef Name) {
-  if (Name.contains('/')) {
-    if (isUsable(Name.str()))
-      return Name.str();
-    if (realName(Name) != "gpuinstr-cc")
-      return std::nullopt;
-    Name = path::filename(Name);
-  }
-  const std::string Search = variable("PATH");
-  llvm::SmallVector<llvm::StringRef> Folders;
-  llvm::StringRef(Search.empty() ? "/usr/bin:/bin" : Search.c_str())
-      .split(Folders, ':');
-  for (const llvm::StringRef Folder : Folders)
-    if (std::string Program =
-            ((Folder.empty() ? "." : Folder) + "/" + Name).str();
-        isUsable(Program))
-      return Program;
-  return std::nullopt;
+  if (Name.empty())
+    return std::nullopt;
+  const auto Found = llvm::sys::findProgramByName(Name);
+  if (!Found || !fs::can_execute(*Found))
+    return std::nullopt;
+  return *Found;
 }
 
 std::optional<Compiler> takeCompiler(Command &Arguments) {
@@ -74,15 +59,15 @@ std::optional<Compiler> takeCompiler(Command &Arguments) {
       Arguments.erase(Arguments.begin());
       continue;
     }
-    const std::optional<std::string> Program = findProgram(Arguments.front());
-    if (!Program)
+    const std::string Program = Arguments.front();
+    if (!findProgram(Program))
       return std::nullopt;
     Arguments.erase(Arguments.begin());
-    if (!HasNext || !isLauncher(*Program)) {
-      Found.Path = *Program;
+    if (!HasNext || !isLauncher(Program)) {
+      Found.Path = Program;
       return Found;
     }
-    Found.Launcher.push_back(*Program);
+    Found.Launcher.push_back(Program);
   }
 }
 

@@ -13,6 +13,7 @@ namespace gpuinstr {
 struct Compiler {
   /// ccache or its like, with which the plain compiles are run; or empty.
   Command Launcher;
+  /// As the user named it, which some compilers repeat in their messages.
   std::string Path;
 
   bool isNvcc() const;
@@ -21,7 +22,7 @@ struct Compiler {
   Command plainCommand(const Command &Arguments) const;
 };
 
-/// Searches PATH as a shell would, but passes over links to gpuinstr-cc.
+/// Searches PATH as a shell would.
 std::optional<std::string> findProgram(llvm::StringRef Name);
 
 /// Takes the launchers and the compiler off the front of Arguments. On failure

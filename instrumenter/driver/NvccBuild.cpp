@@ -23,11 +23,10 @@ bool exportHostCompilers(const std::string &Choice) {
   std::string Links = Compiles;
   if (llvm::sys::path::filename(Links) == "gcc")
     Links.replace(Links.size() - 2, 2, "++");
-  const std::optional<std::string> Found = findProgram(Compiles);
-  if (!Found)
+  if (!findProgram(Compiles))
     return false;
-  setVariable(CompilerVariable, *Found);
-  setVariable(LinkerVariable, findProgram(Links).value_or(Links));
+  setVariable(CompilerVariable, Compiles);
+  setVariable(LinkerVariable, Links);
   // nvcc would have put it first, and the assembler may be there.
   if (llvm::StringRef(Compiles).contains('/'))
     setVariable("PATH", llvm::sys::path::parent_path(Compiles).str() + ":" +
