@@ -34,6 +34,8 @@ target_compile_options(gpuinstr_common INTERFACE -Wall -Wextra
 add_subdirectory(runtime)
 add_subdirectory(instrumenter)
 add_subdirectory(analyzer)
+add_subdirectory(share)
+include(Packages)
 
 if(GPUINSTR_BUILD_TESTS)
   enable_testing()

@@ -14,6 +14,7 @@ add_library(gpuinstr_analyzer STATIC
   views/Fields.cpp
   views/JsonReport.cpp
   views/Labels.cpp
+  views/MemoryTables.cpp
   views/Table.cpp
   views/Text.cpp
   views/TextReport.cpp)
@@ -25,10 +26,12 @@ set_source_files_properties(model/Profile.cpp model/Recording.cpp PROPERTIES
 
 find_package(CLI11 2 REQUIRED)
 add_executable(gpuinstr
+  cli/BuildCommand.cpp
   cli/DoctorCommand.cpp
   cli/Main.cpp
   cli/ReportCommand.cpp
   cli/RunCommand.cpp
+  cli/StandIns.cpp
   doctor/Cuda.cpp
   doctor/OpenCL.cpp
   doctor/Tools.cpp)

@@ -69,7 +69,7 @@ separate_arguments(system)
 set(compression ${system})
 list(FILTER compression INCLUDE REGEX "^-lz$|zstd")
 
-gpuinstr_llvm_target(llvm_support LLVM support)
+gpuinstr_llvm_target(llvm_object LLVM object)
 gpuinstr_llvm_target(llvm_symbolize LLVM symbolize)
 gpuinstr_llvm_target(llvm_clang
   LLVM option frontendopenmp frontendhlsl frontenddriver windowsdriver

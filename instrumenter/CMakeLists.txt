@@ -1,6 +1,7 @@
 add_library(gpuinstr_driver STATIC
   driver/AddedFlags.cpp
   driver/Architectures.cpp
+  driver/ClangCuda.cpp
   driver/Compiler.cpp
   driver/Driver.cpp
   driver/HostBuild.cpp
@@ -9,9 +10,11 @@ add_library(gpuinstr_driver STATIC
   driver/NvccBuild.cpp
   driver/NvccCommand.cpp
   driver/Options.cpp
-  driver/Scratch.cpp)
+  driver/Scratch.cpp
+  driver/Selection.cpp
+  driver/Surroundings.cpp)
 target_include_directories(gpuinstr_driver PUBLIC .)
-target_link_libraries(gpuinstr_driver PUBLIC gpuinstr_common llvm_support)
+target_link_libraries(gpuinstr_driver PUBLIC gpuinstr_common llvm_object)
 
 add_executable(gpuinstr-cc driver/Main.cpp)
 target_link_libraries(gpuinstr-cc PRIVATE gpuinstr_driver)

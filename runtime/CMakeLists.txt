@@ -1,9 +1,11 @@
 add_library(gpuinstr_runtime_objects OBJECT
+  core/Allocations.cpp
   core/BusyTime.cpp
   core/CallPaths.cpp
   core/Catalog.cpp
   core/EventWriter.cpp
   core/Process.cpp
+  core/Ranges.cpp
   core/RecordWriter.cpp
   core/RecordingFile.cpp
   core/Run.cpp
@@ -27,7 +29,7 @@ if(GPUINSTR_HAS_CUPTI)
     cuda/cupti/CuptiTracer.cpp
     cuda/cupti/Issuers.cpp
     cuda/cupti/Library.cpp
-    cuda/cupti/WorkFunctions.cpp)
+    cuda/cupti/TracedFunctions.cpp)
   target_include_directories(gpuinstr_runtime_objects SYSTEM PRIVATE
     "${GPUINSTR_CUPTI_INCLUDE_DIR}" "${GPUINSTR_CUDA_INCLUDE_DIR}")
 else()
@@ -39,7 +41,11 @@ target_include_directories(gpuinstr_runtime_objects SYSTEM BEFORE PUBLIC
 target_link_libraries(gpuinstr_runtime_objects PUBLIC gpuinstr_common
   Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(gpuinstr_runtime_entry OBJECT Entry.cpp)
+add_library(gpuinstr_runtime_entry OBJECT
+  Entry.cpp
+  ranges/Entry.cpp
+  ranges/Nvtx.cpp
+  ranges/Ranges.cpp)
 target_link_libraries(gpuinstr_runtime_entry PUBLIC gpuinstr_runtime_objects)
 set_target_properties(gpuinstr_runtime_objects gpuinstr_runtime_entry PROPERTIES
   POSITION_INDEPENDENT_CODE ON
@@ -71,7 +77,7 @@ add_custom_command(OUTPUT "${archive}"
   # A unique symbol has to be made weak before it can be made local.
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_Z*" gpuinstr.o
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--keep-global-symbol=gpuinstr_*"
-    gpuinstr.o
+    --keep-global-symbol=InitializeInjectionNvtx2_fnptr    gpuinstr.o
   COMMAND "${CMAKE_AR}" rcsD "${archive}" gpuinstr.o
   DEPENDS ${objects} gpuinstr_runtime
   COMMAND_EXPAND_LISTS VERBATIM)

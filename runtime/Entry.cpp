@@ -3,8 +3,13 @@
 #include "cuda/CudaBackend.h"
 #include "cuda/KernelNames.h"
 #include "opencl/OpenCLBackend.h"
+#include "ranges/Ranges.h"
 
 using namespace gpuinstr;
+
+// NOLINTNEXTLINE(readability-identifier-naming): the C ABI's name
+extern "C" __attribute__((visibility("default"), noinline)) void
+gpuinstr_cuda_starting();
 
 namespace {
 
@@ -17,14 +22,6 @@ Backend *backendOf(Process &Self, const gpuinstr_probe &Probe) {
   default:
     return nullptr;
   }
-}
-
-template <typename Action> void withThread(Action Body) {
-  shielded([&] {
-    Process *Self = Process::get();
-    if (ThreadLog *Thread = Self ? Self->thread() : nullptr)
-      Body(*Self, *Thread);
-  });
 }
 
 const os::FrameRecord &frameAt(const void *Frame) {
@@ -69,8 +66,14 @@ void countUnseenLaunch(ThreadLog &Thread, const OpenLaunch &Launch,
 __attribute__((constructor(101))) void onLoad() {
   shielded([] {
     Process::installHooks();
-    if (!gpuinstr_probes_off)
-      cuda::CudaBackend::requestDriverNotice();
+    if (gpuinstr_probes_off)
+      return;
+    cuda::CudaBackend::requestDriverNotice();
+    ranges::requestNvtx();
+    // The driver's notice comes too late for the call that starts the driver.
+    if (const TimedApis &Apis = currentRun().Options.Apis;
+        Apis.Runtime || Apis.Driver)
+      gpuinstr_cuda_starting();
   });
 }
 
@@ -88,6 +91,7 @@ void gpuinstr_probe_begin(gpuinstr_probe *probe) {
       return;
     if (Backend *Api = backendOf(Self, *probe))
       Api->begin(Thread, *Open);
+    Self.memory().begin(*Open);
     if (probe->flags & GPUINSTR_BOOKKEEPING)
       return;
     CallPath Path;
@@ -107,6 +111,7 @@ void gpuinstr_probe_end(gpuinstr_probe *probe) {
     Open->EndNs = Now;
     if (Backend *Api = backendOf(Self, *probe))
       Api->end(Thread, *Open);
+    Self.memory().end(*Open);
     Thread.close(*Open);
   });
 }
@@ -159,7 +164,7 @@ int gpuinstr_opencl_query(unsigned query, void (*real)(), void *object,
 
 /// Exported, so that the call below reaches the copy of the runtime that the
 /// probes reach, where one is linked into the program.
-__attribute__((visibility("default"), noinline)) void gpuinstr_cuda_starting() {
+void gpuinstr_cuda_starting() {
   shielded([] {
     if (Process *Self = Process::get())
       Self->backend<cuda::CudaBackend>().start(nullptr);

@@ -59,7 +59,8 @@ install_build_packages() {
 install_test_packages() {
   install_build_packages
   install_packages "llvm-$LLVM_VERSION-tools" "clang-$LLVM_VERSION" python3 \
-    libgtest-dev ccache opencl-clhpp-headers xz-utils
+    libgtest-dev ccache opencl-clhpp-headers libboost-dev libviennacl-dev \
+    libopenmpi-dev openmpi-bin meson autoconf file xz-utils
   install_cuda12
 }
 

@@ -17,7 +17,7 @@ target_link_libraries(analyzer_tests PRIVATE gpuinstr_analyzer)
 target_link_libraries(instrumenter_tests PRIVATE gpuinstr_rewriter)
 target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_objects)
 
-foreach(suite cuda driver gpu opencl report rewriter runtime)
+foreach(suite builds cuda driver gpu opencl report rewriter runtime)
   add_test(NAME lit.${suite} COMMAND Python3::Interpreter "${GPUINSTR_LIT}"
     -sv --no-progress-bar "-Dprefix=${PROJECT_BINARY_DIR}"
     "-Dllvm_tools=${GPUINSTR_LLVM_TOOLS_DIR}" "-Dcuda12=${GPUINSTR_TEST_CUDA12}"

@@ -35,7 +35,8 @@ def find(program):
     return shutil.which(program, path=config.environment["PATH"])
 
 
-for tool in ("nvcc", "clang", "ccache", "cmake", "ninja", "make", "mpicc", "meson"):
+TOOLS = ("nvcc", "clang", "ccache", "cmake", "ninja", "make", "mpicc", "meson", "autoconf", "dpkg-deb")
+for tool in TOOLS:
     if find(tool):
         config.available_features.add(tool)
 

@@ -36,6 +36,14 @@ struct RunOptions {
 };
 Outcome runCommand(const RunOptions &Options, const ReportOptions &Report);
 
+struct BuildOptions {
+  bool Strict = false;
+  bool StaticRuntime = false;
+  std::string SelectFile;
+  Command Build;
+};
+Outcome buildCommand(const BuildOptions &Options);
+
 int doctorCommand();
 
 /// The values that --by takes.

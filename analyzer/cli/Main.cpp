@@ -53,6 +53,20 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
   return Run;
 }
 
+CLI::App *addBuild(CLI::App &Tool, BuildOptions &Options) {
+  CLI::App *Build = Tool.add_subcommand(
+      "build", "Run a build with the compilers on PATH wrapped by gpuinstr-cc");
+  Build->add_flag("--strict", Options.Strict, "As for gpuinstr-cc");
+  Build->add_flag("--static-runtime", Options.StaticRuntime,
+                  "As for gpuinstr-cc");
+  Build->add_option("--select", Options.SelectFile, "As for gpuinstr-cc")
+      ->type_name("FILE");
+  Build->footer("The build's command follows the options.\n\nExamples:\n"
+                "  gpuinstr build -- make -j8\n"
+                "  gpuinstr build -- sh -c './configure && make'");
+  return Build;
+}
+
 /// Takes the user's command off the end of Words, exactly as it was typed. It
 /// starts after "--", or at the first word that is not one of Owner's options.
 Command takeCommand(const CLI::App &Owner, Command &Words) {
@@ -80,6 +94,8 @@ Outcome runTool(Command Words) {
   ReportOptions Reporting;
   std::string Path;
   RunOptions Running;
+  BuildOptions Building;
+  const CLI::App *Build = addBuild(Tool, Building);
   const CLI::App *Report = addReport(Tool, Reporting, Path);
   const CLI::App *Run = addRun(Tool, Running, Reporting);
   const CLI::App *Doctor =
@@ -88,6 +104,8 @@ Outcome runTool(Command Words) {
           ->footer("Exits with 1 if neither CUDA nor OpenCL can be profiled.");
   if (!Words.empty() && Words.front() == "run")
     Running.Program = takeCommand(*Run, Words);
+  if (!Words.empty() && Words.front() == "build")
+    Building.Build = takeCommand(*Build, Words);
   try {
     Tool.parse(Command(Words.rbegin(), Words.rend()));
   } catch (const CLI::ParseError &Problem) {
@@ -99,6 +117,11 @@ Outcome runTool(Command Words) {
     return {reportCommand(Path, Reporting)};
   if (*Doctor)
     return {doctorCommand()};
+  if (*Build && Building.Build.empty())
+    return {
+        fail("no build is named; try 'gpuinstr build -- make'", UsageError)};
+  if (*Build)
+    return buildCommand(Building);
   if (!*Run)
     return {fail("no command is named; see --help", UsageError)};
   if (Running.Program.empty())

@@ -16,6 +16,8 @@ std::string keyOf(const Location &Place) {
 Key keyOf(const Subject &Of, Grouping By) {
   if (By == Grouping::Stream)
     return {{}, Of.OnStream};
+  if (By == Grouping::Range)
+    return {{}, Of.InRange};
   if (By == Grouping::Device)
     return {{}, Of.OnDevice};
   std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(),
@@ -38,10 +40,62 @@ void keepCommon(Subject &Kept, const Subject &Other) {
   keepIfEqual(Kept.Api, Other.Api);
   keepIfEqual(Kept.Name, Other.Name);
   keepIfEqual(Kept.In, Other.In);
+  keepIfEqual(Kept.InRange, Other.InRange);
   keepIfEqual(Kept.OnStream, Other.OnStream);
   keepIfEqual(Kept.OnDevice, Other.OnDevice);
   if (Kept.From && keyOf(Kept.From->Where) != keyOf(Other.From->Where))
     Kept.From = nullptr;
+}
+
+std::vector<Row> merged(const std::vector<Row> &Rows, Grouping By) {
+  std::vector<Row> Groups;
+  std::map<Key, size_t> Places;
+  for (const Row &Next : Rows) {
+    // A range's time is that of the calls in it, over again.
+    if (Next.Of.Kind == GPUINSTR_KIND_RANGE &&
+        (By == Grouping::Stream || By == Grouping::Device))
+      continue;
+    const auto [Place, IsNew] =
+        Places.try_emplace(keyOf(Next.Of, By), Groups.size());
+    if (IsNew) {
+      Groups.push_back(Next);
+      continue;
+    }
+    keepCommon(Groups[Place->second].Of, Next.Of);
+    Groups[Place->second].Sum.add(Next.Sum);
+  }
+  return Groups;
+}
+
+std::vector<Row> rangeRows(const Profile &Run) {
+  std::vector<Row> Entries;
+  std::map<const Range *, Totals> Inside;
+  for (const Row &Next : Run.Rows) {
+    if (Next.Of.Kind == GPUINSTR_KIND_RANGE || !Next.Of.InRange) {
+      Entries.push_back(Next);
+      continue;
+    }
+    Totals Work = Next.Sum;
+    Work.Calls = Work.Captured = 0;
+    Work.Host = {};
+    Work.HostIsEstimate = false;
+    Work.Bytes =
+        Next.Of.Kind == GPUINSTR_KIND_ALLOC ? std::nullopt : Work.Bytes;
+    for (const Range *Outer = Next.Of.InRange; Outer; Outer = Outer->Parent)
+      Inside[Outer].add(Work);
+  }
+  std::vector<Row> Groups = merged(Entries, Grouping::Range);
+  for (Row &Group : Groups)
+    if (const auto Work = Inside.extract(Group.Of.InRange))
+      Group.Sum.add(Work.mapped());
+    else if (!Group.Of.InRange)
+      Group.Of = {};
+  // These began while recording was stopped.
+  for (const auto &[Entered, Work] : Inside)
+    Groups.push_back({{GPUINSTR_KIND_RANGE, "", Entered->Name, nullptr, nullptr,
+                       nullptr, nullptr, Entered},
+                      Work});
+  return Groups;
 }
 
 } // namespace
@@ -50,7 +104,7 @@ const std::map<std::string, Grouping> &groupingsByName() {
   static const std::map<std::string, Grouping> Names = {
       {"line", Grouping::Line},     {"name", Grouping::Name},
       {"path", Grouping::Path},     {"stream", Grouping::Stream},
-      {"device", Grouping::Device},
+      {"device", Grouping::Device}, {"range", Grouping::Range},
   };
   return Names;
 }
@@ -62,18 +116,8 @@ llvm::StringRef groupingName(Grouping By) {
 }
 
 std::vector<Row> groupRows(const Profile &Run, Grouping By) {
-  std::vector<Row> Groups;
-  std::map<Key, size_t> Places;
-  for (const Row &Next : Run.Rows) {
-    const auto [Place, IsNew] =
-        Places.try_emplace(keyOf(Next.Of, By), Groups.size());
-    if (IsNew) {
-      Groups.push_back(Next);
-      continue;
-    }
-    keepCommon(Groups[Place->second].Of, Next.Of);
-    Groups[Place->second].Sum.add(Next.Sum);
-  }
+  std::vector<Row> Groups =
+      By == Grouping::Range ? rangeRows(Run) : merged(Run.Rows, By);
   llvm::stable_sort(Groups, [](const Row &A, const Row &B) {
     return std::tie(A.Sum.Device.Sum, A.Sum.Host.Sum) >
            std::tie(B.Sum.Device.Sum, B.Sum.Host.Sum);

@@ -5,14 +5,15 @@
 
 namespace gpuinstr {
 
-enum class Grouping : uint8_t { Line, Name, Path, Stream, Device };
+enum class Grouping : uint8_t { Line, Name, Path, Range, Stream, Device };
 
 /// As --by takes them.
 const std::map<std::string, Grouping> &groupingsByName();
 llvm::StringRef groupingName(Grouping By);
 
 /// Most device time first, then most host time. A subject keeps what all the
-/// rows in its group have in common.
+/// rows in its group have in common. A range includes the ranges in it, and
+/// its calls and host time are its own entries and duration.
 std::vector<Row> groupRows(const Profile &Run, Grouping By);
 
 } // namespace gpuinstr

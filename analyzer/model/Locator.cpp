@@ -22,6 +22,7 @@ bool isGenerated(const Frame &Place) {
   const llvm::StringRef Function = Place.Function;
   return llvm::StringRef(Place.Source).ends_with(site::AddedCodeFile) ||
          llvm::StringRef(Place.Source).contains(".cudafe1.") ||
+         llvm::StringRef(Place.Source).ends_with("/gpuinstr_wrapped.h") ||
          Function.starts_with("__gpuinstr") ||
          Function.contains("__device_stub_");
 }
@@ -57,7 +58,7 @@ bool isWellKnownHeader(llvm::StringRef Path) {
                                   "/thrust/detail/", "/thrust/system/",
                                   "/thrust/thrust/", "/include/cub/",
                                   "/cub/cub/", "/cub/device/", "/cub/detail/",
-                                  "/boost/compute/"},
+                                  "/boost/compute/", "/nvtx3/"},
                        Holds));
 }
 
@@ -138,6 +139,7 @@ Origin Locator::locate(const Recording &Source,
   }
   auto Best = llvm::find_if(Frames, [&](const Frame &F) { return isUsers(F); });
   Origin Result;
+  Result.IsInLibrary = Best == Frames.end() && Probe.Line;
   Result.LostToRebuild =
       Best == Frames.end() &&
       llvm::any_of(Source.Paths.get(Operation.Path), [&](uint64_t Packed) {

@@ -17,6 +17,8 @@ struct Origin {
   std::vector<Location> Path;
   /// The user's line is in a binary that has changed since.
   bool LostToRebuild = false;
+  /// Where is a library's line, for want of the user's.
+  bool IsInLibrary = false;
 };
 
 class Locator {

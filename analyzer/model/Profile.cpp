@@ -53,6 +53,14 @@ void noteGaps(const Recording &Source, const Process &Owner, Profile &Into) {
               " ms in, at GPUINSTR_TRACE_LIMIT or a full disk; " +
               std::to_string(Lost) + " later events are in the totals only");
   }
+  if (Source.IgnoredCalls)
+    Into.note("in " + Who + ", " + std::to_string(Source.IgnoredCalls) +
+              " calls are left out on request: recording was stopped, or "
+              "--select excludes them");
+  for (const auto &[Id, Probe] : Source.Sites)
+    if (!Probe.AddressTaken.empty())
+      Into.note("the program takes the address of " + Probe.AddressTaken +
+                "; OpenCL calls through a pointer are in no figure");
   for (const std::string &Text : Source.Notes)
     Into.note(Text);
 }
@@ -109,7 +117,20 @@ llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
                    [](const Origin &O) { return O.LostToRebuild; }))
     Result.note("a program or library has changed since the run, so the lines "
                 "that called into libraries are unknown");
+  else if (llvm::any_of(Result.Rows, [](const Row &R) {
+             return R.Sum.Device.Sum && R.Of.From->IsInLibrary;
+           }))
+    Result.note(
+        "some work is shown at a library's line, because its callers have "
+        "no line tables; build them with gpuinstr-cc, and do not strip them");
   return Result;
+}
+
+std::string Range::path() const {
+  std::string Path = Name;
+  for (const Range *Outer = Parent; Outer; Outer = Outer->Parent)
+    Path.insert(0, Outer->Name + "/");
+  return Path;
 }
 
 uint64_t Profile::startUnixNs() const {

@@ -43,6 +43,18 @@ struct Stream {
   format::StreamRole Role = format::StreamRole::Created;
 };
 
+/// The same names, nested in the same way, are one range in all processes.
+struct Range {
+  std::string Name;
+  const Range *Parent = nullptr;
+
+  /// "outer/inner".
+  std::string path() const;
+  bool operator<(const Range &Other) const {
+    return std::tie(Parent, Name) < std::tie(Other.Parent, Other.Name);
+  }
+};
+
 /// What a row's figures are of. Null and empty stand for none, or several.
 struct Subject {
   std::optional<unsigned> Kind;
@@ -53,6 +65,7 @@ struct Subject {
   const Process *In = nullptr;
   const Stream *OnStream = nullptr;
   const Device *OnDevice = nullptr;
+  const Range *InRange = nullptr;
 };
 
 struct Row {
@@ -76,6 +89,7 @@ struct Profile {
   std::deque<Device> Devices;
   std::deque<Stream> Streams;
   std::deque<Origin> Origins;
+  std::set<Range> Ranges;
   /// As finely divided as the recordings allow.
   std::vector<Row> Rows;
   Totals Overall;

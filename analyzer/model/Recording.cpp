@@ -27,6 +27,8 @@ Site parseSite(llvm::StringRef Text) {
       Result.Function = Value;
     else if (Tag == site::Tag::LibraryFolder)
       Result.LibraryFolder = Value;
+    else if (Tag == site::Tag::AddressTaken)
+      Result.AddressTaken = Value;
     else if (Tag == site::Tag::Line && Value.getAsInteger(10, Result.Line))
       Result.Line = 0;
   });
@@ -79,11 +81,19 @@ bool storeRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
     return store(Body, Into.Shapes);
   case RecordKind::WorkTotals:
     return store(Body, Into.WorkTotals);
+  case RecordKind::Range:
+    return store(Body, Into.Ranges);
+  case RecordKind::MemoryPool:
+    return store(Body, Into.MemoryPools);
+  case RecordKind::Memory:
+    return store(Body, Into.Memory);
   case RecordKind::Thread: {
     const auto Thread = take<format::ThreadRecord>(Body);
-    if (Thread)
-      Into.LastActiveNs = std::max(Into.LastActiveNs, Thread->LastActiveNs);
-    return Thread.has_value();
+    if (!Thread)
+      return false;
+    Into.LastActiveNs = std::max(Into.LastActiveNs, Thread->LastActiveNs);
+    Into.IgnoredCalls += Thread->IgnoredCalls;
+    return true;
   }
   case RecordKind::CallTotals: {
     const auto Totals = take<format::CallTotalsRecord>(Body);

@@ -33,6 +33,7 @@ struct Site {
   std::string Function;
   /// Set in a system or toolkit header.
   std::optional<std::string> LibraryFolder;
+  std::string AddressTaken;
 };
 
 struct Recording {
@@ -53,9 +54,13 @@ struct Recording {
   ById<format::OperationRecord> Operations;
   ById<format::ShapeRecord> Shapes;
   ById<format::WorkTotalsRecord> WorkTotals;
+  ById<format::RangeRecord> Ranges;
+  ById<format::MemoryPoolRecord> MemoryPools;
+  ById<format::MemoryRecord> Memory;
   std::vector<format::CallTotalsRecord> CallTotals;
   std::vector<std::string> Notes;
   uint64_t LastActiveNs = 0;
+  uint64_t IgnoredCalls = 0;
   /// Read only on demand.
   std::vector<EventChunk> EventChunks;
   /// The first fault found, or empty.

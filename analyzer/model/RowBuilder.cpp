@@ -54,6 +54,16 @@ Totals workTotals(const Recording &Source,
   return Sum;
 }
 
+Totals memoryTotals(const Recording &Source,
+                    const format::MemoryRecord &Record) {
+  const bool ChangedSincePeak =
+      Record.PeakNumber == Source.MemoryPools.get(Record.Pool).PeakNumber;
+  Totals Sum;
+  Sum.Memory = {ChangedSincePeak ? Record.BytesAtPeak : Record.LiveBytes,
+                Record.LiveBytes, Record.Managed};
+  return Sum;
+}
+
 /// Gives Work the host side of its calls, which are Calls' or a part of them.
 void shareHostTime(const Totals &Calls, Totals &Work) {
   const uint64_t All = Calls.Calls + Calls.Captured;
@@ -79,6 +89,12 @@ public:
     for (const auto &[Id, Record] : Source.Streams)
       Streams[Id] = &Into.Streams.emplace_back(
           Stream{&Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
+    // In order of id, so a parent is there before its children.
+    for (const auto &[Id, Record] : Source.Ranges)
+      Ranges[Id] = &*Into.Ranges
+                         .insert({Source.Strings.get(Record.Name),
+                                  Ranges.get(Record.Parent)})
+                         .first;
     std::map<uint32_t, CallSide> Calls;
     std::map<uint32_t, std::vector<const format::WorkTotalsRecord *>> Work;
     for (const format::CallTotalsRecord &Record : Source.CallTotals)
@@ -90,6 +106,8 @@ public:
       Work[Record.Operation].push_back(&Record);
       Calls.try_emplace(Record.Operation);
     }
+    for (const auto &[Id, Record] : Source.Memory)
+      Calls[Record.Operation].Sum.add(memoryTotals(Source, Record));
     for (const auto &[Id, Side] : Calls)
       addOperation(Source.Operations.get(Id), Side, Work[Id]);
   }
@@ -138,6 +156,9 @@ private:
     const bool HasOwnName = Operation.CallKind == GPUINSTR_KIND_KERNEL ||
                             Operation.CallKind == GPUINSTR_KIND_COPY;
     Result.Name = HasOwnName ? name(Operation.Name) : Result.Api;
+    if (Operation.CallKind == GPUINSTR_KIND_RANGE)
+      Result.Name = Source.Strings.get(Operation.Name);
+    Result.InRange = Ranges.get(Operation.Range);
     Result.From = &Into.Origins.emplace_back(Places.locate(
         Source, Operation,
         Operation.CallKind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
@@ -156,6 +177,7 @@ private:
     if (Record.Flags & format::CountsAsCall) {
       Result.OnStream = Streams.get(Record.Stream);
       Result.OnDevice = Devices.get(Record.Device);
+      Result.InRange = Ranges.get(Record.Range);
     }
     return Result;
   }
@@ -194,7 +216,7 @@ private:
     }
     // Work can be read while the program runs, and so be ahead of its calls.
     Rest.Calls = std::max(Rest.Calls, RestWork.Calls);
-    if (!Rest.Calls && !Rest.Captured)
+    if (!Rest.Calls && !Rest.Captured && !Rest.Memory)
       return;
     if (!Rest.Calls && Called.Name.empty() && ReplayedNames.size() == 1)
       Called.Name = *ReplayedNames.begin();
@@ -207,6 +229,7 @@ private:
     Work.Failed = Rest.Failed;
     Work.Captured = Rest.Captured;
     Work.LastError = Rest.LastError;
+    Work.Memory = Rest.Memory;
     if (Rest.Bytes)
       Work.Bytes = Rest.Bytes;
     if (Operation.Flags & format::ExpectsWork)
@@ -223,6 +246,7 @@ private:
   ById<Subject> &WorkSubjects;
   ById<const Device *> Devices;
   ById<const Stream *> Streams;
+  ById<const Range *> Ranges;
   std::map<uint32_t, std::string> Names;
 };
 

@@ -65,6 +65,12 @@ void Totals::add(const Totals &More) {
     DeviceNsByKind[Kind] += Ns;
   for (const auto &[Launch, Times] : More.Launches)
     Launches[Launch] += Times;
+  if (More.Memory) {
+    HeldMemory &Held = Memory ? *Memory : Memory.emplace();
+    Held.BytesAtPeak += More.Memory->BytesAtPeak;
+    Held.UnfreedBytes += More.Memory->UnfreedBytes;
+    Held.Managed.add(More.Memory->Managed);
+  }
 }
 
 std::optional<double> Totals::bandwidth() const {

@@ -43,6 +43,14 @@ struct Shape {
   bool operator<(const Shape &Other) const { return key() < Other.key(); }
 };
 
+/// Device and managed memory, by what allocated it.
+struct HeldMemory {
+  /// When its device's use was at its highest, so rows add up to the peak.
+  uint64_t BytesAtPeak = 0;
+  uint64_t UnfreedBytes = 0;
+  format::ManagedActivity Managed{};
+};
+
 struct Totals {
   uint64_t Calls = 0;
   uint64_t Failed = 0;
@@ -65,6 +73,8 @@ struct Totals {
   std::map<unsigned, uint64_t> DeviceNsByKind;
   /// Launches of each shape; the empty shape stands for those not kept.
   std::map<Shape, uint64_t> Launches;
+
+  std::optional<HeldMemory> Memory;
 
   void add(const Totals &More);
   /// In GB/s, which is bytes per nanosecond.

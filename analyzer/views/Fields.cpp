@@ -25,7 +25,24 @@ Fields whereFields(const Subject &Of) {
       {"pid", Of.In ? Value(Of.In->Pid) : Value(nullptr)},
       {"stream", Of.OnStream ? Value(Of.OnStream->Id) : Value(nullptr)},
       {"device", Of.OnDevice ? Value(Of.OnDevice->Ordinal) : Value(nullptr)},
-      {"device_name", textValue(Of.OnDevice ? Of.OnDevice->Name : "")}};
+      {"device_name", textValue(Of.OnDevice ? Of.OnDevice->Name : "")},
+      {"range", textValue(Of.InRange ? Of.InRange->path() : "")}};
+}
+
+Fields memoryFields(const std::optional<HeldMemory> &Memory) {
+  const HeldMemory Held = Memory.value_or(HeldMemory());
+  const format::ManagedActivity &Moved = Held.Managed;
+  const bool Migrates = Moved.MigrationNs || Moved.GpuFaults || Moved.CpuFaults;
+  const auto If = [](bool Known, uint64_t Figure) {
+    return Known ? Count(Figure) : Count();
+  };
+  return {{"peak_bytes", If(Memory.has_value(), Held.BytesAtPeak)},
+          {"unfreed_bytes", If(Memory.has_value(), Held.UnfreedBytes)},
+          {"migrated_to_device_bytes", If(Migrates, Moved.BytesToDevice)},
+          {"migrated_to_host_bytes", If(Migrates, Moved.BytesToHost)},
+          {"migration_ns", If(Migrates, Moved.MigrationNs)},
+          {"gpu_faults", If(Migrates, Moved.GpuFaults)},
+          {"cpu_faults", If(Migrates, Moved.CpuFaults)}};
 }
 
 } // namespace
@@ -76,6 +93,7 @@ Fields fieldsOf(const Row &Figures) {
   llvm::append_range(Result, fieldsOf(Sum.Launches.size() == 1
                                           ? Sum.Launches.begin()->first
                                           : Shape()));
+  llvm::append_range(Result, memoryFields(Sum.Memory));
   return Result;
 }
 

@@ -33,6 +33,9 @@ Fields summaryOf(const Profile &Run) {
           {"untimed", Run.Overall.Untimed},
           {"wall_ns", Run.wallNs()},
           {"gpu_busy_ns", Run.busyNs()},
+          {"peak_bytes", Run.Overall.Memory
+                             ? Count(Run.Overall.Memory->BytesAtPeak)
+                             : Count()},
           {"kernel_ns", OfKind(GPUINSTR_KIND_KERNEL)},
           {"copy_ns", OfKind(GPUINSTR_KIND_COPY)},
           {"memset_ns", OfKind(GPUINSTR_KIND_MEMSET)}};

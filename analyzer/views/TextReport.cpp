@@ -1,5 +1,6 @@
+#include "gpuinstr/RunFolder.h"
 #include "model/Names.h"
-#include "views/Labels.h"
+#include "views/MemoryTables.h"
 #include "views/Report.h"
 #include "views/Table.h"
 #include "views/Text.h"
@@ -42,6 +43,7 @@ public:
       printDeviceTime();
       printLaunches();
       printHostTime();
+      printMemory();
     }
     printFailures();
     const std::vector<std::string> Caveats = caveatsOf(Run);
@@ -64,6 +66,11 @@ private:
                 : countOf(Run.Processes.size(), "process", "processes");
     if (Run.Devices.size() == 1)
       Text += ", " + Run.Devices.front().Name;
+    // So that an old run is not taken for the latest.
+    const std::string Stamp = utcStamp(Run.startUnixNs() / 1'000'000'000);
+    Text += ", " + Stamp.substr(0, 4) + "-" + Stamp.substr(4, 2) + "-" +
+            Stamp.substr(6, 2) + " " + Stamp.substr(9, 2) + ":" +
+            Stamp.substr(11, 2) + ":" + Stamp.substr(13) + " UTC";
     printWrapped(Out, "", Text);
     Out << '\n';
   }
@@ -122,6 +129,8 @@ private:
       return {std::move(Figures), "stream", "device"};
     if (Content.By == Grouping::Device)
       return {std::move(Figures), "", "device"};
+    if (Content.By == Grouping::Range)
+      return {std::move(Figures), "", "range"};
     return {std::move(Figures), isByPlace() ? "line" : "", "what"};
   }
 
@@ -131,6 +140,9 @@ private:
               Words.device(Of.OnDevice)};
     if (Content.By == Grouping::Device)
       return {std::move(Figures), "", Words.device(Of.OnDevice)};
+    if (Content.By == Grouping::Range)
+      return {std::move(Figures), "",
+              Of.InRange ? Of.InRange->path() : "(in no range)"};
     return {std::move(Figures), isByPlace() ? Words.place(Of) : "",
             Labels::what(Of), Of.Kind == GPUINSTR_KIND_KERNEL};
   }
@@ -226,7 +238,11 @@ private:
   void printHostTime() {
     std::vector<const Row *> Sorted;
     for (const Row &Next : Content.Rows)
-      if (Next.Sum.Host.Sum || !Next.Sum.Device.Sum)
+      if (Next.Of.Kind == GPUINSTR_KIND_RANGE
+              ? Content.By == Grouping::Range
+              : Content.By != Grouping::Range &&
+                    (Next.Sum.Calls || Next.Sum.Captured) &&
+                    (Next.Sum.Host.Sum || !Next.Sum.Device.Sum))
         Sorted.push_back(&Next);
     llvm::stable_sort(Sorted, [](const Row *A, const Row *B) {
       return A->Sum.Host.Sum > B->Sum.Host.Sum;
@@ -247,8 +263,22 @@ private:
                Mixes || Sum.Captured ? NoValue : bytesText(Sum.Bytes)}));
       addCallers(Of, Rows.back());
     }
-    printSection("Host time in GPU calls, by " + groupingName(Content.By),
+    printSection(Content.By == Grouping::Range
+                     ? "Host time by range"
+                     : "Host time in GPU calls, by " +
+                           groupingName(Content.By).str(),
                  std::move(Rows), Content.Top);
+  }
+
+  void printMemory() {
+    if (Content.By != Grouping::Line || !Run.Overall.Memory)
+      return;
+    printSection("Device memory by allocating line; " +
+                     bytesText(Run.Overall.Memory->BytesAtPeak) +
+                     " at the peak",
+                 peakMemoryTable(Content.Rows, Words), Content.Top);
+    printSection("Managed memory's migrations, by allocating line",
+                 managedMemoryTable(Content.Rows, Words), Content.Top);
   }
 
   void printFailures() {

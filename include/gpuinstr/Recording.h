@@ -85,6 +85,9 @@ enum class RecordKind : uint8_t {
   CallTotals = 10,
   WorkTotals = 11,
   Note = 12,
+  Range = 13,
+  MemoryPool = 14,
+  Memory = 15,
 };
 
 struct RecordHeader {
@@ -215,7 +218,61 @@ struct ThreadRecord {
   uint32_t Id;
   uint32_t Reserved;
   uint64_t LastActiveNs;
+  /// Calls made while recording was stopped, or at a site that is excluded.
+  uint64_t IgnoredCalls;
 };
+
+/// A name within the range that was current when it began.
+struct RangeRecord {
+  static constexpr RecordKind Kind = RecordKind::Range;
+  uint32_t Id;
+  uint32_t Name;
+  /// Always less than Id.
+  uint32_t Parent;
+  uint32_t Reserved;
+};
+
+/// The memory of one CUDA device, or with no device, all of OpenCL's.
+struct MemoryPoolRecord {
+  static constexpr RecordKind Kind = RecordKind::MemoryPool;
+  uint32_t Id;
+  uint32_t Device;
+  uint64_t LiveBytes;
+  uint64_t PeakBytes;
+  /// Counts the peaks so far.
+  uint64_t PeakNumber;
+};
+
+struct ManagedActivity {
+  uint64_t BytesToDevice;
+  uint64_t BytesToHost;
+  uint64_t MigrationNs;
+  uint64_t GpuFaults;
+  uint64_t CpuFaults;
+
+  void add(const ManagedActivity &More) {
+    BytesToDevice += More.BytesToDevice;
+    BytesToHost += More.BytesToHost;
+    MigrationNs += More.MigrationNs;
+    GpuFaults += More.GpuFaults;
+    CpuFaults += More.CpuFaults;
+  }
+};
+
+/// What one operation has allocated in one pool. Updated in place.
+struct MemoryRecord {
+  static constexpr RecordKind Kind = RecordKind::Memory;
+  uint32_t Id;
+  uint32_t Operation;
+  uint32_t Pool;
+  uint32_t Reserved;
+  uint64_t LiveBytes;
+  /// Holds if PeakNumber is the pool's; if not, LiveBytes is the same as then.
+  uint64_t BytesAtPeak;
+  uint64_t PeakNumber;
+  ManagedActivity Managed;
+};
+static_assert(sizeof(MemoryRecord) == 80);
 
 /// One thread slot's calls of one operation. Updated in place.
 struct CallTotalsRecord {
@@ -254,8 +311,9 @@ struct WorkTotalsRecord {
   uint32_t Shape;
   uint32_t Stream;
   uint32_t Device;
-  uint32_t WorkKind;
-  uint32_t Flags;
+  uint32_t Range;
+  uint16_t WorkKind;
+  uint16_t Flags;
   uint64_t Timed;
   uint64_t Untimed;
   uint64_t Bytes;

@@ -18,9 +18,17 @@ struct SettingProblem {
   bool IsBadValue;
 };
 
+/// The CUDA APIs of which every call is timed.
+struct TimedApis {
+  bool Runtime = false;
+  bool Driver = false;
+};
+
 struct Settings {
   std::string Output;
   format::Mode Mode = format::Mode::Trace;
+  TimedApis Apis;
+  bool FromStart = true;
   bool Quiet = false;
   uint32_t ExitWaitMs = 2000;
   uint32_t TraceLimitMiB = 1024;
@@ -60,6 +68,13 @@ inline bool parseMode(std::string_view Text, format::Mode &Value) {
   else
     return false;
   return true;
+}
+
+inline bool parseApis(std::string_view Text, TimedApis &Value) {
+  const std::string Word = lowercase(Text);
+  Value = {Word == "runtime" || Word == "both",
+           Word == "driver" || Word == "both"};
+  return Value.Runtime || Value.Driver;
 }
 
 inline bool parseSwitch(std::string_view Text, bool &Value) {

@@ -13,6 +13,10 @@ namespace gpuinstr::site {
 
 constexpr size_t IdLength = 16;
 
+/// In place of the first digit, for a site that --select leaves out. It is
+/// probed all the same, or the vendor's facility would report its work.
+constexpr char ExcludedMark = 'x';
+
 /// The file that line tables give for the code that the rewriter adds.
 constexpr std::string_view AddedCodeFile = "<gpuinstr>";
 
@@ -26,6 +30,8 @@ enum class Tag : char {
   SourceHash = 'H',
   /// Present in a system or toolkit header; holds its include folder, if known.
   LibraryFolder = 'S',
+  /// Where the unit takes an OpenCL command's address, if it does.
+  AddressTaken = 'U',
 };
 
 inline std::string field(Tag Key, std::string_view Value) {

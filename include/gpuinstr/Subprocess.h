@@ -134,6 +134,16 @@ inline Outcome runAndWait(const Command &Words, const Redirects &Streams = {}) {
   std::exit(128 + Result.Signal);
 }
 
+/// The file name of the program that started this one; empty if unknown.
+inline std::string parentProgramName() {
+  std::array<char, 4096> Path{};
+  const std::string Link = "/proc/" + std::to_string(getppid()) + "/exe";
+  if (readlink(Link.c_str(), Path.data(), Path.size() - 1) < 0)
+    return {};
+  const std::string Whole = Path.data();
+  return Whole.substr(Whole.rfind('/') + 1);
+}
+
 inline void setVariable(const char *Name, const std::string &Value) {
   setenv(Name, Value.c_str(), 1);
 }

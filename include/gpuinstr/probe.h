@@ -86,7 +86,9 @@ enum gpuinstr_flag {
   /* `address` is a list of addresses, and `source` its length. */
   GPUINSTR_ADDRESS_LIST = 1 << 16,
   /* `object` is the ordinal of the device that becomes current. */
-  GPUINSTR_SELECTS_DEVICE = 1 << 17
+  GPUINSTR_SELECTS_DEVICE = 1 << 17,
+  GPUINSTR_STARTS_PROFILER = 1 << 18,
+  GPUINSTR_STOPS_PROFILER = 1 << 19
 };
 
 /* One call. It lives in its wrapper's frame and starts zeroed. */

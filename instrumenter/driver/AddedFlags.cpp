@@ -2,6 +2,8 @@
 
 #include "gpuinstr/Installation.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace gpuinstr {
 namespace {
 
@@ -13,21 +15,60 @@ Command forLinker(std::initializer_list<std::string> Words) {
   return Flags;
 }
 
+/// The last of Wanted that the command hands the linker itself, or empty.
+std::string lastLinkerOption(const HostCommand &Host,
+                             std::initializer_list<llvm::StringRef> Wanted) {
+  std::string Last;
+  for (const std::string &List : Host.valuesOf(Role::LinkerOptions))
+    for (const llvm::StringRef Option : llvm::split(List, ','))
+      if (llvm::is_contained(Wanted, Option))
+        Last = Option;
+  return Last;
+}
+
+bool linksRuntime(const HostCommand &Host) {
+  return Host.links() && !Host.has(Role::LinksNoRuntime) &&
+         lastLinkerOption(Host, {"-r", "--relocatable"}).empty();
+}
+
+/// A -Bstatic that is never undone takes in the C library too.
+bool linksStatically(const HostCommand &Host) {
+  return Host.has(Role::LinksStatically) ||
+         llvm::StringRef(
+             lastLinkerOption(Host, {"-static", "--static", "-Bstatic",
+                                     "-Bdynamic", "-dy", "--pop-state"}))
+             .ends_with("static");
+}
+
+Command sharedRuntimeFlags(const char *Need) {
+  return forLinker({"--push-state", "-Bdynamic", Need,
+                    installation::sharedRuntime(), "--pop-state", "-rpath",
+                    installation::runtimeFolder()});
+}
+
 } // namespace
 
 Command compileFlags(const HostCommand &Host) {
   if (!Host.has(Role::Source) && !Host.has(Role::Header))
     return {};
-  Command Flags = {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
+  Command Flags = {"-fno-omit-frame-pointer"};
+  if (!Host.has(Role::KeepsTailCalls))
+    Flags.emplace_back("-fno-optimize-sibling-calls");
   if (!Host.hasLineTables())
     Flags.emplace_back("-g1");
   return Flags;
 }
 
-Command linkFlags(const HostCommand &Host, const Options &Chosen) {
-  if (!Host.links() || Host.has(Role::LinksNoRuntime))
+Command neededLinkFlags(const HostCommand &Host) {
+  if (!linksRuntime(Host) || linksStatically(Host))
     return {};
-  if (Chosen.StaticRuntime || Host.has(Role::LinksStatically)) {
+  return sharedRuntimeFlags("--as-needed");
+}
+
+Command linkFlags(const HostCommand &Host, const Options &Chosen) {
+  if (!linksRuntime(Host))
+    return {};
+  if (Chosen.StaticRuntime || linksStatically(Host)) {
     // Exported, so that all of a process's modules use the first copy.
     Command Flags = forLinker({installation::staticRuntime(), "-lpthread",
                                "-ldl", "--export-dynamic-symbol=gpuinstr_*"});
@@ -37,11 +78,8 @@ Command linkFlags(const HostCommand &Host, const Options &Chosen) {
   }
   // Even with no probe the runtime sees the work of libraries. But what is
   // linked without the C library may not be a program for this system at all.
-  return forLinker(
-      {"--push-state", "-Bdynamic",
-       Host.has(Role::LinksNoLibc) ? "--as-needed" : "--no-as-needed",
-       installation::sharedRuntime(), "--pop-state", "-rpath",
-       installation::runtimeFolder()});
+  return sharedRuntimeFlags(Host.has(Role::LinksNoLibc) ? "--as-needed"
+                                                        : "--no-as-needed");
 }
 
 } // namespace gpuinstr

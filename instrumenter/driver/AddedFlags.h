@@ -14,6 +14,9 @@ Command compileFlags(const HostCommand &Host);
 /// The runtime, for a final link; nothing for any other command.
 Command linkFlags(const HostCommand &Host, const Options &Chosen);
 
+/// The same, but only if something that is linked has probes.
+Command neededLinkFlags(const HostCommand &Host);
+
 } // namespace gpuinstr
 
 #endif

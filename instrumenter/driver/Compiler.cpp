@@ -30,7 +30,8 @@ bool Compiler::isNvcc() const {
 
 bool Compiler::isClang() const {
   return path::filename(Path).contains("clang") ||
-         llvm::StringRef(realName(findProgram(Path).value_or(Path))).contains("clang");
+         llvm::StringRef(realName(findProgram(Path).value_or(Path)))
+             .contains("clang");
 }
 
 Command Compiler::plainCommand(const Command &Arguments) const {

@@ -3,6 +3,8 @@
 #include "driver/HostBuild.h"
 #include "driver/Messages.h"
 #include "driver/NvccBuild.h"
+#include "driver/Selection.h"
+#include "driver/Surroundings.h"
 
 #include <cstring>
 
@@ -17,6 +19,7 @@ Outcome wrap(const Compiler &Real, const Command &Arguments,
   passOnStopSignals();
   const bool IsNested = !Chosen.UnderNvcc && !variable(ActiveVariable).empty();
   setVariable(ActiveVariable, "1");
+  offerUserHeader();
   const Outcome Result = IsNested ? runAndWait(Real.plainCommand(Arguments))
                          : Real.isNvcc()
                              ? wrapNvcc(Real, Arguments, Chosen)
@@ -26,6 +29,15 @@ Outcome wrap(const Compiler &Real, const Command &Arguments,
                     std::strerror(Result.StartError),
                 Result.ExitStatus);
   return Result;
+}
+
+bool isUsableSelection(const Options &Chosen) {
+  llvm::Expected<Selection> Read = Selection::read(Chosen.SelectFile);
+  if (!Read)
+    return fail(llvm::toString(Read.takeError())).succeeded();
+  for (const Shortfall &Problem : Read->problems())
+    Problem.print(Chosen.Strict);
+  return !Chosen.Strict || Read->problems().empty();
 }
 
 } // namespace
@@ -39,6 +51,7 @@ Outcome runTool(Command Arguments, Task Goal, llvm::StringRef Usage) {
     return wrap(*Host, Arguments, Chosen);
   }
   Chosen.Goal = Goal;
+  const std::string CheckedSelection = Chosen.SelectFile;
   if (llvm::Error Failure = Chosen.parse(Arguments))
     return fail(llvm::toString(std::move(Failure)), UsageError);
   if (Chosen.Help || Chosen.Version) {
@@ -52,6 +65,12 @@ Outcome runTool(Command Arguments, Task Goal, llvm::StringRef Usage) {
     return fail(llvm::Twine("no compiler is named; try '") + ToolName +
                     " nvcc a.cu', or --help",
                 UsageError);
+  // When its look-up fails, ccache runs the command itself and keeps nothing.
+  if (isCacheLookup(Arguments))
+    return {1};
+  if (Chosen.SelectFile != CheckedSelection && !isUsableSelection(Chosen))
+    return {UsageError};
+  hideStandIns();
   const std::optional<Compiler> Real = takeCompiler(Arguments);
   if (!Real)
     return fail("cannot find the compiler '" + Arguments.front() + "'" +

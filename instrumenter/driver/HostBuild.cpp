@@ -5,7 +5,8 @@
 #include "driver/HostBuild.h"
 
 #include "driver/AddedFlags.h"
-#include "driver/HostTools.h"
+#include "driver/ClangCuda.h"
+#include "driver/Surroundings.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -25,20 +26,24 @@ public:
             const Options &Chosen)
       : Arguments(Arguments), Chosen(Chosen),
         Host(expandResponseFiles(Arguments), Real.isClang()),
-        Tools(Real, Host, Chosen),
-        Added(joined(compileFlags(Host), linkFlags(Host, Chosen))) {}
+        Tools(Real, Host, Chosen), CompileFlags(compileFlags(Host)),
+        LinkFlags(linkFlags(Host, Chosen)) {}
 
   Outcome run() {
     if (Chosen.Goal != Task::Build)
       return inspect();
     if (!Host.makesHostCode())
       return Tools.runPlain(Arguments);
+    // A check may link a probed library, and so needs the runtime.
+    if (isConfigureCheck(Arguments))
+      return Tools.runPlain(joined(Arguments, neededLinkFlags(Host)));
+    reportWrapped();
     if (Host.has(Role::Source))
       rewriteSources();
     if (interruption())
       return {0, interruption()};
     if (Replacements.empty() || (Chosen.Strict && !Shortfalls.empty()))
-      return finish(Tools.runPlain(joined(Arguments, Added)));
+      return finish(compilePlain(true));
     return finish(isFromNvcc() ? compileRewrittenFirst() : compilePlainFirst());
   }
 
@@ -89,44 +94,92 @@ private:
            Host.valuesOf(Role::Source).size() == 1 && !Host.links();
   }
 
-  QuietOutcome compileRewritten(const Command &Extra) {
-    return Tools.runQuietly(
-        joined(joined(Host.withSources(Replacements), Added), Extra));
+  Command withAdded(Command Words) const {
+    return joined(joined(std::move(Words), CompileFlags), LinkFlags);
+  }
+
+  /// What builds without our options must build: assembly may claim the frame
+  /// pointer, and a link may be for a target that the runtime is not.
+  Outcome compilePlain(bool IsFinal) {
+    const Outcome Result = Tools.runPlain(
+        withAdded(Arguments), IsFinal || !Host.writesToStandardOutput());
+    if (!Result.ExitStatus || Result.StartError ||
+        Host.writesToStandardOutput() ||
+        (CompileFlags.empty() && LinkFlags.empty()) ||
+        !llvm::all_of(Host.valuesOf(Role::Source), isRereadable) ||
+        !Tools.runQuietly(Arguments).succeeded())
+      return Result;
+    Shortfalls.push_back(
+        {"", "the errors above came from the options that it adds, so "
+             "this was built without them: it has no call paths" +
+                 std::string(Host.links() ? ", and no runtime" : "")});
+    CompileFlags.clear();
+    LinkFlags.clear();
+    return {};
   }
 
   Outcome compilePlainFirst() {
-    const Outcome Plain = Tools.runPlain(joined(Arguments, Added), false);
+    const Outcome Plain = compilePlain(false);
     if (Plain.succeeded())
       return replacePlainOutput();
     // One source's error does not stop the others' objects being made.
     if (!Host.links() && Host.valuesOf(Role::Source).size() > 1)
-      compileRewritten({"-w"});
+      compileRewritten();
     return Plain;
   }
 
   /// What nvcc hands over is preprocessed already, so the rewritten text warns
   /// when the plain one does. If it is silent, one compile is enough.
   Outcome compileRewrittenFirst() {
-    const QuietOutcome First = compileRewritten({});
+    const QuietOutcome First =
+        Tools.runQuietly(withAdded(Host.withSources(Replacements)));
     if (!First.succeeded())
       return compilePlainFirst();
     if (First.Messages.empty())
       return First;
     return Tools.runPlain(
-        joined(joined(Arguments, Added), {"-o", Tools.scratchPath("plain.o")}));
+        withAdded(Host.withOutput(Tools.files().path("plain.o"))));
+  }
+
+  QuietOutcome compileRewritten() {
+    std::map<size_t, Command> Inputs = Replacements;
+    size_t SourcesLeft = Host.valuesOf(Role::Source).size();
+    for (auto &[Index, Words] : Inputs) {
+      const Argument &Source = Host.arguments()[Index];
+      if (Source.Kind != SourceKind::Cuda)
+        continue;
+      const std::string Output =
+          Host.links() ? Words.back() + ".o" : Host.outputOf(Source);
+      const bool HasObject = Host.has(Role::StopAtObject) &&
+                             llvm::sys::fs::is_regular_file(Output);
+      QuietOutcome Result =
+          compileCudaHostSide(Tools, Host, Source, Words.back(),
+                              HasObject ? Output : "", Output, CompileFlags);
+      if (!Result.succeeded())
+        return Result;
+      Words = Host.links() ? Command{"-x", "none", Output} : Command{};
+      --SourcesLeft;
+    }
+    if (!Host.links() && SourcesLeft == 0)
+      return {};
+    // Were we killed now, make would take the plain output for the probed one.
+    if (Host.outputs().size() == 1)
+      removeOutputs();
+    return Tools.runQuietly(
+        joined(withAdded(Host.withSources(Inputs)), {"-w"}));
   }
 
   Outcome replacePlainOutput() {
-    // Were we killed now, make would take the plain output for the probed one.
-    removeOutputs();
-    const QuietOutcome Probed = compileRewritten({"-w"});
+    const QuietOutcome Probed = compileRewritten();
+    if (interruption())
+      removeOutputs();
     if (Probed.succeeded() || interruption())
       return Probed;
     Shortfalls.push_back(Probed.firstError(
         firstSource(), "the rewritten code does not compile"));
     if (Chosen.Strict)
       return {};
-    return Tools.runQuietly(joined(Arguments, Added));
+    return Tools.runQuietly(withAdded(Arguments));
   }
 
   /// Code that does not compile gets the compiler's message, and none of ours.
@@ -152,7 +205,8 @@ private:
   const Options &Chosen;
   const HostCommand Host;
   HostTools Tools;
-  const Command Added;
+  Command CompileFlags;
+  Command LinkFlags;
   std::map<size_t, Command> Replacements;
   std::vector<Shortfall> Shortfalls;
 };

@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace gpuinstr {
@@ -33,9 +34,11 @@ Argument readOption(llvm::ArrayRef<std::string> Words) {
     llvm::StringRef Rest = Words[0];
     if (!Rest.consume_front(Spelling))
       continue;
-    if (Rest.empty() && Takes != Form::Flag && Takes != Form::Joined &&
-        Words.size() > 1)
-      return {{Words[0], Words[1]}, Is, Words[1], {}};
+    // Without its value it is the compiler's to refuse, not ours to fill.
+    if (Rest.empty() && Takes != Form::Flag && Takes != Form::Joined)
+      return Words.size() > 1
+                 ? Argument{{Words[0], Words[1]}, Is, Words[1], {}}
+                 : Argument{{Words[0]}, Role::MakesNoHostCode, {}, {}};
     if (Rest.empty() || Takes == Form::Joined ||
         Takes == Form::JoinedOrSeparate ||
         (Takes == Form::EqualsOrSeparate && Rest.consume_front("=")))
@@ -156,19 +159,41 @@ std::vector<std::string> HostCommand::outputs() const {
     return {valuesOf(Role::Output).back()};
   if (links())
     return {"a.out"};
-  std::vector<std::string> Names = valuesOf(Role::Source);
-  for (std::string &Name : Names)
-    Name = llvm::sys::path::stem(Name).str() +
-           (has(Role::StopAtAssembly) ? ".s" : ".o");
+  std::vector<std::string> Names;
+  for (const Argument &A : Arguments)
+    if (A.Is == Role::Source)
+      Names.push_back(outputOf(A));
   return Names;
+}
+
+std::string HostCommand::outputOf(const Argument &Source) const {
+  if (has(Role::Output))
+    return valuesOf(Role::Output).back();
+  return llvm::sys::path::stem(Source.Value).str() +
+         (has(Role::StopAtAssembly) ? ".s" : ".o");
+}
+
+bool HostCommand::writesToStandardOutput() const {
+  return has(Role::Output) &&
+         llvm::is_contained({"-", "/dev/stdout", "/dev/fd/1"},
+                            outputs().front());
+}
+
+Command HostCommand::withOutput(const std::string &Path) const {
+  Command Words = {"-o", Path};
+  for (const Argument &A : Arguments)
+    if (A.Is != Role::Output)
+      llvm::append_range(Words, A.Words);
+  return Words;
 }
 
 Command HostCommand::optionsForSource(bool Preprocessed) const {
   Command Words;
   for (const Argument &A : Arguments)
-    if (llvm::is_contained(
-            {Role::Other, Role::SystemFolder, Role::ClangInternal, Role::Debug},
-            A.Is) ||
+    if (llvm::is_contained({Role::Other, Role::SystemFolder,
+                            Role::ClangInternal, Role::Debug,
+                            Role::KeepsTailCalls},
+                           A.Is) ||
         (A.Is == Role::SourceOnly && !Preprocessed))
       llvm::append_range(Words, A.Words);
   return Words;
@@ -178,19 +203,29 @@ Command
 HostCommand::withSources(const std::map<size_t, Command> &Replacements) const {
   const bool KeepsASource = Replacements.size() < valuesOf(Role::Source).size();
   Command Words;
+  // A language with no input after it draws a warning, so it is restored late.
+  bool LanguageChanged = false;
   for (const auto &[Index, A] : llvm::enumerate(Arguments)) {
     if (const auto New = Replacements.find(Index); New != Replacements.end()) {
       llvm::append_range(Words, New->second);
-      llvm::append_range(Words, Command{"-x", A.Language});
+      LanguageChanged = true;
     } else if (A.Is != Role::PlainOnly &&
                (A.Is != Role::SourceOnly || KeepsASource)) {
+      if (!A.Language.empty() && std::exchange(LanguageChanged, false))
+        llvm::append_range(Words, Command{"-x", A.Language});
       llvm::append_range(Words, A.Words);
     }
   }
-  // A language with no input after it draws a warning.
-  if (Words.size() > 1 && Words[Words.size() - 2] == "-x")
-    Words.resize(Words.size() - 2);
   return Words;
+}
+
+bool isStandardInput(const std::string &Source) {
+  return llvm::is_contained({"-", "/dev/stdin", "/dev/fd/0"}, Source);
+}
+
+bool isRereadable(const std::string &Source) {
+  const llvm::sys::fs::file_type Type = llvm::sys::fs::get_file_type(Source);
+  return isStandardInput(Source) || Type != llvm::sys::fs::file_type::fifo_file;
 }
 
 Command expandResponseFiles(const Command &Words) {

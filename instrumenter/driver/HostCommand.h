@@ -31,6 +31,9 @@ enum class Role : uint8_t {
   SystemFolder,
   ClangInternal,
   Debug,
+  /// The user asks for tail calls, and may depend on them.
+  KeepsTailCalls,
+  LinkerOptions,
   LinksNoRuntime,
   LinksNoLibc,
   LinksStatically,
@@ -76,6 +79,11 @@ public:
   /// The files that it leaves, but for those on the side.
   std::vector<std::string> outputs() const;
 
+  /// For a command that does not link.
+  std::string outputOf(const Argument &Source) const;
+  bool writesToStandardOutput() const;
+
+  Command withOutput(const std::string &Path) const;
   /// Its options alone, for a command of ours on one source.
   Command optionsForSource(bool Preprocessed) const;
   /// The same command on rewritten sources, given by index in arguments().
@@ -84,6 +92,11 @@ public:
 private:
   std::vector<Argument> Arguments;
 };
+
+/// False for a pipe, which the preprocessor would drain. Standard input is
+/// kept.
+bool isRereadable(const std::string &Source);
+bool isStandardInput(const std::string &Source);
 
 /// Replaces each @file by its contents, as GCC and Clang do.
 Command expandResponseFiles(const Command &Words);

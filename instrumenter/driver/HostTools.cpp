@@ -37,7 +37,7 @@ llvm::Error HostTools::prepare() {
                      (LanguageMarkName + LanguageMarkArguments + "\n").str())
               .moveInto(LanguageMark))
     return Failure;
-  if (!llvm::is_contained(Host.valuesOf(Role::Source), "-"))
+  if (llvm::none_of(Host.valuesOf(Role::Source), isStandardInput))
     return llvm::Error::success();
   const auto Input = llvm::MemoryBuffer::getSTDIN();
   if (!Input)
@@ -52,7 +52,8 @@ Outcome HostTools::runPlain(const Command &Arguments, bool KeepOutput) {
 
 QuietOutcome HostTools::capture(const Command &Words,
                                 const std::string &Output) {
-  const std::string Log = Files.path("messages");
+  const bool HasFolder = !llvm::errorToBool(Files.create());
+  const std::string Log = HasFolder ? Files.path("messages") : NullDevice;
   const Outcome Result = runAndWait(Words, {SavedInput, Output, Log});
   return {Result, readFile(Log)};
 }
@@ -66,8 +67,7 @@ QuietOutcome HostTools::runQuietly(const Command &Arguments) {
   if (Text.size() > LongestDirect)
     File = llvm::expectedToOptional(Files.write("arguments", Text));
   llvm::append_range(Words, File ? Command{"@" + *File} : Arguments);
-  const bool WritesToTerminal = Host.outputs() == std::vector<std::string>{"-"};
-  return capture(Words, WritesToTerminal ? "" : NullDevice);
+  return capture(Words, Host.writesToStandardOutput() ? "" : NullDevice);
 }
 
 QuietOutcome HostTools::preprocess(const Argument &Source,
@@ -83,13 +83,19 @@ QuietOutcome HostTools::preprocess(const Argument &Source,
 
 RewrittenSource HostTools::rewrite(size_t Index) {
   const Argument &Source = Host.arguments()[Index];
+  if (!isRereadable(Source.Value))
+    return {{},
+            {{Source.Value + ":1",
+              "built without probes, because the source is a pipe"}},
+            {1}};
   // A folder each, so that default output names come out as the source's.
   const std::string Folder = Files.path(llvm::Twine(Index));
   std::ignore = fs::create_directory(Folder);
   UnitRequest Request{Chosen.Goal,
-                      Source.Value == "-" ? SavedInput : Source.Value,
+                      isStandardInput(Source.Value) ? SavedInput : Source.Value,
                       Folder + "/" + llvm::sys::path::stem(Source.Value).str(),
                       Source.Kind != SourceKind::PreprocessedC,
+                      Chosen.SelectFile,
                       Host.valuesOf(Role::SystemFolder)};
   if (!Source.isPreprocessed()) {
     Request.Input = Folder + ".preprocessed";

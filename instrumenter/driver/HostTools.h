@@ -43,9 +43,7 @@ public:
   Outcome runPlain(const Command &Arguments, bool KeepOutput = true);
   QuietOutcome runQuietly(const Command &Arguments);
 
-  std::string scratchPath(const llvm::Twine &Name) const {
-    return Files.path(Name);
-  }
+  Scratch &files() { return Files; }
 
 private:
   QuietOutcome capture(const Command &Words, const std::string &Output);

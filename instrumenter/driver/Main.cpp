@@ -7,12 +7,13 @@ constexpr llvm::StringLiteral Usage =
 
 Usage: gpuinstr-cc [OPTIONS] COMPILER ARGUMENTS...
 
-COMPILER is nvcc, gcc, g++, clang or clang++.
+COMPILER is nvcc, gcc, g++, clang, clang++ or an MPI wrapper, perhaps after ccache.
 
 Options:
   --strict          fail where a GPU call cannot be probed, or the toolkit no
                     longer has the architecture asked for
   --static-runtime  link the runtime into the program
+  --select FILE     record only what FILE selects, in TAU's format
   --version         print the version
   --help            print this
 

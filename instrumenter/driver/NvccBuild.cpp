@@ -3,6 +3,7 @@
 #include "driver/Architectures.h"
 #include "driver/HostCommand.h"
 #include "driver/Messages.h"
+#include "driver/Surroundings.h"
 #include "gpuinstr/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -84,8 +85,11 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
   // does.
   Command Words = {Nvcc.Path};
   const auto Choices = Edited.options(NvccRole::HostCompiler);
-  const bool Intervenes = Chosen.Goal != Task::Build ||
-                          Edited.options(NvccRole::MakesNoHostCode).empty();
+  const bool Intervenes =
+      Chosen.Goal != Task::Build ||
+      (Edited.options(NvccRole::MakesNoHostCode).empty() &&
+       !isConfigureCheck(Arguments) &&
+       !llvm::is_contained(Arguments, "__cmake_determine_cuda"));
   // Without a host compiler nvcc fails, in its own words.
   if (Intervenes &&
       exportHostCompilers(Choices.empty() ? variable("NVCC_CCBIN")
@@ -113,7 +117,13 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
 }
 
 std::optional<Compiler> takeNvccHostCompiler(const Command &Arguments) {
-  if (variable(CompilerVariable).empty())
+  // nvcc starts with a compiler's option. A script that stands in for nvcc
+  // starts with nvcc's name, or an option of ours.
+  const llvm::StringRef First =
+      Arguments.empty() ? "" : Arguments.front().c_str();
+  if (variable(CompilerVariable).empty() ||
+      llvm::sys::path::filename(First) == "nvcc" ||
+      llvm::is_contained({"--strict", "--static-runtime", "--select"}, First))
     return std::nullopt;
   const bool Links = HostCommand(Arguments, false).links();
   Compiler Host{{}, variable(Links ? LinkerVariable : CompilerVariable)};

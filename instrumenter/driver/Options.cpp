@@ -1,19 +1,24 @@
 #include "driver/Options.h"
 
+#include "gpuinstr/BuildVariables.h"
+
 namespace gpuinstr {
 namespace {
 
 constexpr const char *TaskVariable = "GPUINSTR_CC_TASK";
-constexpr const char *StrictVariable = "GPUINSTR_CC_STRICT";
-constexpr const char *StaticVariable = "GPUINSTR_CC_STATIC_RUNTIME";
+
+std::string takeFront(Command &Words) {
+  std::string First = std::move(Words.front());
+  Words.erase(Words.begin());
+  return First;
+}
 
 } // namespace
 
 llvm::Error Options::parse(Command &Arguments) {
   const bool Builds = Goal == Task::Build;
   while (!Arguments.empty() && Arguments.front().rfind('-', 0) == 0) {
-    const std::string Word = Arguments.front();
-    Arguments.erase(Arguments.begin());
+    const std::string Word = takeFront(Arguments);
     if (Word == "--")
       break;
     if (Word == "--help" || Word == "-h")
@@ -24,6 +29,10 @@ llvm::Error Options::parse(Command &Arguments) {
       Strict = true;
     else if (Builds && Word == "--static-runtime")
       StaticRuntime = true;
+    else if (Word == "--select" && Arguments.empty())
+      return llvm::createStringError("--select needs a file's name");
+    else if (Word == "--select")
+      SelectFile = takeFront(Arguments);
     else if (!Builds && Word == "--list")
       Goal = Task::List;
     else
@@ -36,15 +45,17 @@ llvm::Error Options::parse(Command &Arguments) {
 
 void Options::exportToEnvironment() const {
   setVariable(TaskVariable, std::to_string(static_cast<int>(Goal)));
-  setVariable(StrictVariable, Strict ? "1" : "0");
-  setVariable(StaticVariable, StaticRuntime ? "1" : "0");
+  setVariable(build::StrictVariable, Strict ? "1" : "0");
+  setVariable(build::StaticVariable, StaticRuntime ? "1" : "0");
+  setVariable(build::SelectVariable, SelectFile);
 }
 
 Options Options::fromEnvironment() {
   Options Inherited;
   Inherited.Goal = taskFrom(variable(TaskVariable));
-  Inherited.Strict = variable(StrictVariable) == "1";
-  Inherited.StaticRuntime = variable(StaticVariable) == "1";
+  Inherited.Strict = variable(build::StrictVariable) == "1";
+  Inherited.StaticRuntime = variable(build::StaticVariable) == "1";
+  Inherited.SelectFile = variable(build::SelectVariable);
   return Inherited;
 }
 

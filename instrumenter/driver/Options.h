@@ -19,6 +19,7 @@ struct Options {
   Task Goal = Task::Build;
   bool Strict = false;
   bool StaticRuntime = false;
+  std::string SelectFile;
   /// We are the host compiler of an nvcc that we started.
   bool UnderNvcc = false;
   bool Help = false;

@@ -23,6 +23,7 @@ struct UnitRequest {
   std::string OutputStem;
   /// For an input without the mark.
   bool AssumeCxx = false;
+  std::string SelectFile;
   std::vector<std::string> SystemFolders;
 
   std::string outputFor(bool IsCxx) const {
@@ -30,21 +31,24 @@ struct UnitRequest {
   }
 
   Command arguments() const {
-    Command Words = {"--unit", std::to_string(static_cast<int>(Goal)), Input,
-                     OutputStem, AssumeCxx ? "c++" : "c"};
+    Command Words = {"--unit",
+                     std::to_string(static_cast<int>(Goal)),
+                     Input,
+                     OutputStem,
+                     AssumeCxx ? "c++" : "c",
+                     SelectFile};
     Words.insert(Words.end(), SystemFolders.begin(), SystemFolders.end());
     return Words;
   }
 
   static std::optional<UnitRequest> from(const Command &Words) {
-    constexpr int FixedWords = 5;
+    constexpr int FixedWords = 6;
     if (Words.size() < FixedWords || Words[0] != "--unit")
       return std::nullopt;
-    return UnitRequest{taskFrom(Words[1]),
-                       Words[2],
-                       Words[3],
-                       Words[4] == "c++",
-                       {Words.begin() + FixedWords, Words.end()}};
+    return UnitRequest{
+        taskFrom(Words[1]), Words[2],
+        Words[3],           Words[4] == "c++",
+        Words[5],           {Words.begin() + FixedWords, Words.end()}};
   }
 };
 

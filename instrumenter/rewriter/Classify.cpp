@@ -5,6 +5,7 @@
 #include "clang/AST/RecursiveASTVisitor.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
@@ -203,16 +204,31 @@ private:
     return true;
   }
 
+  std::string parametersOf(const FunctionDecl &Function) const {
+    std::vector<std::string> Types;
+    for (const ParmVarDecl *Parameter : Function.parameters())
+      Types.push_back(Parameter->getType().getAsString(Policy));
+    if (Function.isVariadic())
+      Types.emplace_back("...");
+    const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+    return "(" + llvm::join(Types, ", ") +
+           (Method && Method->isConst() ? ") const" : ")");
+  }
+
   void enterFunction(const FunctionDecl &Function,
                      llvm::MutableArrayRef<Candidate> Inside) {
     std::string Name;
     llvm::raw_string_ostream Stream(Name);
     Function.printQualifiedName(Stream, Policy);
+    const std::string ResultType = Function.getReturnType().getAsString(Policy);
+    const std::string Parameters = parametersOf(Function);
     const bool OnDevice = Function.hasAttr<CUDAGlobalAttr>() ||
                           (Function.hasAttr<CUDADeviceAttr>() &&
                            !Function.hasAttr<CUDAHostAttr>());
     for (Candidate &C : Inside) {
       C.Function = Name;
+      C.ResultType = ResultType;
+      C.Parameters = Parameters;
       if (OnDevice)
         decide(C, Verdict::DeviceCode);
     }

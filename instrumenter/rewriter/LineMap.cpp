@@ -49,6 +49,7 @@ bool SourceFile::isVendorHeader() const {
     if (Name.starts_with("__clang_cuda"))
       return true;
     return (Name == "cuda.h" || Name.starts_with("cuda_runtime") ||
+            Name == "cuda_profiler_api.h" || Name == "cudaProfiler.h" ||
             Name == "cuda_device_runtime_api.h") &&
            Beside("driver_types.h");
   };
@@ -78,8 +79,9 @@ void LineMap::addDirective(llvm::StringRef Directive, size_t Next) {
     const llvm::StringRef Name = Rest.take_front(Rest.rfind('"') + 1);
     const auto [Entry, IsNew] = Files.try_emplace(Name);
     if (IsNew)
-      Entry->second = {unquoted(Name), Entry->first(), {}};
+      Entry->second = {unquoted(Name), Entry->first(), true, {}};
     const llvm::StringRef Flags = Rest.drop_front(Name.size());
+    Entry->second.IsSystemHeader &= Flags.contains('3');
     Start = {&Entry->second, Start.Line, Flags.contains('3'),
              Flags.contains('4')};
   }

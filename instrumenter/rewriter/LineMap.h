@@ -14,6 +14,9 @@ struct SourceFile {
   std::string Path;
   /// As the markers spell it, quotes included.
   llvm::StringRef Quoted;
+  /// In all its markers: GCC also flags a user's line while it expands a system
+  /// header's macro.
+  bool IsSystemHeader = true;
 
   /// One of CUDA's or OpenCL's own headers, which declare the APIs.
   bool isVendorHeader() const;

@@ -43,7 +43,9 @@ void listCandidates(const Unit &Parsed, llvm::raw_ostream &Out) {
     if (Result == Outcome::Hidden)
       continue;
     Out << C.Where << ": ";
-    if (Result == Outcome::Probed)
+    if (C.Excluded && Result != Outcome::Skipped)
+      Out << "skipped " << apiNameOf(C) << ": the selection leaves it out\n";
+    else if (Result == Outcome::Probed)
       Out << "probed " << apiNameOf(C) << " (" << roleOf(C.Row) << ")"
           << (C.Function.empty() ? "" : " in ") << C.Function << '\n';
     else
@@ -54,7 +56,8 @@ void listCandidates(const Unit &Parsed, llvm::raw_ostream &Out) {
 
 void listMissedCalls(const Unit &Parsed, llvm::raw_ostream &Out) {
   for (const Candidate &C : Parsed.Candidates)
-    if (const auto &[Result, Reason] = explain(C.Is); Result == Outcome::Missed)
+    if (const auto &[Result, Reason] = explain(C.Is);
+        Result == Outcome::Missed && !C.Excluded)
       Out << C.Where << "\tcannot probe " << apiNameOf(C) << ": " << Reason
           << '\n';
 }

@@ -3,6 +3,7 @@
 #include "driver/Driver.h"
 #include "driver/Messages.h"
 #include "driver/RewriterProtocol.h"
+#include "driver/Selection.h"
 #include "rewriter/Edits.h"
 #include "rewriter/Listing.h"
 
@@ -18,10 +19,11 @@ constexpr llvm::StringLiteral Usage =
 Usage: gpuinstr-rewrite [--list] COMPILER ARGUMENTS...
 
 Options:
-  --list     list each GPU call as file:line: probed, or why not
-  --apis     list the functions that are probed, as Markdown
-  --version  print the version
-  --help     print this
+  --list         list each GPU call as file:line: probed, or why not
+  --select FILE  as for gpuinstr-cc
+  --apis         list the functions that are probed, as Markdown
+  --version      print the version
+  --help         print this
 
 Examples:
   gpuinstr-rewrite --list nvcc -c kernels.cu
@@ -37,11 +39,19 @@ llvm::Error rewrite(const UnitRequest &Request) {
                         {IsCxx, false, IsCxx ? "gnu++17" : "gnu17"});
   if (needsParsing(Parsed))
     classify(Parsed);
+  SiteWriter Sites(Parsed, Request.SystemFolders);
+  llvm::Expected<Selection> Selected = Selection::read(Request.SelectFile);
+  if (!Selected)
+    return Selected.takeError();
+  for (Candidate &C : Parsed.Candidates)
+    C.Excluded =
+        C.Is != Verdict::InVendorHeader &&
+        Selected->excludes({C.Where.File->Path, C.Function, C.ResultType,
+                            C.Parameters, Sites.isLibrary(C.Where)});
   if (Request.Goal == Task::List) {
     listCandidates(Parsed, llvm::outs());
     return llvm::Error::success();
   }
-  SiteWriter Sites(Parsed, Request.SystemFolders);
   std::vector<Edit> Edits = planEdits(Parsed, Sites);
   if (Request.Goal == Task::Build) {
     listMissedCalls(Parsed, llvm::outs());

@@ -33,10 +33,21 @@ SiteWriter::SiteWriter(const Unit &Parsed,
                        std::vector<std::string> SystemFolders)
     : Toolkit(cudaToolkitOf(Parsed)), LibraryFolders(std::move(SystemFolders)) {
   LibraryFolders.insert(LibraryFolders.begin(), Toolkit);
+  // CUPTI sees a CUDA call through a pointer, but nothing sees OpenCL's. The
+  // unit's other sites carry the news to the report.
+  const auto Unseen = llvm::find_if(Parsed.Candidates, [](const Candidate &C) {
+    return C.Is == Verdict::AddressTaken &&
+           C.Row->Name.starts_with("clEnqueue");
+  });
+  if (Unseen != Parsed.Candidates.end())
+    UnseenCalls = site::field(site::Tag::AddressTaken,
+                              Unseen->Row->Name.str() + " at " +
+                                  Unseen->Where.File->Path + ":" +
+                                  std::to_string(Unseen->Where.Line));
 }
 
 bool SiteWriter::isLibrary(const Place &Where) const {
-  return Where.InSystemHeader || isInside(Where.File->Path, Toolkit);
+  return Where.File->IsSystemHeader || isInside(Where.File->Path, Toolkit);
 }
 
 llvm::StringRef SiteWriter::libraryFolder(const SourceFile &File) const {
@@ -73,7 +84,11 @@ std::string SiteWriter::literal(const Candidate &Site) {
   if (isLibrary(Site.Where))
     Fields +=
         site::field(site::Tag::LibraryFolder, libraryFolder(*Site.Where.File));
-  return quoted(site::make(llvm::xxh3_64bits(Fields), Fields));
+  Fields += UnseenCalls;
+  std::string Text = site::make(llvm::xxh3_64bits(Fields), Fields);
+  if (Site.Excluded)
+    Text.front() = site::ExcludedMark;
+  return quoted(Text);
 }
 
 } // namespace gpuinstr

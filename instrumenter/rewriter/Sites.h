@@ -29,6 +29,7 @@ private:
   const std::string &fileFields(const SourceFile &File);
 
   std::string Toolkit;
+  std::string UnseenCalls;
   std::vector<std::string> LibraryFolders;
   llvm::DenseMap<const SourceFile *, std::string> FieldsByFile;
 };

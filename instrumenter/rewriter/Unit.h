@@ -31,7 +31,12 @@ struct Candidate {
   /// Just after the call's '(', or 0; for Clang's <<<>>>, after the ')'.
   size_t ArgumentsBegin = 0;
   bool FollowsMemberAccess = false;
+  /// Of the function around it, for SiteScope.
   std::string Function;
+  std::string ResultType;
+  std::string Parameters;
+  /// Left out by --select.
+  bool Excluded = false;
 };
 
 /// The C function behind a name, as this unit declares it.

@@ -13,7 +13,8 @@ constexpr llvm::StringLiteral ProbeHeader =
 /// Static inline, so that an unused one needs no library. Not inlined, so that
 /// its frame record holds the call's own address.
 constexpr llvm::StringLiteral Linkage =
-    "static __inline__ __attribute__((__noinline__, __unused__)) ";
+    "static __inline__ __attribute__((__noinline__, __unused__, "
+    "__no_instrument_function__, __no_profile_instrument_function__)) ";
 
 std::string toolkitLiteral(llvm::StringRef Toolkit) {
   llvm::SmallString<256> Real;
@@ -87,7 +88,11 @@ std::string prelude(const Language &Dialect) {
   const llvm::StringRef Pasted = ProbeHeader.split("/* PASTE FROM HERE */")
                                      .second.split("/* PASTE TO HERE */")
                                      .first;
-  return Dialect.IsCxx ? "extern \"C\" {" + Pasted.str() + "}\n" : Pasted.str();
+  // Clang defines these again for preprocessed text, where they are plain
+  // names.
+  return "#undef linux\n#undef unix\n" +
+         (Dialect.IsCxx ? "extern \"C\" {" + Pasted.str() + "}\n"
+                        : Pasted.str());
 }
 
 std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,

@@ -10,6 +10,7 @@ namespace {
 constexpr uint32_t MostOfAKind = 1 << 17;
 constexpr uint32_t MostDetailedOperations = 1 << 15;
 constexpr uint32_t MostNamedOperations = 1 << 16;
+constexpr uint32_t MostRanges = 4096;
 constexpr uint32_t MostStreams = 512;
 constexpr uint32_t Unlimited = UINT32_MAX;
 
@@ -48,6 +49,17 @@ uint32_t Catalog::path(const uint64_t *Frames, size_t Count) {
                      format::PathRecord{0, static_cast<uint32_t>(Bytes.size())},
                      Bytes, MostDetailedOperations)
                : 0;
+}
+
+uint32_t Catalog::range(uint32_t Name, uint32_t Parent) {
+  std::unique_lock Guard(Lock);
+  if (const uint32_t Id =
+          internLocked(format::RangeRecord{0, Name, Parent, 0}, {}, MostRanges))
+    return Id;
+  Guard.unlock();
+  note("there were more than " + std::to_string(MostRanges) +
+       " distinct ranges; the later ones count as the range around them");
+  return Parent;
 }
 
 void Catalog::warnOnce(const std::string &Text) {

@@ -18,6 +18,8 @@ public:
   }
   uint32_t site(const char *Site);
   uint32_t path(const uint64_t *Frames, size_t Count);
+  /// Past the limit, a new range counts as its parent.
+  uint32_t range(uint32_t Name, uint32_t Parent);
   /// Says something in the report; once, however often it is called.
   void note(std::string_view Text) { intern<format::NoteRecord>(Text); }
   /// Also warns on standard error.

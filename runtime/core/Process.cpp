@@ -43,6 +43,7 @@ std::atomic<Process *> Process::Current{nullptr};
 
 Process::Process(std::unique_ptr<RecordingFile> Opened)
     : File(std::move(Opened)), Names(*File), Paths(Names), Work(*File, Names),
+      Memory(Names), Recording(currentRun().Options.FromStart),
       ExitWaitLeftNs(currentRun().Options.ExitWaitMs * int64_t{1'000'000}) {
   File->header().Program = Names.string(os::executablePath());
 }
@@ -95,8 +96,8 @@ ThreadLog *Process::thread() {
       Log = IdleThreads.back();
       IdleThreads.pop_back();
     } else if (auto *Slot = Names.define(format::ThreadRecord{})) {
-      Threads.push_back(
-          std::make_unique<ThreadLog>(*File, Names, Paths, *Slot));
+      Threads.push_back(std::make_unique<ThreadLog>(
+          SharedLog{*File, Names, Paths, Ranges, Recording}, *Slot));
       Log = Threads.back().get();
     }
   }
@@ -133,7 +134,9 @@ void Process::armExitHandler() {
 
 void Process::collectAtExit() {
   Process *Self = ifStarted();
-  if (!Self)
+  // exit() from a signal handler may have interrupted us, or the vendor's
+  // library, with a lock held. What is pending then stays untimed.
+  if (!Self || ShieldDepth > 0 || (OwnLog && OwnLog->innermost()))
     return;
   shielded([Self] {
     for (const std::atomic<Backend *> &Slot : Self->Backends) {

@@ -3,10 +3,12 @@
 #ifndef GPUINSTR_RUNTIME_CORE_PROCESS_H
 #define GPUINSTR_RUNTIME_CORE_PROCESS_H
 
+#include "core/Allocations.h"
 #include "core/Backend.h"
 #include "core/Run.h"
 
 #include <cerrno>
+#include <set>
 
 namespace gpuinstr {
 
@@ -29,6 +31,15 @@ public:
   RecordingFile &file() { return *File; }
   Catalog &names() { return Names; }
   WorkLog &work() { return Work; }
+  Allocations &memory() { return Memory; }
+  StartedRanges &startedRanges() { return Ranges; }
+
+  void setRecording(bool On) { Recording = On; }
+  /// A copy that lasts as long as the process; the same one for equal texts.
+  const char *keepText(const std::string &Text) {
+    const std::lock_guard Guard(Lock);
+    return KeptTexts.insert(Text).first->c_str();
+  }
 
   /// The calling thread's log. Null, and counted as lost, with no room for it.
   ThreadLog *thread();
@@ -64,6 +75,9 @@ private:
   Catalog Names;
   CallPaths Paths;
   WorkLog Work;
+  Allocations Memory;
+  StartedRanges Ranges;
+  std::atomic<bool> Recording;
   std::array<std::atomic<Backend *>, GPUINSTR_BACKEND_OPENCL + 1> Backends{};
   std::atomic<bool> ExitHandlerArmed{false};
   std::atomic<int64_t> ExitWaitLeftNs;
@@ -71,19 +85,36 @@ private:
   std::mutex Lock;
   std::vector<std::unique_ptr<ThreadLog>> Threads;
   std::vector<ThreadLog *> IdleThreads;
+  std::set<std::string> KeptTexts;
 };
+
+/// Nonzero while this thread is in the runtime, and may hold its locks.
+inline thread_local unsigned ShieldDepth = 0;
 
 /// Runs Body on behalf of the program, which must see neither an exception nor
 /// a change in errno.
 template <typename Action> void shielded(Action Body) {
   const int Error = errno;
+  ++ShieldDepth;
   try {
     Body();
   } catch (const std::exception &) {
     if (Process *Started = Process::ifStarted())
       Started->file().countLoss(format::Loss::Calls);
   }
+  --ShieldDepth;
   errno = Error;
+}
+
+/// Shields Body(Process, ThreadLog), which is skipped if nothing is recorded.
+template <typename Action> void withThread(Action Body) {
+  if (__atomic_load_n(&gpuinstr_probes_off, __ATOMIC_RELAXED))
+    return;
+  shielded([&] {
+    Process *Self = Process::get();
+    if (ThreadLog *Thread = Self ? Self->thread() : nullptr)
+      Body(*Self, *Thread);
+  });
 }
 
 } // namespace gpuinstr

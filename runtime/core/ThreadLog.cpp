@@ -15,6 +15,7 @@ format::OperationRecord operationOf(const Call &Open) {
   format::OperationRecord Operation{};
   Operation.Name = Open.Name;
   Operation.Stream = Open.Stream;
+  Operation.Range = Open.Range;
   Operation.Device = Open.Device ? Open.Device->Id : 0;
   Operation.CallKind = static_cast<uint16_t>(Probe.kind);
   if (expectsWork(Probe))
@@ -25,6 +26,12 @@ format::OperationRecord operationOf(const Call &Open) {
       (Probe.kind == GPUINSTR_KIND_KERNEL || Probe.kind == GPUINSTR_KIND_COPY))
     Operation.Flags |= format::NamedByWork;
   return Operation;
+}
+
+void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns) {
+  Totals.HostNs += Ns;
+  Totals.MinHostNs = std::min(Totals.MinHostNs, Ns);
+  Totals.MaxHostNs = std::max(Totals.MaxHostNs, Ns);
 }
 
 /// A copy within the host's memory never reaches the device.
@@ -42,15 +49,16 @@ bool expectsWork(const gpuinstr_probe &Probe) {
           Probe.kind == GPUINSTR_KIND_MEMSET);
 }
 
-ThreadLog::ThreadLog(RecordingFile &File, Catalog &Names, CallPaths &Paths,
-                     format::ThreadRecord &Slot)
-    : File(File), Names(Names), Paths(Paths), Slot(Slot), Writer(File),
-      Events(File, Slot.Id) {}
+ThreadLog::ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot)
+    : Shared(Shared), Slot(Slot), Writer(Shared.File),
+      Events(Shared.File, Slot.Id) {}
 
 void ThreadLog::adopt() {
   Stack = os::threadStack();
   Depth = 0;
   Launches = {};
+  Pushed.clear();
+  UntrackedPushes = 0;
   Events.write(format::EventKind::ThreadStart, os::monotonicNs(), LastSequence,
                {0, os::threadId()});
 }
@@ -61,7 +69,7 @@ Call *ThreadLog::open(gpuinstr_probe &Probe) {
   while (Depth && Calls[Depth - 1].StackMark <= Mark)
     --Depth;
   if (Depth == Calls.size()) {
-    File.countLoss(format::Loss::Calls);
+    Shared.File.countLoss(format::Loss::Calls);
     return nullptr;
   }
   Call &Open = Calls[Depth++] = {};
@@ -81,7 +89,12 @@ Call *ThreadLog::find(const gpuinstr_probe &Probe) {
 }
 
 void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
-  const format::OperationRecord Operation = operationOf(Open);
+  Open.Range = currentRange();
+  countIn(Open, Site, Path);
+}
+
+void ThreadLog::countIn(Call &Open, const char *Site, const CallPath &Path) {
+  format::OperationRecord Operation = operationOf(Open);
   uint64_t Hash =
       hashBytes(&Operation, sizeof Operation,
                 hashBytes(Site, site::IdLength, Path.ModuleGeneration));
@@ -93,23 +106,27 @@ void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
   } else {
     if (TotalsByCallHash.size() == LargestCache)
       TotalsByCallHash.clear();
-    Open.Totals = TotalsByCallHash[Hash] = totalsFor(Operation, Site, Path);
+    Operation.Site = Shared.Names.site(Site);
+    Operation.Path = Shared.Paths.intern(Path);
+    Open.Totals = TotalsByCallHash[Hash] =
+        totalsFor(Shared.Names.operation(Operation));
   }
-  if (Open.Totals) {
+  // An ignored call keeps its operation: its memory or its graph node may
+  // outlast the pause.
+  Open.Excluded = Site[0] == site::ExcludedMark;
+  Open.Ignored =
+      Open.Excluded || !Shared.Recording.load(std::memory_order_relaxed);
+  Open.Id = {Open.Totals ? Open.Totals->Operation : 0, Slot.Id, ++LastSequence};
+  if (Open.Ignored)
+    ++Slot.IgnoredCalls;
+  else if (Open.Totals)
     ++Open.Totals->Calls;
-    Open.Id = {Open.Totals->Operation, Slot.Id, ++LastSequence};
-  } else {
-    File.countLoss(format::Loss::Calls);
-  }
+  else
+    Shared.File.countLoss(format::Loss::Calls);
   Slot.LastActiveNs = Open.StartNs = os::monotonicNs();
 }
 
-format::CallTotalsRecord *
-ThreadLog::totalsFor(format::OperationRecord Operation, const char *Site,
-                     const CallPath &Path) {
-  Operation.Site = Names.site(Site);
-  Operation.Path = Paths.intern(Path);
-  const uint32_t Id = Names.operation(Operation);
+format::CallTotalsRecord *ThreadLog::totalsFor(uint32_t Id) {
   if (!Id)
     return nullptr;
   format::CallTotalsRecord *&Totals = TotalsByOperation[Id];
@@ -125,7 +142,7 @@ ThreadLog::totalsFor(format::OperationRecord Operation, const char *Site,
 
 void ThreadLog::close(Call &Open) {
   Depth = &Open - Calls.data();
-  if (!Open.Totals)
+  if (!Open.Totals || Open.Ignored)
     return;
   const gpuinstr_probe &Probe = *Open.Probe;
   format::CallTotalsRecord &Totals = *Open.Totals;
@@ -141,9 +158,7 @@ void ThreadLog::close(Call &Open) {
     Totals.WithoutWork += isWithoutWork(Probe) ? 1 : 0;
   }
   const uint64_t Ns = Open.EndNs - Open.StartNs;
-  Totals.HostNs += Ns;
-  Totals.MinHostNs = std::min(Totals.MinHostNs, Ns);
-  Totals.MaxHostNs = std::max(Totals.MaxHostNs, Ns);
+  addHostTime(Totals, Ns);
   Slot.LastActiveNs = Open.EndNs;
   const bool MovesOwnership =
       Probe.kind == GPUINSTR_KIND_ALLOC || Probe.kind == GPUINSTR_KIND_FREE;
@@ -152,13 +167,76 @@ void ThreadLog::close(Call &Open) {
                 MovesOwnership ? Probe.address : 0});
 }
 
+uint32_t ThreadLog::currentRange() {
+  return Shared.Ranges.current(Slot.Id,
+                               Pushed.empty() ? nullptr : &Pushed.back());
+}
+
+OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
+                                const CallPath &Path) {
+  gpuinstr_probe Probe{};
+  Probe.kind = GPUINSTR_KIND_RANGE;
+  Call Begun;
+  Begun.Probe = &Probe;
+  const uint32_t Parent = currentRange();
+  const uint32_t NameId = name(Name);
+  if (RangesByNameAndParent.size() == LargestCache)
+    RangesByNameAndParent.clear();
+  uint32_t &Id = RangesByNameAndParent[uint64_t{NameId} << 32 | Parent];
+  if (!Id)
+    Id = Shared.Names.range(NameId, Parent);
+  Begun.Name = NameId;
+  Begun.Range = Id;
+  if (Id == Parent)
+    return {Id, nullptr, {0, Slot.Id, 0}, os::monotonicNs()};
+  countIn(Begun, Site, Path);
+  if (Begun.Ignored)
+    Begun.Id.Operation = 0;
+  return {Id, nullptr, Begun.Id, Begun.StartNs};
+}
+
+void ThreadLog::endRange(const OpenRange &Range) {
+  // This thread's own totals, although another may have counted the range.
+  format::CallTotalsRecord *Totals = totalsFor(Range.Call.Operation);
+  if (!Totals)
+    return;
+  Slot.LastActiveNs = os::monotonicNs();
+  const uint64_t Ns = Slot.LastActiveNs - Range.StartNs;
+  addHostTime(*Totals, Ns);
+  Events.write(format::EventKind::Call, Range.StartNs, ++LastSequence,
+               {Ns, Range.Call.Operation});
+}
+
+void ThreadLog::pushRange(const OpenRange &Range) {
+  constexpr size_t Deepest = 256;
+  if (Pushed.size() < Deepest)
+    Pushed.push_back(Range);
+  else
+    ++UntrackedPushes;
+}
+
+bool ThreadLog::popRange(const void *Domain) {
+  if (UntrackedPushes) {
+    --UntrackedPushes;
+    return true;
+  }
+  const auto Innermost =
+      std::find_if(Pushed.rbegin(), Pushed.rend(),
+                   [&](const OpenRange &R) { return R.Domain == Domain; });
+  if (Innermost == Pushed.rend())
+    return false;
+  endRange(*Innermost);
+  Pushed.erase(std::next(Innermost).base());
+  return true;
+}
+
 uint32_t ThreadLog::name(std::string_view Text) {
   const uint64_t Hash = hashText(Text);
   if (const auto Known = NamesByHash.find(Hash); Known != NamesByHash.end())
     return Known->second;
   if (NamesByHash.size() == LargestCache)
     NamesByHash.clear();
-  const uint32_t Id = Names.string(Text);
+  const uint32_t Id = Shared.Names.string(Text);
   return NamesByHash[Hash] = Id;
 }
 

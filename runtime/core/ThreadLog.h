@@ -5,7 +5,7 @@
 
 #include "core/CallPaths.h"
 #include "core/OpenLaunches.h"
-#include "core/WorkLog.h"
+#include "core/Ranges.h"
 #include "gpuinstr/probe.h"
 
 namespace gpuinstr {
@@ -24,6 +24,10 @@ struct Call {
   uint32_t Stream = 0;
   format::DeviceRecord *Device = nullptr;
 
+  uint32_t Range = 0;
+  /// Recording is stopped, or the site is excluded. So is the call's work.
+  bool Ignored = false;
+  bool Excluded = false;
   CallId Id;
   format::CallTotalsRecord *Totals = nullptr;
   uint64_t StartNs = 0;
@@ -39,10 +43,18 @@ struct Call {
 /// Whether a successful call should be followed by finished work.
 bool expectsWork(const gpuinstr_probe &Probe);
 
+/// What all of a process's threads write to, or obey.
+struct SharedLog {
+  RecordingFile &File;
+  Catalog &Names;
+  CallPaths &Paths;
+  StartedRanges &Ranges;
+  const std::atomic<bool> &Recording;
+};
+
 class ThreadLog {
 public:
-  ThreadLog(RecordingFile &File, Catalog &Names, CallPaths &Paths,
-            format::ThreadRecord &Slot);
+  ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot);
 
   /// A thread starts to use this slot.
   void adopt();
@@ -60,21 +72,31 @@ public:
   Call *find(const gpuinstr_probe &Probe);
   Call *innermost() { return Depth ? &Calls[Depth - 1] : nullptr; }
 
+  /// Counts the range; its time is added when it ends.
+  OpenRange beginRange(const char *Site, std::string_view Name,
+                       const CallPath &Path);
+  void endRange(const OpenRange &Range);
+  void pushRange(const OpenRange &Range);
+  /// False if the domain has none pushed.
+  bool popRange(const void *Domain);
+
   /// Catalog::string, remembered.
   uint32_t name(std::string_view Text);
 
 private:
-  format::CallTotalsRecord *totalsFor(format::OperationRecord Operation,
-                                      const char *Site, const CallPath &Path);
+  void countIn(Call &Open, const char *Site, const CallPath &Path);
+  format::CallTotalsRecord *totalsFor(uint32_t Operation);
+  uint32_t currentRange();
 
-  RecordingFile &File;
-  Catalog &Names;
-  CallPaths &Paths;
+  const SharedLog Shared;
   format::ThreadRecord &Slot;
   RecordWriter Writer;
   EventWriter Events;
   os::AddressRange Stack;
   OpenLaunches Launches;
+  std::vector<OpenRange> Pushed;
+  /// Pushes past the limit, which a program that never pops will reach.
+  size_t UntrackedPushes = 0;
 
   std::array<Call, 16> Calls;
   size_t Depth = 0;
@@ -82,6 +104,7 @@ private:
   std::unordered_map<uint64_t, format::CallTotalsRecord *> TotalsByCallHash;
   std::unordered_map<uint32_t, format::CallTotalsRecord *> TotalsByOperation;
   std::unordered_map<uint64_t, uint32_t> NamesByHash;
+  std::unordered_map<uint64_t, uint32_t> RangesByNameAndParent;
 };
 
 } // namespace gpuinstr

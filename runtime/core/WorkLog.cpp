@@ -83,6 +83,7 @@ format::WorkTotalsRecord *WorkLog::totalsFor(const Work &Done, uint32_t Shape) {
   Key.Shape = Shape;
   Key.Stream = Done.Stream;
   Key.Device = Done.Device ? Done.Device->Id : 0;
+  Key.Range = Done.Range;
   Key.WorkKind = Done.Kind;
   Key.Flags = Done.Flags;
   const auto HashOfKey = [&] {
@@ -96,7 +97,7 @@ format::WorkTotalsRecord *WorkLog::totalsFor(const Work &Done, uint32_t Shape) {
       Totals.size() >= MostDetailedTotals)
     Key.Shape = 0;
   if (Totals.size() >= MostDetailedTotals)
-    Key.Stream = 0;
+    Key.Stream = Key.Range = 0;
   const auto [Entry, IsNew] = Totals.try_emplace(HashOfKey());
   if (IsNew) {
     ++OfOperation;

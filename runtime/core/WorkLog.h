@@ -19,11 +19,13 @@ struct CallId {
 
 struct Work {
   CallId Call;
-  uint32_t Kind = 0;
+  uint16_t Kind = 0;
   uint32_t Name = 0;
   uint32_t Stream = 0;
   format::DeviceRecord *Device = nullptr;
-  uint32_t Flags = 0;
+  /// With CountsAsCall: the range of the call that launched the graph.
+  uint32_t Range = 0;
+  uint16_t Flags = 0;
   /// A further piece of a call that is already counted as timed.
   bool Continues = false;
   bool Timed = false;

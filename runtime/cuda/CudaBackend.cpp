@@ -1,32 +1,16 @@
 #include "cuda/CudaBackend.h"
 
+#include "core/Injection.h"
 #include "cuda/KernelNames.h"
-
-#include <cstdlib>
 
 namespace gpuinstr::cuda {
 namespace {
 
 constexpr const char *InjectionVariable = "CUDA_INJECTION64_PATH";
 
-bool isOurLibrary(std::string_view Path) {
-  return Path.find("/libgpuinstr.so") != std::string_view::npos;
-}
-
-/// Nsight and compute-sanitizer enter a program this way.
-const char *otherInjectedTool() {
-  const char *Path = std::getenv(InjectionVariable);
-  return Path && *Path && !isOurLibrary(Path) ? Path : nullptr;
-}
-
 } // namespace
 
-void CudaBackend::requestDriverNotice() {
-  // Not when linked into the user's own code, which children must not load.
-  if (const auto Path = os::ownLibraryPath();
-      Path && isOurLibrary(*Path) && !otherInjectedTool())
-    os::exportVariable(InjectionVariable, *Path);
-}
+void CudaBackend::requestDriverNotice() { requestInjection(InjectionVariable); }
 
 void CudaBackend::start(const char *Toolkit) {
   // CUDA does not survive fork, and the child inherits this.
@@ -39,7 +23,7 @@ void CudaBackend::start(const char *Toolkit) {
     Api = Driver::load();
     if (Api.release() == 0)
       WhyUntimed = "no NVIDIA driver was found";
-    else if (const char *Tool = otherInjectedTool())
+    else if (const char *Tool = otherInjectedTool(InjectionVariable))
       WhyUntimed = "another tool is attached (" + std::string(Tool) + ")";
     else
       Times =
@@ -104,6 +88,8 @@ void CudaBackend::end(ThreadLog &Thread, Call &Open) {
   if (Probe.status != 0)
     return;
   Devices.describeDevices(Api);
+  if (Probe.flags & (GPUINSTR_STARTS_PROFILER | GPUINSTR_STOPS_PROFILER))
+    followProfilerControl(Probe.flags & GPUINSTR_STARTS_PROFILER);
   if (Probe.flags & (GPUINSTR_CREATES_STREAM | GPUINSTR_RELEASES_STREAM))
     Devices.forgetStream(Probe.stream);
   if (Probe.flags & GPUINSTR_CREATES_STREAM)
@@ -114,6 +100,16 @@ void CudaBackend::end(ThreadLog &Thread, Call &Open) {
       !SaidWhyUntimed.exchange(true))
     Owner.names().warnOnce("CUDA calls are counted but have no device times: " +
                            WhyUntimed);
+}
+
+// Only on request: many programs have these calls for another tool's sake.
+void CudaBackend::followProfilerControl(bool Starts) {
+  if (!currentRun().Options.FromStart)
+    Owner.setRecording(Starts);
+  else
+    Owner.names().note(
+        "the program calls cudaProfilerStart or cudaProfilerStop; "
+        "to record only between them, set GPUINSTR_FROM_START=0");
 }
 
 bool CudaBackend::collect() { return !Started || !Times || Times->collect(); }

@@ -24,6 +24,7 @@ public:
 
 private:
   bool awaitStart(const char *Toolkit);
+  void followProfilerControl(bool Starts);
   std::string_view nameOf(const gpuinstr_probe &Probe) const;
 
   Process &Owner;

@@ -20,6 +20,7 @@
   F(GetKernelWorkGroupInfo)                                                    \
   F(ReleaseCommandQueue)                                                       \
   F(ReleaseEvent)                                                              \
+  F(RetainCommandQueue)                                                        \
   F(RetainEvent)
 
 namespace gpuinstr::opencl {

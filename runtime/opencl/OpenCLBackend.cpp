@@ -127,11 +127,18 @@ void OpenCLBackend::end(ThreadLog &, Call &Open) {
       Probe.flags & (GPUINSTR_RELEASES_CONTEXT | GPUINSTR_RELEASES_STREAM);
   if (Releases || (Probe.flags & GPUINSTR_BLOCKS))
     Known.collect(*Api, false);
+  if (Releases)
+    Known.releaseUnused(*Api);
 }
 
 void OpenCLBackend::endEnqueue(const Library &Api, Call &Open, Queue &Target) {
   const gpuinstr_probe &Probe = *Open.Probe;
   cl_event *Event = eventArgument(Probe);
+  if (Open.Ignored) {
+    if (Event == ownEventPlace(Open) && *Event)
+      Api.ReleaseEvent(*Event);
+    return;
+  }
   if (!Target.Profiles) {
     Owner.names().note("an OpenCL queue was made without profiling, by code "
                        "that has no probes, so its commands have no device "
@@ -144,7 +151,7 @@ void OpenCLBackend::endEnqueue(const Library &Api, Call &Open, Queue &Target) {
   Command Enqueued{*Event, Target.Target, Open.StartNs, Open.EndNs, {}};
   Work &Description = Enqueued.Description;
   Description.Call = Open.Id;
-  Description.Kind = Probe.kind;
+  Description.Kind = static_cast<uint16_t>(Probe.kind);
   Description.Stream = Open.Stream;
   Description.Device = Open.Device;
   Description.Bytes = Probe.bytes;
@@ -179,9 +186,6 @@ std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
     return std::nullopt;
   if (Query == GPUINSTR_QUERY_EVENT_PROFILING)
     return CL_PROFILING_INFO_NOT_AVAILABLE;
-  // With no reference left, the handle is now another queue's.
-  if (Target->References <= 0)
-    return std::nullopt;
   return queryWithoutFlag(
       *Api, reinterpret_cast<decltype(&clGetCommandQueueInfo)>(Real), Handle,
       Target->Added, Name, Size, Value, SizeOut);

@@ -90,6 +90,8 @@ cl_int queryWithoutFlag(const Library &Api,
       Bits &= ~Flag;
       std::memcpy(Value, &Bits, sizeof Bits);
     }
+    if (Name == CL_QUEUE_REFERENCE_COUNT && Status == CL_SUCCESS && Value)
+      --*static_cast<cl_uint *>(Value);
     return Status;
   }
   PropertyList List(RealSize / sizeof(cl_queue_properties));

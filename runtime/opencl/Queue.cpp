@@ -6,6 +6,7 @@ namespace gpuinstr::opencl {
 namespace {
 
 constexpr size_t BacklogLimit = 1024;
+constexpr uint64_t LongestBacklogNs = 250'000'000;
 /// Commands mostly finish in order. Looking past every unfinished one after
 /// every wait would cost time in the square of the backlog.
 constexpr size_t MostPassedOver = 64;
@@ -45,7 +46,10 @@ bool Queue::add(const Command &Enqueued) {
   const std::lock_guard Guard(Lock);
   Pending.push_back(Enqueued);
   ++Unfinished;
-  return ++AddedSinceCollection % BacklogLimit == 0;
+  if (AddedSinceCollection++ == 0)
+    FirstAddedNs = Enqueued.CallEndNs;
+  return AddedSinceCollection >= BacklogLimit ||
+         Enqueued.CallEndNs > FirstAddedNs + LongestBacklogNs;
 }
 
 bool Queue::collect(const Library &Api, Process &Owner, bool Thoroughly) {

@@ -46,11 +46,13 @@ public:
   std::atomic<uint32_t> Stream{0};
   std::atomic<Device *> Target{nullptr};
   std::atomic<bool> Profiles{false};
+  /// While it is not None we hold a reference, so the handle cannot come again.
   std::atomic<AddedFlag> Added{AddedFlag::None};
   /// The references that probed code holds; 0 when it must be described anew.
   std::atomic<int> References{0};
 
-  /// True when so many are waiting that some should be collected.
+  /// True when so many have waited, or for so long, that they should be
+  /// collected.
   bool add(const Command &Enqueued);
   /// Records finished commands, and never waits. True if none is left.
   bool collect(const Library &Api, Process &Owner, bool Thoroughly);
@@ -60,6 +62,7 @@ private:
   std::deque<Command> Pending;
   std::atomic<size_t> Unfinished{0};
   size_t AddedSinceCollection = 0;
+  uint64_t FirstAddedNs = 0;
 };
 
 } // namespace gpuinstr::opencl

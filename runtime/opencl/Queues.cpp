@@ -6,6 +6,8 @@ namespace gpuinstr::opencl {
 
 void Queues::created(const Library &Api, cl_command_queue Handle,
                      AddedFlag Added) {
+  if (Added != AddedFlag::None && Api.RetainCommandQueue(Handle) != CL_SUCCESS)
+    Added = AddedFlag::None;
   describe(Api, Handle, Added);
 }
 
@@ -22,7 +24,7 @@ Queue *Queues::get(const Library &Api, cl_command_queue Handle) {
   if (!Handle)
     return nullptr;
   Queue *Known = find(Handle);
-  return Known && Known->References > 0
+  return Known && (Known->References > 0 || Known->Added != AddedFlag::None)
              ? Known
              : describe(Api, Handle, AddedFlag::None);
 }
@@ -47,6 +49,7 @@ Queue *Queues::describe(const Library &Api, cl_command_queue Handle,
   State.Added = Added;
   State.References = 1;
   if (IsNew) {
+    Place->second.Handle = Handle;
     Place->second.Older = Newest;
     Newest = &Place->second;
     Epoch = newEpoch();
@@ -72,6 +75,22 @@ Device &Queues::device(const Library &Api, cl_device_id Handle) {
     Place->second.Record = Owner.names().define(Record);
   }
   return Place->second;
+}
+
+void Queues::releaseUnused(const Library &Api) {
+  // One thread at a time, or another could ask about a queue just released.
+  if (Releasing.exchange(true))
+    return;
+  for (Entry *Next = Newest; Next; Next = Next->Older) {
+    if (Next->State.Added == AddedFlag::None ||
+        query<cl_uint>(Api.GetCommandQueueInfo, Next->Handle,
+                       CL_QUEUE_REFERENCE_COUNT) != 1U)
+      continue;
+    Next->State.References = 0;
+    Next->State.Added = AddedFlag::None;
+    Api.ReleaseCommandQueue(Next->Handle);
+  }
+  Releasing = false;
 }
 
 bool Queues::collect(const Library &Api, bool Thoroughly) {

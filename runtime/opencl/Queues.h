@@ -22,9 +22,13 @@ public:
   /// work.
   bool collect(const Library &Api, bool Thoroughly);
 
+  /// Lets go of the queues that nobody else holds any more.
+  void releaseUnused(const Library &Api);
+
 private:
   struct Entry {
     Queue State;
+    cl_command_queue Handle;
     Entry *Older;
   };
 
@@ -33,6 +37,7 @@ private:
   Process &Owner;
   std::atomic<uint64_t> Epoch{newEpoch()};
   std::atomic<Entry *> Newest{nullptr};
+  std::atomic<bool> Releasing{false};
   std::mutex Lock;
   std::unordered_map<cl_command_queue, Entry> ByHandle;
   std::unordered_map<cl_device_id, Device> Devices;

@@ -22,7 +22,7 @@ int main() {
   cublasHandle_t Blas = nullptr;
   MUST(cublasCreate(&Blas));
   // CHECK: libraries.cu:[[@LINE+2]] kernel <<<>>> {{.*}} calls=1 failed=0 timed=1
-  // CHECK: libraries.cu:[[@LINE+1]] alloc cudaMalloc calls=1 failed=0 timed=0 bytes=4000
+  // CHECK: libraries.cu:[[@LINE+1]] alloc cuMemAlloc calls=1 failed=0 timed=0 bytes=4000
   thrust::device_vector<float> Values(1000, 1);
   scale(Blas, Values.data().get(), 1000);
   scale(Blas, Values.data().get(), 1000);

@@ -27,7 +27,8 @@ def text(value):
 
 def check(report):
     for row in report["rows"]:
-        assert row["failed"] + row["timed"] <= row["calls"], row
+        if row["kind"] != "range":
+            assert row["failed"] + row["timed"] <= row["calls"], row
         assert row["timed"] == 0 or row["device_ns"] is not None, row
         if row["timed"]:
             assert row["device_min_ns"] <= row["device_max_ns"] <= row["device_ns"], row

@@ -59,6 +59,9 @@ void ActivityReader::read(uint8_t *Buffer, size_t Size) {
       addWork(Memset, GPUINSTR_KIND_MEMSET, {}).Bytes = Memset.bytes;
       break;
     }
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      addManagedActivity(as<CUpti_ActivityUnifiedMemoryCounter2>(Activity));
+      break;
     default:
       break;
     }
@@ -69,6 +72,11 @@ void ActivityReader::read(uint8_t *Buffer, size_t Size) {
 template <typename Record>
 Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
                               std::string_view Name) {
+  const std::optional<Issuer> Source = Calls.match(Activity.correlationId);
+  const uint32_t Origin =
+      Activity.graphNodeId ? Nodes.operationOf(Activity.graphNodeId) : 0;
+  if ((Source && Source->Ignored) || Origin == GraphNodes::Excluded)
+    return Discarded;
   Work &Done = Batch.emplace_back();
   Done.Kind = Kind;
   Done.StartNs = Activity.start;
@@ -77,7 +85,6 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
   if (!Done.Timed && !Forced)
     Owner.file().countLoss(format::Loss::Timestamps);
 
-  const std::optional<Issuer> Source = Calls.match(Activity.correlationId);
   if (Source) {
     Done.Call = Source->Call;
     Done.Stream = Source->Stream;
@@ -89,9 +96,10 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
       return Done;
   } else {
     Done.Flags = format::CountsAsCall;
+    Done.Range = Source ? Source->Range : 0;
     Done.Device = Devices.device(Activity.deviceId);
     // A node of unknown origin stays with the line that launched its graph.
-    if (const uint32_t Origin = Nodes.operationOf(Activity.graphNodeId))
+    if (Origin)
       Done.Call.Operation = Origin;
   }
   Done.Name = Name.empty() ? 0 : Owner.names().string(Name);
@@ -108,6 +116,31 @@ void ActivityReader::addKernel(const CUpti_ActivityKernel9 &Kernel) {
                           static_cast<uint32_t>(Kernel.staticSharedMemory),
                           static_cast<uint32_t>(Kernel.dynamicSharedMemory),
                           Kernel.localMemoryPerThread};
+}
+
+void ActivityReader::addManagedActivity(
+    const CUpti_ActivityUnifiedMemoryCounter2 &Counter) {
+  format::ManagedActivity More{};
+  switch (Counter.counterKind) {
+  case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
+  case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD:
+    More.BytesToDevice = Counter.value;
+    break;
+  case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
+    More.BytesToHost = Counter.value;
+    break;
+  case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
+    More.GpuFaults = Counter.value;
+    break;
+  case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT:
+    More.CpuFaults = 1;
+    break;
+  default:
+    return;
+  }
+  if ((More.BytesToDevice || More.BytesToHost) && Counter.end > Counter.start)
+    More.MigrationNs = Counter.end - Counter.start;
+  Owner.memory().addManagedActivity(Counter.address, Counter.start, More);
 }
 
 template <typename Record> void ActivityReader::addCopy(const Record &Copy) {

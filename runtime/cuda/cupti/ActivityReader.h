@@ -24,6 +24,7 @@ private:
   Work &addWork(const Record &Activity, gpuinstr_kind Kind,
                 std::string_view Name);
   void addKernel(const CUpti_ActivityKernel9 &Kernel);
+  void addManagedActivity(const CUpti_ActivityUnifiedMemoryCounter2 &Counter);
   template <typename Record> void addCopy(const Record &Copy);
 
   Process &Owner;
@@ -35,6 +36,8 @@ private:
 
   std::mutex Lock;
   std::vector<Work> Batch;
+  /// Where the work of an ignored call goes.
+  Work Discarded;
 };
 
 } // namespace gpuinstr::cuda

@@ -3,29 +3,35 @@
 namespace gpuinstr::cuda {
 namespace {
 
-/// Stands in for the probe that a call from unwrapped code does not have.
-thread_local gpuinstr_probe Unprobed;
+/// Stand in for the probes that calls from unwrapped code do not have. A call
+/// that is only timed may have one inside it that issues work.
+thread_local std::array<gpuinstr_probe, 2> StandIns;
+thread_local bool InOwnCalls = false;
+
+gpuinstr_probe &standInFor(const TracedFunction &Function) {
+  return StandIns[Function.Kind == GPUINSTR_KIND_OTHER];
+}
+
+bool issuesWork(gpuinstr_kind Kind) {
+  return Kind != GPUINSTR_KIND_OTHER && Kind != GPUINSTR_KIND_ALLOC &&
+         Kind != GPUINSTR_KIND_FREE;
+}
 
 } // namespace
 
+CallFollower::OwnCalls::OwnCalls() { InOwnCalls = true; }
+CallFollower::OwnCalls::~OwnCalls() { InOwnCalls = false; }
+
 CUptiResult CallFollower::subscribe() {
-  // Well past the last id of any release so far.
-  constexpr CUpti_CallbackId IdLimit = 2048;
   if (const CUptiResult Result = Api.Subscribe(&Subscriber, onCallback, this))
     return Result;
-  Functions.resize(IdLimit);
-  for (CUpti_CallbackId Id = 1; Id < IdLimit; ++Id) {
-    const char *Name = nullptr;
-    if (Api.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, Id, &Name) !=
-            CUPTI_SUCCESS ||
-        !Name)
-      continue;
-    Functions[Id] = classifyDriverFunction(Name);
-    if (Functions[Id])
-      Api.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_DRIVER_API, Id);
-  }
+  const TimedApis &Timed = currentRun().Options.Apis;
+  enableFunctions(CUPTI_CB_DOMAIN_DRIVER_API, Timed.Driver);
+  if (Timed.Runtime)
+    enableFunctions(CUPTI_CB_DOMAIN_RUNTIME_API, true);
   for (const CUpti_CallbackId Id :
-       {CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
+       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+        CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
         CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
         CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
         CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING})
@@ -33,64 +39,90 @@ CUptiResult CallFollower::subscribe() {
   return CUPTI_SUCCESS;
 }
 
+void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All) {
+  // Well past the last id of any release so far.
+  constexpr CUpti_CallbackId IdLimit = 2048;
+  auto &Functions =
+      Domain == CUPTI_CB_DOMAIN_DRIVER_API ? DriverFunctions : RuntimeFunctions;
+  Functions.resize(IdLimit);
+  for (CUpti_CallbackId Id = 1; Id < IdLimit; ++Id) {
+    const char *Name = nullptr;
+    if (Api.GetCallbackName(Domain, Id, &Name) != CUPTI_SUCCESS || !Name)
+      continue;
+    Functions[Id] = classifyFunction(Name, All);
+    if (Functions[Id])
+      Api.EnableCallback(1, Subscriber, Domain, Id);
+  }
+}
+
 void CallFollower::onCallback(void *Self, CUpti_CallbackDomain Domain,
                               CUpti_CallbackId Id, const void *Data) {
   auto &Follower = *static_cast<CallFollower *>(Self);
-  if (&Follower.Owner != Process::ifStarted())
-    return; // A forked child.
+  // In a forked child the follower is the parent's.
+  if (&Follower.Owner != Process::ifStarted() || InOwnCalls)
+    return;
   shielded([&] {
     if (Domain == CUPTI_CB_DOMAIN_RESOURCE) {
       Follower.onResource(Id, *static_cast<const CUpti_ResourceData *>(Data));
       return;
     }
-    const auto &Function = Follower.Functions.at(Id);
-    const auto &Driver = *static_cast<const CUpti_CallbackData *>(Data);
-    if (Driver.callbackSite == CUPTI_API_EXIT)
-      Follower.onDriverExit(Driver);
+    const auto &Function = Domain == CUPTI_CB_DOMAIN_DRIVER_API
+                               ? Follower.DriverFunctions.at(Id)
+                               : Follower.RuntimeFunctions.at(Id);
+    const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
+    if (Function && Given.callbackSite == CUPTI_API_EXIT)
+      Follower.onExit(*Function, Given);
     else if (Function)
-      Follower.onDriverEnter(*Function, Driver);
+      Follower.onEnter(*Function, Given);
   });
 }
 
-void CallFollower::onDriverEnter(const WorkFunction &Function,
-                                 const CUpti_CallbackData &Data) {
-  *Data.correlationData = 0;
+void CallFollower::onEnter(const TracedFunction &Function,
+                           const CUpti_CallbackData &Data) {
   ThreadLog *Thread = Owner.thread();
   if (!Thread)
     return;
   Call *Open = Thread->innermost();
-  if (!Open || Open->Kind != Function.Kind) {
+  // What a call does inside itself is not the program's call, unless it is work
+  // of another kind, or memory that no probe follows.
+  const bool IsPartOfOpen =
+      Open &&
+      (issuesWork(Function.Kind) ? Open->Kind == Function.Kind
+                                 : Function.Kind == GPUINSTR_KIND_OTHER ||
+                                       Open->Probe != &StandIns[1]);
+  if (!IsPartOfOpen)
     Open = beginUnprobed(*Thread, Function, Data);
-    *Data.correlationData = Open ? 1 : 0;
-  }
-  if (!Open)
+  if (!Open || !issuesWork(Function.Kind))
     return;
   // A call may go to the driver several times, and is still one call.
   const bool IsFurtherPiece =
       Open->VendorId != 0 && Open->VendorId != Data.correlationId;
   Open->VendorId = Data.correlationId;
-  Calls.remember(Data.correlationId, {Open->Id, Open->Device, Open->Stream,
-                                      Open->Name == 0, IsFurtherPiece});
+  Calls.remember(Data.correlationId,
+                 {Open->Id, Open->Device, Open->Stream, Open->Range,
+                  Open->Ignored, Open->Name == 0, IsFurtherPiece});
 }
 
 Call *CallFollower::beginUnprobed(ThreadLog &Thread,
-                                  const WorkFunction &Function,
+                                  const TracedFunction &Function,
                                   const CUpti_CallbackData &Data) {
-  Unprobed = {};
-  Unprobed.backend = GPUINSTR_BACKEND_CUDA;
-  Unprobed.kind = Function.Kind;
-  Unprobed.frame = __builtin_frame_address(0);
-  Call *Open = Thread.open(Unprobed);
+  gpuinstr_probe &Probe = standInFor(Function) = {};
+  Probe.backend = GPUINSTR_BACKEND_CUDA;
+  Probe.kind = Function.Kind;
+  Probe.frame = __builtin_frame_address(0);
+  Function.Describe(Data.functionParams, Probe);
+  Call *Open = Thread.open(Probe);
   if (!Open)
     return nullptr;
+  Open->BackendState = const_cast<TracedFunction *>(&Function);
   uint32_t Ordinal = 0;
   if (Data.context)
     Api.GetDeviceId(Data.context, &Ordinal);
   Open->Device = Devices.device(Ordinal);
-  if (Function.StreamOf)
+  if (Probe.flags & GPUINSTR_HAS_STREAM)
     Open->Stream = Devices
-                       .stream(Function.StreamOf(Data.functionParams),
-                               Function.ZeroIsPerThread, Ordinal, Thread.id())
+                       .stream(Probe.stream, Function.ZeroIsPerThread, Ordinal,
+                               Thread.id())
                        .Id;
   OpenLaunch *Launch = nullptr;
   if (Function.Kind == GPUINSTR_KIND_KERNEL) {
@@ -104,32 +136,46 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
   } else {
     unwindFrames(Path);
   }
+  Owner.memory().begin(*Open);
   Thread.count(*Open, Launch ? Launch->Site : Function.Site.c_str(), Path);
   return Open;
 }
 
-void CallFollower::onDriverExit(const CUpti_CallbackData &Data) {
-  ThreadLog *Thread = *Data.correlationData ? Owner.thread() : nullptr;
-  Call *Open = Thread ? Thread->find(Unprobed) : nullptr;
-  if (!Open)
+void CallFollower::onExit(const TracedFunction &Function,
+                          const CUpti_CallbackData &Data) {
+  ThreadLog *Thread = Owner.thread();
+  gpuinstr_probe &Probe = standInFor(Function);
+  Call *Open = Thread ? Thread->find(Probe) : nullptr;
+  if (!Open || Open->BackendState != &Function)
     return;
   Open->EndNs = os::monotonicNs();
-  Unprobed.status = *static_cast<const CUresult *>(Data.functionReturnValue);
+  if (Function.ReturnsStatus)
+    Probe.status = *static_cast<const int *>(Data.functionReturnValue);
+  if (Probe.status == CUDA_ERROR_NOT_READY)
+    Probe.status = 0;
+  if (Probe.status == 0)
+    Function.DescribeResult(Data.functionParams, Probe);
   end(*Open);
+  Owner.memory().end(*Open);
   Thread->close(*Open);
 }
 
 void CallFollower::end(Call &Open) {
-  if (Open.VendorId == 0)
-    return;
-  if (Open.Captured)
+  if (Open.Probe->memory == GPUINSTR_MEMORY_MANAGED && ManagedFailure)
+    Owner.names().note("managed memory's migrations and faults are unknown: " +
+                       Api.describe(ManagedFailure));
+  if (Open.Captured && Open.VendorId)
     Calls.forget(Open.VendorId);
-  else
+  else if (Open.VendorId || Open.Probe->memory == GPUINSTR_MEMORY_MANAGED)
     Owner.expectWorkAtExit();
 }
 
 void CallFollower::onResource(CUpti_CallbackId Id,
                               const CUpti_ResourceData &Data) {
+  if (Id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+    enableManagedCounters();
+    return;
+  }
   if (Id == CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING) {
     Devices.forgetStream(
         reinterpret_cast<uintptr_t>(Data.resourceHandle.stream));
@@ -148,6 +194,27 @@ void CallFollower::onResource(CUpti_CallbackId Id,
     Nodes.retire(Node);
 }
 
+// They can be configured only once the driver is up.
+void CallFollower::enableManagedCounters() {
+  if (CountsManaged.exchange(true))
+    return;
+  std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> Counters;
+  for (const auto Kind :
+       {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
+        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
+        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
+        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT,
+        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT})
+    Counters.push_back(
+        {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, Kind,
+         0, 1});
+  CUptiResult Result = Api.ActivityConfigureUnifiedMemoryCounter(
+      Counters.data(), static_cast<uint32_t>(Counters.size()));
+  if (!Result)
+    Result = Api.ActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+  ManagedFailure = Result;
+}
+
 void CallFollower::onNodeCreated(uint64_t Node) {
   ThreadLog *Thread = Owner.thread();
   Call *Open = Thread ? Thread->innermost() : nullptr;
@@ -156,7 +223,7 @@ void CallFollower::onNodeCreated(uint64_t Node) {
                  (Open->VendorId && Open->Kind != GPUINSTR_KIND_GRAPH)))
     return;
   Open->Captured = true;
-  Nodes.add(Node, Open->Id.Operation);
+  Nodes.add(Node, Open->Excluded ? GraphNodes::Excluded : Open->Id.Operation);
 }
 
 uint64_t CallFollower::nodeId(CUgraphNode Node) const {

@@ -1,6 +1,6 @@
 // Follows driver calls and graph nodes through CUPTI's callbacks, to learn
-// which call each piece of work comes from. A driver call that no probe
-// surrounds is counted here, with a path from the unwind tables.
+// which call each piece of work comes from. A call that no probe surrounds is
+// counted here, with a path from the unwind tables.
 #ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_CALLFOLLOWER_H
 #define GPUINSTR_RUNTIME_CUDA_CUPTI_CALLFOLLOWER_H
 
@@ -8,7 +8,7 @@
 #include "cuda/Topology.h"
 #include "cuda/cupti/Issuers.h"
 #include "cuda/cupti/Library.h"
-#include "cuda/cupti/WorkFunctions.h"
+#include "cuda/cupti/TracedFunctions.h"
 
 namespace gpuinstr::cuda {
 
@@ -18,6 +18,14 @@ public:
                Correlations &Calls, GraphNodes &Nodes)
       : Owner(Owner), Api(Api), Devices(Devices), Calls(Calls), Nodes(Nodes) {}
 
+  /// While one lives, this thread's CUDA calls are ours, not the program's.
+  struct OwnCalls {
+    OwnCalls();
+    ~OwnCalls();
+    OwnCalls(const OwnCalls &) = delete;
+    OwnCalls &operator=(const OwnCalls &) = delete;
+  };
+
   CUptiResult subscribe();
   void unsubscribe() { Api.Unsubscribe(Subscriber); }
   /// Any call that issued work through the driver has returned.
@@ -26,12 +34,13 @@ public:
 private:
   static void CUPTIAPI onCallback(void *Self, CUpti_CallbackDomain Domain,
                                   CUpti_CallbackId Id, const void *Data);
-  void onDriverEnter(const WorkFunction &Function,
-                     const CUpti_CallbackData &Data);
-  void onDriverExit(const CUpti_CallbackData &Data);
-  Call *beginUnprobed(ThreadLog &Thread, const WorkFunction &Function,
+  void enableFunctions(CUpti_CallbackDomain Domain, bool All);
+  void onEnter(const TracedFunction &Function, const CUpti_CallbackData &Data);
+  void onExit(const TracedFunction &Function, const CUpti_CallbackData &Data);
+  Call *beginUnprobed(ThreadLog &Thread, const TracedFunction &Function,
                       const CUpti_CallbackData &Data);
   void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data);
+  void enableManagedCounters();
   void onNodeCreated(uint64_t Node);
   uint64_t nodeId(CUgraphNode Node) const;
 
@@ -42,7 +51,10 @@ private:
   GraphNodes &Nodes;
   CUpti_SubscriberHandle Subscriber = nullptr;
   /// By callback id.
-  std::vector<std::optional<WorkFunction>> Functions;
+  std::vector<std::optional<TracedFunction>> DriverFunctions;
+  std::vector<std::optional<TracedFunction>> RuntimeFunctions;
+  std::atomic<bool> CountsManaged{false};
+  std::atomic<CUptiResult> ManagedFailure{CUPTI_SUCCESS};
 };
 
 } // namespace gpuinstr::cuda

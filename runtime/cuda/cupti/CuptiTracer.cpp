@@ -136,8 +136,10 @@ void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
 
 void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   const std::lock_guard Guard(FlushLock);
-  if (Lent == 0 || (UnlessExiting && Exiting))
+  // The driver keeps managed memory's records until they are asked for.
+  if ((Lent == 0 && !Owner.memory().hasManaged()) || (UnlessExiting && Exiting))
     return;
+  const CallFollower::OwnCalls Unfollowed;
   Devices.describeDevices(DriverApi);
   Api.ActivityFlushAll(Flags);
 }

@@ -13,6 +13,8 @@ struct Issuer {
   CallId Call;
   format::DeviceRecord *Device;
   uint32_t Stream;
+  uint32_t Range;
+  bool Ignored;
   /// The call could not name its kernel or direction.
   bool NeedsName;
   /// An activity record has been matched with it before.
@@ -50,6 +52,9 @@ private:
 
 class GraphNodes {
 public:
+  /// Stands for the operation of a node whose site --select leaves out.
+  static constexpr uint32_t Excluded = UINT32_MAX;
+
   void add(uint64_t Node, uint32_t Operation);
   void clone(uint64_t Original, uint64_t Copy);
   /// Kept a while longer, for records that CUPTI still holds.

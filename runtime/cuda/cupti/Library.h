@@ -12,6 +12,7 @@
   F(Subscribe)                                                                 \
   F(Unsubscribe)                                                               \
   F(EnableCallback)                                                            \
+  F(ActivityConfigureUnifiedMemoryCounter)                                     \
   F(GetCallbackName)                                                           \
   F(GetDeviceId)                                                               \
   F(GetGraphNodeId)                                                            \

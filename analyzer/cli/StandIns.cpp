@@ -1,0 +1,119 @@
+#include "cli/StandIns.h"
+
+#include "gpuinstr/Installation.h"
+#include "gpuinstr/Subprocess.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
+
+#include <map>
+
+namespace gpuinstr {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+template <typename Action>
+void forEachEntry(const llvm::Twine &Folder, Action Visit) {
+  std::error_code Error;
+  for (fs::directory_iterator Next(Folder, Error), End; !Error && Next != End;
+       Next.increment(Error))
+    Visit(Next->path());
+}
+
+/// By name; the first on PATH wins.
+std::map<std::string, std::string> compilersOnPath() {
+  const llvm::Regex IsCompiler("^(([a-z0-9_]+-)+linux[a-z_-]*-)?(cc|c\\+\\+|"
+                               "gcc|g\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$|"
+                               "^(nvcc|ccache|mpicc|mpicxx|mpic\\+\\+|mpiCC)$");
+  std::map<std::string, std::string> Found;
+  const std::string Search = variable("PATH");
+  for (const llvm::StringRef Folder : llvm::split(Search, ':'))
+    if (path::is_absolute(Folder) && !fs::exists(Folder + "/.gpuinstr"))
+      forEachEntry(Folder, [&](const std::string &Program) {
+        if (IsCompiler.match(path::filename(Program)) &&
+            fs::can_execute(Program))
+          Found.try_emplace(path::filename(Program).str(), Program);
+      });
+  return Found;
+}
+
+std::string shellWord(llvm::StringRef Text) {
+  std::string Word = "'";
+  for (const char C : Text)
+    Word += C == '\'' ? "'\\''" : std::string{C};
+  return Word + "'";
+}
+
+llvm::Error writeFile(const std::string &Path, const std::string &Text) {
+  if (llvm::Error Failure =
+          llvm::writeToOutput(Path, [&](llvm::raw_ostream &Out) {
+            Out << Text;
+            return llvm::Error::success();
+          }))
+    return Failure;
+  return llvm::errorCodeToError(
+      fs::setPermissions(Path, fs::owner_all | fs::all_read | fs::all_exe));
+}
+
+/// Makefiles find the toolkit from `which nvcc`, so the stand-in needs one
+/// around it too.
+void mirrorToolkit(llvm::StringRef Nvcc, const std::string &Folder) {
+  llvm::SmallString<256> Real;
+  if (fs::real_path(Nvcc, Real))
+    return;
+  const llvm::StringRef Programs = path::parent_path(Real);
+  const auto LinkInto = [](const std::string &Target) {
+    return [Target](const std::string &Entry) {
+      std::ignore =
+          fs::create_link(Entry, Target + "/" + path::filename(Entry));
+    };
+  };
+  forEachEntry(path::parent_path(Programs), LinkInto(Folder));
+  // Not all of /usr/bin, where a distribution has put nvcc.
+  if (fs::exists(Programs + "/nvcc.profile") && !fs::exists(Programs + "/env"))
+    forEachEntry(Programs, LinkInto(Folder + "/bin"));
+}
+
+llvm::Error populate(const std::string &Folder,
+                     const std::map<std::string, std::string> &Scripts) {
+  if (const std::error_code Error = fs::create_directories(Folder + "/bin"))
+    return llvm::createFileError(Folder, Error);
+  for (const auto &[Name, Script] : Scripts)
+    if (llvm::Error Failure = writeFile(Folder + "/bin/" + Name, Script))
+      return Failure;
+  return llvm::Error::success();
+}
+
+} // namespace
+
+llvm::Expected<std::string> makeStandIns() {
+  const std::map<std::string, std::string> Compilers = compilersOnPath();
+  std::map<std::string, std::string> Scripts = {{".gpuinstr", ""}};
+  std::string All;
+  for (const auto &[Name, Program] : Compilers)
+    All += Scripts[Name] = "#!/bin/sh\nexec " +
+                           shellWord(installation::wrapper()) + " " +
+                           shellWord(Program) + " \"$@\"\n";
+  llvm::SmallString<256> Cache;
+  path::cache_directory(Cache);
+  std::string Folder = (Cache + "/gpuinstr/compilers/" +
+                        llvm::utohexstr(llvm::xxh3_64bits(All), true))
+                           .str();
+  // With no home to write in, a folder that lasts until the next restart.
+  if (Cache.empty() || llvm::errorToBool(populate(Folder, Scripts))) {
+    if (const std::error_code Error =
+            fs::createUniqueDirectory("gpuinstr", Cache))
+      return llvm::createFileError("a temporary folder", Error);
+    Folder = Cache.str();
+    if (llvm::Error Failure = populate(Folder, Scripts))
+      return Failure;
+  }
+  if (const auto Nvcc = Compilers.find("nvcc"); Nvcc != Compilers.end())
+    mirrorToolkit(Nvcc->second, Folder);
+  return Folder;
+}
+
+} // namespace gpuinstr

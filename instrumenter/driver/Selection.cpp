@@ -1,0 +1,184 @@
+#include "driver/Selection.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+/// The whole of Text. AnyRun matches any text, and '?' any one character.
+bool matches(llvm::StringRef Pattern, llvm::StringRef Text, char AnyRun) {
+  size_t P = 0;
+  size_t LastRun = llvm::StringRef::npos;
+  size_t RunEnd = 0;
+  for (size_t T = 0; T < Text.size();) {
+    if (P < Pattern.size() && Pattern[P] == AnyRun) {
+      LastRun = ++P;
+      RunEnd = T;
+    } else if (P < Pattern.size() &&
+               (Pattern[P] == '?' || Pattern[P] == Text[T])) {
+      ++P;
+      ++T;
+    } else if (LastRun != llvm::StringRef::npos) {
+      P = LastRun;
+      T = ++RunEnd;
+    } else {
+      return false;
+    }
+  }
+  return Pattern.substr(P).find_first_not_of(AnyRun) == llvm::StringRef::npos;
+}
+
+/// People space a signature as they like: `int *`, `int*`, `( void )`.
+std::string canonical(llvm::StringRef Signature) {
+  const auto IsWordy = [](char C) {
+    return llvm::isAlnum(C) || llvm::StringRef("_#?").contains(C);
+  };
+  std::string Result;
+  llvm::SmallVector<llvm::StringRef> Words;
+  llvm::SplitString(Signature, Words, " \t");
+  for (const llvm::StringRef Word : Words)
+    Result +=
+        (!Result.empty() && IsWordy(Result.back()) && IsWordy(Word.front())
+             ? " "
+             : "") +
+        Word.str();
+  if (const size_t Void = Result.find("(void)"); Void != std::string::npos)
+    Result.erase(Void + 1, 4);
+  return Result;
+}
+
+bool matchesRoutine(llvm::StringRef Pattern, const SiteScope &Site) {
+  // TAU marks a C function with a " C" at the end.
+  if (Pattern.ends_with(")C"))
+    Pattern = Pattern.drop_back();
+  const std::string Call = (Site.Function + Site.Parameters).str();
+  return !Site.Function.empty() &&
+         llvm::any_of(std::array{Site.Function.str(), Call,
+                                 Site.ResultType.str() + " " + Call},
+                      [&](const std::string &Form) {
+                        return matches(Pattern, canonical(Form), '#');
+                      });
+}
+
+bool matchesFile(llvm::StringRef Pattern, llvm::StringRef File) {
+  if (!Pattern.contains('/'))
+    return matches(Pattern, llvm::sys::path::filename(File), '*');
+  // A build may name the file otherwise, so a relative pattern may match the
+  // end of its path.
+  llvm::SmallString<256> Absolute(File);
+  std::ignore = llvm::sys::fs::make_absolute(Absolute);
+  llvm::sys::path::remove_dots(Absolute, true);
+  Pattern.consume_front("./");
+  return matches(Pattern, File, '*') || matches(Pattern, Absolute, '*') ||
+         matches("*/" + Pattern.str(), Absolute, '*');
+}
+
+/// Editors on Windows save with a byte-order mark, and some as UTF-16.
+std::string decoded(llvm::StringRef Bytes) {
+  std::string Text;
+  const llvm::ArrayRef<char> Raw(Bytes.data(), Bytes.size());
+  if (!llvm::hasUTF16ByteOrderMark(Raw) || Bytes.size() % 2 ||
+      !llvm::convertUTF16ToUTF8String(Raw, Text))
+    Text = Bytes.substr(Bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  for (size_t At = 0; (At = Text.find("\xc2\xa0", At)) != std::string::npos;)
+    Text.replace(At, 2, " ");
+  if (Text.find('\n') == std::string::npos)
+    std::replace(Text.begin(), Text.end(), '\r', '\n');
+  return Text;
+}
+
+} // namespace
+
+llvm::Expected<Selection> Selection::read(const std::string &Path) {
+  if (Path.empty())
+    return Selection();
+  const auto File = llvm::MemoryBuffer::getFile(Path);
+  if (!File)
+    return llvm::createStringError("cannot read the selection " + Path + ": " +
+                                   File.getError().message());
+  return parse((*File)->getBuffer(), Path);
+}
+
+Selection::Patterns *Selection::listNamed(llvm::StringRef Name) {
+  return Name == "INCLUDE_LIST"        ? &IncludedRoutines
+         : Name == "EXCLUDE_LIST"      ? &ExcludedRoutines
+         : Name == "FILE_INCLUDE_LIST" ? &IncludedFiles
+         : Name == "FILE_EXCLUDE_LIST" ? &ExcludedFiles
+                                       : nullptr;
+}
+
+Selection Selection::parse(llvm::StringRef Bytes, const std::string &Path) {
+  Selection Result;
+  std::string Section;
+  unsigned SectionLine = 0;
+  unsigned Number = 0;
+  const auto Complain = [&](unsigned Line, const std::string &Message) {
+    Result.Problems.push_back({Path + ":" + std::to_string(Line), Message});
+  };
+  const auto EndSection = [&] {
+    if (!Section.empty())
+      Complain(SectionLine, "BEGIN_" + Section + " has no END_" + Section);
+  };
+  const std::string Text = decoded(Bytes);
+  for (llvm::StringRef Line : llvm::split(Text, '\n')) {
+    ++Number;
+    Line = Line.trim();
+    if (Line.empty() || Line.starts_with("#"))
+      continue;
+    const std::string Upper = Line.split('#').first.rtrim().upper();
+    llvm::StringRef Marker = Upper;
+    const bool Begins = Marker.consume_front("BEGIN_");
+    const bool IsMarker =
+        (Begins || Marker.consume_front("END_")) &&
+        (Result.listNamed(Marker) || Marker == "INSTRUMENT_SECTION");
+    if (IsMarker && Begins) {
+      EndSection();
+      Section = Marker;
+      SectionLine = Number;
+    } else if (IsMarker) {
+      if (Marker != Section)
+        Complain(Number,
+                 "END_" + Marker.str() + " has no BEGIN_" + Marker.str());
+      Section.clear();
+    } else if (Patterns *List = Result.listNamed(Section)) {
+      if (Line.starts_with("\"") && (Line.size() < 2 || !Line.ends_with("\"")))
+        Complain(Number, "this line is ignored: its quote is not closed");
+      else
+        List->push_back(llvm::StringRef(Section).starts_with("FILE")
+                            ? Line.trim('"').str()
+                            : canonical(Line.trim('"')));
+    } else {
+      Complain(Number,
+               Section.empty()
+                   ? "this line is ignored: it is in no list, and starts none"
+                   : "this line is ignored: only GPU calls are probed, so "
+                     "there are no instrument commands");
+    }
+  }
+  EndSection();
+  return Result;
+}
+
+bool Selection::excludes(const SiteScope &Site) const {
+  const auto NamesRoutine = [&](const Patterns &List) {
+    return llvm::any_of(
+        List, [&](const std::string &P) { return matchesRoutine(P, Site); });
+  };
+  const auto NamesFile = [&](const Patterns &List) {
+    return llvm::any_of(
+        List, [&](const std::string &P) { return matchesFile(P, Site.File); });
+  };
+  if (NamesRoutine(ExcludedRoutines) || NamesFile(ExcludedFiles))
+    return true;
+  // Thrust works for whoever calls it, and that may be an included routine.
+  return !Site.InLibrary &&
+         ((!IncludedRoutines.empty() && !NamesRoutine(IncludedRoutines)) ||
+          (!IncludedFiles.empty() && !NamesFile(IncludedFiles)));
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,45 @@
+// A selective-instrumentation file, in TAU's format.
+#ifndef GPUINSTR_INSTRUMENTER_DRIVER_SELECTION_H
+#define GPUINSTR_INSTRUMENTER_DRIVER_SELECTION_H
+
+#include "driver/Messages.h"
+
+#include "llvm/Support/Error.h"
+
+namespace gpuinstr {
+
+/// Where a call stands.
+struct SiteScope {
+  llvm::StringRef File;
+  /// Qualified; empty outside any function.
+  llvm::StringRef Function;
+  llvm::StringRef ResultType;
+  /// With their parentheses, and any const after them.
+  llvm::StringRef Parameters;
+  bool InLibrary = false;
+};
+
+class Selection {
+public:
+  /// An empty Path selects everything.
+  static llvm::Expected<Selection> read(const std::string &Path);
+  static Selection parse(llvm::StringRef Text, const std::string &Path);
+
+  bool excludes(const SiteScope &Site) const;
+  /// Lines that could not be used.
+  const std::vector<Shortfall> &problems() const { return Problems; }
+
+private:
+  using Patterns = std::vector<std::string>;
+  Patterns *listNamed(llvm::StringRef Name);
+
+  Patterns IncludedRoutines;
+  Patterns ExcludedRoutines;
+  Patterns IncludedFiles;
+  Patterns ExcludedFiles;
+  std::vector<Shortfall> Problems;
+};
+
+} // namespace gpuinstr
+
+#endif

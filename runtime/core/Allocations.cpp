@@ -1,0 +1,141 @@
+#include "core/Allocations.h"
+
+#include "core/ThreadLog.h"
+
+#include <algorithm>
+
+namespace gpuinstr {
+
+void Allocations::begin(const Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  if (Probe.kind != GPUINSTR_KIND_FREE || (Probe.flags & GPUINSTR_ADDRESS_LIST))
+    return;
+  const std::lock_guard Guard(Lock);
+  release(Probe.address);
+}
+
+void Allocations::end(const Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  const bool Allocates = Probe.memory == GPUINSTR_MEMORY_DEVICE ||
+                         Probe.memory == GPUINSTR_MEMORY_MANAGED;
+  constexpr unsigned Relevant = GPUINSTR_ADDRESS_LIST |
+                                GPUINSTR_RETAINS_MEMORY |
+                                GPUINSTR_RELEASES_CONTEXT;
+  if (Probe.status != 0 || (!Allocates && !(Probe.flags & Relevant)))
+    return;
+  const std::lock_guard Guard(Lock);
+  if (Allocates) {
+    add(Open);
+  } else if (Probe.flags & GPUINSTR_ADDRESS_LIST) {
+    const auto *List = reinterpret_cast<void *const *>(Probe.address);
+    for (uint64_t I = 0; I < Probe.source; ++I)
+      release(reinterpret_cast<uintptr_t>(List[I]));
+  } else if (Probe.flags & GPUINSTR_RETAINS_MEMORY) {
+    if (const auto Known = Live.find(Probe.address); Known != Live.end())
+      ++Known->second.References;
+  } else if (Open.Device) {
+    // Resetting a CUDA device frees all its memory.
+    for (auto Next = Live.begin(); Next != Live.end();)
+      Next = Next->second.Pool->Device == Open.Device->Id ? remove(Next)
+                                                          : std::next(Next);
+  }
+}
+
+void Allocations::add(const Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  if (!Probe.address || !Probe.bytes)
+    return;
+  // Its earlier use was freed where no probe saw it.
+  if (const auto Stale = Live.find(Probe.address); Stale != Live.end())
+    remove(Stale);
+  const uint32_t Device = Open.Device && Probe.backend == GPUINSTR_BACKEND_CUDA
+                              ? Open.Device->Id
+                              : 0;
+  format::MemoryPoolRecord *&Pool = PoolsByDevice[Device];
+  if (!Pool)
+    Pool = Names.define(format::MemoryPoolRecord{0, Device, 0, 0, 0});
+  format::MemoryRecord *Owner =
+      Pool ? ownerRecord(Open.Id.Operation, Pool->Id) : nullptr;
+  if (!Owner)
+    return;
+  const bool IsManaged = Probe.memory == GPUINSTR_MEMORY_MANAGED;
+  if (IsManaged)
+    HasManaged = true;
+  change(Live[Probe.address] = {Probe.bytes, Owner, Pool, 1, IsManaged},
+         static_cast<int64_t>(Probe.bytes));
+}
+
+void Allocations::release(uint64_t Address) {
+  const auto Known = Live.find(Address);
+  if (Known != Live.end() && --Known->second.References == 0)
+    remove(Known);
+}
+
+Allocations::Blocks::iterator Allocations::remove(Blocks::iterator Entry) {
+  constexpr size_t MostFreed = 4096;
+  const auto &[Address, Freed] = *Entry;
+  change(Freed, -static_cast<int64_t>(Freed.Bytes));
+  if (Freed.IsManaged) {
+    if (FreedManaged.size() == MostFreed)
+      FreedManaged.pop_front();
+    FreedManaged.push_back(
+        {Address, Freed.Bytes, Freed.Owner, os::monotonicNs()});
+  }
+  return Live.erase(Entry);
+}
+
+/// A line's share of the peak is saved only when it first changes after that
+/// peak, so a new peak costs the same however many lines there are.
+void Allocations::change(const Block &Changed, int64_t Bytes) {
+  format::MemoryRecord &Owner = *Changed.Owner;
+  format::MemoryPoolRecord &Pool = *Changed.Pool;
+  if (Owner.PeakNumber != Pool.PeakNumber) {
+    Owner.BytesAtPeak = Owner.LiveBytes;
+    Owner.PeakNumber = Pool.PeakNumber;
+  }
+  Owner.LiveBytes += Bytes;
+  Pool.LiveBytes += Bytes;
+  if (Pool.LiveBytes > Pool.PeakBytes) {
+    Pool.PeakBytes = Pool.LiveBytes;
+    ++Pool.PeakNumber;
+  }
+}
+
+format::MemoryRecord *Allocations::ownerRecord(uint32_t Operation,
+                                               uint32_t Pool) {
+  format::MemoryRecord *&Owner = Owners[{Operation, Pool}];
+  if (!Owner)
+    Owner =
+        Names.define(format::MemoryRecord{0, Operation, Pool, 0, 0, 0, 0, {}});
+  return Owner;
+}
+
+void Allocations::addManagedActivity(uint64_t Address, uint64_t AtNs,
+                                     const format::ManagedActivity &More) {
+  // The driver reports whole pages, which may start before a small block.
+  constexpr uint64_t Page = 4096;
+  const auto Holds = [&](uint64_t Start, uint64_t Bytes) {
+    return Address + Page > Start && Address < Start + Bytes;
+  };
+  const std::lock_guard Guard(Lock);
+  format::MemoryRecord *Owner = nullptr;
+  // Of the blocks at this address, the first to be freed after the event.
+  for (auto Freed = std::partition_point(
+           FreedManaged.begin(), FreedManaged.end(),
+           [&](const FreedBlock &B) { return B.FreedNs < AtNs; });
+       !Owner && Freed != FreedManaged.end(); ++Freed)
+    if (Holds(Freed->Address, Freed->Bytes))
+      Owner = Freed->Owner;
+  auto Near = Live.upper_bound(Address);
+  if (Near != Live.begin())
+    --Near;
+  for (; !Owner && Near != Live.end() && Near->first < Address + Page; ++Near)
+    if (Near->second.IsManaged && Holds(Near->first, Near->second.Bytes))
+      Owner = Near->second.Owner;
+  if (!Owner)
+    Owner = ownerRecord(0, 0);
+  if (Owner)
+    Owner->Managed.add(More);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,63 @@
+// Follows device and managed memory, to say which lines hold it at its peak and
+// whose managed memory migrates.
+#ifndef GPUINSTR_RUNTIME_CORE_ALLOCATIONS_H
+#define GPUINSTR_RUNTIME_CORE_ALLOCATIONS_H
+
+#include "core/Catalog.h"
+
+#include <deque>
+#include <map>
+
+namespace gpuinstr {
+
+struct Call;
+
+class Allocations {
+public:
+  explicit Allocations(Catalog &Names) : Names(Names) {}
+
+  /// Frees count before the call: after it, another thread may get the address.
+  void begin(const Call &Open);
+  void end(const Call &Open);
+
+  bool hasManaged() const { return HasManaged.load(std::memory_order_relaxed); }
+
+  /// Adds to the figures of the line whose managed memory held Address then.
+  void addManagedActivity(uint64_t Address, uint64_t AtNs,
+                          const format::ManagedActivity &More);
+
+private:
+  struct Block {
+    uint64_t Bytes;
+    format::MemoryRecord *Owner;
+    format::MemoryPoolRecord *Pool;
+    uint32_t References;
+    bool IsManaged;
+  };
+  struct FreedBlock {
+    uint64_t Address;
+    uint64_t Bytes;
+    format::MemoryRecord *Owner;
+    uint64_t FreedNs;
+  };
+  using Blocks = std::map<uint64_t, Block>;
+
+  void add(const Call &Open);
+  void release(uint64_t Address);
+  Blocks::iterator remove(Blocks::iterator Entry);
+  static void change(const Block &Changed, int64_t Bytes);
+  format::MemoryRecord *ownerRecord(uint32_t Operation, uint32_t Pool);
+
+  Catalog &Names;
+  std::atomic<bool> HasManaged{false};
+  std::mutex Lock;
+  Blocks Live;
+  /// Migrations are reported late, often after the memory is freed.
+  std::deque<FreedBlock> FreedManaged;
+  std::map<uint32_t, format::MemoryPoolRecord *> PoolsByDevice;
+  std::map<std::pair<uint32_t, uint32_t>, format::MemoryRecord *> Owners;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,148 @@
+#include "cuda/cupti/TracedFunctions.h"
+
+#include "core/Hash.h"
+#include "gpuinstr/ApiName.h"
+#include "gpuinstr/SiteText.h"
+
+#include <cupti.h>
+
+namespace gpuinstr::cuda {
+namespace {
+
+using Describer = TracedFunction::Describer;
+
+void nothing(const void *, gpuinstr_probe &) {}
+
+void onDefaultStream(const void *, gpuinstr_probe &Probe) {
+  Probe.flags |= GPUINSTR_HAS_STREAM;
+}
+
+template <typename Parameters>
+void onStream(const void *Given, gpuinstr_probe &Probe) {
+  Probe.flags |= GPUINSTR_HAS_STREAM;
+  Probe.stream = reinterpret_cast<uintptr_t>(
+      static_cast<const Parameters *>(Given)->hStream);
+}
+
+void onConfiguredStream(const void *Given, gpuinstr_probe &Probe) {
+  if (const auto *Config =
+          static_cast<const cuLaunchKernelEx_params *>(Given)->config)
+    onStream<CUlaunchConfig>(Config, Probe);
+}
+
+template <typename Parameters, gpuinstr_memory Kind = GPUINSTR_MEMORY_DEVICE>
+TracedFunction allocation() {
+  const Describer Before = [](const void *Given, gpuinstr_probe &Probe) {
+    Probe.flags |= GPUINSTR_HAS_BYTES;
+    Probe.memory = Kind;
+    Probe.bytes = static_cast<const Parameters *>(Given)->bytesize;
+  };
+  const Describer After = [](const void *Given, gpuinstr_probe &Probe) {
+    if (const CUdeviceptr *Result =
+            static_cast<const Parameters *>(Given)->dptr)
+      Probe.address = *Result;
+  };
+  return {GPUINSTR_KIND_ALLOC, Before, After, false, true, {}};
+}
+
+template <typename Parameters> TracedFunction release() {
+  const Describer Before = [](const void *Given, gpuinstr_probe &Probe) {
+    Probe.address = static_cast<const Parameters *>(Given)->dptr;
+  };
+  return {GPUINSTR_KIND_FREE, Before, nothing, false, true, {}};
+}
+
+/// By the full name: cuMemAlloc without _v2 has other parameters.
+std::optional<TracedFunction> memoryFunction(std::string_view Name) {
+  if (Name.size() > 5 && Name.substr(Name.size() - 5) == "_ptsz")
+    Name.remove_suffix(5);
+  if (Name == "cuMemAlloc_v2")
+    return allocation<cuMemAlloc_v2_params>();
+  if (Name == "cuMemAllocManaged")
+    return allocation<cuMemAllocManaged_params, GPUINSTR_MEMORY_MANAGED>();
+  if (Name == "cuMemAllocAsync")
+    return allocation<cuMemAllocAsync_params>();
+  if (Name == "cuMemAllocFromPoolAsync")
+    return allocation<cuMemAllocFromPoolAsync_params>();
+  if (Name == "cuMemFree_v2")
+    return release<cuMemFree_v2_params>();
+  if (Name == "cuMemFreeAsync")
+    return release<cuMemFreeAsync_params>();
+  return std::nullopt;
+}
+
+Describer streamReader(std::string_view Name, gpuinstr_kind Kind) {
+#define GPUINSTR_STREAM(Function, Suffix)                                      \
+  if (Name == #Function)                                                       \
+    return onStream<Function##Suffix>;
+  GPUINSTR_STREAM(cuLaunchKernel, _params)
+  GPUINSTR_STREAM(cuLaunchCooperativeKernel, _params)
+  GPUINSTR_STREAM(cuGraphLaunch, _params)
+  GPUINSTR_STREAM(cuMemcpyAsync, _params)
+  GPUINSTR_STREAM(cuMemcpyPeerAsync, _params)
+  GPUINSTR_STREAM(cuMemcpy3DPeerAsync, _params)
+  GPUINSTR_STREAM(cuMemcpyHtoDAsync, _v2_params)
+  GPUINSTR_STREAM(cuMemcpyDtoHAsync, _v2_params)
+  GPUINSTR_STREAM(cuMemcpyDtoDAsync, _v2_params)
+  GPUINSTR_STREAM(cuMemcpyHtoAAsync, _v2_params)
+  GPUINSTR_STREAM(cuMemcpyAtoHAsync, _v2_params)
+  GPUINSTR_STREAM(cuMemcpy2DAsync, _v2_params)
+  GPUINSTR_STREAM(cuMemcpy3DAsync, _v2_params)
+  GPUINSTR_STREAM(cuMemsetD8Async, _params)
+  GPUINSTR_STREAM(cuMemsetD16Async, _params)
+  GPUINSTR_STREAM(cuMemsetD32Async, _params)
+  GPUINSTR_STREAM(cuMemsetD2D8Async, _params)
+  GPUINSTR_STREAM(cuMemsetD2D16Async, _params)
+  GPUINSTR_STREAM(cuMemsetD2D32Async, _params)
+#undef GPUINSTR_STREAM
+  if (Name == "cuLaunchKernelEx")
+    return onConfiguredStream;
+  const bool IsBlocking = Kind != GPUINSTR_KIND_KERNEL &&
+                          Name.find("Async") == std::string_view::npos;
+  return IsBlocking ? onDefaultStream : nothing;
+}
+
+bool startsWith(std::string_view Name, std::string_view Prefix) {
+  return Name.rfind(Prefix, 0) == 0;
+}
+
+gpuinstr_kind kindOf(std::string_view Name) {
+  if (startsWith(Name, "cuLaunch") && !startsWith(Name, "cuLaunchHostFunc"))
+    return GPUINSTR_KIND_KERNEL;
+  if (startsWith(Name, "cuMemcpy"))
+    return GPUINSTR_KIND_COPY;
+  if (startsWith(Name, "cuMemset"))
+    return GPUINSTR_KIND_MEMSET;
+  return Name == "cuGraphLaunch" ? GPUINSTR_KIND_GRAPH : GPUINSTR_KIND_OTHER;
+}
+
+} // namespace
+
+std::optional<TracedFunction> classifyFunction(std::string_view Name,
+                                               bool All) {
+  // The runtime API's names end in the release that brought them: _v3020.
+  const bool IsRuntime = startsWith(Name, "cuda");
+  const ApiName Api =
+      splitApiName(IsRuntime ? Name.substr(0, Name.rfind("_v")) : Name);
+  const gpuinstr_kind Kind = kindOf(Api.Base);
+  std::optional<TracedFunction> Function = memoryFunction(Name);
+  if (Kind != GPUINSTR_KIND_OTHER)
+    Function = {Kind,    streamReader(Api.Base, Kind),
+                nothing, Api.PerThreadStream,
+                true,    {}};
+  // Names with underscores are what nvcc's own code calls.
+  if (!Function && All && startsWith(Name, "cu")) {
+    const bool ReturnsStatus = !startsWith(Name, "cudaGetError") &&
+                               !startsWith(Name, "cudaCreateChannelDesc") &&
+                               !startsWith(Name, "cudaGetLastError") &&
+                               !startsWith(Name, "cudaPeekAtLastError");
+    Function = {Kind, nothing, nothing, false, ReturnsStatus, {}};
+  }
+  if (Function) {
+    const std::string Fields = site::field(site::Tag::Api, Api.Base);
+    Function->Site = site::make(hashText(Fields), Fields);
+  }
+  return Function;
+}
+
+} // namespace gpuinstr::cuda

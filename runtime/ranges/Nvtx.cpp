@@ -1,0 +1,156 @@
+// An NVTX tool. NVTX lives in the program's own headers, and hands a tool its
+// table of function pointers. That interface is fixed, so it is declared here.
+#include "core/Injection.h"
+#include "ranges/Ranges.h"
+
+namespace gpuinstr::ranges {
+namespace {
+
+constexpr const char *PushSite = "0000000000000002\0AnvtxRangePush\0";
+constexpr const char *StartSite = "0000000000000003\0AnvtxRangeStart\0";
+/// What push and pop return when there is no tool.
+constexpr int DepthUntracked = -2;
+
+struct EventAttributes {
+  enum : uint8_t { Ascii = 1, Wide = 2, Registered = 3 };
+  std::array<uint32_t, 8> Ignored;
+  int32_t MessageType;
+  const void *Message;
+};
+
+using Function = void (*)();
+struct CallbackExports {
+  size_t Size;
+  int (*GetFunctionTable)(int Module, Function ***Table, unsigned *Count);
+};
+using ExportGetter = const void *(*)(uint32_t Id);
+
+std::string textOf(const char *Text) { return Text ? Text : ""; }
+
+std::string textOf(const wchar_t *Text) {
+  std::string Utf8;
+  for (; Text && *Text; ++Text) {
+    const auto Code = static_cast<uint32_t>(*Text);
+    const unsigned Further = Code < 0x80      ? 0
+                             : Code < 0x800   ? 1
+                             : Code < 0x10000 ? 2
+                                              : 3;
+    const unsigned Lead = Further ? 0xff80U >> Further : 0;
+    Utf8 += static_cast<char>(Lead | Code >> 6 * Further);
+    for (unsigned Left = Further; Left-- > 0;)
+      Utf8 += static_cast<char>(0x80 | (Code >> 6 * Left & 0x3f));
+  }
+  return Utf8;
+}
+
+/// A registered string's handle is its text.
+std::string textOf(const EventAttributes *Event) {
+  if (Event && Event->MessageType == EventAttributes::Wide)
+    return textOf(static_cast<const wchar_t *>(Event->Message));
+  const bool IsNarrow =
+      Event && (Event->MessageType == EventAttributes::Ascii ||
+                Event->MessageType == EventAttributes::Registered);
+  return IsNarrow ? textOf(static_cast<const char *>(Event->Message)) : "";
+}
+
+/// Equal texts get one handle, which is good for the life of the process.
+template <typename Character> const void *keep(const Character *Text) {
+  const void *Handle = nullptr;
+  withThread([&](Process &Self, ThreadLog &) {
+    Handle = Self.keepText(textOf(Text));
+  });
+  return Handle;
+}
+
+// Domain is one handle, or nothing for the default domain.
+template <typename Message, typename... Domain> struct Handlers {
+  static int onPush(Domain... In, Message Name) {
+    void *Frame = __builtin_frame_address(0);
+    const std::array<const void *, 1> Own{In...};
+    shielded([&] { push(PushSite, Own[0], textOf(Name), Frame); });
+    return DepthUntracked;
+  }
+
+  static uint64_t onStart(Domain..., Message Name) {
+    void *Frame = __builtin_frame_address(0);
+    uint64_t Handle = 0;
+    shielded([&] { Handle = start(StartSite, textOf(Name), Frame); });
+    return Handle;
+  }
+};
+
+int popIn(const void *Domain) {
+  pop(Domain);
+  return DepthUntracked;
+}
+
+template <typename Pointer> Function erased(Pointer Typed) {
+  return reinterpret_cast<Function>(Typed);
+}
+
+void install(const CallbackExports &Exports, int Module,
+             std::initializer_list<std::pair<unsigned, Function>> ById) {
+  Function **Table = nullptr;
+  unsigned Count = 0;
+  if (!Exports.GetFunctionTable(Module, &Table, &Count))
+    return;
+  for (const auto &[Id, Handler] : ById)
+    if (Id < Count && Table[Id])
+      *Table[Id] = Handler;
+}
+
+} // namespace
+
+void requestNvtx() { requestInjection("NVTX_INJECTION64_PATH"); }
+
+} // namespace gpuinstr::ranges
+
+// NOLINTBEGIN(readability-identifier-naming): the C ABI's names
+extern "C" {
+
+/// As gpuinstr_cuda_starting, it reaches the copy of the runtime that is in
+/// use.
+__attribute__((visibility("default"), noinline)) int
+gpuinstr_nvtx_starting(gpuinstr::ranges::ExportGetter getExports) {
+  using namespace gpuinstr::ranges;
+  constexpr uint32_t Callbacks = 1;
+  constexpr int Core = 1;
+  constexpr int Domains = 5;
+  const auto *Exports =
+      static_cast<const CallbackExports *>(getExports(Callbacks));
+  if (!Exports || gpuinstr_probes_off)
+    return 0;
+  using Event = const EventAttributes *;
+  using Handle = const void *;
+  install(*Exports, Core,
+          {{4, erased(&Handlers<Event>::onStart)},
+           {5, erased(&Handlers<const char *>::onStart)},
+           {6, erased(&Handlers<const wchar_t *>::onStart)},
+           {7, erased(&end)},
+           {8, erased(&Handlers<Event>::onPush)},
+           {9, erased(&Handlers<const char *>::onPush)},
+           {10, erased(&Handlers<const wchar_t *>::onPush)},
+           {11, erased(+[] { return popIn(nullptr); })}});
+  install(
+      *Exports, Domains,
+      {{2, erased(&Handlers<Event, Handle>::onStart)},
+       {3, erased(+[](Handle, uint64_t Range) { end(Range); })},
+       {4, erased(&Handlers<Event, Handle>::onPush)},
+       {5, erased(&popIn)},
+       {10, erased(+[](Handle, const char *Text) { return keep(Text); })},
+       {11, erased(+[](Handle, const wchar_t *Text) { return keep(Text); })},
+       {12, erased(&keep<char>)},
+       {13, erased(&keep<wchar_t>)}});
+  return 1;
+}
+
+__attribute__((visibility("default"))) int
+InitializeInjectionNvtx2(gpuinstr::ranges::ExportGetter getExports) {
+  return gpuinstr_nvtx_starting(getExports);
+}
+
+/// How NVTX finds a tool that is linked into the same module.
+auto *InitializeInjectionNvtx2_fnptr = &InitializeInjectionNvtx2;
+
+} // extern "C"
+// NOLINTEND(readability-identifier-naming)

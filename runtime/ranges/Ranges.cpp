@@ -1,0 +1,48 @@
+#include "ranges/Ranges.h"
+
+namespace gpuinstr::ranges {
+namespace {
+
+OpenRange begin(ThreadLog &Thread, const char *Site, std::string_view Name,
+                const void *Frame) {
+  CallPath Path;
+  walkFrames(*static_cast<const os::FrameRecord *>(Frame), Thread.stack(),
+             Path);
+  return Thread.beginRange(Site, Name.empty() ? "(unnamed)" : Name, Path);
+}
+
+} // namespace
+
+void push(const char *Site, const void *Domain, std::string_view Name,
+          const void *Frame) {
+  withThread([&](Process &, ThreadLog &Thread) {
+    OpenRange Range = begin(Thread, Site, Name, Frame);
+    Range.Domain = Domain;
+    Thread.pushRange(Range);
+  });
+}
+
+void pop(const void *Domain) {
+  withThread([&](Process &Self, ThreadLog &Thread) {
+    if (!Thread.popRange(Domain))
+      Self.names().note("a range was popped on a thread that had none pushed");
+  });
+}
+
+uint64_t start(const char *Site, std::string_view Name, const void *Frame) {
+  uint64_t Handle = 0;
+  withThread([&](Process &Self, ThreadLog &Thread) {
+    Handle = Self.startedRanges().add(begin(Thread, Site, Name, Frame));
+  });
+  return Handle;
+}
+
+void end(uint64_t Handle) {
+  withThread([&](Process &Self, ThreadLog &Thread) {
+    if (const std::optional<OpenRange> Range =
+            Self.startedRanges().remove(Handle))
+      Thread.endRange(*Range);
+  });
+}
+
+} // namespace gpuinstr::ranges

@@ -1,0 +1,73 @@
+# Builds a CMake project through gpuinstr-cc, with no edit to it:
+#
+#   cmake -S . -B build --toolchain <prefix>/share/gpuinstr/toolchain.cmake
+#
+# GPUINSTR_TOOLCHAIN_FILE  the toolchain file that the project would have used
+# GPUINSTR_OPTIONS         a list of options for gpuinstr-cc, such as --strict
+#
+# The compiler variables keep their real values, since projects find toolkits
+# from them. Launchers will not do: projects overwrite them, and links and
+# FindCUDA have none. So the wrapper goes into the rules themselves.
+
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES GPUINSTR_TOOLCHAIN_FILE)
+if(GPUINSTR_TOOLCHAIN_FILE)
+  get_filename_component(_gpuinstr_chained "${GPUINSTR_TOOLCHAIN_FILE}" ABSOLUTE)
+  set(GPUINSTR_TOOLCHAIN_FILE "${_gpuinstr_chained}" CACHE FILEPATH
+    "The toolchain file that gpuinstr's chains to" FORCE)
+  include("${GPUINSTR_TOOLCHAIN_FILE}")
+endif()
+
+# Configure checks stay plain, and CMake reads this file more than once.
+get_property(_gpuinstr_checking GLOBAL PROPERTY IN_TRY_COMPILE)
+if(_gpuinstr_checking OR COMMAND _gpuinstr_wrap_rules)
+  return()
+endif()
+
+get_filename_component(_gpuinstr_wrapper
+  "${CMAKE_CURRENT_LIST_DIR}/../../bin/gpuinstr-cc" ABSOLUTE)
+set(_gpuinstr_command "")
+foreach(_gpuinstr_word IN LISTS _gpuinstr_wrapper GPUINSTR_OPTIONS)
+  string(APPEND _gpuinstr_command "\"${_gpuinstr_word}\" ")
+endforeach()
+set_property(GLOBAL PROPERTY GPUINSTR_COMMAND "${_gpuinstr_command}")
+
+# Runs when CMake has just loaded a language's rules.
+function(_gpuinstr_wrap_rules variable access)
+  if(NOT access MATCHES "MODIFIED")
+    return()
+  endif()
+  string(REGEX REPLACE "^CMAKE_|_INFORMATION_LOADED$" "" language "${variable}")
+  get_property(wrapper GLOBAL PROPERTY GPUINSTR_COMMAND)
+  foreach(step COMPILE_OBJECT COMPILE_WHOLE_COMPILATION
+      COMPILE_SEPARABLE_COMPILATION CREATE_PREPROCESSED_SOURCE SCANDEP_SOURCE
+      LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)
+    set(rule CMAKE_${language}_${step})
+    if(DEFINED ${rule} AND NOT "${${rule}}" MATCHES "gpuinstr-cc")
+      string(REGEX REPLACE
+        "(^|;) *(<CMAKE_${language}_COMPILER>|<CMAKE_CUDA_HOST_LINK_LAUNCHER>)"
+        "\\1${wrapper}\\2" wrapped "${${rule}}")
+      set(${rule} "${wrapped}" PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# Runs when the old FindCUDA has found nvcc, which it calls from scripts.
+function(_gpuinstr_wrap_findcuda variable access)
+  set(script "${CMAKE_BINARY_DIR}/CMakeFiles/gpuinstr/nvcc")
+  if(NOT access MATCHES "MODIFIED" OR NOT CUDA_NVCC_EXECUTABLE
+      OR CUDA_NVCC_EXECUTABLE STREQUAL script)
+    return()
+  endif()
+  get_property(wrapper GLOBAL PROPERTY GPUINSTR_COMMAND)
+  file(WRITE "${script}.new/nvcc"
+    "#!/bin/sh\nexec ${wrapper}\"${CUDA_NVCC_EXECUTABLE}\" \"$@\"\n")
+  file(COPY "${script}.new/nvcc" DESTINATION "${CMAKE_BINARY_DIR}/CMakeFiles/gpuinstr"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
+      GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  set(CUDA_NVCC_EXECUTABLE "${script}" PARENT_SCOPE)
+endfunction()
+
+variable_watch(CMAKE_C_INFORMATION_LOADED _gpuinstr_wrap_rules)
+variable_watch(CMAKE_CXX_INFORMATION_LOADED _gpuinstr_wrap_rules)
+variable_watch(CMAKE_CUDA_INFORMATION_LOADED _gpuinstr_wrap_rules)
+variable_watch(CUDA_VERSION_STRING _gpuinstr_wrap_findcuda)
