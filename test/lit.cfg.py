@@ -35,8 +35,7 @@ def find(program):
     return shutil.which(program, path=config.environment["PATH"])
 
 
-TOOLS = ("nvcc", "clang", "ccache", "cmake", "ninja", "make", "mpicc", "meson", "autoconf", "dpkg-deb")
-for tool in TOOLS:
+for tool in "nvcc clang ccache cmake ninja make mpicc meson autoconf dpkg-deb".split():
     if find(tool):
         config.available_features.add(tool)
 
@@ -64,6 +63,7 @@ for feature, header in (
         config.available_features.add(feature)
 
 config.substitutions += [
+    ("%unpack", "rm -rf %t && split-file %s %t && cd %t"),
     ("%enter", "rm -rf %t && mkdir -p %t && cd %t"),
     ("%cc", f"gpuinstr-cc --strict gcc -I{here}/Inputs"),
     ("%cxx", f"gpuinstr-cc --strict g++ -I{here}/Inputs"),

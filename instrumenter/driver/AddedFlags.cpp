@@ -56,7 +56,15 @@ Command compileFlags(const HostCommand &Host) {
     Flags.emplace_back("-fno-optimize-sibling-calls");
   if (!Host.hasLineTables())
     Flags.emplace_back("-g1");
-  return Flags;
+  if (llvm::none_of(Host.arguments(), [](const Argument &A) {
+        return A.Kind == SourceKind::Cuda;
+      }))
+    return Flags;
+  // Clang would apply them to the device code too.
+  Command ForHost;
+  for (const std::string &Flag : Flags)
+    ForHost.insert(ForHost.end(), {"-Xarch_host", Flag});
+  return ForHost;
 }
 
 Command neededLinkFlags(const HostCommand &Host) {

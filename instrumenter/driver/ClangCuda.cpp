@@ -52,6 +52,8 @@ QuietOutcome compileCudaHostSide(HostTools &Tools, const HostCommand &Host,
     return {{1},
             "error: Clang's -fgpu-rdc and -flto keep device code out of reach"};
 
+  // As a source, since Clang forgets the device's built-ins for preprocessed
+  // text.
   Command Words = Host.optionsForSource(true);
   llvm::append_range(Words, Added);
   if (!DeviceCode->empty()) {
@@ -62,9 +64,9 @@ QuietOutcome compileCudaHostSide(HostTools &Tools, const HostCommand &Host,
                                       "-Xclang", *File});
   }
   llvm::append_range(Words,
-                     Command{"-w", "--cuda-host-only",
+                     Command{"-w", "--cuda-host-only", "-nocudainc",
                              Host.has(Role::StopAtAssembly) ? "-S" : "-c", "-x",
-                             "cuda-cpp-output", Rewritten, "-o", Output});
+                             "cuda", Rewritten, "-o", Output});
   return Tools.runQuietly(Words);
 }
 

@@ -194,7 +194,8 @@ Command HostCommand::optionsForSource(bool Preprocessed) const {
                             Role::ClangInternal, Role::Debug,
                             Role::KeepsTailCalls},
                            A.Is) ||
-        (A.Is == Role::SourceOnly && !Preprocessed))
+        ((A.Is == Role::SourceOnly || A.Is == Role::Preprocessor) &&
+         !Preprocessed))
       llvm::append_range(Words, A.Words);
   return Words;
 }

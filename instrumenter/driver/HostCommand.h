@@ -27,7 +27,10 @@ enum class Role : uint8_t {
   MakesNoHostCode,
   /// Belongs to the plain compile: a depfile, say, must name the real source.
   PlainOnly,
+  /// Wrong for text that is preprocessed already.
   SourceOnly,
+  /// Ignored for such text, if the compiler is told that it is.
+  Preprocessor,
   SystemFolder,
   ClangInternal,
   Debug,

@@ -111,8 +111,7 @@ void ThreadLog::countIn(Call &Open, const char *Site, const CallPath &Path) {
     Open.Totals = TotalsByCallHash[Hash] =
         totalsFor(Shared.Names.operation(Operation));
   }
-  // An ignored call keeps its operation: its memory or its graph node may
-  // outlast the pause.
+  // An ignored call keeps its operation: its graph node may outlast the pause.
   Open.Excluded = Site[0] == site::ExcludedMark;
   Open.Ignored =
       Open.Excluded || !Shared.Recording.load(std::memory_order_relaxed);

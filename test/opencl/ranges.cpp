@@ -14,7 +14,7 @@
 // TEXT: solve/step
 // TEXT: Host time by range
 // LATE: add calls=1 failed=0 timed=1
-// LATE-NOT: range
+// LATE-NOT: GPUINSTR_RANGE
 // LATE: calls are left out on request
 #include "opencl_setup.h"
 

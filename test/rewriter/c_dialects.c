@@ -1,7 +1,7 @@
+/* clang-format off */
 /* C of every standard, and GNU's own, which Clang cannot parse.
  * RUN: %enter
- * RUN: %cc -std=c89 -pedantic-errors -Wall -Wextra -Werror %s -lOpenCL &&
- * ./a.out
+ * RUN: %cc -std=c89 -pedantic-errors -Wall -Wextra -Werror %s -lOpenCL && ./a.out
  * RUN: %rows calls | FileCheck %s
  * RUN: %cc -std=gnu11 -DGNU -O2 -Wall -Wextra -Werror %s -lOpenCL && ./a.out
  * RUN: %rows calls | FileCheck %s --check-prefixes=CHECK,GNU
@@ -9,7 +9,6 @@
  * g++ takes a .c file for C++.
  * RUN: %cxx %s -lOpenCL && ./a.out && %rows calls | FileCheck %s
  */
-/* clang-format off */
 /* NOLINTBEGIN */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

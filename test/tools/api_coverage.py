@@ -20,8 +20,9 @@ page = subprocess.check_output(["gpuinstr-rewrite", "--apis"], text=True)
 table = set(re.findall(r"`(c[lu]\w+)`", page))
 text = subprocess.check_output([*compile_command, "-E", "-P", "headers.c"], text=True)
 
+DECLARATION = r"[\s*](c[lu](?:da)?[A-Z]\w+)\s*(\(.*?\))[\s\w()]*;"
 calls, unnoticed = [], []
-for name, parameters in re.findall(r"[\s*](c[lu](?:da)?[A-Z]\w+)\s*(\(.*?\))[\s\w()]*;", text, re.S):
+for name, parameters in re.findall(DECLARATION, text, re.S):
     base = re.sub(r"(_v\d)?(_pt[sd][sz])?$", "", name)
     if base in table:
         # Commas inside a callback's own parameters do not count.
