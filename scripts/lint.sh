@@ -18,9 +18,10 @@ files '*.py' | xargs -0 /usr/bin/python3 -m flake8
 files '*.py' ':!test' | xargs -0 -r /usr/bin/python3 -m mypy --strict \
   --cache-dir "$build/mypy"
 
+# -w: the build has already applied the compiler's warnings.
 echo "clang-tidy: what CMake builds"
 sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
-  tr '\n' '\0' | quietly tidy -p "$build" --extra-arg=-Wno-unknown-warning-option
+  tr '\n' '\0' | quietly tidy -p "$build" --extra-arg=-w
 
 echo "clang-tidy: examples, and the programs that tests build"
 programs=(-Itest/Inputs -Iinclude)

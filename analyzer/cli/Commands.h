@@ -4,9 +4,7 @@
 
 #include "gpuinstr/Subprocess.h"
 
-namespace llvm {
-class raw_fd_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace gpuinstr {
 

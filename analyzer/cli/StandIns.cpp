@@ -16,7 +16,7 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
 template <typename Action>
-void forEachEntry(const llvm::Twine &Folder, Action Visit) {
+void forEachEntry(const llvm::Twine &Folder, const Action &Visit) {
   std::error_code Error;
   for (fs::directory_iterator Next(Folder, Error), End; !Error && Next != End;
        Next.increment(Error))

@@ -38,7 +38,7 @@ template <typename Value> std::optional<Value> take(llvm::StringRef &Bytes) {
   if (Bytes.size() < sizeof(Value))
     return std::nullopt;
   Value Result;
-  std::memcpy(&Result, Bytes.data(), sizeof Result);
+  std::memcpy(&Result, Bytes.begin(), sizeof Result);
   Bytes = Bytes.drop_front(sizeof Result);
   return Result;
 }

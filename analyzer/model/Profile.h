@@ -75,6 +75,7 @@ struct Row {
 
 struct Profile {
   Profile() = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): a deque's may throw
   Profile(Profile &&) = default;
   /// Rows point into the other members.
   Profile(const Profile &) = delete;

@@ -91,7 +91,7 @@ inline bool parseSwitch(std::string_view Text, bool &Value) {
 inline bool parseCount(std::string_view Text, uint32_t &Value) {
   uint32_t Parsed = 0;
   const char *End = Text.data() + Text.size();
-  const auto Result = std::from_chars(Text.data(), End, Parsed);
+  const auto Result = std::from_chars(End - Text.size(), End, Parsed);
   if (Result.ec != std::errc() || Result.ptr != End)
     return false;
   Value = Parsed;

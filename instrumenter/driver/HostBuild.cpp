@@ -136,7 +136,7 @@ private:
     if (!First.succeeded())
       return compilePlainFirst();
     if (First.Messages.empty())
-      return First;
+      return {};
     return Tools.runPlain(
         withAdded(Host.withOutput(Tools.files().path("plain.o"))));
   }
@@ -157,7 +157,7 @@ private:
                               HasObject ? Output : "", Output, CompileFlags);
       if (!Result.succeeded())
         return Result;
-      Words = Host.links() ? Command{"-x", "none", Output} : Command{};
+      Words = Host.links() ? Source.inLanguage("none", Output) : Command{};
       --SourcesLeft;
     }
     if (!Host.links() && SourcesLeft == 0)
@@ -171,10 +171,12 @@ private:
 
   Outcome replacePlainOutput() {
     const QuietOutcome Probed = compileRewritten();
-    if (interruption())
+    if (interruption()) {
       removeOutputs();
-    if (Probed.succeeded() || interruption())
-      return Probed;
+      return {0, interruption()};
+    }
+    if (Probed.succeeded())
+      return {};
     Shortfalls.push_back(Probed.firstError(
         firstSource(), "the rewritten code does not compile"));
     if (Chosen.Strict)

@@ -209,9 +209,10 @@ HostCommand::withSources(const std::map<size_t, Command> &Replacements) const {
   for (const auto &[Index, A] : llvm::enumerate(Arguments)) {
     if (const auto New = Replacements.find(Index); New != Replacements.end()) {
       llvm::append_range(Words, New->second);
-      LanguageChanged = true;
+      LanguageChanged = New->second.size() > 1;
     } else if (A.Is != Role::PlainOnly &&
                (A.Is != Role::SourceOnly || KeepsASource)) {
+      LanguageChanged &= A.Is != Role::Language;
       if (!A.Language.empty() && std::exchange(LanguageChanged, false))
         llvm::append_range(Words, Command{"-x", A.Language});
       llvm::append_range(Words, A.Words);

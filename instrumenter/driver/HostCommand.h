@@ -61,6 +61,12 @@ struct Argument {
   std::string Language;
   SourceKind Kind = SourceKind::C;
 
+  /// Path in this input's place. Where the suffix told the language it still
+  /// does: after any -x, even "none", g++ no longer takes a .c file for C++.
+  Command inLanguage(const std::string &Chosen, const std::string &Path) const {
+    return Language == "none" ? Command{Path} : Command{"-x", Chosen, Path};
+  }
+
   bool isPreprocessed() const {
     return Kind == SourceKind::PreprocessedC ||
            Kind == SourceKind::PreprocessedCxx;

@@ -75,9 +75,9 @@ QuietOutcome HostTools::preprocess(const Argument &Source,
   Command Words = Host.optionsForSource(false);
   if (Source.Kind == SourceKind::Cuda)
     Words.emplace_back("--cuda-host-only");
-  llvm::append_range(Words,
-                     Command{"-E", "-w", "-include", LanguageMark, "-x",
-                             Source.Language, Source.Value, "-o", Output});
+  llvm::append_range(
+      Words, Command{"-E", "-w", "-include", LanguageMark, "-o", Output});
+  llvm::append_range(Words, Source.inLanguage(Source.Language, Source.Value));
   return runQuietly(Words);
 }
 
@@ -124,8 +124,8 @@ RewrittenSource HostTools::rewrite(size_t Index) {
       Rewritten.Missed.push_back({Place.str(), Message.str()});
   for (const bool IsCxx : {false, true})
     if (fs::exists(Request.outputFor(IsCxx)))
-      Rewritten.Words = {"-x", IsCxx ? "c++-cpp-output" : "cpp-output",
-                         Request.outputFor(IsCxx)};
+      Rewritten.Words = Source.inLanguage(
+          IsCxx ? "c++-cpp-output" : "cpp-output", Request.outputFor(IsCxx));
   return Rewritten;
 }
 

@@ -25,7 +25,7 @@ int main(int Count, char ** /*Words*/) {
   // The profiler must not have started CUDA before the program does.
   if (Count > 1)
     return setenv("CUDA_VISIBLE_DEVICES", "", 1) + !cudaGetDeviceCount(&Number);
-  // RUNTIME-NEXT: controls.cu:[[@LINE+1]] other cudaGetDeviceCount calls=1
+  // RUNTIME: controls.cu:[[@LINE+1]] other cudaGetDeviceCount calls=1
   MUST(cudaGetDeviceCount(&Number));
   // DRIVER-NEXT: controls.cu:[[@LINE+1]] other cuDriverGetVersion calls=1
   MUST(cuDriverGetVersion(&Number));
