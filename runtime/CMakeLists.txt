@@ -27,6 +27,7 @@ if(GPUINSTR_HAS_CUPTI)
     cuda/cupti/ActivityReader.cpp
     cuda/cupti/CallFollower.cpp
     cuda/cupti/CuptiTracer.cpp
+    cuda/cupti/GraphNodes.cpp
     cuda/cupti/Issuers.cpp
     cuda/cupti/Library.cpp
     cuda/cupti/TracedFunctions.cpp)

@@ -93,6 +93,8 @@ std::string shortened(llvm::StringRef Function, size_t Width) {
     Name = withoutNamespaces(Name);
   for (unsigned Deepest = 4; Name.size() > Width && Deepest-- > 0;)
     Name = withArgumentsTo(Name, Deepest);
+  if (Name.size() > Width)
+    Name = llvm::StringRef(Name).split('<').first.str();
   return withoutEnd(Name, Width);
 }
 

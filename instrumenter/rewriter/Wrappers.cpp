@@ -116,7 +116,9 @@ std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
 std::string launchBracket(llvm::StringRef Toolkit) {
   // The temporary lives to the end of the full expression, past the stub's
   // call.
-  return R"(struct __attribute__((__visibility__("hidden"))) __gpuinstr_launch {
+  // Its destructor must not make a C linker want the C++ library.
+  return R"(__asm__(".weak __gxx_personality_v0");
+struct __attribute__((__visibility__("hidden"))) __gpuinstr_launch {
   gpuinstr_u64 token;
   __attribute__((__noinline__)) explicit __gpuinstr_launch(const char *s)
       : token(gpuinstr_probes_off ? 0 :

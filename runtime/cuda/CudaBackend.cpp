@@ -50,7 +50,9 @@ bool CudaBackend::awaitStart(const char *Toolkit) {
 }
 
 std::string_view CudaBackend::nameOf(const gpuinstr_probe &Probe) const {
-  if (Probe.kind != GPUINSTR_KIND_KERNEL)
+  const bool AddsKernel =
+      (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE) && Probe.object;
+  if (Probe.kind != GPUINSTR_KIND_KERNEL && !AddsKernel)
     return directionName(Probe.direction);
   void *Kernel = reinterpret_cast<void *>(Probe.object);
   if (!(Probe.flags & GPUINSTR_DRIVER_KERNEL))

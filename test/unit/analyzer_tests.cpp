@@ -12,7 +12,8 @@ TEST(Names, LoseWhatTellsLeastFirst) {
   EXPECT_EQ(shortened(Name, 40), "a::b::sort<a::less<int>, 4>");
   EXPECT_EQ(shortened(Name, 20), "sort<less<int>, 4>");
   EXPECT_EQ(shortened(Name, 10), "sort<...>");
-  EXPECT_EQ(shortened(Name, 6), "sor...");
+  EXPECT_EQ(shortened(Name, 6), "sort");
+  EXPECT_EQ(shortened("transpose", 6), "tra...");
 }
 
 TEST(Names, LoseTheirSignature) {

@@ -73,8 +73,11 @@ template <typename Record>
 Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
                               std::string_view Name) {
   const std::optional<Issuer> Source = Calls.match(Activity.correlationId);
-  const uint32_t Origin =
+  uint32_t Origin =
       Activity.graphNodeId ? Nodes.operationOf(Activity.graphNodeId) : 0;
+  if (Activity.graphNodeId && !Origin)
+    Origin =
+        Nodes.operationOfNested(Activity.graphId, Owner.names().string(Name));
   if ((Source && Source->Ignored) || Origin == GraphNodes::Excluded)
     return Discarded;
   Work &Done = Batch.emplace_back();

@@ -4,6 +4,7 @@
 
 #include "core/Process.h"
 #include "cuda/Topology.h"
+#include "cuda/cupti/GraphNodes.h"
 #include "cuda/cupti/Issuers.h"
 #include "cuda/cupti/Library.h"
 

@@ -1,5 +1,7 @@
 #include "cuda/cupti/CallFollower.h"
 
+#include <utility>
+
 namespace gpuinstr::cuda {
 namespace {
 
@@ -32,6 +34,7 @@ CUptiResult CallFollower::subscribe() {
   for (const CUpti_CallbackId Id :
        {CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
         CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED,
         CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
         CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
         CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING})
@@ -183,15 +186,43 @@ void CallFollower::onResource(CUpti_CallbackId Id,
   }
   const auto &Graph =
       *static_cast<const CUpti_GraphData *>(Data.resourceDescriptor);
+  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED) {
+    onInstantiated();
+    return;
+  }
   const uint64_t Node = nodeId(Graph.node);
   if (!Node)
     return;
   if (Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
     onNodeCreated(Node);
   else if (Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
-    Nodes.clone(nodeId(Graph.originalNode), Node);
+    onNodeCloned(Node, Graph);
   else
     Nodes.retire(Node);
+}
+
+void CallFollower::onNodeCloned(uint64_t Node, const CUpti_GraphData &Graph) {
+  GraphNodes::Copy Made{0, Nodes.clone(nodeId(Graph.originalNode), Node)};
+  ThreadLog *Thread = Owner.thread();
+  const Call *Open = Thread ? Thread->innermost() : nullptr;
+  if (!Open || Api.GetGraphId(Graph.graph, &Made.Graph) != CUPTI_SUCCESS)
+    return;
+  const std::lock_guard Guard(CopiesLock);
+  auto &[Sequence, Copies] = CopiesByThread[Thread->id()];
+  if (std::exchange(Sequence, Open->Id.Sequence) != Open->Id.Sequence)
+    Copies.clear();
+  Copies.push_back(Made);
+}
+
+void CallFollower::onInstantiated() {
+  ThreadLog *Thread = Owner.thread();
+  const Call *Open = Thread ? Thread->innermost() : nullptr;
+  if (!Open)
+    return;
+  const std::lock_guard Guard(CopiesLock);
+  const auto Made = CopiesByThread.extract(Thread->id());
+  if (Made && Made.mapped().first == Open->Id.Sequence)
+    Nodes.instantiated(Made.mapped().second, Open->Id.Operation);
 }
 
 // They can be configured only once the driver is up.
@@ -223,7 +254,8 @@ void CallFollower::onNodeCreated(uint64_t Node) {
                  (Open->VendorId && Open->Kind != GPUINSTR_KIND_GRAPH)))
     return;
   Open->Captured = true;
-  Nodes.add(Node, Open->Excluded ? GraphNodes::Excluded : Open->Id.Operation);
+  Nodes.add(Node, {Open->Excluded ? GraphNodes::Excluded : Open->Id.Operation,
+                   Open->Name});
 }
 
 uint64_t CallFollower::nodeId(CUgraphNode Node) const {

@@ -6,6 +6,7 @@
 
 #include "core/Process.h"
 #include "cuda/Topology.h"
+#include "cuda/cupti/GraphNodes.h"
 #include "cuda/cupti/Issuers.h"
 #include "cuda/cupti/Library.h"
 #include "cuda/cupti/TracedFunctions.h"
@@ -42,6 +43,8 @@ private:
   void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data);
   void enableManagedCounters();
   void onNodeCreated(uint64_t Node);
+  void onNodeCloned(uint64_t Node, const CUpti_GraphData &Graph);
+  void onInstantiated();
   uint64_t nodeId(CUgraphNode Node) const;
 
   Process &Owner;
@@ -53,6 +56,11 @@ private:
   /// By callback id.
   std::vector<std::optional<TracedFunction>> DriverFunctions;
   std::vector<std::optional<TracedFunction>> RuntimeFunctions;
+  std::mutex CopiesLock;
+  /// The nodes that each thread's latest call has copied, with its sequence
+  /// number.
+  std::map<uint32_t, std::pair<uint64_t, std::vector<GraphNodes::Copy>>>
+      CopiesByThread;
   std::atomic<bool> CountsManaged{false};
   std::atomic<CUptiResult> ManagedFailure{CUPTI_SUCCESS};
 };

@@ -9,7 +9,6 @@ namespace {
 
 constexpr size_t RingSize = 1 << 17;
 constexpr size_t MostOvertaken = 1 << 17;
-constexpr size_t MostRetiredNodes = 1 << 17;
 
 Issuer markMatched(Issuer &Source) {
   const Issuer Before = Source;
@@ -77,31 +76,6 @@ std::optional<Issuer> Correlations::match(uint32_t Correlation) {
   if (Known == Overtaken.end())
     return std::nullopt;
   return markMatched(Known->second);
-}
-
-void GraphNodes::add(uint64_t Node, uint32_t Operation) {
-  const std::lock_guard Guard(Lock);
-  Operations[Node] = Operation;
-}
-
-void GraphNodes::clone(uint64_t Original, uint64_t Copy) {
-  if (const uint32_t Operation = operationOf(Original))
-    add(Copy, Operation);
-}
-
-void GraphNodes::retire(uint64_t Node) {
-  const std::lock_guard Guard(Lock);
-  Retired.push_back(Node);
-  if (Retired.size() > MostRetiredNodes) {
-    Operations.erase(Retired.front());
-    Retired.pop_front();
-  }
-}
-
-uint32_t GraphNodes::operationOf(uint64_t Node) {
-  const std::lock_guard Guard(Lock);
-  const auto Known = Operations.find(Node);
-  return Known == Operations.end() ? 0 : Known->second;
 }
 
 } // namespace gpuinstr::cuda

@@ -1,5 +1,4 @@
-// Which call issued the work in an activity record: by correlation id for work
-// issued directly, and by node id for a graph's. Both tables are bounded.
+// Which call issued the work in an activity record, by its correlation id.
 #ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_ISSUERS_H
 #define GPUINSTR_RUNTIME_CUDA_CUPTI_ISSUERS_H
 
@@ -48,24 +47,6 @@ private:
   std::mutex Lock;
   std::unordered_map<uint32_t, Issuer> Overtaken;
   std::deque<uint32_t> OvertakenOrder;
-};
-
-class GraphNodes {
-public:
-  /// Stands for the operation of a node whose site --select leaves out.
-  static constexpr uint32_t Excluded = UINT32_MAX;
-
-  void add(uint64_t Node, uint32_t Operation);
-  void clone(uint64_t Original, uint64_t Copy);
-  /// Kept a while longer, for records that CUPTI still holds.
-  void retire(uint64_t Node);
-  /// 0 for a node that we did not see being made.
-  uint32_t operationOf(uint64_t Node);
-
-private:
-  std::mutex Lock;
-  std::unordered_map<uint64_t, uint32_t> Operations;
-  std::deque<uint64_t> Retired;
 };
 
 } // namespace gpuinstr::cuda

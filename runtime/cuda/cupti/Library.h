@@ -15,6 +15,7 @@
   F(ActivityConfigureUnifiedMemoryCounter)                                     \
   F(GetCallbackName)                                                           \
   F(GetDeviceId)                                                               \
+  F(GetGraphId)                                                                \
   F(GetGraphNodeId)                                                            \
   F(ActivityRegisterTimestampCallback)                                         \
   F(ActivityRegisterCallbacks)                                                 \
