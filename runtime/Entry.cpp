@@ -7,9 +7,8 @@
 
 using namespace gpuinstr;
 
-// NOLINTNEXTLINE(readability-identifier-naming): the C ABI's name
 extern "C" __attribute__((visibility("default"), noinline)) void
-gpuinstr_cuda_starting();
+gpuinstr_cuda_starting(); // NOLINT(readability-identifier-naming): a C name
 
 namespace {
 

@@ -25,6 +25,7 @@ std::string toolkitLiteral(llvm::StringRef Toolkit) {
 
 std::string parameterList(const Declaration &Function) {
   std::vector<std::string> List;
+  List.reserve(Function.Parameters.size());
   for (const Declaration::Parameter &Next : Function.Parameters)
     List.push_back(Next.Declarator +
                    (Next.Default.empty() ? "" : " = " + Next.Default));

@@ -30,7 +30,7 @@ std::string textOf(const char *Text) { return Text ? Text : ""; }
 std::string textOf(const wchar_t *Text) {
   std::string Utf8;
   for (; Text && *Text; ++Text) {
-    const auto Code = static_cast<uint32_t>(*Text);
+    const uint32_t Code = std::char_traits<wchar_t>::to_int_type(*Text);
     const unsigned Further = Code < 0x80      ? 0
                              : Code < 0x800   ? 1
                              : Code < 0x10000 ? 2

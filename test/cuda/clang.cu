@@ -4,7 +4,7 @@
 // RUN: FLAGS="--cuda-path=$ROOT --cuda-gpu-arch=sm_80 -Wno-unknown-cuda-version -O2"
 // RUN: clang++ $FLAGS -c %s -o plain.o && gpuinstr-cc --strict clang++ $FLAGS -c %s
 // RUN: for o in plain clang; do objcopy -O binary --only-section=.nv_fatbin $o.o $o.fatbin; done
-// RUN: test -s plain.fatbin && cmp plain.fatbin clang.fatbin && nm clang.o | grep -q gpuinstr_launch_open
+// RUN: test -s plain.fatbin && cmp plain.fatbin clang.fatbin && nm clang.o | grep gpuinstr_launch_open
 // RUN: gpuinstr-cc --strict clang++ $FLAGS -x cuda %s -L$ROOT/lib -lcudart_static -ldl -lrt -pthread
 // RUN: ./a.out && %rows calls failed | FileCheck %s
 

@@ -4,7 +4,7 @@
 // RUN: %enter
 // RUN: %nvcc %s && ./a.out
 // RUN: %rows peak_bytes migrated_to_device_bytes migrated_to_host_bytes gpu_faults cpu_faults | FileCheck %s
-// RUN: gpuinstr report | grep -q "Managed memory's migrations"
+// RUN: gpuinstr report | grep "Managed memory's migrations"
 #include "cuda_must.h"
 
 #include <cstring>

@@ -2,7 +2,7 @@
 // RUN: %enter
 // RUN: %cc %s -lOpenCL && ./a.out
 // RUN: %rows peak_bytes unfreed_bytes | grep alloc | FileCheck %s
-// RUN: gpuinstr report | grep -q 'Device memory by allocating line; 7.00 kB at the peak'
+// RUN: gpuinstr report | grep 'Device memory by allocating line; 7.00 kB at the peak'
 #include "opencl_setup.h"
 
 int main(void) {
