@@ -24,18 +24,17 @@ sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
   tr '\n' '\0' | quietly tidy -p "$build" --extra-arg=-w
 
 echo "clang-tidy: examples, and the programs that tests build"
-programs=(-Itest/Inputs -Iinclude)
+programs=(-Itest/Inputs -Iinclude -Iinclude/gpuinstr)
 files 'examples/*.c' 'test/*.c' | quietly tidy -- "${programs[@]}"
-files 'test/*.cpp' ':!test/unit' runtime/cuda/NoTracer.cpp |
+files 'test/*.cpp' ':!test/unit' ':!test/cuda' runtime/cuda/NoTracer.cpp |
   quietly tidy -- -std=c++20 -Iruntime "${programs[@]}"
 if [ -z "$cuda12" ]; then
-  echo "No CUDA 12, which Clang needs to parse them: .cu files are left out."
+  echo "No CUDA 12, which Clang needs to parse them: CUDA tests are left out."
   exit
 fi
-# The parse is of the host side alone. Library headers that CUDA 12's compiler
-# package lacks come from the nvcc on PATH.
-headers=$(echo "$cuda12"/targets/*/include)
-nvcc=$(command -v nvcc || echo /usr/bin/nvcc)
-files '*.cu' | quietly tidy -- -x cuda --cuda-host-only -nocudalib -std=c++17 \
-  "--cuda-path=$headers/.." -Wno-unknown-cuda-version -isystem "$headers" \
-  -idirafter "$(dirname "$nvcc")/../include" "${programs[@]}"
+# launches.cu is left out: it tests forms that nvcc accepts and Clang does not.
+toolkit=$(echo "$cuda12"/targets/*)
+files '*.cu' 'test/cuda/*.cpp' ':!test/cuda/launches.cu' |
+  quietly tidy -- -x cuda --cuda-host-only \
+  -nocudalib -std=c++17 "--cuda-path=$toolkit" -Wno-unknown-cuda-version \
+  -isystem "$toolkit/include" "${programs[@]}"

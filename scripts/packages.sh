@@ -84,5 +84,6 @@ install_cuda12() {
   echo "Installing CUDA 12's compiler from conda-forge in $cuda12_home"
   micromamba create -y -q -p "$cuda12_home" -c conda-forge \
     cuda-nvcc-impl=12 cuda-nvcc-tools=12 cuda-nvvm-tools=12 cuda-cudart-dev=12 \
-    cuda-cudart-static=12 cuda-cccl=12 libcurand-dev 'cuda-version=12'
+    cuda-cudart-static=12 cuda-cccl=12 libcurand-dev cuda-profiler-api=12 \
+    cuda-nvtx-dev=12 'cuda-version=12'
 }

@@ -7,20 +7,27 @@
 // CHECK: lost=0 untimed=0
 #include "cuda_must.h"
 
-#include <cublas_v2.h>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 
-static void scale(cublasHandle_t Blas, float *Values, int Count) {
+// Declared here, so that the linter needs no cuBLAS.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" int cublasCreate_v2(void **Blas);
+extern "C" int cublasSscal_v2(void *Blas, int Count, const float *Factor,
+                              float *Values, int Stride);
+// NOLINTEND(readability-identifier-naming)
+
+static void scale(void *Blas, float *Values, int Count) {
   const float Factor = 2;
   // CHECK: libraries.cu:[[@LINE+2]] kernel cuLaunchKernel{{.*}}scal{{.*}} calls=2 failed=0 timed=2
   // PATH: timed=1 path=libraries.cu:{{[0-9]+}}>libraries.cu:[[@LINE+1]]>?cublasSscal
-  MUST(cublasSscal(Blas, Count, &Factor, Values, 1));
+  MUST(cublasSscal_v2(Blas, Count, &Factor, Values, 1));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that fails the test, as it should
 int main() {
-  cublasHandle_t Blas = nullptr;
-  MUST(cublasCreate(&Blas));
+  void *Blas = nullptr;
+  MUST(cublasCreate_v2(&Blas));
   // CHECK: libraries.cu:[[@LINE+2]] kernel <<<>>> {{.*}} calls=1 failed=0 timed=1
   // CHECK: libraries.cu:[[@LINE+1]] alloc cuMemAlloc calls=1 failed=0 timed=0 bytes=4000
   thrust::device_vector<float> Values(1000, 1);
