@@ -12,18 +12,22 @@ namespace gpuinstr {
 namespace fs = llvm::sys::fs;
 
 Outcome buildCommand(const BuildOptions &Options) {
-  // The wrapper judges the selection, once for the whole build.
+  Command Wrapper = {installation::wrapper()};
+  if (Options.Strict)
+    Wrapper.emplace_back("--strict");
+  if (Options.StaticRuntime)
+    Wrapper.emplace_back("--static-runtime");
   llvm::SmallString<256> Select(Options.SelectFile);
   if (!Select.empty()) {
-    Command Check = {installation::wrapper(), "--select", Options.SelectFile,
-                     "true"};
-    if (Options.Strict)
-      Check.insert(Check.begin() + 1, "--strict");
+    std::ignore = fs::make_absolute(Select);
+    Wrapper.insert(Wrapper.end(), {"--select", Select.str().str()});
+    // The wrapper judges the selection here, once for the whole build.
+    Command Check = Wrapper;
+    Check.emplace_back("true");
     if (const Outcome Checked = runAndWait(Check); !Checked.succeeded())
       return Checked;
-    std::ignore = fs::make_absolute(Select);
   }
-  llvm::Expected<std::string> StandIns = makeStandIns();
+  llvm::Expected<std::string> StandIns = makeStandIns(Wrapper);
   if (!StandIns)
     return {fail("cannot make stand-ins for the compilers: " +
                  llvm::toString(StandIns.takeError()))};

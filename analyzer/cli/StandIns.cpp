@@ -89,14 +89,15 @@ llvm::Error populate(const std::string &Folder,
 
 } // namespace
 
-llvm::Expected<std::string> makeStandIns() {
+llvm::Expected<std::string> makeStandIns(const Command &Wrapper) {
+  std::string Start = "#!/bin/sh\nexec ";
+  for (const std::string &Word : Wrapper)
+    Start += shellWord(Word) + " ";
   const std::map<std::string, std::string> Compilers = compilersOnPath();
   std::map<std::string, std::string> Scripts = {{".gpuinstr", ""}};
   std::string All;
   for (const auto &[Name, Program] : Compilers)
-    All += Scripts[Name] = "#!/bin/sh\nexec " +
-                           shellWord(installation::wrapper()) + " " +
-                           shellWord(Program) + " \"$@\"\n";
+    All += Scripts[Name] = Start + shellWord(Program) + " \"$@\"\n";
   llvm::SmallString<256> Cache;
   path::cache_directory(Cache);
   std::string Folder = (Cache + "/gpuinstr/compilers/" +

@@ -3,12 +3,15 @@
 #ifndef GPUINSTR_ANALYZER_CLI_STANDINS_H
 #define GPUINSTR_ANALYZER_CLI_STANDINS_H
 
+#include "gpuinstr/Subprocess.h"
+
 #include "llvm/Support/Error.h"
 
 namespace gpuinstr {
 
-/// Returns a folder whose `bin` goes first on PATH.
-llvm::Expected<std::string> makeStandIns();
+/// Wrapper is gpuinstr-cc with its options. Returns a folder whose `bin` goes
+/// first on PATH.
+llvm::Expected<std::string> makeStandIns(const Command &Wrapper);
 
 } // namespace gpuinstr
 

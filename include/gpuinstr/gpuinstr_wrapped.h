@@ -20,6 +20,12 @@ public:
   explicit gpuinstr_scoped_range(const char *name) {
     gpuinstr_range_push(name);
   }
+  /* A std::string, without its header. */
+  template <typename String>
+  explicit gpuinstr_scoped_range(const String &name,
+                                 char (*)[sizeof(&String::c_str)] = 0) {
+    gpuinstr_range_push(name.c_str());
+  }
   ~gpuinstr_scoped_range() { gpuinstr_range_pop(); }
 
 private:

@@ -40,6 +40,18 @@ bool linksStatically(const HostCommand &Host) {
              .ends_with("static");
 }
 
+/// Optimisers merge two lines' calls of one function into one instruction,
+/// which has one line or none.
+Command keepCallsApart(const Compiler &Real) {
+  if (Real.isClang())
+    return {"-mllvm", "-enable-tail-merge=false",
+            "-mllvm", "-simplifycfg-sink-common=false",
+            "-mllvm", "-simplifycfg-hoist-common=false"};
+  if (Real.isGcc())
+    return {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"};
+  return {};
+}
+
 Command sharedRuntimeFlags(const char *Need) {
   return forLinker({"--push-state", "-Bdynamic", Need,
                     installation::sharedRuntime(), "--pop-state", "-rpath",
@@ -48,7 +60,7 @@ Command sharedRuntimeFlags(const char *Need) {
 
 } // namespace
 
-Command compileFlags(const HostCommand &Host) {
+Command compileFlags(const HostCommand &Host, const Compiler &Real) {
   if (!Host.has(Role::Source) && !Host.has(Role::Header))
     return {};
   Command Flags = {"-fno-omit-frame-pointer"};
@@ -58,8 +70,10 @@ Command compileFlags(const HostCommand &Host) {
     Flags.emplace_back("-g1");
   if (llvm::none_of(Host.arguments(), [](const Argument &A) {
         return A.Kind == SourceKind::Cuda;
-      }))
+      })) {
+    llvm::append_range(Flags, keepCallsApart(Real));
     return Flags;
+  }
   // Clang would apply them to the device code too.
   Command ForHost;
   for (const std::string &Flag : Flags)

@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_INSTRUMENTER_DRIVER_ADDEDFLAGS_H
 #define GPUINSTR_INSTRUMENTER_DRIVER_ADDEDFLAGS_H
 
+#include "driver/Compiler.h"
 #include "driver/HostCommand.h"
 #include "driver/Options.h"
 
@@ -9,7 +10,7 @@ namespace gpuinstr {
 
 /// Line tables and whole frames, for call paths. Every unit gets them, because
 /// any function may be on the way to a probe.
-Command compileFlags(const HostCommand &Host);
+Command compileFlags(const HostCommand &Host, const Compiler &Real);
 
 /// The runtime, for a final link; nothing for any other command.
 Command linkFlags(const HostCommand &Host, const Options &Chosen);

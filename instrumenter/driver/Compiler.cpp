@@ -34,6 +34,13 @@ bool Compiler::isClang() const {
              .contains("clang");
 }
 
+bool Compiler::isGcc() const {
+  const std::string Names = path::filename(Path).str() + " " +
+                            realName(findProgram(Path).value_or(Path));
+  return !isClang() && (llvm::StringRef(Names).contains("gcc") ||
+                        llvm::StringRef(Names).contains("g++"));
+}
+
 Command Compiler::plainCommand(const Command &Arguments) const {
   Command Words = Launcher;
   Words.push_back(Path);

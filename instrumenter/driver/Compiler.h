@@ -18,6 +18,7 @@ struct Compiler {
 
   bool isNvcc() const;
   bool isClang() const;
+  bool isGcc() const;
   /// With the launcher.
   Command plainCommand(const Command &Arguments) const;
 };

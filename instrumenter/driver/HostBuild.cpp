@@ -26,7 +26,7 @@ public:
             const Options &Chosen)
       : Arguments(Arguments), Chosen(Chosen),
         Host(expandResponseFiles(Arguments), Real.isClang()),
-        Tools(Real, Host, Chosen), CompileFlags(compileFlags(Host)),
+        Tools(Real, Host, Chosen), CompileFlags(compileFlags(Host, Real)),
         LinkFlags(linkFlags(Host, Chosen)) {}
 
   Outcome run() {

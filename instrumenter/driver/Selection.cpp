@@ -53,16 +53,31 @@ std::string canonical(llvm::StringRef Signature) {
 }
 
 bool matchesRoutine(llvm::StringRef Pattern, const SiteScope &Site) {
-  // TAU marks a C function with a " C" at the end.
-  if (Pattern.ends_with(")C"))
-    Pattern = Pattern.drop_back();
-  const std::string Call = (Site.Function + Site.Parameters).str();
+  std::vector<std::string> Forms = {Site.Function.str()};
+  for (const std::string &Parameters : Site.Parameters) {
+    Forms.push_back(Site.Function.str() + Parameters);
+    Forms.push_back(Site.ResultType.str() + " " + Forms.back());
+  }
   return !Site.Function.empty() &&
-         llvm::any_of(std::array{Site.Function.str(), Call,
-                                 Site.ResultType.str() + " " + Call},
-                      [&](const std::string &Form) {
-                        return matches(Pattern, canonical(Form), '#');
-                      });
+         llvm::any_of(Forms, [&](const std::string &Form) {
+           return matches(Pattern, canonical(Form), '#');
+         });
+}
+
+/// Without a comment, its quotes, or the position and " C" that TAU's own
+/// listings put after a routine. None if a quote is left open.
+std::optional<llvm::StringRef> patternIn(llvm::StringRef Line) {
+  if (Line.consume_front("\"")) {
+    if (!Line.contains('"'))
+      return std::nullopt;
+    Line = Line.split('"').first;
+  } else if (const auto [Entry, Comment] = Line.split(" # ");
+             !Comment.contains('(')) {
+    Line = Entry;
+  }
+  Line = Line.split(" [{").first.rtrim();
+  Line.consume_back(" C");
+  return Line.rtrim();
 }
 
 bool matchesFile(llvm::StringRef Pattern, llvm::StringRef File) {
@@ -146,12 +161,18 @@ Selection Selection::parse(llvm::StringRef Bytes, const std::string &Path) {
                  "END_" + Marker.str() + " has no BEGIN_" + Marker.str());
       Section.clear();
     } else if (Patterns *List = Result.listNamed(Section)) {
-      if (Line.starts_with("\"") && (Line.size() < 2 || !Line.ends_with("\"")))
+      const std::optional<llvm::StringRef> Pattern = patternIn(Line);
+      if (!Pattern)
         Complain(Number, "this line is ignored: its quote is not closed");
+      else if (llvm::StringRef(Section).starts_with("FILE"))
+        List->push_back(Pattern->str());
+      else if (Pattern->contains('*') &&
+               Pattern->find_first_of("(#") == llvm::StringRef::npos)
+        Complain(
+            Number,
+            "this line is ignored: among routines the wildcard is #, not *");
       else
-        List->push_back(llvm::StringRef(Section).starts_with("FILE")
-                            ? Line.trim('"').str()
-                            : canonical(Line.trim('"')));
+        List->push_back(canonical(*Pattern));
     } else {
       Complain(Number,
                Section.empty()

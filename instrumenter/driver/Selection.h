@@ -14,8 +14,8 @@ struct SiteScope {
   /// Qualified; empty outside any function.
   llvm::StringRef Function;
   llvm::StringRef ResultType;
-  /// With their parentheses, and any const after them.
-  llvm::StringRef Parameters;
+  /// Each way of writing them, with parentheses and any const after them.
+  llvm::ArrayRef<std::string> Parameters;
   bool InLibrary = false;
 };
 

@@ -204,15 +204,25 @@ private:
     return true;
   }
 
-  std::string parametersOf(const FunctionDecl &Function) const {
-    std::vector<std::string> Types;
-    for (const ParmVarDecl *Parameter : Function.parameters())
-      Types.push_back(Parameter->getType().getAsString(Policy));
-    if (Function.isVariadic())
-      Types.emplace_back("...");
+  /// By type, as declared with their names, and without typedefs.
+  std::vector<std::string> parametersOf(const FunctionDecl &Function) const {
+    std::array<std::vector<std::string>, 3> Forms;
+    for (const ParmVarDecl *Parameter : Function.parameters()) {
+      const QualType Type = Parameter->getType();
+      Forms[0].push_back(Type.getAsString(Policy));
+      llvm::raw_string_ostream Named(Forms[1].emplace_back());
+      Parameter->getOriginalType().print(Named, Policy, Parameter->getName());
+      Forms[2].push_back(Type.getCanonicalType().getAsString(Policy));
+    }
     const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
-    return "(" + llvm::join(Types, ", ") +
-           (Method && Method->isConst() ? ") const" : ")");
+    std::vector<std::string> Lists;
+    for (std::vector<std::string> &Form : Forms) {
+      if (Function.isVariadic())
+        Form.emplace_back("...");
+      Lists.push_back("(" + llvm::join(Form, ", ") +
+                      (Method && Method->isConst() ? ") const" : ")"));
+    }
+    return Lists;
   }
 
   void enterFunction(const FunctionDecl &Function,
@@ -221,7 +231,7 @@ private:
     llvm::raw_string_ostream Stream(Name);
     Function.printQualifiedName(Stream, Policy);
     const std::string ResultType = Function.getReturnType().getAsString(Policy);
-    const std::string Parameters = parametersOf(Function);
+    const std::vector<std::string> Parameters = parametersOf(Function);
     const bool OnDevice = Function.hasAttr<CUDAGlobalAttr>() ||
                           (Function.hasAttr<CUDADeviceAttr>() &&
                            !Function.hasAttr<CUDAHostAttr>());

@@ -34,7 +34,7 @@ struct Candidate {
   /// Of the function around it, for SiteScope.
   std::string Function;
   std::string ResultType;
-  std::string Parameters;
+  std::vector<std::string> Parameters;
   /// Left out by --select.
   bool Excluded = false;
 };

@@ -43,7 +43,7 @@ void Allocations::end(const Call &Open) {
 
 void Allocations::add(const Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  if (!Probe.address || !Probe.bytes || Open.Ignored)
+  if (!Probe.address || !Probe.bytes || Open.Excluded)
     return;
   // Its earlier use was freed where no probe saw it.
   if (const auto Stale = Live.find(Probe.address); Stale != Live.end())

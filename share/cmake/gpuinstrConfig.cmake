@@ -35,11 +35,11 @@ function(gpuinstr_instrument target)
     set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
       ${wrapper} ${launcher})
   endforeach()
-  # Properties, because target_link_libraries must keep to the project's form.
+    # Properties, because target_link_libraries must keep to the project's form.
+  # Flags, because CMake takes a library's folder off the run path on installing.
   set(runtime "${prefix}/lib/gpuinstr")
   foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
     set_property(TARGET ${target} APPEND PROPERTY ${property}
-      "${runtime}/libgpuinstr.so")
+      "-L\"${runtime}\" -lgpuinstr -Wl,-rpath,\"${runtime}\"")
   endforeach()
-  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${runtime}")
 endfunction()

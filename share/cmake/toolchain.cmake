@@ -27,6 +27,11 @@ get_filename_component(_gpuinstr_wrapper
   "${CMAKE_CURRENT_LIST_DIR}/../../bin/gpuinstr-cc" ABSOLUTE)
 set(_gpuinstr_command "")
 foreach(_gpuinstr_word IN LISTS _gpuinstr_wrapper GPUINSTR_OPTIONS)
+  # The compiler runs in the build folder, where a relative path means another.
+  if(_gpuinstr_command MATCHES "--select\" $")
+    get_filename_component(_gpuinstr_word "${_gpuinstr_word}" ABSOLUTE
+      BASE_DIR "${CMAKE_SOURCE_DIR}")
+  endif()
   string(APPEND _gpuinstr_command "\"${_gpuinstr_word}\" ")
 endforeach()
 set_property(GLOBAL PROPERTY GPUINSTR_COMMAND "${_gpuinstr_command}")

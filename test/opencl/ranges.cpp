@@ -13,12 +13,14 @@
 // TEXT: GPU time by range
 // TEXT: solve/step
 // TEXT: Host time by range
+// LATE: alloc clCreateBuffer calls=0
 // LATE: add calls=1 failed=0 timed=1
 // LATE-NOT: GPUINSTR_RANGE
 // LATE: calls are left out on request
 #include "opencl_setup.h"
 
 #include <gpuinstr.h>
+#include <string>
 
 int main() {
   const Setup S = setUp();
@@ -45,7 +47,7 @@ int main() {
 #pragma omp parallel num_threads(4)
   {
     // CHECK-NEXT: ranges.cpp:[[@LINE+1]] range GPUINSTR_RANGE worker range=worker calls=4 timed=4
-    GPUINSTR_RANGE("worker");
+    GPUINSTR_RANGE(std::string("work") + "er");
     Launch();
   }
   GPUINSTR_STOP();
