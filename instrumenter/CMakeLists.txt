@@ -34,6 +34,7 @@ add_library(gpuinstr_rewriter STATIC
   rewriter/LineMap.cpp
   rewriter/Listing.cpp
   rewriter/Parse.cpp
+  rewriter/Prune.cpp
   rewriter/Sites.cpp
   rewriter/Unit.cpp
   rewriter/Wrappers.cpp)

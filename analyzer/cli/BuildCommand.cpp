@@ -5,8 +5,6 @@
 
 #include "llvm/Support/FileUtilities.h"
 
-#include <cstring>
-
 namespace gpuinstr {
 
 namespace fs = llvm::sys::fs;
@@ -46,9 +44,7 @@ Outcome buildCommand(const BuildOptions &Options) {
   passOnStopSignals();
   const Outcome Result = runAndWait(Options.Build);
   if (Result.StartError)
-    return {fail("cannot run " + Options.Build.front() + ": " +
-                     std::strerror(Result.StartError),
-                 Result.ExitStatus)};
+    return failToStart(Options.Build, Result);
   uint64_t Size = 0;
   if (Result.succeeded() && !fs::file_size(Wrapped, Size) && Size == 0)
     llvm::errs()

@@ -32,6 +32,8 @@ struct RunOptions {
   std::string LogFile;
   Command Program;
 };
+Outcome failToStart(const Command &Program, const Outcome &Result);
+
 Outcome runCommand(const RunOptions &Options, const ReportOptions &Report);
 
 struct BuildOptions {

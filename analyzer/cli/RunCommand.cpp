@@ -39,6 +39,12 @@ std::string prepareRun(const RunOptions &Options, const Settings &Chosen) {
 
 } // namespace
 
+Outcome failToStart(const Command &Program, const Outcome &Result) {
+  return {fail("cannot run " + Program.front() + ": " +
+                   std::strerror(Result.StartError),
+               Result.ExitStatus)};
+}
+
 Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
   if (!Options.Mode.empty())
     setVariable("GPUINSTR_MODE", Options.Mode);
@@ -63,9 +69,7 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
   passOnStopSignals();
   const Outcome Result = runAndWait(Options.Program);
   if (Result.StartError)
-    return {fail("cannot run " + Options.Program.front() + ": " +
-                     std::strerror(Result.StartError),
-                 Result.ExitStatus)};
+    return failToStart(Options.Program, Result);
   restoreStopSignals();
   if (Chosen.Mode == format::Mode::Off)
     return Result;

@@ -1,10 +1,8 @@
 // Step one: a pass of Clang's raw lexer, which most units never get beyond.
 #include "driver/RewriterProtocol.h"
 #include "gpuinstr/ApiName.h"
+#include "rewriter/RawLexer.h"
 #include "rewriter/Unit.h"
-
-#include "clang/Basic/LangOptions.h"
-#include "clang/Lex/Lexer.h"
 
 namespace gpuinstr {
 namespace {
@@ -44,26 +42,24 @@ Language languageFrom(llvm::StringRef Mark) {
 
 class CandidateLexer {
 public:
-  CandidateLexer(Unit &Into, const clang::LangOptions &Options)
-      : Into(Into), Raw(clang::SourceLocation(), Options, Into.Text.begin(),
-                        Into.Text.begin(), Into.Text.end()) {}
+  explicit CandidateLexer(Unit &Into) : Into(Into), Raw(Into.Text) {}
 
   void run() {
-    for (next(); Token.isNot(TokenKind::eof);) {
-      if (Token.is(TokenKind::hash) && Token.isAtStartOfLine()) {
+    for (next(); Raw.kind() != TokenKind::eof;) {
+      if (Raw.kind() == TokenKind::hash && Raw.startsLine()) {
         directive();
         continue;
       }
       token();
-      Previous = Token.getKind();
+      Previous = Raw.kind();
       next();
     }
   }
 
 private:
   void next() {
-    Raw.LexFromRawLexer(Token);
-    Offset = Raw.getCurrentBufferOffset() - Token.getLength();
+    Raw.next();
+    Offset = Raw.offset();
   }
 
   void directive() {
@@ -73,12 +69,12 @@ private:
     // Clang needs none of them but its own pragmas, and -g3 leaves #defines.
     if (!Line.starts_with("#pragma clang force_cuda"))
       std::fill_n(&Into.Code[Offset], Line.size(), ' ');
-    Raw.seek(End, false);
+    Raw.seek(End);
     next();
   }
 
   void token() {
-    switch (Token.getKind()) {
+    switch (Raw.kind()) {
     case TokenKind::l_brace:
       OpenBraces.push_back(Into.Braces.size());
       Into.Braces.emplace_back(Offset, Into.Text.size() - 1);
@@ -97,7 +93,7 @@ private:
         add("<<<", nullptr, Verdict::Undecided);
       break;
     case TokenKind::raw_identifier:
-      LastWord = Token.getRawIdentifier();
+      LastWord = Raw.word();
       identifier(LastWord);
       return;
     default:
@@ -153,8 +149,7 @@ private:
   }
 
   Unit &Into;
-  clang::Lexer Raw;
-  clang::Token Token;
+  RawLexer Raw;
   size_t Offset = 0;
   TokenKind Previous = TokenKind::unknown;
   llvm::StringRef LastWord;
@@ -170,12 +165,7 @@ Unit lexUnit(llvm::StringRef Text, llvm::StringRef Path, Language Assumed) {
   Result.Code = Text.str();
   Result.Dialect = std::move(Assumed);
   Result.Lines.start(Text, Path);
-  // One dialect lexes them all: it only has to find names, braces and literals.
-  clang::LangOptions Options;
-  Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = true;
-  Options.LineComment = Options.RawStringLiterals = Options.Digraphs = true;
-  Options.DollarIdents = Options.CUDA = true;
-  CandidateLexer(Result, Options).run();
+  CandidateLexer(Result).run();
   for (Candidate &Found : Result.Candidates) {
     const size_t Next = Result.skipSpace(Found.Offset + Found.Spelling.size());
     if (Result.Code[Next] == '(')

@@ -1,5 +1,7 @@
 #include "rewriter/Parse.h"
 
+#include "rewriter/Prune.h"
+
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
@@ -99,7 +101,8 @@ void parseUnit(const Unit &Lexed, Inspector Inspect) {
                      : Dialect.IsCxx ? "unit.cpp"
                                      : "unit.c";
   clang::tooling::runToolOnCodeWithArgs(
-      std::make_unique<Action>(Lexed, Inspect), Lexed.Code, Arguments, Name);
+      std::make_unique<Action>(Lexed, Inspect), withoutUnusedFunctions(Lexed),
+      Arguments, Name);
 }
 
 } // namespace gpuinstr

@@ -1,6 +1,7 @@
 #include "driver/Architectures.h"
 #include "driver/HostCommand.h"
 #include "rewriter/Edits.h"
+#include "rewriter/Prune.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -23,6 +24,36 @@ std::string withOldest75(llvm::StringRef Line) {
   replaceDroppedArchitectures(Nvcc, 75);
   Scratch Files;
   return llvm::join(llvm::cantFail(Nvcc.write(Files)).Arguments, " ");
+}
+
+std::string pruned(const std::string &Code) {
+  const Unit Lexed = lexUnit(Code, "a.cpp", {true, false, "c++17"});
+  EXPECT_EQ(withoutUnusedFunctions(Lexed).size(), Code.size());
+  return llvm::join(words(withoutUnusedFunctions(Lexed)), " ");
+}
+
+TEST(Prune, KeepsWhatACandidateReaches) {
+  EXPECT_EQ(pruned("extern \"C\" { int far(); int idle(int) noexcept; } "
+                   "namespace n { using ::idle; using ::far; "
+                   "template <class T, int = 1> T spare(T) { return idle(1); } "
+                   "constexpr int near() { return far(); } } "
+                   "void use() { clFinish(n::near()); }"),
+            "extern \"C\" { int far(); } namespace n { using ::far; "
+            "constexpr int near() { return far(); } } "
+            "void use() { clFinish(n::near()); }");
+}
+
+TEST(Prune, KeepsWhatIsNotPlainlyOneFunction) {
+  for (const char *Code :
+       {"int a(), b();", "X::X() : a{1}, b(2) {}", "int a = b(1);",
+        "struct S { int a; } make();", "X operator+(X, X);", "using A = B;",
+        "using namespace n;", "template <bool = f(1)> struct S {};",
+        "int *begin(X);", "void X::member() {}", "struct alignas(8) S {};",
+        "struct S : decltype(f()) {};", "void f() try {} catch (...) {}",
+        "typedef __typeof__(1) One;", "_Atomic(int) Shared;",
+        "const decltype(1) One{};", "void (*Handler)(int);",
+        "extern int (*Handler)(int);", "enum E : int { a = f(1) };"})
+    EXPECT_EQ(pruned(Code), Code);
 }
 
 TEST(HostCommand, AValueIsNotASource) {
