@@ -1,5 +1,7 @@
 add_library(gpuinstr_analyzer STATIC
+  model/DemangleGuard.cpp
   model/Events.cpp
+  model/Gaps.cpp
   model/Grouping.cpp
   model/Locator.cpp
   model/Names.cpp
@@ -10,10 +12,12 @@ add_library(gpuinstr_analyzer STATIC
   model/Symbols.cpp
   model/Timeline.cpp
   model/Totals.cpp
+  model/Unfinished.cpp
   views/CsvReport.cpp
   views/Fields.cpp
   views/JsonReport.cpp
   views/Labels.cpp
+  views/LaunchTables.cpp
   views/MemoryTables.cpp
   views/Table.cpp
   views/Text.cpp

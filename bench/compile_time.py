@@ -6,16 +6,15 @@ Plain and wrapped compiles take turns, and the medians of their CPU times (user
 and system, children included) are compared.
 """
 
-import os
 import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+from programs import HERE, measure, workspace
+
+EXAMPLES = HERE.parent / "examples"
 
 THRUST = """
 #include <thrust/device_vector.h>
@@ -44,21 +43,6 @@ int main() {
 PLAIN_C = '#include <stdio.h>\nint main(void) { return puts("hello"); }\n'
 
 
-class Cost(NamedTuple):
-    seconds: float
-    peak_mib: float
-
-
-def measure(command: list[str]) -> Cost:
-    """The peak is that of the largest process in the command's tree."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"failed: {' '.join(command)}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
 def many_sites(count: int) -> str:
     calls = "  status |= clFinish(queue);\n" * 10
     functions = (
@@ -68,12 +52,12 @@ def many_sites(count: int) -> str:
     return "int clFinish(void *);\n" + "".join(functions)
 
 
-def compare(title: str, command: list[str], wrapper: str, repeats: int) -> float:
+def compare(title: str, command: list[str], repeats: int) -> float:
     """Prints a row, and returns the wrapped compile's time."""
     plain, wrapped = [], []
     for _ in range(repeats):
-        plain.append(measure(command).seconds)
-        wrapped.append(measure([wrapper, "--strict", *command]).seconds)
+        plain.append(measure(command).cpu_seconds)
+        wrapped.append(measure(["gpuinstr-cc", "--strict", *command]).cpu_seconds)
     before, after = statistics.median(plain), statistics.median(wrapped)
     print(
         f"{title:28} {before * 1e3:8.0f} ms {after * 1e3:8.0f} ms "
@@ -82,19 +66,18 @@ def compare(title: str, command: list[str], wrapper: str, repeats: int) -> float
     return after
 
 
-def compare_memory(source: str, rewriter: str) -> None:
+def compare_memory(source: str) -> None:
     """Both are given the host unit that nvcc would hand over."""
     subprocess.check_call(["nvcc", "-O2", "--cuda", source, "-o", "unit.ii"])
     host = ["g++", "-O2", "-w", "-c", "unit.ii"]
-    ours, theirs = measure([rewriter, *host]), measure(host)
+    ours, theirs = measure(["gpuinstr-rewrite", *host]), measure(host)
     print(
         f"peak memory for {source}: rewriter {ours.peak_mib:.0f} MiB, "
         f"host compiler {theirs.peak_mib:.0f} MiB"
     )
 
 
-def main(prefix: Path, repeats: int) -> None:
-    wrapper = str(prefix / "bin/gpuinstr-cc")
+def main(repeats: int) -> None:
     cases = [
         ("C, no GPU call", "gcc", "plain.c", PLAIN_C),
         ("C++, no GPU call", "g++", "plain.cpp", PLAIN_CXX),
@@ -111,18 +94,16 @@ def main(prefix: Path, repeats: int) -> None:
     times = {}
     for title, compiler, name, text in cases:
         Path(name).write_text(text, encoding="utf-8")
-        times[name] = compare(title, [compiler, "-O2", "-c", name], wrapper, repeats)
+        times[name] = compare(title, [compiler, "-O2", "-c", name], repeats)
     growth = times["many.c"] / times["few.c"]
     print(f"ten times the sites take {growth:.1f} times as long")
     for _, compiler, name, _ in cases:
         if compiler == "nvcc":
-            compare_memory(name, str(prefix / "bin/gpuinstr-rewrite"))
+            compare_memory(name)
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    installed = Path(sys.argv[1]).resolve()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        main(installed, int(sys.argv[2]) if len(sys.argv) > 2 else 5)
+    with workspace(sys.argv[1]):
+        main(int(sys.argv[2]) if len(sys.argv) > 2 else 5)

@@ -12,15 +12,13 @@ gpuinstr_cuda_starting(); // NOLINT(readability-identifier-naming): a C name
 
 namespace {
 
-Backend *backendOf(Process &Self, const gpuinstr_probe &Probe) {
-  switch (Probe.backend) {
-  case GPUINSTR_BACKEND_CUDA:
-    return &Self.backend<cuda::CudaBackend>();
-  case GPUINSTR_BACKEND_OPENCL:
-    return &Self.backend<opencl::OpenCLBackend>();
-  default:
-    return nullptr;
-  }
+/// Calls Use with the back end as its own type, which spares a virtual call.
+template <typename Action>
+void withBackend(Process &Self, const gpuinstr_probe &Probe, Action Use) {
+  if (Probe.backend == GPUINSTR_BACKEND_CUDA)
+    Use(Self.backend<cuda::CudaBackend>());
+  else if (Probe.backend == GPUINSTR_BACKEND_OPENCL)
+    Use(Self.backend<opencl::OpenCLBackend>());
 }
 
 const os::FrameRecord &frameAt(const void *Frame) {
@@ -43,11 +41,18 @@ const char *locate(const gpuinstr_probe &Probe, ThreadLog &Thread,
   return "0000000000000000\0A<<<>>>\0";
 }
 
+void endCall(Process &Self, ThreadLog &Thread, Call &Open) {
+  withBackend(Self, *Open.Probe, [&](auto &Api) { Api.end(Thread, Open); });
+  Self.memory().end(Open);
+  Thread.close(Open);
+}
+
 /// A <<<>>> whose stub has no probe, and which no tracer saw reach the driver.
-void countUnseenLaunch(ThreadLog &Thread, const OpenLaunch &Launch,
-                       int Status) {
+void countUnseenLaunch(Process &Self, ThreadLog &Thread,
+                       const OpenLaunch &Launch, int Status) {
   gpuinstr_probe Probe{};
   Probe.status = Status;
+  Probe.backend = GPUINSTR_BACKEND_CUDA;
   Probe.kind = GPUINSTR_KIND_KERNEL;
   Probe.frame = __builtin_frame_address(0);
   Call *Open = Thread.open(Probe);
@@ -56,8 +61,28 @@ void countUnseenLaunch(ThreadLog &Thread, const OpenLaunch &Launch,
   CallPath Path;
   walkFrames(Launch.Origin, Thread.stack(), Path);
   Thread.count(*Open, Launch.Site, Path);
-  Open->EndNs = Open->StartNs;
-  Thread.close(*Open);
+  // It is over, so its host time is unknown.
+  Open->HostWeight = 0;
+  Thread.startClock(*Open);
+  endCall(Self, Thread, *Open);
+}
+
+GPUINSTR_SIDE_PATH void closeUnseenLaunch(const OpenLaunch &Launch,
+                                          int (*PeekAtLastError)()) {
+  withThread([&](Process &Self, ThreadLog &Thread) {
+    // An argument that throws abandons the launch.
+    if (!os::programIsUnwinding())
+      countUnseenLaunch(Self, Thread, Launch, PeekAtLastError());
+  });
+}
+
+GPUINSTR_SLOW_PATH ThreadLog *prepareForLaunches(const char *Toolkit) {
+  ThreadLog *Prepared = nullptr;
+  withThread([&](Process &Self, ThreadLog &Thread) {
+    Self.backend<cuda::CudaBackend>().start(Toolkit);
+    Prepared = &Thread;
+  });
+  return Prepared;
 }
 
 // The lowest priority that is not reserved: first to start and last to finish
@@ -67,8 +92,10 @@ __attribute__((constructor(101))) void onLoad() {
     Process::installHooks();
     if (gpuinstr_probes_off)
       return;
-    cuda::CudaBackend::requestDriverNotice();
     ranges::requestNvtx();
+    if (currentRun().Options.Mode == format::Mode::Light)
+      return;
+    cuda::CudaBackend::requestDriverNotice();
     // The driver's notice comes too late for the call that starts the driver.
     if (const TimedApis &Apis = currentRun().Options.Apis;
         Apis.Runtime || Apis.Driver)
@@ -83,58 +110,51 @@ __attribute__((destructor(101))) void onUnload() { shielded(Process::finish); }
 // NOLINTBEGIN(readability-identifier-naming): the C ABI's names
 extern "C" {
 
-void gpuinstr_probe_begin(gpuinstr_probe *probe) {
+GPUINSTR_HOT_PATH void gpuinstr_probe_begin(gpuinstr_probe *probe) {
   withThread([probe](Process &Self, ThreadLog &Thread) {
     Call *Open = Thread.open(*probe);
     if (!Open)
       return;
-    if (Backend *Api = backendOf(Self, *probe))
-      Api->begin(Thread, *Open);
+    withBackend(Self, *probe, [&](auto &Api) { Api.begin(Thread, *Open); });
     Self.memory().begin(*Open);
     if (probe->flags & GPUINSTR_BOOKKEEPING)
       return;
     CallPath Path;
     const char *Site = locate(*probe, Thread, Path);
     Thread.count(*Open, Site, Path);
+    if (Open->Weight && expectsWork(*probe))
+      withBackend(Self, *probe, [&](auto &Api) { Api.measure(*Open); });
+    Thread.startClock(*Open);
   });
 }
 
-void gpuinstr_probe_end(gpuinstr_probe *probe) {
+GPUINSTR_HOT_PATH void gpuinstr_probe_end(gpuinstr_probe *probe) {
   if (!probe->token)
     return;
-  const uint64_t Now = os::monotonicNs();
   withThread([&](Process &Self, ThreadLog &Thread) {
     Call *Open = Thread.find(*probe);
     if (!Open)
       return;
-    Open->EndNs = Now;
-    if (Backend *Api = backendOf(Self, *probe))
-      Api->end(Thread, *Open);
-    Self.memory().end(*Open);
-    Thread.close(*Open);
+    ThreadLog::stopClock(*Open);
+    endCall(Self, Thread, *Open);
   });
 }
 
+// These two need no shield as long as they only touch the thread's own stack of
+// launches.
 gpuinstr_u64 gpuinstr_launch_open(const char *site, void *frame,
                                   const char *toolkit) {
-  gpuinstr_u64 Token = 0;
-  withThread([&](Process &Self, ThreadLog &Thread) {
-    Self.backend<cuda::CudaBackend>().start(toolkit);
-    Token = Thread.launches().open({0, site, frameAt(frame)});
-  });
-  return Token;
+  ThreadLog *Thread = ThisThread.Log;
+  if (!Thread || !Thread->launches().wasEverUsed())
+    Thread = prepareForLaunches(toolkit);
+  return Thread ? Thread->launches().open(site, frameAt(frame)) : 0;
 }
 
 void gpuinstr_launch_close(gpuinstr_u64 token, int (*peek_at_last_error)()) {
-  if (!token)
-    return;
-  withThread([&](Process &, ThreadLog &Thread) {
-    const std::optional<OpenLaunch> Launch = Thread.launches().close(token);
-    // An argument that throws abandons the launch.
-    if (Launch && !Launch->Claimed && !Launch->CountedElsewhere &&
-        !os::programIsUnwinding())
-      countUnseenLaunch(Thread, *Launch, peek_at_last_error());
-  });
+  ThreadLog *Thread = ThisThread.Log;
+  const OpenLaunch *Launch = Thread ? Thread->launches().close(token) : nullptr;
+  if (Launch && !Launch->Claimed && !Launch->CountedElsewhere)
+    closeUnseenLaunch(*Launch, peek_at_last_error);
 }
 
 void gpuinstr_name_kernel(const void *host_function, const char *name) {

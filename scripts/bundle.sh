@@ -9,7 +9,7 @@ stage=$build/gpuinstr-bundle
 rm -rf "$stage"
 cmake --install "$build" --prefix "$stage/gpuinstr" --strip >/dev/null
 mkdir -p "$stage/tools/lib"
-cp -r test examples "$stage"
+cp -r test examples bench "$stage"
 cp scripts/run-bundle.sh "$stage/run-tests"
 cp -r "$tools/../build/utils/lit/"{lit,lit.py} "$stage/tools"
 for tool in FileCheck not count split-file; do

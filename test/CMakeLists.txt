@@ -15,7 +15,7 @@ foreach(part analyzer instrumenter runtime)
 endforeach()
 target_link_libraries(analyzer_tests PRIVATE gpuinstr_analyzer)
 target_link_libraries(instrumenter_tests PRIVATE gpuinstr_rewriter)
-target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_objects)
+target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_parts)
 
 foreach(suite builds cuda driver gpu opencl report rewriter runtime)
   add_test(NAME lit.${suite} COMMAND Python3::Interpreter "${GPUINSTR_LIT}"

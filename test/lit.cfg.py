@@ -1,5 +1,6 @@
 """Configures lit. Parameters: prefix, llvm_tools, scratch and, optionally,
-opencl (part of a platform's name) and cuda12 (a second toolkit's folder)."""
+opencl (part of a platform's name), cuda12 (a second toolkit's folder), kills (how
+many) and sanitizer (asan or tsan: the runtime that is built with it)."""
 
 import os
 import shutil
@@ -35,7 +36,8 @@ def find(program):
     return shutil.which(program, path=config.environment["PATH"])
 
 
-for tool in "nvcc clang ccache cmake ninja make mpicc meson autoconf dpkg-deb".split():
+TOOLS = "nvcc nsys clang ccache cmake ninja make mpicc meson autoconf dpkg-deb"
+for tool in TOOLS.split():
     if find(tool):
         config.available_features.add(tool)
 
@@ -62,11 +64,30 @@ for feature, header in (
     if os.path.exists(f"/usr/include/{header}"):
         config.available_features.add(feature)
 
+flags = f"-I{here}/Inputs"
+if sanitizer := params.get("sanitizer"):
+    config.available_features.add("sanitizer")
+    checks = {"asan": "address,undefined", "tsan": "thread"}[sanitizer]
+    flags += f" -fsanitize={checks}"
+    config.environment["LD_LIBRARY_PATH"] = f"{prefix}/test/{sanitizer}"
+    # The runtime's state lasts as long as the process, and so does PoCL's.
+    config.environment["ASAN_OPTIONS"] = "detect_leaks=0:handle_segv=0"
+    config.environment["TSAN_OPTIONS"] = (
+        "halt_on_error=1:handle_segv=0:die_after_fork=0:atexit_sleep_ms=0:"
+        "ignore_noninstrumented_modules=1:report_thread_leaks=0:"
+        f"suppressions={here}/Inputs/tsan_suppressions.txt"
+    )
+
+mounts = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", here]
+if find("unshare") and subprocess.call(mounts, stderr=subprocess.DEVNULL) == 0:
+    config.available_features.add("mounts")
+
 config.substitutions += [
+    ("%kills", params.get("kills", "12")),
     ("%unpack", "rm -rf %t && split-file %s %t && cd %t"),
     ("%enter", "rm -rf %t && mkdir -p %t && cd %t"),
-    ("%cc", f"gpuinstr-cc --strict gcc -I{here}/Inputs"),
-    ("%cxx", f"gpuinstr-cc --strict g++ -I{here}/Inputs"),
+    ("%cc", f"gpuinstr-cc --strict gcc {flags}"),
+    ("%cxx", f"gpuinstr-cc --strict g++ {flags}"),
     ("%nvcc", f"gpuinstr-cc --strict nvcc -I{here}/Inputs"),
     ("%clang_or_gcc", "clang" if find("clang") else "gcc"),
     ("%inputs", f"{here}/Inputs"),

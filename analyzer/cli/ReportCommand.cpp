@@ -39,9 +39,13 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
     return fail("cannot write the report: " + Error.message());
   }
   // A table has no room for them.
-  if (Options.Format == "csv")
-    for (const std::string &Caveat : caveatsOf(*Run))
-      llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
+  if (Options.Format != "csv")
+    return 0;
+  for (const std::string &Caveat : caveatsOf(*Run))
+    llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
+  if (!Run->Suspects.empty())
+    llvm::errs() << "gpuinstr: note: some launches are not known to have "
+                    "finished; the text and JSON reports name them\n";
   return 0;
 }
 

@@ -42,6 +42,15 @@ bool isPlumbing(const Frame &Place) {
                          "cudaGraphLaunch", "gpuinstr::"}));
 }
 
+/// The length of the longest of Folders, each ending in '/', that holds Path.
+size_t enclosingFolder(llvm::StringRef Path, const Locator::Folders &Folders) {
+  for (size_t Slash = Path.rfind('/'); Slash != llvm::StringRef::npos;
+       Slash = Path.rfind('/', Slash))
+    if (Folders.count(std::string_view(Path.take_front(Slash + 1))))
+      return Slash + 1;
+  return 0;
+}
+
 } // namespace
 
 bool isWellKnownHeader(llvm::StringRef Path) {
@@ -81,21 +90,16 @@ Locator::Locator(const std::vector<Recording> &Recordings, Symbols &Lines)
 
 bool Locator::isUsers(const Frame &Place) const {
   const llvm::StringRef Source = Place.Source;
-  const auto Holds = [&](const std::string &Folder) {
-    return Source.starts_with(Folder);
-  };
   return Place.Line && !Source.empty() && !isWellKnownHeader(Source) &&
          !(isHeader(Source) && (LibraryHeaders.count(Place.Source) ||
-                                llvm::any_of(LibraryFolders, Holds)));
+                                enclosingFolder(Source, LibraryFolders)));
 }
 
 Location Locator::withSpelling(const Frame &Place) const {
   if (const auto Known = Spellings.find(Place.Source); Known != Spellings.end())
     return {Place, Known->second};
-  for (const std::string &Folder : llvm::reverse(BuildFolders))
-    if (llvm::StringRef Rest = Place.Source; Rest.consume_front(Folder))
-      return {Place, Rest.str()};
-  return {Place, Place.Source};
+  return {Place,
+          Place.Source.substr(enclosingFolder(Place.Source, BuildFolders))};
 }
 
 std::vector<Frame> Locator::framesOf(const Recording &Source, uint32_t Path,

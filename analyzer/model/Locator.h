@@ -23,6 +23,8 @@ struct Origin {
 
 class Locator {
 public:
+  using Folders = std::set<std::string, std::less<>>;
+
   Locator(const std::vector<Recording> &Recordings, Symbols &Lines);
 
   /// Kernel is the operation's demangled name, or empty.
@@ -37,9 +39,9 @@ private:
                               llvm::StringRef Kernel);
 
   Symbols &Lines;
-  std::set<std::string> LibraryFolders;
+  Folders LibraryFolders;
   std::set<std::string> LibraryHeaders;
-  std::set<std::string> BuildFolders;
+  Folders BuildFolders;
   std::map<std::string, std::string> Spellings;
 };
 

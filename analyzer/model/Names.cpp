@@ -1,5 +1,7 @@
 #include "model/Names.h"
 
+#include "model/DemangleGuard.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -43,12 +45,10 @@ std::string withArgumentsTo(llvm::StringRef Name, unsigned Deepest) {
 } // namespace
 
 std::string demangled(llvm::StringRef Symbol) {
-  // The demangler recurses, so a name's length bounds its use of the stack.
-  constexpr size_t Longest = 16 << 10;
   // With -rdc, nvcc puts a tag of the file ahead of a static kernel's name.
   if (Symbol.starts_with("__nv_static_") && Symbol.contains("__Z"))
     Symbol = Symbol.substr(Symbol.rfind("__Z") + 1);
-  if (!Symbol.starts_with("_Z") || Symbol.size() > Longest)
+  if (!Symbol.starts_with("_Z") || !isSafeToDemangle(Symbol))
     return Symbol.str();
   return llvm::demangle(Symbol);
 }

@@ -1,11 +1,27 @@
 #include "model/Profile.h"
 
+#include "gpuinstr/ProcessStatus.h"
+#include "model/Gaps.h"
 #include "model/RowBuilder.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace gpuinstr {
 namespace {
+
+/// After exec the pid and its start are the same, but not the program.
+bool isRunning(const format::FileHeader &Header, const Process &Recorded) {
+  std::array<char, 256> Host{};
+  gethostname(Host.data(), Host.size() - 1);
+  if (Header.EndNs || Recorded.Host != Host.data())
+    return false;
+  const std::string Pid = std::to_string(Header.Pid);
+  const ProcessStatus Now = processStatus(Pid);
+  return Now.StartMark == Header.ProcessStartMark && !Now.HasEnded &&
+         llvm::sys::fs::equivalent("/proc/" + Pid + "/exe", Recorded.Program);
+}
 
 Process processOf(const Recording &Source) {
   const format::FileHeader &Header = Source.Header;
@@ -17,52 +33,18 @@ Process processOf(const Recording &Source) {
     Result.Rank = Header.Rank;
   Result.Program = Source.Strings.get(Header.Program);
   Result.RunId = Header.RunId.data();
-  Result.Complete = Header.EndNs != 0;
-  Result.HasEvents = Header.Mode == static_cast<uint32_t>(format::Mode::Trace);
+  Result.Complete =
+      Header.EndNs && !(Header.EndingFlags & format::ExitedFromOtherThread);
+  Result.IsRunning = isRunning(Header, Result);
+  Result.Mode = Source.isIn(format::Mode::Trace)   ? format::Mode::Trace
+                : Source.isIn(format::Mode::Light) ? format::Mode::Light
+                                                   : format::Mode::Profile;
+  Result.DeviceError = Header.DeviceError;
   Result.StartUnixNs = Header.StartUnixNs;
   Result.WallNs =
       std::max({Header.EndNs, Source.LastActiveNs, Header.StartNs}) -
       Header.StartNs;
   return Result;
-}
-
-void noteGaps(const Recording &Source, const Process &Owner, Profile &Into) {
-  const std::string Who = "process " + std::to_string(Owner.Pid);
-  if (!Owner.Complete)
-    Into.note(Who + " did not finish: it crashed, was killed or is still "
-                    "running, and this is what it had recorded");
-  if (!Source.Damage.empty())
-    Into.note("only part of " + Source.FilePath +
-              " could be read: " + Source.Damage);
-  for (const auto &[What, Text] :
-       {std::pair{format::Loss::Calls,
-                  " calls could not be recorded, and are in no figure"},
-        {format::Loss::Work, " records of device work were lost"},
-        {format::Loss::Timestamps,
-         " device operations came back without valid times"}})
-    if (const uint64_t Lost = Source.loss(What)) {
-      Into.Lost += Lost;
-      Into.note("in " + Who + ", " + std::to_string(Lost) + Text);
-    }
-  if (const uint64_t Lost = Source.loss(format::Loss::Events)) {
-    Into.LostEvents += Lost;
-    const uint64_t StoppedNs =
-        Source.Header.EventsStoppedNs - Source.Header.StartNs;
-    Into.note("the event log of " + Who + " stopped " +
-              std::to_string(StoppedNs / 1'000'000) +
-              " ms in, at GPUINSTR_TRACE_LIMIT or a full disk; " +
-              std::to_string(Lost) + " later events are in the totals only");
-  }
-  if (Source.IgnoredCalls)
-    Into.note("in " + Who + ", " + std::to_string(Source.IgnoredCalls) +
-              " calls are left out on request: recording was stopped, or "
-              "--select excludes them");
-  for (const auto &[Id, Probe] : Source.Sites)
-    if (!Probe.AddressTaken.empty())
-      Into.note("the program takes the address of " + Probe.AddressTaken +
-                "; OpenCL calls through a pointer are in no figure");
-  for (const std::string &Text : Source.Notes)
-    Into.note(Text);
 }
 
 /// One bad file must not hide the others.
@@ -108,6 +90,12 @@ llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
     addRows(Source, Owner, Places, Result);
   }
   Lines.save();
+  llvm::stable_sort(Result.Suspects, [](const Suspect &A, const Suspect &B) {
+    return A.OldestNs < B.OldestNs;
+  });
+  const uint64_t Start = Result.startUnixNs();
+  for (Suspect &Next : Result.Suspects)
+    Next.OldestNs = minus(Next.OldestNs, Start);
   for (const Row &Next : Result.Rows)
     Result.Overall.add(Next.Sum);
   if (RunIds.size() > 1)
@@ -127,10 +115,10 @@ llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
 }
 
 std::string Range::path() const {
-  std::string Path = Name;
-  for (const Range *Outer = Parent; Outer; Outer = Outer->Parent)
-    Path.insert(0, Outer->Name + "/");
-  return Path;
+  std::vector<llvm::StringRef> Names;
+  for (const Range *Next = this; Next; Next = Next->Parent)
+    Names.emplace_back(Next->Name);
+  return llvm::join(llvm::reverse(Names), "/");
 }
 
 uint64_t Profile::startUnixNs() const {
@@ -156,7 +144,7 @@ uint64_t Profile::wallNs() const {
 }
 
 Count Profile::busyNs() const {
-  if (!Overall.Device.Sum)
+  if (!Overall.Device.Sum || Overall.DeviceIsEstimate)
     return std::nullopt;
   uint64_t Busy = 0;
   for (const Device &Next : Devices)
@@ -165,8 +153,10 @@ Count Profile::busyNs() const {
 }
 
 void Profile::note(const std::string &Text) {
-  if (!llvm::is_contained(Notes, Text))
-    Notes.push_back(Text);
+  constexpr size_t MostNotes = 4096;
+  if (Notes.size() <= MostNotes && !llvm::is_contained(Notes, Text))
+    Notes.push_back(Notes.size() < MostNotes ? Text
+                                             : "further notes are left out");
 }
 
 llvm::StringRef kindName(unsigned Kind) {

@@ -19,7 +19,10 @@ struct Process {
   std::string Program;
   std::string RunId;
   bool Complete = false;
-  bool HasEvents = false;
+  bool IsRunning = false;
+  format::Mode Mode = format::Mode::Trace;
+  /// The first error that left a device unusable, or 0.
+  int64_t DeviceError = 0;
   uint64_t StartUnixNs = 0;
   /// To its last recorded call, if it is not complete.
   uint64_t WallNs = 0;
@@ -73,6 +76,14 @@ struct Row {
   Totals Sum;
 };
 
+/// One line's launches, on one stream, that are not known to have finished.
+struct Suspect {
+  Subject Of;
+  uint64_t Launches;
+  /// From the start of the run.
+  uint64_t OldestNs;
+};
+
 struct Profile {
   Profile() = default;
   // NOLINTNEXTLINE(performance-noexcept-move-constructor): a deque's may throw
@@ -94,6 +105,8 @@ struct Profile {
   /// As finely divided as the recordings allow.
   std::vector<Row> Rows;
   Totals Overall;
+  /// Oldest first; only of processes that have not ended well.
+  std::vector<Suspect> Suspects;
 
   /// Calls and device work that are in no figure.
   uint64_t Lost = 0;
@@ -104,7 +117,7 @@ struct Profile {
 
   uint64_t startUnixNs() const;
   uint64_t wallNs() const;
-  /// Summed over devices; unknown when nothing was timed.
+  /// Summed over devices; unknown when nothing was timed, or only samples.
   Count busyNs() const;
   void note(const std::string &Text);
 };

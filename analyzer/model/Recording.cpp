@@ -10,13 +10,18 @@ namespace {
 
 using format::RecordKind;
 
-/// Far above any that the runtime writes; it bounds what a file can make us
-/// allocate.
+// Each is far above what the runtime writes, and bounds what a file can make us
+// allocate or do.
 constexpr uint32_t LargestChunk = 64 << 20;
+constexpr uint64_t MostRecordBytes = 512 << 20;
+constexpr size_t LongestText = 16 << 10;
+constexpr size_t DeepestPath = 256;
+constexpr size_t MostDevices = 1024;
 
 Site parseSite(llvm::StringRef Text) {
   Site Result;
   site::forEachField(Text, [&](site::Tag Tag, llvm::StringRef Value) {
+    Value = Value.take_front(LongestText);
     if (Tag == site::Tag::Api)
       Result.Api = Value;
     else if (Tag == site::Tag::File)
@@ -41,19 +46,28 @@ bool store(llvm::StringRef Body, ById<Record> &Into) {
   return Value && Value->Id && Into.emplace(Value->Id, *Value).second;
 }
 
+template <typename Record>
+bool store(llvm::StringRef Body, std::vector<Record> &Into) {
+  const std::optional<Record> Value = take<Record>(Body);
+  if (Value)
+    Into.push_back(*Value);
+  return Value.has_value();
+}
+
 bool storeBytes(RecordKind Kind, llvm::StringRef Body, Recording &Into) {
   const auto Head = take<format::StringRecord>(Body);
   if (!Head || !Head->Id || Head->Length > Body.size())
     return false;
   Body = Body.take_front(Head->Length);
   if (Kind == RecordKind::String)
-    return Into.Strings.emplace(Head->Id, Body).second;
+    return Into.Strings.emplace(Head->Id, Body.take_front(LongestText)).second;
   if (Kind == RecordKind::Site)
     return Into.Sites.emplace(Head->Id, parseSite(Body)).second;
   if (Kind == RecordKind::Note) {
-    Into.Notes.push_back(Body.str());
+    Into.Notes.push_back(Body.take_front(LongestText).str());
     return true;
   }
+  Body = Body.take_front(DeepestPath * sizeof(uint64_t));
   std::vector<uint64_t> Frames;
   while (const auto Frame = take<uint64_t>(Body))
     Frames.push_back(*Frame);
@@ -72,7 +86,7 @@ bool storeRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
   case RecordKind::Module:
     return store(Body, Into.Modules);
   case RecordKind::Device:
-    return store(Body, Into.Devices);
+    return Into.Devices.size() < MostDevices && store(Body, Into.Devices);
   case RecordKind::Stream:
     return store(Body, Into.Streams);
   case RecordKind::Operation:
@@ -92,15 +106,17 @@ bool storeRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
     if (!Thread)
       return false;
     Into.LastActiveNs = std::max(Into.LastActiveNs, Thread->LastActiveNs);
+    Into.Header.Losses[static_cast<size_t>(format::Loss::Events)] +=
+        Thread->LostEvents;
     Into.IgnoredCalls += Thread->IgnoredCalls;
     return true;
   }
-  case RecordKind::CallTotals: {
-    const auto Totals = take<format::CallTotalsRecord>(Body);
-    if (Totals)
-      Into.CallTotals.push_back(*Totals);
-    return Totals.has_value();
-  }
+  case RecordKind::CallTotals:
+    return store(Body, Into.CallTotals);
+  case RecordKind::Context:
+    return store(Body, Into.Contexts);
+  case RecordKind::Pending:
+    return store(Body, Into.Pending);
   }
   return true;
 }
@@ -136,12 +152,16 @@ void readChunks(InputFile &File, uint64_t FileSize, Recording &Into) {
     const uint64_t Body = Offset + sizeof *Chunk;
     if (Offset < Into.Header.FileSize && Body + Chunk->Used > FileSize)
       Fault("it is cut short in the chunk");
+    const auto Used =
+        static_cast<uint32_t>(std::min(Chunk->Used, minus(FileSize, Body)));
     if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Events))
-      Into.EventChunks.push_back(
-          {Body, static_cast<uint32_t>(Chunk->Used), Chunk->Thread});
-    if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Records) &&
-        !storeRecords(File.read(Body, Chunk->Used), Into))
-      Fault("a record is damaged in the chunk");
+      Into.EventChunks.push_back({Body, Used, Chunk->Thread});
+    if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Records)) {
+      if ((Into.RecordBytes += Used) > MostRecordBytes)
+        return Fault("its totals pass the reader's limit");
+      if (!storeRecords(File.read(Body, Used), Into))
+        Fault("a record is damaged in the chunk");
+    }
     Offset += Chunk->Size;
   }
   if (FileSize < Into.Header.FileSize) {

@@ -13,6 +13,9 @@
 
 namespace gpuinstr {
 
+/// Figures from a file that is damaged, or still changing, need not agree.
+inline uint64_t minus(uint64_t A, uint64_t B) { return A - std::min(A, B); }
+
 template <typename Value> class ById : public std::map<uint32_t, Value> {
 public:
   /// An id that is 0, or whose record is lost, gives an empty value.
@@ -57,15 +60,21 @@ struct Recording {
   ById<format::RangeRecord> Ranges;
   ById<format::MemoryPoolRecord> MemoryPools;
   ById<format::MemoryRecord> Memory;
+  ById<format::ContextRecord> Contexts;
   std::vector<format::CallTotalsRecord> CallTotals;
+  std::vector<format::PendingRecord> Pending;
   std::vector<std::string> Notes;
   uint64_t LastActiveNs = 0;
   uint64_t IgnoredCalls = 0;
+  uint64_t RecordBytes = 0;
   /// Read only on demand.
   std::vector<EventChunk> EventChunks;
   /// The first fault found, or empty.
   std::string Damage;
 
+  bool isIn(format::Mode Mode) const {
+    return Header.Mode == static_cast<uint32_t>(Mode);
+  }
   uint64_t loss(format::Loss What) const {
     return Header.Losses[static_cast<size_t>(What)];
   }

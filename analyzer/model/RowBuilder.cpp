@@ -1,20 +1,30 @@
 #include "model/RowBuilder.h"
 
 #include "model/Names.h"
+#include "model/Unfinished.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace gpuinstr {
 namespace {
 
-uint64_t minus(uint64_t A, uint64_t B) { return A - std::min(A, B); }
+/// Part scaled from Of to To.
+uint64_t scaled(uint64_t Part, uint64_t To, uint64_t Of) {
+  const __uint128_t Result =
+      static_cast<__uint128_t>(Part) * To / std::max<uint64_t>(Of, 1);
+  return static_cast<uint64_t>(std::min<__uint128_t>(Result, UINT64_MAX));
+}
 
 struct CallSide {
   Totals Sum;
   uint64_t WithoutWork = 0;
+
+  uint64_t withWork() const {
+    return minus(Sum.Calls, Sum.Failed + WithoutWork);
+  }
 };
 
-void addCalls(const format::CallTotalsRecord &Record, bool KnowsBytes,
+void addCalls(const format::CallTotalsRecord &Record, uint16_t Flags,
               CallSide &Into) {
   Totals More;
   More.Calls = minus(Record.Calls, Record.Captured);
@@ -25,7 +35,11 @@ void addCalls(const format::CallTotalsRecord &Record, bool KnowsBytes,
   // Not so if the process died in its first call.
   if (Record.MinHostNs <= Record.MaxHostNs)
     More.Host = {Record.HostNs, Record.MinHostNs, Record.MaxHostNs};
-  if (KnowsBytes)
+  if (More.Host.Sum && (Flags & format::SamplesHostTime)) {
+    More.Host.Sum = scaled(Record.HostNs, Record.Calls, Record.HostWeight);
+    More.HostIsEstimate = true;
+  }
+  if (Flags & format::KnowsBytes)
     More.Bytes = Record.Bytes;
   Into.Sum.add(More);
   Into.WithoutWork += Record.WithoutWork;
@@ -54,6 +68,18 @@ Totals workTotals(const Recording &Source,
   return Sum;
 }
 
+/// Samples whose weights add up to AllWeight stand for Calls calls.
+void scaleSamples(const format::WorkTotalsRecord &Record, uint64_t Calls,
+                  uint64_t AllWeight, Totals &Sum) {
+  if (!Sum.Device.Sum)
+    return;
+  Sum.Device.Sum = Sum.DeviceNsByKind[Record.WorkKind] =
+      scaled(Record.WeightedNs, Calls, AllWeight);
+  Sum.DeviceIsEstimate = true;
+  for (auto &[Launch, Times] : Sum.Launches)
+    Times = scaled(Record.Weight, Calls, AllWeight);
+}
+
 Totals memoryTotals(const Recording &Source,
                     const format::MemoryRecord &Record) {
   const bool ChangedSincePeak =
@@ -70,9 +96,9 @@ void shareHostTime(const Totals &Calls, Totals &Work) {
   const uint64_t Own = Work.Calls + Work.Captured;
   if (Own >= All) {
     Work.Host = Calls.Host;
+    Work.HostIsEstimate = Calls.HostIsEstimate;
   } else if (Calls.Host.Sum) {
-    Work.Host.Sum = static_cast<uint64_t>(
-        static_cast<long double>(*Calls.Host.Sum) * Own / All);
+    Work.Host.Sum = scaled(*Calls.Host.Sum, Own, All);
     Work.HostIsEstimate = true;
   }
 }
@@ -90,17 +116,17 @@ public:
       Streams[Id] = &Into.Streams.emplace_back(
           Stream{&Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
     // In order of id, so a parent is there before its children.
-    for (const auto &[Id, Record] : Source.Ranges)
-      Ranges[Id] = &*Into.Ranges
-                         .insert({Source.Strings.get(Record.Name),
-                                  Ranges.get(Record.Parent)})
-                         .first;
+    for (const auto &[Id, Record] : Source.Ranges) {
+      const std::string &Name = Source.Strings.get(Record.Name);
+      Spent += Name.size();
+      if (!isOverdrawn())
+        Ranges[Id] =
+            &*Into.Ranges.insert({Name, Ranges.get(Record.Parent)}).first;
+    }
     std::map<uint32_t, CallSide> Calls;
     std::map<uint32_t, std::vector<const format::WorkTotalsRecord *>> Work;
     for (const format::CallTotalsRecord &Record : Source.CallTotals)
-      addCalls(Record,
-               Source.Operations.get(Record.Operation).Flags &
-                   format::KnowsBytes,
+      addCalls(Record, Source.Operations.get(Record.Operation).Flags,
                Calls[Record.Operation]);
     for (const auto &[Id, Record] : Source.WorkTotals) {
       Work[Record.Operation].push_back(&Record);
@@ -108,11 +134,45 @@ public:
     }
     for (const auto &[Id, Record] : Source.Memory)
       Calls[Record.Operation].Sum.add(memoryTotals(Source, Record));
-    for (const auto &[Id, Side] : Calls)
-      addOperation(Source.Operations.get(Id), Side, Work[Id]);
+    for (const auto &[Id, Side] : Calls) {
+      if (isOverdrawn()) {
+        Into.note("only part of " + Source.FilePath +
+                  " is shown: its names and paths would take far more memory "
+                  "than a true recording of its size");
+        return;
+      }
+      addOperation(Id, Side, Work[Id]);
+    }
   }
 
 private:
+  /// Rows copy the text that they refer to, so a small file could ask for much.
+  bool isOverdrawn() const {
+    constexpr uint64_t Allowance = 32 << 20;
+    constexpr uint64_t PerRecordByte = 100;
+    constexpr uint64_t Most = uint64_t{2} << 30;
+    return Spent >
+           std::min(Allowance + PerRecordByte * Source.RecordBytes, Most);
+  }
+
+  void charge(const Subject &Copied) {
+    Spent += sizeof(Row) + Copied.Api.size() + Copied.Name.size();
+    for (const Range *Outer = Copied.InRange; Outer; Outer = Outer->Parent)
+      Spent += sizeof *Outer + Outer->Name.size();
+  }
+
+  void charge(const Origin &Found, uint32_t Path) {
+    for (const uint64_t Packed : Source.Paths.get(Path)) {
+      const format::ModuleRecord &Module =
+          Source.Modules.get(format::frameModule(Packed));
+      Spent += sizeof(Frame) + Source.Strings.get(Module.Path).size() +
+               Source.Strings.get(Module.BuildId).size();
+    }
+    for (const Location &Place : Found.Path)
+      Spent += sizeof Place + Place.File.size() + Place.Source.size() +
+               Place.Function.size();
+  }
+
   void addDevices() {
     for (const auto &[Id, Record] : Source.Devices) {
       // The driver never came up, or has no such device.
@@ -147,7 +207,8 @@ private:
   }
 
   Subject subjectOf(const format::OperationRecord &Operation) {
-    if (Operation.Flags & format::Overflowed)
+    if ((Operation.Flags & format::Overflowed) &&
+        !std::exchange(HasOverflowed, true))
       Into.note("there were too many distinct call paths and streams to keep "
                 "apart; the later ones are counted by site alone");
     Subject Result;
@@ -162,6 +223,8 @@ private:
     Result.From = &Into.Origins.emplace_back(Places.locate(
         Source, Operation,
         Operation.CallKind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
+    charge(*Result.From, Operation.Path);
+    charge(Result);
     Result.In = &Owner;
     Result.OnStream = Streams.get(Operation.Stream);
     Result.OnDevice = Devices.get(Operation.Device);
@@ -179,23 +242,36 @@ private:
       Result.OnDevice = Devices.get(Record.Device);
       Result.InRange = Ranges.get(Record.Range);
     }
+    charge(Result);
     return Result;
   }
 
-  void addOperation(const format::OperationRecord &Operation,
-                    const CallSide &Calls,
+  void addOperation(uint32_t Id, const CallSide &Calls,
                     const std::vector<const format::WorkTotalsRecord *> &Work) {
+    const format::OperationRecord &Operation = Source.Operations.get(Id);
     Subject Called = subjectOf(Operation);
+    if (const auto [Launches, OldestNs] = Unfinished.get(Id); Launches)
+      Into.Suspects.push_back(
+          {Called, Launches,
+           Owner.StartUnixNs + minus(OldestNs, Source.Header.StartNs)});
+    uint64_t AllWeight = 0;
+    for (const format::WorkTotalsRecord *Record : Work)
+      AllWeight += Record->Weight;
     std::map<std::string, Totals> WorkByName;
     std::set<std::string> ReplayedNames;
     for (const format::WorkTotalsRecord *Record : Work) {
+      if (isOverdrawn())
+        break;
       const Subject &Done = WorkSubjects[Record->Id] =
           subjectOf(*Record, Called);
+      Totals Sum = workTotals(Source, *Record);
+      if (Source.isIn(format::Mode::Light))
+        scaleSamples(*Record, Calls.withWork(), AllWeight, Sum);
       if (Record->Flags & format::CountsAsCall) {
-        Into.Rows.push_back({Done, workTotals(Source, *Record)});
+        Into.Rows.push_back({Done, Sum});
         ReplayedNames.insert(Done.Name);
       } else {
-        WorkByName[Done.Name].add(workTotals(Source, *Record));
+        WorkByName[Done.Name].add(Sum);
       }
     }
     // The work names the calls that it came from. The rest keep the call's
@@ -235,6 +311,8 @@ private:
     if (Operation.Flags & format::ExpectsWork)
       Work.Untimed =
           minus(Work.Calls, Work.Failed + All.WithoutWork + Work.Timed);
+    if (Work.DeviceIsEstimate)
+      Work.Inferred = std::exchange(Work.Untimed, 0);
     shareHostTime(All.Sum, Work);
     return Work;
   }
@@ -248,6 +326,9 @@ private:
   ById<const Stream *> Streams;
   ById<const Range *> Ranges;
   std::map<uint32_t, std::string> Names;
+  const ById<UnfinishedLaunches> Unfinished = findUnfinished(Source);
+  uint64_t Spent = 0;
+  bool HasOverflowed = false;
 };
 
 } // namespace

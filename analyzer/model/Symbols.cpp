@@ -130,7 +130,12 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
 }
 
 void Symbols::load() {
-  if (!fs::is_regular_file(CachePath))
+  constexpr uint64_t LargestFile = 64 << 20;
+  constexpr size_t MostInlined = 64;
+  constexpr size_t LongestText = 16 << 10;
+  uint64_t Size = 0;
+  if (!fs::is_regular_file(CachePath) || fs::file_size(CachePath, Size) ||
+      Size > LargestFile)
     return;
   const auto Text = llvm::MemoryBuffer::getFile(CachePath);
   if (!Text || nestsDeeply((*Text)->getBuffer()))
@@ -144,11 +149,18 @@ void Symbols::load() {
       continue;
     std::vector<Frame> &Frames = Known[Key.str()];
     for (const json::Value &Entry : *List.getAsArray())
-      if (const json::Object *Fields = Entry.getAsObject())
+      if (const json::Object *Fields = Entry.getAsObject();
+          Fields && Frames.size() < MostInlined)
         Frames.push_back(
-            {Fields->getString("source").value_or("").str(),
+            {Fields->getString("source")
+                 .value_or("")
+                 .take_front(LongestText)
+                 .str(),
              static_cast<unsigned>(Fields->getInteger("line").value_or(0)),
-             Fields->getString("function").value_or("").str(),
+             Fields->getString("function")
+                 .value_or("")
+                 .take_front(LongestText)
+                 .str(),
              {}});
   }
 }

@@ -5,8 +5,9 @@
 namespace gpuinstr {
 
 llvm::Expected<std::vector<TimedWork>> readTimeline(Profile &Run) {
-  if (llvm::none_of(Run.Processes,
-                    [](const Process &P) { return P.HasEvents; }))
+  if (llvm::none_of(Run.Processes, [](const Process &P) {
+        return P.Mode == format::Mode::Trace;
+      }))
     return llvm::createStringError("this run kept totals only; run it with "
                                    "GPUINSTR_MODE=trace for events");
   std::vector<TimedWork> Timeline;

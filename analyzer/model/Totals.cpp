@@ -58,6 +58,8 @@ void Totals::add(const Totals &More) {
   Host.add(More.Host);
   HostIsEstimate |= More.HostIsEstimate;
   Device.add(More.Device);
+  Inferred += More.Inferred;
+  DeviceIsEstimate |= More.DeviceIsEstimate;
   merge(Bytes, More.Bytes, sum);
   TimedBytes += More.TimedBytes;
   TimedBytesNs += More.TimedBytesNs;

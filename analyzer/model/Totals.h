@@ -65,6 +65,9 @@ struct Totals {
   /// Host time was shared out among names by their numbers of calls.
   bool HostIsEstimate = false;
   Durations Device;
+  /// Device.Sum is scaled up from the timed calls, to this many more.
+  uint64_t Inferred = 0;
+  bool DeviceIsEstimate = false;
   Count Bytes;
   /// Bytes and device time of the same work, for a true bandwidth.
   uint64_t TimedBytes = 0;

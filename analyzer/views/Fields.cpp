@@ -86,6 +86,7 @@ Fields fieldsOf(const Row &Figures) {
                                     {"host_min_ns", Sum.Host.Min},
                                     {"host_max_ns", Sum.Host.Max},
                                     {"host_estimated", Sum.HostIsEstimate},
+                                    {"device_estimated", Sum.DeviceIsEstimate},
                                     {"untimed", Sum.Untimed},
                                     {"captured", Sum.Captured},
                                     {"last_error", Sum.LastError}});
@@ -94,6 +95,14 @@ Fields fieldsOf(const Row &Figures) {
                                           ? Sum.Launches.begin()->first
                                           : Shape()));
   llvm::append_range(Result, memoryFields(Sum.Memory));
+  return Result;
+}
+
+Fields fieldsOf(const Suspect &Unfinished) {
+  Fields Result = whatFields(Unfinished.Of);
+  llvm::append_range(Result, Fields{{"launches", Unfinished.Launches},
+                                    {"oldest_ns", Unfinished.OldestNs}});
+  llvm::append_range(Result, whereFields(Unfinished.Of));
   return Result;
 }
 

@@ -18,6 +18,7 @@ Fields fieldsOf(const Location &Place);
 Fields fieldsOf(const Shape &Launch);
 Fields fieldsOf(const Row &Figures);
 Fields fieldsOf(const TimedWork &Done);
+Fields fieldsOf(const Suspect &Unfinished);
 
 } // namespace gpuinstr
 

@@ -31,6 +31,7 @@ Fields summaryOf(const Profile &Run) {
   return {{"lost", Run.Lost},
           {"lost_events", Run.LostEvents},
           {"untimed", Run.Overall.Untimed},
+          {"device_estimated", Run.Overall.DeviceIsEstimate},
           {"wall_ns", Run.wallNs()},
           {"gpu_busy_ns", Run.busyNs()},
           {"peak_bytes", Run.Overall.Memory
@@ -46,6 +47,12 @@ Fields processFields(const Process &Next) {
           {"host", textValue(Next.Host)},
           {"rank", Next.Rank},
           {"complete", Next.Complete},
+          {"running", Next.IsRunning},
+          {"mode", Next.Mode == format::Mode::Trace   ? "trace"
+                   : Next.Mode == format::Mode::Light ? "light"
+                                                      : "profile"},
+          {"device_error",
+           Next.DeviceError ? std::optional(Next.DeviceError) : std::nullopt},
           {"parent_pid", Next.ParentPid},
           {"program", textValue(Next.Program)},
           {"run_id", textValue(Next.RunId)},
@@ -53,13 +60,13 @@ Fields processFields(const Process &Next) {
           {"wall_ns", Next.WallNs}};
 }
 
-Fields deviceFields(const Device &Next) {
+Fields deviceFields(const Device &Next, bool KnowsBusyTime) {
   return {{"device", Next.Ordinal},
           {"api", Next.Backend == GPUINSTR_BACKEND_CUDA ? "cuda" : "opencl"},
           {"name", textValue(Next.Name)},
           {"uuid", textValue(Next.Uuid)},
           {"host", textValue(Next.Host)},
-          {"busy_ns", Next.BusyNs},
+          {"busy_ns", KnowsBusyTime ? Count(Next.BusyNs) : Count()},
           {"busy_estimated", Next.BusyIsEstimate}};
 }
 
@@ -90,7 +97,11 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
         Json.value(textValue(Caveat));
     });
     writeObjects(Json, "processes", Run.Processes, processFields);
-    writeObjects(Json, "devices", Run.Devices, deviceFields);
+    writeObjects(Json, "devices", Run.Devices, [&](const Device &Next) {
+      return deviceFields(Next, !Run.Overall.DeviceIsEstimate);
+    });
+    writeObjects(Json, "unfinished", Run.Suspects,
+                 [](const Suspect &Next) { return fieldsOf(Next); });
     Json.attributeArray("rows", [&] {
       for (const Row &Next : Content.Rows)
         Json.object([&] { writeRow(Json, Next, Content.By); });

@@ -3,37 +3,36 @@
 #include "model/Names.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Path.h"
 
 namespace gpuinstr {
 namespace {
 
-llvm::StringRef lastParts(llvm::StringRef Path, unsigned Parts) {
-  size_t Slash = Path.size();
-  for (; Parts > 0 && Slash != llvm::StringRef::npos; --Parts)
-    Slash = Path.take_front(Slash).rfind('/');
-  return Slash == llvm::StringRef::npos ? Path : Path.substr(Slash + 1);
+size_t commonLength(llvm::StringRef A, llvm::StringRef B) {
+  return std::mismatch(A.begin(), A.end(), B.begin(), B.end()).first -
+         A.begin();
 }
 
 } // namespace
 
 Labels::Labels(const Profile &Run) : Run(Run) {
-  std::map<llvm::StringRef, std::set<llvm::StringRef>> SourcesByName;
+  std::set<llvm::StringRef> Sources;
   for (const Origin &Next : Run.Origins)
     for (const Location &Place : Next.Path)
-      SourcesByName[lastParts(Place.Source, 1)].insert(Place.Source);
-  for (const auto &[Name, Sources] : SourcesByName)
-    for (const llvm::StringRef Source : Sources) {
-      unsigned Parts = 1;
-      const auto Clashes = [&](llvm::StringRef Other) {
-        return Other != Source &&
-               lastParts(Other, Parts) == lastParts(Source, Parts);
-      };
-      while (lastParts(Source, Parts) != Source &&
-             llvm::any_of(Sources, Clashes))
-        ++Parts;
-      ShortPaths[Source.str()] = lastParts(Source, Parts);
-    }
+      Sources.insert(Place.Source);
+  // Sorted from their ends, paths stand beside those most like them.
+  std::vector<std::string> Backwards;
+  Backwards.reserve(Sources.size());
+  for (const std::string_view Source : Sources)
+    Backwards.emplace_back(Source.rbegin(), Source.rend());
+  llvm::sort(Backwards);
+  for (size_t I = 0; I < Backwards.size(); ++I) {
+    const std::string_view Own = Backwards[I];
+    const size_t Shared = std::max(
+        I ? commonLength(Own, Backwards[I - 1]) : 0,
+        I + 1 < Backwards.size() ? commonLength(Own, Backwards[I + 1]) : 0);
+    const std::string_view Kept = Own.substr(0, Own.find('/', Shared));
+    ShortPaths[{Own.rbegin(), Own.rend()}] = {Kept.rbegin(), Kept.rend()};
+  }
 }
 
 std::string Labels::place(const Location &Where) const {
@@ -94,7 +93,10 @@ std::string errorText(int64_t Status) {
       {400, "invalid handle"},
       {700, "illegal address"},
       {701, "too many resources for a launch"},
+      {702, "a kernel ran past the time limit"},
       {710, "device-side assert"},
+      {715, "illegal instruction"},
+      {716, "misaligned address"},
       {719, "launch failure"},
       {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
       {-5, "CL_OUT_OF_RESOURCES"},

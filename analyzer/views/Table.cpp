@@ -22,15 +22,21 @@ std::string withoutStart(std::string Text, size_t Width) {
   return "..." + Text.substr(From);
 }
 
-std::vector<size_t> figureWidths(const std::vector<TableRow> &Rows) {
-  std::vector<size_t> Widths(Rows.front().Figures.size());
-  for (size_t I = 0; I < Widths.size(); ++I)
-    if (llvm::any_of(llvm::drop_begin(Rows), [&](const TableRow &Row) {
-          return Row.Figures[I] != NoValue;
-        }))
-      for (const TableRow &Row : Rows)
-        Widths[I] = std::max(Widths[I], Row.Figures[I].size() + Gap);
-  return Widths;
+/// Of each figure's column, or 0 where no row has a value, and of the places.
+std::pair<std::vector<size_t>, size_t>
+measure(size_t Count, llvm::function_ref<TableRow(size_t)> RowAt) {
+  const TableRow Titles = RowAt(0);
+  std::vector<size_t> Widths(Titles.Figures.size());
+  size_t PlaceWidth = columnsOf(Titles.Place);
+  for (size_t Index = 1; Index < Count; ++Index) {
+    const TableRow Row = RowAt(Index);
+    for (auto [Width, Figure, Title] :
+         llvm::zip(Widths, Row.Figures, Titles.Figures))
+      if (Figure != NoValue)
+        Width = std::max({Width, Figure.size() + Gap, Title.size() + Gap});
+    PlaceWidth = std::max(PlaceWidth, columnsOf(printable(Row.Place)));
+  }
+  return {Widths, PlaceWidth};
 }
 
 size_t leftOf(size_t Width, size_t Used, size_t AtLeast) {
@@ -40,13 +46,15 @@ size_t leftOf(size_t Width, size_t Used, size_t AtLeast) {
 } // namespace
 
 void printTable(llvm::raw_ostream &Out, const std::vector<TableRow> &Rows) {
-  const std::vector<size_t> Widths = figureWidths(Rows);
+  printTable(Out, Rows.size(), [&](size_t Index) { return Rows[Index]; });
+}
+
+void printTable(llvm::raw_ostream &Out, size_t Count,
+                llvm::function_ref<TableRow(size_t)> RowAt) {
+  auto [Widths, PlaceWidth] = measure(Count, RowAt);
   size_t Used = Gap;
   for (const size_t Width : Widths)
     Used += Width;
-  size_t PlaceWidth = 0;
-  for (const TableRow &Row : Rows)
-    PlaceWidth = std::max(PlaceWidth, columnsOf(printable(Row.Place)));
   PlaceWidth =
       std::min({PlaceWidth, WidestPlace,
                 leftOf(PageWidth, Used + Gap + NarrowestWhat, NarrowestPlace)});
@@ -54,7 +62,8 @@ void printTable(llvm::raw_ostream &Out, const std::vector<TableRow> &Rows) {
   Used += PlaceWidth ? PlaceWidth + Gap : 0;
   const size_t WhatWidth = leftOf(PageWidth, Used, NarrowestPlace);
 
-  for (const TableRow &Row : Rows) {
+  for (size_t Index = 0; Index < Count; ++Index) {
+    const TableRow Row = RowAt(Index);
     std::string Line;
     for (const auto &[Figure, Width] : llvm::zip(Row.Figures, Widths))
       if (Width)

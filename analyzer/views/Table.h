@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_VIEWS_TABLE_H
 #define GPUINSTR_ANALYZER_VIEWS_TABLE_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <vector>
@@ -23,6 +24,9 @@ struct TableRow {
 
 /// The first row holds the titles.
 void printTable(llvm::raw_ostream &Out, const std::vector<TableRow> &Rows);
+/// For more rows than are worth keeping: each is asked for twice.
+void printTable(llvm::raw_ostream &Out, size_t Count,
+                llvm::function_ref<TableRow(size_t)> RowAt);
 
 } // namespace gpuinstr
 

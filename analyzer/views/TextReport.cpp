@@ -1,5 +1,6 @@
 #include "gpuinstr/RunFolder.h"
 #include "model/Names.h"
+#include "views/LaunchTables.h"
 #include "views/MemoryTables.h"
 #include "views/Report.h"
 #include "views/Table.h"
@@ -16,17 +17,12 @@ std::string meanText(Count Ns, uint64_t Times) {
   return Ns && Times ? durationText(*Ns / Times) : NoValue;
 }
 
-std::string nonzeroText(uint64_t Number) {
-  return Number ? countText(Number) : NoValue;
+std::string timeText(Count Ns, bool IsEstimate) {
+  return (IsEstimate && Ns ? "~" : "") + durationText(Ns);
 }
 
-/// Where OpenCL chose the work-groups, the global size is all that is known.
-std::vector<std::string> shapeFigures(const Shape &Launch) {
-  return {Launch.Grid || !Launch.GlobalSize
-              ? extentText(Launch.Grid)
-              : extentText(Launch.GlobalSize) + " items",
-          extentText(Launch.Block), countText(Launch.Registers),
-          bytesText(Launch.SharedBytes)};
+std::string nonzeroText(uint64_t Number) {
+  return Number ? countText(Number) : NoValue;
 }
 
 class TextReport {
@@ -37,8 +33,9 @@ public:
   void print() {
     printHeading();
     printSummary();
+    printSuspects();
     if (Content.Timeline) {
-      printTimeline(*Content.Timeline);
+      printTimeline(*Content.Timeline, Words, Out);
     } else {
       printDeviceTime();
       printLaunches();
@@ -75,10 +72,12 @@ private:
     Out << '\n';
   }
 
-  void printFigure(llvm::StringRef Title, Count Ns, const std::string &Remark) {
+  void printFigure(llvm::StringRef Title, Count Ns, const std::string &Remark,
+                   bool IsEstimate = false) {
     std::string Lead;
-    llvm::raw_string_ostream(Lead) << llvm::left_justify(Title, 10)
-                                   << llvm::right_justify(durationText(Ns), 9);
+    llvm::raw_string_ostream(Lead)
+        << llvm::left_justify(Title, 10)
+        << llvm::right_justify(timeText(Ns, IsEstimate), 9);
     if (Remark.empty())
       Out << Lead << '\n';
     else
@@ -93,7 +92,12 @@ private:
              percentText(On.BusyNs, Wall) + " of wall time";
     };
     printFigure("Wall time", Wall, "");
-    if (!Busy || Run.Devices.empty())
+    if (Run.Overall.DeviceIsEstimate)
+      printFigure("GPU time", Run.Overall.Device.Sum,
+                  "estimated from " +
+                      countOf(Run.Overall.Timed, "sample", "samples"),
+                  true);
+    else if (!Busy || Run.Devices.empty())
       printFigure("GPU busy", Busy, Busy ? "" : "no device work was timed");
     else
       for (const Device &On : Run.Devices)
@@ -101,7 +105,7 @@ private:
                     BusyRemark(On) + (Run.Devices.size() > 1
                                           ? " on " + Words.device(&On)
                                           : ""));
-    if (!Busy)
+    if (!Run.Overall.Device.Sum)
       return;
     printKind(GPUINSTR_KIND_KERNEL, "kernels", "launch", "launches");
     printKind(GPUINSTR_KIND_COPY, "copies", "copy", "copies");
@@ -117,11 +121,13 @@ private:
         Sum.add(Next.Sum);
     const uint64_t Ns = Sum.Device.Sum.value_or(0);
     std::string Remark = percentText(Ns, Run.Overall.Device.Sum.value_or(0)) +
-                         " of GPU time, in " + countOf(Sum.Timed, One, Many);
+                         " of GPU time, in " +
+                         countOf(Sum.Timed + Sum.Inferred, One, Many);
     if (Sum.bandwidth())
-      Remark += ": " + bytesText(Sum.TimedBytes) + " at " +
-                numberText(Sum.bandwidth()) + " GB/s";
-    printFigure("  " + Title, Ns, Remark);
+      Remark += ": " +
+                bytesText(Sum.DeviceIsEstimate ? Sum.Bytes : Sum.TimedBytes) +
+                " at " + numberText(Sum.bandwidth()) + " GB/s";
+    printFigure("  " + Title, Ns, Remark, Sum.DeviceIsEstimate);
   }
 
   TableRow titles(std::vector<std::string> Figures) const {
@@ -182,23 +188,27 @@ private:
   void printDeviceTime() {
     const bool Mixes = !isByPlace() && Content.By != Grouping::Name;
     std::vector<TableRow> Rows = {
-        titles({"time", "share", "calls", "untimed", "mean", "kernels",
-                "copies", "bytes", "GB/s"})};
+        titles({"time", "share", "calls", "samples", "untimed", "mean",
+                "kernels", "copies", "bytes", "GB/s"})};
     for (const auto &[Of, Sum] : Content.Rows) {
       if (!Sum.Device.Sum)
         continue;
-      const auto OfKind = [&ByKind = Sum.DeviceNsByKind, Mixes](unsigned Kind) {
-        return Mixes && ByKind.count(Kind) ? durationText(ByKind.at(Kind))
-                                           : NoValue;
+      const bool IsEstimate = Sum.DeviceIsEstimate;
+      const auto OfKind = [&, &ByKind = Sum.DeviceNsByKind](unsigned Kind) {
+        return Mixes && ByKind.count(Kind)
+                   ? timeText(ByKind.at(Kind), IsEstimate)
+                   : NoValue;
       };
       Rows.push_back(rowOf(
-          Of, {durationText(Sum.Device.Sum),
-               percentText(*Sum.Device.Sum, Run.Overall.Device.Sum.value_or(0)),
-               countText(Sum.Calls), nonzeroText(Sum.Untimed),
-               Mixes ? NoValue : meanText(Sum.Device.Sum, Sum.Timed),
-               OfKind(GPUINSTR_KIND_KERNEL), OfKind(GPUINSTR_KIND_COPY),
-               Mixes ? NoValue : bytesText(Sum.Bytes),
-               numberText(Sum.bandwidth())}));
+          Of,
+          {timeText(Sum.Device.Sum, IsEstimate),
+           percentText(*Sum.Device.Sum, Run.Overall.Device.Sum.value_or(0)),
+           countText(Sum.Calls), IsEstimate ? countText(Sum.Timed) : NoValue,
+           nonzeroText(Sum.Untimed),
+           Mixes ? NoValue : meanText(Sum.Device.Sum, Sum.Timed + Sum.Inferred),
+           OfKind(GPUINSTR_KIND_KERNEL), OfKind(GPUINSTR_KIND_COPY),
+           Mixes ? NoValue : bytesText(Sum.Bytes),
+           numberText(Sum.bandwidth())}));
       addCallers(Of, Rows.back());
     }
     printSection("GPU time by " + groupingName(Content.By), std::move(Rows),
@@ -255,7 +265,7 @@ private:
       // A captured call's host time is the capture's, not the replays'.
       const uint64_t Calls = Sum.Captured ? Sum.Captured : Sum.Calls;
       Rows.push_back(rowOf(
-          Of, {(Sum.HostIsEstimate ? "~" : "") + durationText(Sum.Host.Sum),
+          Of, {timeText(Sum.Host.Sum, Sum.HostIsEstimate),
                percentText(Sum.Host.Sum.value_or(0), Run.wallNs()),
                countText(Mixes ? Sum.Calls : Calls),
                Sum.Device.Sum ? NoValue : nonzeroText(Sum.Untimed),
@@ -281,6 +291,16 @@ private:
                  managedMemoryTable(Content.Rows, Words), Content.Top);
   }
 
+  void printSuspects() {
+    std::string Title = "Launches not known to have finished";
+    const auto Failed = llvm::find_if(
+        Run.Processes, [](const Process &P) { return P.DeviceError; });
+    if (Failed != Run.Processes.end())
+      Title += " before " + errorText(Failed->DeviceError);
+    printSection(Title + ", oldest first", suspectTable(Run, Words),
+                 Content.Top);
+  }
+
   void printFailures() {
     std::vector<TableRow> Rows = {{{"failed", "of"}, "line", "last error"}};
     for (const auto &[Of, Sum] : groupRows(Run, Grouping::Line))
@@ -289,27 +309,6 @@ private:
                         Words.place(Of),
                         Of.Api + ": " + errorText(Sum.LastError.value_or(0))});
     printSection("Failed calls", std::move(Rows), Content.Top);
-  }
-
-  void printTimeline(const std::vector<TimedWork> &Timeline) {
-    std::vector<TableRow> Rows = {{{"start (ms)", "time", "stream", "grid",
-                                    "block", "regs", "shared", "bytes"},
-                                   "line",
-                                   "what"}};
-    for (const TimedWork &Next : Timeline) {
-      std::string Start;
-      llvm::raw_string_ostream(Start)
-          << llvm::format("%.3f", static_cast<double>(Next.StartNs) / 1e6);
-      const Subject &Of = *Next.Of;
-      std::vector<std::string> Figures = {
-          Start, durationText(Next.DurationNs),
-          Of.OnStream ? countText(Of.OnStream->Id) : NoValue};
-      llvm::append_range(Figures, shapeFigures(Shape::from(*Next.Launch)));
-      Figures.push_back(Next.Bytes ? bytesText(Next.Bytes) : NoValue);
-      Rows.push_back({std::move(Figures), Words.place(Of), Labels::what(Of),
-                      Of.Kind == GPUINSTR_KIND_KERNEL});
-    }
-    printSection("GPU operations in order", std::move(Rows), 0);
   }
 
   const Report &Content;

@@ -14,7 +14,7 @@ constexpr std::array<char, 8> Magic = {'G', 'P', 'U', 'I', 'N', 'S', 'T', 'R'};
 constexpr std::string_view FileExtension = ".gpuinstr";
 constexpr std::string_view DefaultRunsFolder = "gpuinstr.out";
 
-enum class Mode : uint8_t { Off = 0, Trace = 1, Profile = 2 };
+enum class Mode : uint8_t { Off = 0, Trace = 1, Profile = 2, Light = 3 };
 
 /// Indexes FileHeader::Losses.
 enum class Loss : uint8_t {
@@ -26,6 +26,13 @@ enum class Loss : uint8_t {
   Timestamps = 2,
   /// Events left out of the log; the totals have them.
   Events = 3,
+};
+
+enum EndingFlag : uint8_t {
+  /// A thread called exit while the main thread was still running.
+  ExitedFromOtherThread = 1 << 0,
+  /// Device work was unfinished when the wait at exit ran out.
+  GaveUpWaiting = 1 << 1,
 };
 
 struct FileHeader {
@@ -45,14 +52,17 @@ struct FileHeader {
   /// Both 0 until the process exits normally.
   uint64_t EndNs;
   uint64_t EndUnixNs;
-  /// When the event log stopped early, or 0.
+  /// The start of the earliest event that the log lacks, or 0.
   uint64_t EventsStoppedNs;
   /// The end of the last chunk so far; tells a copy that was cut short.
   uint64_t FileSize;
   uint32_t Mode;
   /// A string id.
   uint32_t Program;
-  std::array<uint64_t, 15> Losses;
+  std::array<uint64_t, 13> Losses;
+  uint64_t EndingFlags;
+  /// The first error that left a device unusable, such as an illegal address.
+  int64_t DeviceError;
   std::array<char, 256> Host;
 };
 static_assert(sizeof(FileHeader) == 512);
@@ -88,6 +98,8 @@ enum class RecordKind : uint8_t {
   Range = 13,
   MemoryPool = 14,
   Memory = 15,
+  Context = 16,
+  Pending = 17,
 };
 
 struct RecordHeader {
@@ -166,7 +178,40 @@ struct StreamRecord {
   uint32_t Device;
   uint32_t Role;
   uint32_t Reserved;
+  /// Launches with a lower ticket have finished.
+  uint64_t FinishedTicket;
 };
+
+/// A CUDA context, for the waits that cover all its streams.
+struct ContextRecord {
+  static constexpr RecordKind Kind = RecordKind::Context;
+  uint32_t Id;
+  uint32_t Reserved;
+  uint64_t FinishedTicket;
+};
+
+struct PendingLaunch {
+  /// In light mode, it may be just after the thread's last call that was timed.
+  uint64_t StartNs;
+  /// All ones while it is in its call.
+  uint64_t Ticket;
+};
+
+/// One thread slot's latest launches of one operation: those since a wait last
+/// showed that all had finished. Updated in place.
+struct PendingRecord {
+  static constexpr RecordKind Kind = RecordKind::Pending;
+  uint32_t Operation;
+  uint32_t Thread;
+  /// Either can show that they have finished too.
+  uint32_t Stream;
+  uint32_t Context;
+  uint64_t Count;
+  uint64_t OldestNs;
+  /// Launch N of the Count, from 0, is at N modulo 8.
+  std::array<PendingLaunch, 8> Newest;
+};
+static_assert(sizeof(PendingRecord) == 160);
 
 enum OperationFlag : uint8_t {
   /// Each successful call should get a device time.
@@ -177,6 +222,8 @@ enum OperationFlag : uint8_t {
   NamedByWork = 1 << 2,
   /// Stands for operations past the limit, without their path and stream.
   Overflowed = 1 << 3,
+  /// Only some calls were timed on the host.
+  SamplesHostTime = 1 << 4,
 };
 
 /// What calls that are counted together have in common.
@@ -220,6 +267,8 @@ struct ThreadRecord {
   uint64_t LastActiveNs;
   /// Calls made while recording was stopped, or at a site that is excluded.
   uint64_t IgnoredCalls;
+  /// Adds to the header's Loss::Events.
+  uint64_t LostEvents;
 };
 
 /// A name within the range that was current when it began.
@@ -287,12 +336,15 @@ struct CallTotalsRecord {
   /// Successful calls that had nothing for the device to do.
   uint64_t WithoutWork;
   uint64_t Bytes;
+  /// A call that stands for several counts that many times.
   uint64_t HostNs;
   uint64_t MinHostNs;
   uint64_t MaxHostNs;
   int64_t LastError;
+  /// The calls that HostNs stands for.
+  uint64_t HostWeight;
 };
-static_assert(sizeof(CallTotalsRecord) == 80);
+static_assert(sizeof(CallTotalsRecord) == 88);
 
 enum WorkFlag : uint8_t {
   /// No counted call stands behind it: a graph's replay, or an unseen call.
@@ -321,8 +373,12 @@ struct WorkTotalsRecord {
   uint64_t MinDeviceNs;
   uint64_t MaxDeviceNs;
   std::array<uint64_t, HistogramBuckets> Histogram;
+  /// The calls that the timed ones stand for, and their time. Only in light
+  /// mode do these differ from Timed and DeviceNs.
+  uint64_t Weight;
+  uint64_t WeightedNs;
 };
-static_assert(sizeof(WorkTotalsRecord) == 400);
+static_assert(sizeof(WorkTotalsRecord) == 416);
 
 /// An event is its kind, its length and then LEB128 fields. Zeros at the end
 /// are left out. A step is zigzag coded, from the last event of the chunk.

@@ -63,6 +63,8 @@ inline bool parseMode(std::string_view Text, format::Mode &Value) {
     Value = format::Mode::Trace;
   else if (Word == "profile")
     Value = format::Mode::Profile;
+  else if (Word == "light")
+    Value = format::Mode::Light;
   else if (Word == "off")
     Value = format::Mode::Off;
   else

@@ -88,7 +88,12 @@ enum gpuinstr_flag {
   /* `object` is the ordinal of the device that becomes current. */
   GPUINSTR_SELECTS_DEVICE = 1 << 17,
   GPUINSTR_STARTS_PROFILER = 1 << 18,
-  GPUINSTR_STOPS_PROFILER = 1 << 19
+  GPUINSTR_STOPS_PROFILER = 1 << 19,
+  /* As GPUINSTR_BLOCKS, but it only asks. Cleared if the answer is "not yet".
+   */
+  GPUINSTR_POLLS = 1 << 20,
+  /* The event in `object` will finish when the stream's work so far has. */
+  GPUINSTR_RECORDS_EVENT = 1 << 21
 };
 
 /* One call. It lives in its wrapper's frame and starts zeroed. */
@@ -105,8 +110,8 @@ struct gpuinstr_probe {
   gpuinstr_u64 stream;
   gpuinstr_u64 bytes;
   gpuinstr_u64 object;  /* kernel, event, graph, image or device */
-  gpuinstr_u64 address; /* memory allocated, freed or written */
-  gpuinstr_u64 source;  /* memory read */
+  gpuinstr_u64 address; /* memory allocated, freed or written; events awaited */
+  gpuinstr_u64 source;  /* memory read; how many events */
   gpuinstr_u64 grid[3]; /* OpenCL: the global size */
   gpuinstr_u64 block[3];
   gpuinstr_u64 shared_bytes;

@@ -57,7 +57,10 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
         << "  if (gpuinstr_probes_off) return " << Call << ";\n";
   else
     Out << "  if (gpuinstr_probes_off) { " << Call << "; return; }\n";
-  Out << "  __builtin_memset(&p, 0, sizeof p);\n"
+  // In pieces: GCC clears more with a string instruction that is slow to start.
+  Out << "  __builtin_memset(&p, 0, 64); __builtin_memset((char *)&p + 64, 0, "
+         "64);\n"
+      << "  __builtin_memset((char *)&p + 128, 0, sizeof p - 128);\n"
       << "  p.size = sizeof p; p.frame = __builtin_frame_address(0);\n"
       << "  p.backend = GPUINSTR_BACKEND_" << Row.Backend
       << "; p.kind = GPUINSTR_KIND_" << Row.Kind << ";\n";

@@ -1,30 +1,18 @@
 #include "core/Allocations.h"
 
-#include "core/ThreadLog.h"
-
 #include <algorithm>
 
 namespace gpuinstr {
 
-void Allocations::begin(const Call &Open) {
-  const gpuinstr_probe &Probe = *Open.Probe;
-  if (Probe.kind != GPUINSTR_KIND_FREE || (Probe.flags & GPUINSTR_ADDRESS_LIST))
-    return;
+void Allocations::beginFree(const Call &Open) {
   const std::lock_guard Guard(Lock);
-  release(Probe.address);
+  release(Open.Probe->address);
 }
 
-void Allocations::end(const Call &Open) {
+void Allocations::endChange(const Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  const bool Allocates = Probe.memory == GPUINSTR_MEMORY_DEVICE ||
-                         Probe.memory == GPUINSTR_MEMORY_MANAGED;
-  constexpr unsigned Relevant = GPUINSTR_ADDRESS_LIST |
-                                GPUINSTR_RETAINS_MEMORY |
-                                GPUINSTR_RELEASES_CONTEXT;
-  if (Probe.status != 0 || (!Allocates && !(Probe.flags & Relevant)))
-    return;
   const std::lock_guard Guard(Lock);
-  if (Allocates) {
+  if (allocates(Probe)) {
     add(Open);
   } else if (Probe.flags & GPUINSTR_ADDRESS_LIST) {
     const auto *List = reinterpret_cast<void *const *>(Probe.address);

@@ -3,22 +3,31 @@
 #ifndef GPUINSTR_RUNTIME_CORE_ALLOCATIONS_H
 #define GPUINSTR_RUNTIME_CORE_ALLOCATIONS_H
 
-#include "core/Catalog.h"
+#include "core/Call.h"
 
 #include <deque>
 #include <map>
 
 namespace gpuinstr {
 
-struct Call;
-
 class Allocations {
 public:
   explicit Allocations(Catalog &Names) : Names(Names) {}
 
   /// Frees count before the call: after it, another thread may get the address.
-  void begin(const Call &Open);
-  void end(const Call &Open);
+  void begin(const Call &Open) {
+    if (Open.Kind == GPUINSTR_KIND_FREE &&
+        !(Open.Flags & GPUINSTR_ADDRESS_LIST))
+      beginFree(Open);
+  }
+  void end(const Call &Open) {
+    constexpr unsigned Relevant = GPUINSTR_ADDRESS_LIST |
+                                  GPUINSTR_RETAINS_MEMORY |
+                                  GPUINSTR_RELEASES_CONTEXT;
+    if ((allocates(*Open.Probe) || (Open.Flags & Relevant)) &&
+        Open.Probe->status == 0)
+      endChange(Open);
+  }
 
   bool hasManaged() const { return HasManaged.load(std::memory_order_relaxed); }
 
@@ -42,6 +51,12 @@ private:
   };
   using Blocks = std::map<uint64_t, Block>;
 
+  static bool allocates(const gpuinstr_probe &Probe) {
+    return Probe.memory == GPUINSTR_MEMORY_DEVICE ||
+           Probe.memory == GPUINSTR_MEMORY_MANAGED;
+  }
+  GPUINSTR_SIDE_PATH void beginFree(const Call &Open);
+  GPUINSTR_SIDE_PATH void endChange(const Call &Open);
   void add(const Call &Open);
   void release(uint64_t Address);
   Blocks::iterator remove(Blocks::iterator Entry);

@@ -12,6 +12,8 @@ public:
 
   /// Before the call: gives it a name, stream and device where it has them.
   virtual void begin(ThreadLog &Thread, Call &Open) = 0;
+  /// Once it is counted, if it is to get a device time.
+  virtual void measure(Call &Open) = 0;
   /// After the call, before its outcome is added to the totals.
   virtual void end(ThreadLog &Thread, Call &Open) = 0;
 

@@ -1,5 +1,7 @@
 #include "core/CallPaths.h"
 
+#include "core/Hash.h"
+
 #include <algorithm>
 
 namespace gpuinstr {
@@ -7,21 +9,29 @@ namespace gpuinstr {
 // The walk reads other functions' frames, which sanitizers guard.
 __attribute__((no_sanitize("address", "thread"))) void
 walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
-  Path.Addresses[0] = Innermost.ReturnAddress;
-  Path.Depth = 1;
+  size_t Depth = 1;
+  uint64_t Hash = Path.Addresses[0] = Innermost.ReturnAddress;
   auto Floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   // On a fibre or a signal stack nothing is known to be mapped.
-  if (Floor < Stack.Begin || Floor >= Stack.End)
-    return;
+  const bool IsOnStack = Floor >= Stack.Begin && Floor < Stack.End;
   for (const os::FrameRecord *Frame = Innermost.Caller;
-       Path.Depth < CallPath::Deepest; Frame = Frame->Caller) {
+       IsOnStack && Depth < CallPath::Deepest; Frame = Frame->Caller) {
     const auto At = reinterpret_cast<uintptr_t>(Frame);
     if (At <= Floor || At > Stack.End - sizeof *Frame ||
         At % alignof(os::FrameRecord) != 0)
-      return;
-    Path.Addresses[Path.Depth++] = Frame->ReturnAddress;
+      break;
+    Hash = chainHash(Hash, Path.Addresses[Depth++] = Frame->ReturnAddress);
     Floor = At;
   }
+  Path.Depth = Depth;
+  Path.Hash = Hash;
+}
+
+void unwindFrames(CallPath &Path) {
+  Path.Depth = os::unwindStack(Path.Addresses.data(), CallPath::Deepest);
+  // No site tells apart libraries that were loaded in turn at one address.
+  Path.Hash = hashBytes(Path.Addresses.data(), Path.Depth * sizeof(uintptr_t),
+                        os::moduleGeneration());
 }
 
 uint32_t CallPaths::intern(const CallPath &Path) {
@@ -76,7 +86,8 @@ void CallPaths::refreshModules(std::vector<os::LoadedModule> Loaded) {
 
 uint32_t CallPaths::moduleId(Module &Entry) {
   constexpr uint32_t LargestId = (1 << (64 - format::FrameAddressBits)) - 1;
-  if (!Entry.Record) {
+  if (!Entry.Record && Defined < LargestId) {
+    ++Defined;
     const os::LoadedModule &Loaded = Entry.Loaded;
     const os::FileVersion File = os::fileVersion(Loaded.Path);
     Entry.Record = Names.define(format::ModuleRecord{
@@ -84,7 +95,7 @@ uint32_t CallPaths::moduleId(Module &Entry) {
         File.Size, File.ModifiedNs,
         Loaded.BuildId.empty() ? 0 : Names.string(Loaded.BuildId), 0});
   }
-  return Entry.Record && Entry.Record->Id <= LargestId ? Entry.Record->Id : 0;
+  return Entry.Record ? Entry.Record->Id : 0;
 }
 
 } // namespace gpuinstr

@@ -11,8 +11,7 @@ struct CallPath {
   static constexpr size_t Deepest = 64;
   std::array<uintptr_t, Deepest> Addresses;
   size_t Depth = 0;
-  /// Set where no site tells apart libraries loaded in turn at one address.
-  uint64_t ModuleGeneration = 0;
+  uint64_t Hash = 0;
 };
 
 /// Follows frame pointers from Innermost, never reading outside Stack.
@@ -20,10 +19,7 @@ void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
                 CallPath &Path);
 
 /// Slower, but passes through libraries built without frame pointers.
-inline void unwindFrames(CallPath &Path) {
-  Path.Depth = os::unwindStack(Path.Addresses.data(), CallPath::Deepest);
-  Path.ModuleGeneration = os::moduleGeneration();
-}
+GPUINSTR_SIDE_PATH void unwindFrames(CallPath &Path);
 
 class CallPaths {
 public:
@@ -47,6 +43,7 @@ private:
   std::atomic<uint64_t> Generation{0};
   std::mutex Lock;
   std::vector<Module> Modules;
+  uint32_t Defined = 0;
 };
 
 } // namespace gpuinstr

@@ -85,16 +85,18 @@ uint32_t Catalog::operation(format::OperationRecord Operation) {
   return internLocked(Operation, {}, Unlimited);
 }
 
-uint32_t Catalog::newStream(uint32_t Device, format::StreamRole Role) {
+format::StreamRecord *Catalog::newStream(uint32_t Device,
+                                         format::StreamRole Role) {
   const std::lock_guard Guard(Lock);
-  format::StreamRecord Stream{0, Device, static_cast<uint32_t>(Role), 0};
+  format::StreamRecord Stream{0, Device, static_cast<uint32_t>(Role), 0, 0};
   if (lastId<format::StreamRecord>() < MostStreams ||
-      Role == format::StreamRole::Default) {
-    const auto *Written = defineLocked(Stream, {});
-    return Written ? Written->Id : 0;
-  }
+      Role == format::StreamRole::Default)
+    return defineLocked(Stream, {});
   Stream.Role = static_cast<uint32_t>(format::StreamRole::Overflow);
-  return internLocked(Stream, {}, Unlimited);
+  format::StreamRecord *&Shared = OverflowByDevice[Device];
+  if (!Shared)
+    Shared = defineLocked(Stream, {});
+  return Shared;
 }
 
 } // namespace gpuinstr

@@ -23,12 +23,12 @@ public:
   /// Says something in the report; once, however often it is called.
   void note(std::string_view Text) { intern<format::NoteRecord>(Text); }
   /// Also warns on standard error.
-  void warnOnce(const std::string &Text);
+  GPUINSTR_SLOW_PATH void warnOnce(const std::string &Text);
 
   /// Past the limit an operation loses its path and stream, then its name.
   uint32_t operation(format::OperationRecord Operation);
   /// Past the limit, a device's new streams share one id.
-  uint32_t newStream(uint32_t Device, format::StreamRole Role);
+  format::StreamRecord *newStream(uint32_t Device, format::StreamRole Role);
 
   /// Gives Value the next id of its kind. Null when there is no room.
   template <typename Record> Record *define(const Record &Value) {
@@ -60,6 +60,7 @@ private:
   RecordWriter Writer;
   std::array<uint32_t, 32> LastIds{};
   std::unordered_map<uint64_t, uint32_t> IdsByHash;
+  std::unordered_map<uint32_t, format::StreamRecord *> OverflowByDevice;
 };
 
 } // namespace gpuinstr

@@ -16,19 +16,17 @@ uint64_t step(uint64_t Value, uint64_t &Last) {
 
 } // namespace
 
-EventWriter::EventWriter(RecordingFile &File, uint32_t Thread)
-    : File(File), Thread(Thread),
-      Enabled(File.header().Mode ==
-              static_cast<uint32_t>(format::Mode::Trace)) {}
+EventWriter::EventWriter(RecordingFile &File, uint32_t Thread, uint64_t &Lost)
+    : File(File), Lost(Lost), Thread(Thread),
+      Enabled(File.mode() == format::Mode::Trace) {}
 
-void EventWriter::write(format::EventKind Kind, uint64_t StartNs,
-                        uint64_t Sequence,
-                        std::initializer_list<uint64_t> Fields) {
-  if (!Enabled)
-    return;
+void EventWriter::append(format::EventKind Kind, uint64_t StartNs,
+                         uint64_t Sequence,
+                         std::initializer_list<uint64_t> Fields) {
   if (!makeRoom(EventHeaderSize +
                 (format::Duration + Fields.size()) * LongestField)) {
-    File.countLoss(format::Loss::Events);
+    File.noteMissingEvent(StartNs);
+    ++Lost;
     return;
   }
   uint8_t *const Start = reinterpret_cast<uint8_t *>(Chunk + 1) + Chunk->Used;
@@ -49,6 +47,8 @@ void EventWriter::write(format::EventKind Kind, uint64_t StartNs,
   Start[0] = static_cast<uint8_t>(Kind);
   Start[1] = static_cast<uint8_t>(End - Start - EventHeaderSize);
   publish(Chunk->Used, Chunk->Used + (End - Start));
+  // A store that misses the cache would stall the vendor's next atomic.
+  __builtin_prefetch(End + 128, 1);
 }
 
 bool EventWriter::makeRoom(size_t Size) {
@@ -63,6 +63,8 @@ bool EventWriter::makeRoom(size_t Size) {
   if (Chunk)
     os::unmap(Chunk, Chunk->Size);
   Chunk = File.newChunk(format::ChunkKind::Events, Grown, Thread);
+  if (Chunk)
+    os::prepareForWriting(Chunk, Chunk->Size);
   LastStartNs = LastSequence = 0;
   return Chunk != nullptr;
 }

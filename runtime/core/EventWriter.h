@@ -11,18 +11,26 @@ namespace gpuinstr {
 
 class EventWriter {
 public:
-  EventWriter(RecordingFile &File, uint32_t Thread);
+  /// Lost counts the events for which there is no room.
+  EventWriter(RecordingFile &File, uint32_t Thread, uint64_t &Lost);
 
   bool enabled() const { return Enabled; }
 
   /// Fields are those from format::Duration on.
   void write(format::EventKind Kind, uint64_t StartNs, uint64_t Sequence,
-             std::initializer_list<uint64_t> Fields);
+             std::initializer_list<uint64_t> Fields) {
+    if (Enabled)
+      append(Kind, StartNs, Sequence, Fields);
+  }
 
 private:
+  GPUINSTR_SIDE_PATH void append(format::EventKind Kind, uint64_t StartNs,
+                                 uint64_t Sequence,
+                                 std::initializer_list<uint64_t> Fields);
   bool makeRoom(size_t Size);
 
   RecordingFile &File;
+  uint64_t &Lost;
   const uint32_t Thread;
   const bool Enabled;
   format::ChunkHeader *Chunk = nullptr;

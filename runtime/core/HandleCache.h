@@ -3,6 +3,7 @@
 #define GPUINSTR_RUNTIME_CORE_HANDLECACHE_H
 
 #include "core/Hash.h"
+#include "core/HotPath.h"
 
 #include <array>
 #include <atomic>
@@ -20,19 +21,25 @@ template <typename Value> class HandleCache {
 public:
   template <typename LookUp>
   Value get(uint64_t Handle, uint64_t Epoch, LookUp Slowly) {
-    Entry &Slot = Entries[mixHash(0, Handle) % Entries.size()];
+    Entry &Slot = Entries[slotOf<Bits>(Handle)];
     if (Slot.Handle != Handle || Slot.Epoch != Epoch)
-      Slot = {Handle, Epoch, Slowly()};
+      Slot = {Handle, Epoch, outOfLine(Slowly)};
     return Slot.Found;
   }
 
 private:
+  template <typename LookUp>
+  GPUINSTR_SLOW_PATH static Value outOfLine(LookUp Slowly) {
+    return Slowly();
+  }
+
   struct Entry {
     uint64_t Handle;
     uint64_t Epoch;
     Value Found;
   };
-  std::array<Entry, 32> Entries{};
+  static constexpr unsigned Bits = 6;
+  std::array<Entry, 1 << Bits> Entries{};
 };
 
 } // namespace gpuinstr

@@ -23,16 +23,24 @@ struct OpenLaunch {
 
 class OpenLaunches {
 public:
-  uint64_t open(OpenLaunch Launch) {
+  uint64_t open(const char *Site, const os::FrameRecord &Origin) {
     // Room is made at the expense of the oldest, which longjmp may have left.
     if (Count == Stack.size()) {
       std::move(Stack.begin() + 1, Stack.end(), Stack.begin());
       --Count;
     }
-    Launch.Token = ++LastToken;
-    Stack[Count++] = Launch;
+    // Word by word: a wide read of the frame, just pushed, would stall.
+    OpenLaunch &New = Stack[Count++];
+    New.Origin.Caller = Origin.Caller;
+    New.Token = ++LastToken;
+    New.Site = Site;
+    New.Origin.ReturnAddress =
+        __atomic_load_n(&Origin.ReturnAddress, __ATOMIC_RELAXED);
+    New.Claimed = New.CountedElsewhere = false;
     return LastToken;
   }
+
+  bool wasEverUsed() const { return LastToken != 0; }
 
   OpenLaunch *innermostUnclaimed() {
     for (size_t I = Count; I-- > 0;)
@@ -41,13 +49,14 @@ public:
     return nullptr;
   }
 
-  std::optional<OpenLaunch> close(uint64_t Token) {
+  /// The result lasts until the next is opened.
+  const OpenLaunch *close(uint64_t Token) {
     for (size_t I = Count; I-- > 0;)
       if (Stack[I].Token == Token) {
         Count = I;
-        return Stack[I];
+        return &Stack[I];
       }
-    return std::nullopt;
+    return nullptr;
   }
 
 private:

@@ -3,6 +3,8 @@
 #ifndef GPUINSTR_RUNTIME_CORE_OS_H
 #define GPUINSTR_RUNTIME_CORE_OS_H
 
+#include "core/HotPath.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,6 +22,8 @@ uint64_t processId();
 uint64_t parentProcessId();
 uint64_t processStartMark();
 uint64_t threadId();
+/// False on the main thread, and once that has ended.
+bool mainThreadRunsElsewhere();
 uint64_t randomWord();
 std::string hostName();
 std::string executablePath();
@@ -42,13 +46,37 @@ struct FileHandle {
   uint64_t Inode = 0;
 };
 
-// These three return 0, or an error for describeError.
-int makeFolders(const std::string &Path);
-/// Fails with EEXIST rather than touch what is there, a link included.
-int createNewFile(const std::string &Path, FileHandle &File);
+/// Held open, so that it cannot be swapped for a link once it is checked.
+/// Here and below, an int is 0 or an error for describeError.
+class Folder {
+public:
+  Folder() = default;
+  Folder(const Folder &) = delete;
+  Folder &operator=(const Folder &) = delete;
+  ~Folder();
+
+  /// Makes what is missing of an absolute path. Fails with ELOOP at another
+  /// user's symbolic link, and at any link from the part named Guarded on.
+  int make(const std::string &Absolute, std::string_view Guarded);
+  /// The name appears with Start already in it. Fails with EEXIST rather than
+  /// touch what is there, a link included.
+  int createFile(const std::string &Name, std::string_view Start,
+                 FileHandle &File) const;
+
+private:
+  int enter(const std::string &Name, bool FollowsOwnLinks);
+
+  std::string Path;
+  int Number = -1;
+};
+
 /// Reserves disk space first, so that a full disk cannot fault the mapping.
 int mapNewRange(const FileHandle &File, uint64_t Offset, size_t Size,
                 void *&Mapping);
+/// Takes the page faults of a mapping all at once, which is quicker.
+void prepareForWriting(void *Mapping, size_t Size);
+/// Zeros, which take no memory until they are written. Null on failure.
+void *mapZeros(size_t Size);
 void unmap(void *Mapping, size_t Size);
 void removeFile(const FileHandle &File);
 size_t pageSize();

@@ -16,7 +16,6 @@ bool StartFailed = false;
 uint64_t ForkedNs = 0;
 /// The parent's state stays as it is: other threads may have been changing it.
 Process *volatile Inherited = nullptr;
-thread_local ThreadLog *OwnLog = nullptr;
 
 template <size_t Size>
 void copyText(std::string_view Text, std::array<char, Size> &Into) {
@@ -43,7 +42,8 @@ std::atomic<Process *> Process::Current{nullptr};
 
 Process::Process(std::unique_ptr<RecordingFile> Opened)
     : File(std::move(Opened)), Names(*File), Paths(Names), Work(*File, Names),
-      Memory(Names), Recording(currentRun().Options.FromStart),
+      Memory(Names), Waits(File->header()),
+      Recording(currentRun().Options.FromStart),
       ExitWaitLeftNs(currentRun().Options.ExitWaitMs * int64_t{1'000'000}) {
   File->header().Program = Names.string(os::executablePath());
 }
@@ -78,7 +78,7 @@ void Process::installHooks() {
   os::runInForkedChild([] {
     new (&StartLock) std::mutex;
     Inherited = Current.exchange(nullptr);
-    OwnLog = nullptr;
+    ThisThread.Log = nullptr;
     ForkedNs = os::monotonicNs();
   });
   // PoCL compiles kernels on its own threads, and crashes if they are still at
@@ -86,9 +86,7 @@ void Process::installHooks() {
   os::runWhenExitStarts([](void *) { collectAtExit(); });
 }
 
-ThreadLog *Process::thread() {
-  if (OwnLog)
-    return OwnLog;
+ThreadLog *Process::addThread() {
   ThreadLog *Log = nullptr;
   {
     const std::lock_guard Guard(Lock);
@@ -97,7 +95,7 @@ ThreadLog *Process::thread() {
       IdleThreads.pop_back();
     } else if (auto *Slot = Names.define(format::ThreadRecord{})) {
       Threads.push_back(std::make_unique<ThreadLog>(
-          SharedLog{*File, Names, Paths, Ranges, Recording}, *Slot));
+          SharedLog{*File, Names, Paths, Ranges, Waits, Recording}, *Slot));
       Log = Threads.back().get();
     }
   }
@@ -107,17 +105,17 @@ ThreadLog *Process::thread() {
   }
   Log->adopt();
   os::runAtThreadExit(releaseThread, Log);
-  return OwnLog = Log;
+  return ThisThread.Log = Log;
 }
 
 void Process::releaseThread(void *Log) {
   // After a fork the handler may still hold the parent's log.
-  if (Log != OwnLog)
+  if (Log != ThisThread.Log)
     return;
   shielded([] {
     Process &Self = *ifStarted();
     const std::lock_guard Guard(Self.Lock);
-    Self.IdleThreads.push_back(std::exchange(OwnLog, nullptr));
+    Self.IdleThreads.push_back(std::exchange(ThisThread.Log, nullptr));
   });
 }
 
@@ -136,16 +134,16 @@ void Process::collectAtExit() {
   Process *Self = ifStarted();
   // exit() from a signal handler may have interrupted us, or the vendor's
   // library, with a lock held. What is pending then stays untimed.
-  if (!Self || ShieldDepth > 0 || (OwnLog && OwnLog->innermost()))
+  if (!Self || ThisThread.ShieldDepth > 0 ||
+      (ThisThread.Log && ThisThread.Log->innermost()))
     return;
   shielded([Self] {
     for (const std::atomic<Backend *> &Slot : Self->Backends) {
       Backend *Api = Slot;
       while (Api && !Api->collect()) {
-        if (Self->ExitWaitLeftNs <= 0) {
-          Self->Names.note("work was still unfinished at exit, so it has no "
-                           "device time; GPUINSTR_EXIT_WAIT sets how many "
-                           "milliseconds to wait for it");
+        // Nothing finishes on a device that has failed.
+        if (Self->ExitWaitLeftNs <= 0 || Self->Waits.deviceFailed()) {
+          Self->File->markEnding(format::GaveUpWaiting);
           Api->giveUpWaiting();
           break;
         }
@@ -163,6 +161,8 @@ void Process::finish() {
   if (!Self)
     return;
   format::FileHeader &Header = Self->File->header();
+  if (os::mainThreadRunsElsewhere())
+    Self->File->markEnding(format::ExitedFromOtherThread);
   Header.EndUnixNs = os::unixNs();
   publish(Header.EndNs, os::monotonicNs());
   if (!currentRun().Options.Quiet)

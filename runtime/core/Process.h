@@ -12,6 +12,20 @@
 
 namespace gpuinstr {
 
+struct ThreadState {
+  ThreadLog *Log;
+  /// Nonzero while the thread is in the runtime, and may hold its locks.
+  unsigned ShieldDepth;
+  /// Its calls to the vendor's library are ours, not the program's.
+  bool IsInOwnCalls;
+  int *Errno;
+};
+inline thread_local ThreadState ThisThread;
+
+/// In a shared library each use of a thread-local is a call, so keep the
+/// result.
+inline ThreadState &thisThread() { return *opaque(&ThisThread); }
+
 class Process {
 public:
   /// Starts recording if need be. Null when off, or when it cannot start.
@@ -32,6 +46,7 @@ public:
   Catalog &names() { return Names; }
   WorkLog &work() { return Work; }
   Allocations &memory() { return Memory; }
+  Tickets &tickets() { return Waits; }
   StartedRanges &startedRanges() { return Ranges; }
 
   void setRecording(bool On) { Recording = On; }
@@ -42,17 +57,15 @@ public:
   }
 
   /// The calling thread's log. Null, and counted as lost, with no room for it.
-  ThreadLog *thread();
+  ThreadLog *thread(const ThreadState &Own = thisThread()) {
+    return Own.Log ? Own.Log : addThread();
+  }
 
   /// Makes the back end on first use. Its constructor must be quick.
   template <typename Derived> Derived &backend() {
     std::atomic<Backend *> &Slot = Backends[Derived::Id];
-    if (!Slot.load(std::memory_order_acquire)) {
-      const std::lock_guard Guard(Lock);
-      if (!Slot)
-        Slot = new Derived(*this);
-    }
-    return static_cast<Derived &>(*Slot);
+    Backend *Made = Slot.load(std::memory_order_acquire);
+    return static_cast<Derived &>(Made ? *Made : addBackend<Derived>(Slot));
   }
 
   /// Call after issuing device work. Exit handlers run newest first, so one
@@ -64,10 +77,18 @@ public:
 
 private:
   explicit Process(std::unique_ptr<RecordingFile> File);
-  static Process *start();
+  GPUINSTR_SLOW_PATH static Process *start();
+  GPUINSTR_SLOW_PATH ThreadLog *addThread();
+  template <typename Derived>
+  GPUINSTR_SLOW_PATH Backend &addBackend(std::atomic<Backend *> &Slot) {
+    const std::lock_guard Guard(Lock);
+    if (!Slot)
+      Slot = new Derived(*this);
+    return *Slot;
+  }
   static void releaseThread(void *Log);
   static void collectAtExit();
-  void armExitHandler();
+  GPUINSTR_SLOW_PATH void armExitHandler();
 
   static std::atomic<Process *> Current;
 
@@ -77,8 +98,9 @@ private:
   WorkLog Work;
   Allocations Memory;
   StartedRanges Ranges;
+  Tickets Waits;
   std::atomic<bool> Recording;
-  std::array<std::atomic<Backend *>, GPUINSTR_BACKEND_OPENCL + 1> Backends{};
+  std::array<std::atomic<Backend *>, BackendCount> Backends{};
   std::atomic<bool> ExitHandlerArmed{false};
   std::atomic<int64_t> ExitWaitLeftNs;
 
@@ -88,33 +110,36 @@ private:
   std::set<std::string> KeptTexts;
 };
 
-/// Nonzero while this thread is in the runtime, and may hold its locks.
-inline thread_local unsigned ShieldDepth = 0;
-
 /// Runs Body on behalf of the program, which must see neither an exception nor
 /// a change in errno.
-template <typename Action> void shielded(Action Body) {
-  const int Error = errno;
-  ++ShieldDepth;
+template <typename Action>
+void shielded(Action Body, ThreadState &Own = thisThread()) {
+  if (!Own.Errno)
+    Own.Errno = &errno;
+  const int Error = *Own.Errno;
+  ++Own.ShieldDepth;
   try {
     Body();
   } catch (const std::exception &) {
     if (Process *Started = Process::ifStarted())
       Started->file().countLoss(format::Loss::Calls);
   }
-  --ShieldDepth;
-  errno = Error;
+  --Own.ShieldDepth;
+  *Own.Errno = Error;
 }
 
 /// Shields Body(Process, ThreadLog), which is skipped if nothing is recorded.
 template <typename Action> void withThread(Action Body) {
   if (__atomic_load_n(&gpuinstr_probes_off, __ATOMIC_RELAXED))
     return;
-  shielded([&] {
-    Process *Self = Process::get();
-    if (ThreadLog *Thread = Self ? Self->thread() : nullptr)
-      Body(*Self, *Thread);
-  });
+  ThreadState &Own = thisThread();
+  shielded(
+      [&] {
+        Process *Self = Process::get();
+        if (ThreadLog *Thread = Self ? Self->thread(Own) : nullptr)
+          Body(*Self, *Thread);
+      },
+      Own);
 }
 
 } // namespace gpuinstr

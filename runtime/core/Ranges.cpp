@@ -11,30 +11,53 @@ uint64_t StartedRanges::add(const OpenRange &Range) {
   if (ByHandle.size() == MostOpen)
     ByHandle.erase(ByHandle.begin());
   ByHandle[++LastHandle] = Range;
-  Count = ByHandle.size();
+  ++Version;
   return LastHandle;
 }
 
 std::optional<OpenRange> StartedRanges::remove(uint64_t Handle) {
   const std::lock_guard Guard(Lock);
   const auto Entry = ByHandle.extract(Handle);
-  Count = ByHandle.size();
+  ++Version;
   return Entry ? std::optional(Entry.mapped()) : std::nullopt;
 }
 
-uint32_t StartedRanges::currentAmongStarted(uint32_t Thread,
-                                            const OpenRange *Pushed) {
+StartedRanges::Newest StartedRanges::newest(uint32_t Thread) {
   const std::lock_guard Guard(Lock);
   const auto Own =
       std::find_if(ByHandle.rbegin(), ByHandle.rend(), [&](const auto &Entry) {
         return Entry.second.Call.Thread == Thread;
       });
-  if (Own != ByHandle.rend() &&
-      (!Pushed || Own->second.StartNs >= Pushed->StartNs))
-    return Own->second.Id;
-  if (Pushed)
-    return Pushed->Id;
-  return ByHandle.empty() ? 0 : ByHandle.rbegin()->second.Id;
+  return {Own == ByHandle.rend() ? OpenRange() : Own->second,
+          ByHandle.empty() ? 0 : ByHandle.rbegin()->second.Id};
+}
+
+void ThreadRanges::push(const OpenRange &Range) {
+  constexpr size_t Deepest = 256;
+  if (Pushed.size() < Deepest)
+    Pushed.push_back(Range);
+  else
+    ++UntrackedPushes;
+}
+
+std::optional<OpenRange> ThreadRanges::pop(const void *Domain) {
+  if (UntrackedPushes) {
+    --UntrackedPushes;
+    return OpenRange();
+  }
+  const auto Innermost =
+      std::find_if(Pushed.rbegin(), Pushed.rend(),
+                   [&](const OpenRange &R) { return R.Domain == Domain; });
+  if (Innermost == Pushed.rend())
+    return std::nullopt;
+  const OpenRange Popped = *Innermost;
+  Pushed.erase(std::next(Innermost).base());
+  return Popped;
+}
+
+void ThreadRanges::clear() {
+  Pushed.clear();
+  UntrackedPushes = 0;
 }
 
 } // namespace gpuinstr

@@ -24,21 +24,53 @@ public:
   uint64_t add(const OpenRange &Range);
   std::optional<OpenRange> remove(uint64_t Handle);
 
-  /// The range that a thread's call falls in. Its own pushed range wins, unless
-  /// the thread has started one since.
-  uint32_t current(uint32_t Thread, const OpenRange *Pushed) {
-    if (Count.load(std::memory_order_relaxed) == 0)
-      return Pushed ? Pushed->Id : 0;
-    return currentAmongStarted(Thread, Pushed);
-  }
+  /// Changes whenever a range starts or ends.
+  uint64_t version() const { return Version.load(std::memory_order_acquire); }
+
+  struct Newest {
+    OpenRange OfThread;
+    uint32_t OfProcess = 0;
+  };
+  GPUINSTR_SLOW_PATH Newest newest(uint32_t Thread);
 
 private:
-  uint32_t currentAmongStarted(uint32_t Thread, const OpenRange *Pushed);
-
-  std::atomic<size_t> Count{0};
+  std::atomic<uint64_t> Version{0};
   std::mutex Lock;
   std::map<uint64_t, OpenRange> ByHandle;
   uint64_t LastHandle = 0;
+};
+
+/// The ranges as one thread sees them.
+class ThreadRanges {
+public:
+  ThreadRanges(StartedRanges &Started, uint32_t Thread)
+      : Started(Started), Thread(Thread) {}
+
+  void push(const OpenRange &Range);
+  /// Null if the domain has none pushed.
+  std::optional<OpenRange> pop(const void *Domain);
+  void clear();
+
+  /// The range that a call falls in. The thread's pushed range wins, unless the
+  /// thread has started one since.
+  uint32_t current() {
+    if (const uint64_t Version = Started.version(); Version != SeenVersion) {
+      Seen = Started.newest(Thread);
+      SeenVersion = Version;
+    }
+    if (!Pushed.empty() && Pushed.back().StartNs > Seen.OfThread.StartNs)
+      return Pushed.back().Id;
+    return Seen.OfThread.StartNs ? Seen.OfThread.Id : Seen.OfProcess;
+  }
+
+private:
+  StartedRanges &Started;
+  const uint32_t Thread;
+  uint64_t SeenVersion = 0;
+  StartedRanges::Newest Seen;
+  std::vector<OpenRange> Pushed;
+  /// Pushes past the limit, which a program that never pops will reach.
+  size_t UntrackedPushes = 0;
 };
 
 } // namespace gpuinstr

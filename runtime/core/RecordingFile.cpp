@@ -9,33 +9,38 @@ namespace gpuinstr {
 namespace {
 
 /// A pid comes again after exec, and in a folder that is used twice.
-int createUnusedName(const std::string &Stem, os::FileHandle &File) {
+int createUnusedName(const os::Folder &In, const format::FileHeader &Header,
+                     os::FileHandle &File) {
   constexpr unsigned MostAttempts = 10000;
+  const std::string Stem =
+      fileNamePart(Header.Host.data()) + "-" + std::to_string(Header.Pid);
   int Error = EEXIST;
   for (unsigned Attempt = 0; Error == EEXIST && Attempt < MostAttempts;
        ++Attempt)
-    Error = os::createNewFile(
+    Error = In.createFile(
         Stem + (Attempt ? "-" + std::to_string(Attempt) : "") +
             std::string(format::FileExtension),
-        File);
+        {reinterpret_cast<const char *>(&Header), sizeof Header}, File);
   return Error;
 }
 
 } // namespace
 
-std::unique_ptr<RecordingFile>
-RecordingFile::create(const std::string &Folder,
-                      const format::FileHeader &Header,
-                      uint64_t EventLimitBytes) {
+std::unique_ptr<RecordingFile> RecordingFile::create(const std::string &Folder,
+                                                     format::FileHeader Header,
+                                                     uint64_t EventLimitBytes) {
   std::unique_ptr<RecordingFile> New(new RecordingFile);
   New->End = os::pageSize();
   New->EventBytesLeft = EventLimitBytes;
+  Header.Magic = format::Magic;
+  Header.Version = format::Version;
+  Header.FirstChunkOffset = static_cast<uint32_t>(New->End);
   void *Mapping = nullptr;
-  int Error = os::makeFolders(Folder);
+  os::Folder Opened;
+  // Somebody who can write beside the program can foresee the default folder.
+  int Error = Opened.make(Folder, format::DefaultRunsFolder);
   if (!Error)
-    Error = createUnusedName(Folder + "/" + fileNamePart(Header.Host.data()) +
-                                 "-" + std::to_string(Header.Pid),
-                             New->File);
+    Error = createUnusedName(Opened, Header, New->File);
   if (!Error) {
     Error = os::mapNewRange(New->File, 0, New->End, Mapping);
     if (Error)
@@ -43,14 +48,13 @@ RecordingFile::create(const std::string &Folder,
   }
   if (Error) {
     warn("nothing is recorded: cannot write in " + Folder + ": " +
-         os::describeError(Error) + "; set GPUINSTR_OUTPUT to another folder");
+         (Error == ELOOP ? "it is reached through a symbolic link that "
+                           "somebody else could have made"
+                         : os::describeError(Error)) +
+         "; set GPUINSTR_OUTPUT to another folder");
     return nullptr;
   }
-  format::FileHeader Whole = Header;
-  Whole.Magic = format::Magic;
-  Whole.Version = format::Version;
-  Whole.FirstChunkOffset = static_cast<uint32_t>(New->End);
-  New->Header = new (Mapping) format::FileHeader(Whole);
+  New->Header = static_cast<format::FileHeader *>(Mapping);
   return New;
 }
 
@@ -63,7 +67,7 @@ format::ChunkHeader *RecordingFile::newChunk(format::ChunkKind Kind,
     return nullptr;
   if (Kind == format::ChunkKind::Events) {
     if (Size > EventBytesLeft) {
-      stopEvents();
+      EventsStopped = true;
       return nullptr;
     }
     EventBytesLeft -= Size;
@@ -75,7 +79,7 @@ format::ChunkHeader *RecordingFile::newChunk(format::ChunkKind Kind,
     if (!eventsStopped() || Broken)
       warn("cannot extend " + File.Path + ": " + os::describeError(Error) +
            "; the report will say what is missing");
-    stopEvents();
+    EventsStopped = true;
     return nullptr;
   }
   End += Size;
@@ -84,11 +88,6 @@ format::ChunkHeader *RecordingFile::newChunk(format::ChunkKind Kind,
   publish(Chunk->Magic, format::ChunkMagic);
   publish(Header->FileSize, End);
   return Chunk;
-}
-
-void RecordingFile::stopEvents() {
-  if (!EventsStopped.exchange(true))
-    Header->EventsStoppedNs = os::monotonicNs();
 }
 
 } // namespace gpuinstr

@@ -16,19 +16,34 @@ template <typename Word> void publish(Word &Field, Word Value) {
   __atomic_store_n(&Field, Value, __ATOMIC_RELEASE);
 }
 
+/// These two are for a field of the mapping that several threads write.
+template <typename Word> Word current(const Word &Field) {
+  return __atomic_load_n(&Field, __ATOMIC_RELAXED);
+}
+/// If the field is not Expected, that takes its value instead.
+template <typename Word> bool replace(Word &Field, Word &Expected, Word Value) {
+  return __atomic_compare_exchange_n(&Field, &Expected, Value, false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
 class RecordingFile {
 public:
   /// Null, after a warning, when the file cannot be made.
   static std::unique_ptr<RecordingFile> create(const std::string &Folder,
-                                               const format::FileHeader &Header,
+                                               format::FileHeader Header,
                                                uint64_t EventLimitBytes);
 
   format::FileHeader &header() { return *Header; }
 
+  format::Mode mode() const { return static_cast<format::Mode>(Header->Mode); }
+  void markEnding(format::EndingFlag Flag) {
+    __atomic_fetch_or(&Header->EndingFlags, Flag, __ATOMIC_RELAXED);
+  }
+
   /// Size includes the chunk's header. Null when the disk is full, or when an
   /// event chunk would pass the limit.
-  format::ChunkHeader *newChunk(format::ChunkKind Kind, size_t Size,
-                                uint32_t Thread);
+  GPUINSTR_SLOW_PATH format::ChunkHeader *
+  newChunk(format::ChunkKind Kind, size_t Size, uint32_t Thread);
 
   void countLoss(format::Loss What, uint64_t Count = 1) {
     __atomic_fetch_add(&Header->Losses[static_cast<size_t>(What)], Count,
@@ -39,9 +54,16 @@ public:
     return EventsStopped.load(std::memory_order_relaxed);
   }
 
+  /// Work is logged late, so the gap may begin before the log stopped.
+  void noteMissingEvent(uint64_t StartNs) {
+    for (uint64_t Old = current(Header->EventsStoppedNs);
+         (!Old || StartNs < Old) &&
+         !replace(Header->EventsStoppedNs, Old, StartNs);) {
+    }
+  }
+
 private:
   RecordingFile() = default;
-  void stopEvents();
 
   os::FileHandle File;
   format::FileHeader *Header = nullptr;

@@ -1,6 +1,5 @@
 #include "core/ThreadLog.h"
 
-#include "core/Hash.h"
 #include "gpuinstr/SiteText.h"
 
 #include <algorithm>
@@ -8,13 +7,17 @@
 namespace gpuinstr {
 namespace {
 
-constexpr size_t LargestCache = 1 << 14;
+bool isLaunch(const gpuinstr_probe &Probe) {
+  return (Probe.kind == GPUINSTR_KIND_KERNEL ||
+          (Probe.flags & GPUINSTR_LAUNCHES_GRAPH)) &&
+         !(Probe.flags & GPUINSTR_ADDS_GRAPH_NODE);
+}
 
-format::OperationRecord operationOf(const Call &Open) {
+format::OperationRecord operationOf(const Call &Open, bool IsLight) {
   const gpuinstr_probe &Probe = *Open.Probe;
   format::OperationRecord Operation{};
   Operation.Name = Open.Name;
-  Operation.Stream = Open.Stream;
+  Operation.Stream = Open.streamId();
   Operation.Range = Open.Range;
   Operation.Device = Open.Device ? Open.Device->Id : 0;
   Operation.CallKind = static_cast<uint16_t>(Probe.kind);
@@ -25,40 +28,47 @@ format::OperationRecord operationOf(const Call &Open) {
   if (!Open.Name &&
       (Probe.kind == GPUINSTR_KIND_KERNEL || Probe.kind == GPUINSTR_KIND_COPY))
     Operation.Flags |= format::NamedByWork;
+  if (IsLight && returnsAtOnce(Probe))
+    Operation.Flags |= format::SamplesHostTime;
   return Operation;
 }
 
-void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns) {
-  Totals.HostNs += Ns;
+/// Of all that operationOf reads, and of the site and path.
+uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
+  std::array<uint64_t, 2> SiteId{};
+  static_assert(sizeof SiteId == site::IdLength);
+  std::memcpy(SiteId.data(), Site, sizeof SiteId);
+  uint64_t Hash = Path.Hash;
+  for (const uint64_t Word :
+       {SiteId[0], SiteId[1], uint64_t{Open.Name}, uint64_t{Open.Range},
+        uint64_t{Open.Flags} << 4 | Open.Kind,
+        reinterpret_cast<uint64_t>(Open.Stream),
+        reinterpret_cast<uint64_t>(Open.Device)})
+    Hash = chainHash(Hash, Word);
+  return Hash ^ Hash >> 32;
+}
+
+void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns,
+                 uint32_t Weight) {
+  Totals.HostNs += Ns * Weight;
+  Totals.HostWeight += Weight;
   Totals.MinHostNs = std::min(Totals.MinHostNs, Ns);
   Totals.MaxHostNs = std::max(Totals.MaxHostNs, Ns);
 }
 
-/// A copy within the host's memory never reaches the device.
-bool isWithoutWork(const gpuinstr_probe &Probe) {
-  return ((Probe.flags & GPUINSTR_HAS_BYTES) && Probe.bytes == 0) ||
-         Probe.direction == GPUINSTR_DIRECTION_HTOH;
-}
-
 } // namespace
 
-bool expectsWork(const gpuinstr_probe &Probe) {
-  return !(Probe.flags & GPUINSTR_NEVER_TIMED) &&
-         (Probe.kind == GPUINSTR_KIND_KERNEL ||
-          Probe.kind == GPUINSTR_KIND_COPY ||
-          Probe.kind == GPUINSTR_KIND_MEMSET);
-}
-
 ThreadLog::ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot)
-    : Shared(Shared), Slot(Slot), Writer(Shared.File),
-      Events(Shared.File, Slot.Id) {}
+    : Shared(Shared), Slot(Slot),
+      IsLight(Shared.File.mode() == format::Mode::Light),
+      Events(Shared.File, Slot.Id, Slot.LostEvents),
+      Ranges(Shared.Ranges, Slot.Id), Writer(Shared.File) {}
 
 void ThreadLog::adopt() {
   Stack = os::threadStack();
   Depth = 0;
   Launches = {};
-  Pushed.clear();
-  UntrackedPushes = 0;
+  Ranges.clear();
   Events.write(format::EventKind::ThreadStart, os::monotonicNs(), LastSequence,
                {0, os::threadId()});
 }
@@ -72,7 +82,10 @@ Call *ThreadLog::open(gpuinstr_probe &Probe) {
     Shared.File.countLoss(format::Loss::Calls);
     return nullptr;
   }
-  Call &Open = Calls[Depth++] = {};
+  // Copied, because GCC would clear it with a string instruction that is slow
+  // to start.
+  static constexpr Call Blank;
+  Call &Open = Calls[Depth++] = *opaque(&Blank);
   Open.Probe = &Probe;
   Open.StackMark = Mark;
   Open.Kind = Probe.kind;
@@ -81,70 +94,82 @@ Call *ThreadLog::open(gpuinstr_probe &Probe) {
   return &Open;
 }
 
-Call *ThreadLog::find(const gpuinstr_probe &Probe) {
-  if (Probe.token == 0 || Probe.token > Depth ||
-      Calls[Probe.token - 1].Probe != &Probe)
-    return nullptr;
-  return &Calls[Probe.token - 1];
+void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
+  Open.Range = Ranges.current();
+  countIn(Open, Site, Path);
+  if (Open.Ignored || !Open.Counted)
+    return;
+  const gpuinstr_probe &Probe = *Open.Probe;
+  Counter &Own = *Open.Counted;
+  Open.Weight = IsLight && expectsWork(Probe) ? Own.Samples.next() : 1;
+  // Reading the clock twice would be half the cost of a launch's probe.
+  Open.HostWeight = Open.Flags & GPUINSTR_BLOCKS ? 1 : Open.Weight;
+  Open.IsPending = Own.Pending.Record && !Shared.Waits.deviceFailed();
+  // A nanosecond on keeps launches in order where the clock is not read.
+  if (Open.IsPending)
+    Open.NeedsContext = Own.Pending.add(Open.Stream, ++Slot.LastActiveNs);
 }
 
-void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
-  Open.Range = currentRange();
-  countIn(Open, Site, Path);
+void ThreadLog::startClock(Call &Open) {
+  if (!Open.HostWeight && !Open.NeedsContext)
+    return;
+  Slot.LastActiveNs = Open.StartNs = os::monotonicNs();
+  if (Open.IsPending)
+    Open.Counted->Pending.setStart(Open.StartNs);
 }
 
 void ThreadLog::countIn(Call &Open, const char *Site, const CallPath &Path) {
-  format::OperationRecord Operation = operationOf(Open);
-  uint64_t Hash =
-      hashBytes(&Operation, sizeof Operation,
-                hashBytes(Site, site::IdLength, Path.ModuleGeneration));
-  for (size_t I = 0; I < Path.Depth; ++I)
-    Hash = mixHash(Hash, Path.Addresses[I]);
-  if (const auto Known = TotalsByCallHash.find(Hash);
-      Known != TotalsByCallHash.end()) {
-    Open.Totals = Known->second;
-  } else {
-    if (TotalsByCallHash.size() == LargestCache)
-      TotalsByCallHash.clear();
-    Operation.Site = Shared.Names.site(Site);
-    Operation.Path = Shared.Paths.intern(Path);
-    Open.Totals = TotalsByCallHash[Hash] =
-        totalsFor(Shared.Names.operation(Operation));
-  }
+  Open.Counted = CountersByCall.get(hashOfCall(Open, Site, Path), [&] {
+    return counterFor(Open, Site, Path);
+  });
   // An ignored call keeps its operation: its graph node may outlast the pause.
   Open.Excluded = Site[0] == site::ExcludedMark;
   Open.Ignored =
       Open.Excluded || !Shared.Recording.load(std::memory_order_relaxed);
-  Open.Id = {Open.Totals ? Open.Totals->Operation : 0, Slot.Id, ++LastSequence};
+  Open.Id = {Open.Counted ? Open.Counted->Totals.Operation : 0, Slot.Id,
+             ++LastSequence};
   if (Open.Ignored)
     ++Slot.IgnoredCalls;
-  else if (Open.Totals)
-    ++Open.Totals->Calls;
+  else if (Open.Counted)
+    ++Open.Counted->Totals.Calls;
   else
     Shared.File.countLoss(format::Loss::Calls);
-  Slot.LastActiveNs = Open.StartNs = os::monotonicNs();
 }
 
-format::CallTotalsRecord *ThreadLog::totalsFor(uint32_t Id) {
-  if (!Id)
+Counter *ThreadLog::counterFor(const Call &Open, const char *Site,
+                               const CallPath &Path) {
+  format::OperationRecord Operation = operationOf(Open, IsLight);
+  Operation.Site = Shared.Names.site(Site);
+  Operation.Path = Shared.Paths.intern(Path);
+  const uint32_t Id = Shared.Names.operation(Operation);
+  Counter *Found = counterFor(Id);
+  if (Found && isLaunch(*Open.Probe) && !Found->Pending.Record)
+    Found->Pending.Record =
+        Writer.append(format::PendingRecord{Id, Slot.Id, 0, 0, 0, 0, {}});
+  return Found;
+}
+
+Counter *ThreadLog::counterFor(uint32_t Id) {
+  if (const auto Known = CountersByOperation.find(Id);
+      Known != CountersByOperation.end())
+    return &Known->second;
+  format::CallTotalsRecord Empty{};
+  Empty.Operation = Id;
+  Empty.Thread = Slot.Id;
+  Empty.MinHostNs = UINT64_MAX;
+  format::CallTotalsRecord *Totals = Id ? Writer.append(Empty) : nullptr;
+  if (!Totals)
     return nullptr;
-  format::CallTotalsRecord *&Totals = TotalsByOperation[Id];
-  if (!Totals) {
-    format::CallTotalsRecord Empty{};
-    Empty.Operation = Id;
-    Empty.Thread = Slot.Id;
-    Empty.MinHostNs = UINT64_MAX;
-    Totals = Writer.append(Empty);
-  }
-  return Totals;
+  const auto Phase = static_cast<uint32_t>(mixHash(Id, os::monotonicNs()));
+  return &CountersByOperation.try_emplace(Id, *Totals, Phase).first->second;
 }
 
 void ThreadLog::close(Call &Open) {
   Depth = &Open - Calls.data();
-  if (!Open.Totals || Open.Ignored)
+  if (!Open.Counted || Open.Ignored)
     return;
   const gpuinstr_probe &Probe = *Open.Probe;
-  format::CallTotalsRecord &Totals = *Open.Totals;
+  format::CallTotalsRecord &Totals = Open.Counted->Totals;
   uint64_t Bytes = 0;
   if (Probe.status != 0) {
     ++Totals.Failed;
@@ -156,8 +181,14 @@ void ThreadLog::close(Call &Open) {
     Totals.Bytes += Bytes;
     Totals.WithoutWork += isWithoutWork(Probe) ? 1 : 0;
   }
+  if (Open.IsPending && (Probe.status != 0 || Open.Captured))
+    Open.Counted->Pending.withdraw();
+  else if (Open.IsPending)
+    Open.Counted->Pending.issued(Shared.Waits.latest());
+  if (!Open.HostWeight)
+    return;
   const uint64_t Ns = Open.EndNs - Open.StartNs;
-  addHostTime(Totals, Ns);
+  addHostTime(Totals, Ns, Open.HostWeight);
   Slot.LastActiveNs = Open.EndNs;
   const bool MovesOwnership =
       Probe.kind == GPUINSTR_KIND_ALLOC || Probe.kind == GPUINSTR_KIND_FREE;
@@ -166,77 +197,37 @@ void ThreadLog::close(Call &Open) {
                 MovesOwnership ? Probe.address : 0});
 }
 
-uint32_t ThreadLog::currentRange() {
-  return Shared.Ranges.current(Slot.Id,
-                               Pushed.empty() ? nullptr : &Pushed.back());
-}
-
 OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
                                 const CallPath &Path) {
   gpuinstr_probe Probe{};
   Probe.kind = GPUINSTR_KIND_RANGE;
   Call Begun;
   Begun.Probe = &Probe;
-  const uint32_t Parent = currentRange();
-  const uint32_t NameId = name(Name);
-  if (RangesByNameAndParent.size() == LargestCache)
-    RangesByNameAndParent.clear();
-  uint32_t &Id = RangesByNameAndParent[uint64_t{NameId} << 32 | Parent];
-  if (!Id)
-    Id = Shared.Names.range(NameId, Parent);
-  Begun.Name = NameId;
-  Begun.Range = Id;
-  if (Id == Parent)
-    return {Id, nullptr, {0, Slot.Id, 0}, os::monotonicNs()};
-  countIn(Begun, Site, Path);
-  if (Begun.Ignored)
-    Begun.Id.Operation = 0;
-  return {Id, nullptr, Begun.Id, Begun.StartNs};
+  Begun.Kind = Probe.kind;
+  Begun.Name = name(Name);
+  const uint32_t Parent = Ranges.current();
+  Begun.Range = RangesByNameAndParent.get(mixHash(0, Begun.Name, Parent), [&] {
+    return Shared.Names.range(Begun.Name, Parent);
+  });
+  if (Begun.Range != Parent)
+    countIn(Begun, Site, Path);
+  Slot.LastActiveNs = os::monotonicNs();
+  return {Begun.Range,
+          nullptr,
+          {Begun.Ignored ? 0 : Begun.Id.Operation, Slot.Id, Begun.Id.Sequence},
+          Slot.LastActiveNs};
 }
 
 void ThreadLog::endRange(const OpenRange &Range) {
   // This thread's own totals, although another may have counted the range.
-  format::CallTotalsRecord *Totals = totalsFor(Range.Call.Operation);
-  if (!Totals)
+  Counter *Own = counterFor(Range.Call.Operation);
+  if (!Own)
     return;
   Slot.LastActiveNs = os::monotonicNs();
   const uint64_t Ns = Slot.LastActiveNs - Range.StartNs;
-  addHostTime(*Totals, Ns);
+  addHostTime(Own->Totals, Ns, 1);
   Events.write(format::EventKind::Call, Range.StartNs, ++LastSequence,
                {Ns, Range.Call.Operation});
-}
-
-void ThreadLog::pushRange(const OpenRange &Range) {
-  constexpr size_t Deepest = 256;
-  if (Pushed.size() < Deepest)
-    Pushed.push_back(Range);
-  else
-    ++UntrackedPushes;
-}
-
-bool ThreadLog::popRange(const void *Domain) {
-  if (UntrackedPushes) {
-    --UntrackedPushes;
-    return true;
-  }
-  const auto Innermost =
-      std::find_if(Pushed.rbegin(), Pushed.rend(),
-                   [&](const OpenRange &R) { return R.Domain == Domain; });
-  if (Innermost == Pushed.rend())
-    return false;
-  endRange(*Innermost);
-  Pushed.erase(std::next(Innermost).base());
-  return true;
-}
-
-uint32_t ThreadLog::name(std::string_view Text) {
-  const uint64_t Hash = hashText(Text);
-  if (const auto Known = NamesByHash.find(Hash); Known != NamesByHash.end())
-    return Known->second;
-  if (NamesByHash.size() == LargestCache)
-    NamesByHash.clear();
-  const uint32_t Id = Shared.Names.string(Text);
-  return NamesByHash[Hash] = Id;
 }
 
 } // namespace gpuinstr

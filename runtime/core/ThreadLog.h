@@ -1,47 +1,18 @@
 // One thread's calls. Nothing here is shared, so a call that the thread has
-// made before takes no lock.
+// made before takes no lock and allocates nothing.
 #ifndef GPUINSTR_RUNTIME_CORE_THREADLOG_H
 #define GPUINSTR_RUNTIME_CORE_THREADLOG_H
 
+#include "core/Call.h"
 #include "core/CallPaths.h"
+#include "core/HandleCache.h"
+#include "core/HashCache.h"
 #include "core/OpenLaunches.h"
 #include "core/Ranges.h"
-#include "gpuinstr/probe.h"
 
 namespace gpuinstr {
 
-/// A call that has begun and not yet ended.
-struct Call {
-  gpuinstr_probe *Probe = nullptr;
-  /// Where on the stack it began.
-  uintptr_t StackMark = 0;
-  /// Copies, for callbacks: a call left by longjmp has no probe any more.
-  unsigned Kind = 0;
-  unsigned Flags = 0;
-
-  // Set by the back end before the call is counted.
-  uint32_t Name = 0;
-  uint32_t Stream = 0;
-  format::DeviceRecord *Device = nullptr;
-
-  uint32_t Range = 0;
-  /// Recording is stopped, or the site is excluded. So is the call's work.
-  bool Ignored = false;
-  bool Excluded = false;
-  CallId Id;
-  format::CallTotalsRecord *Totals = nullptr;
-  uint64_t StartNs = 0;
-  uint64_t EndNs = 0;
-  /// It added a node to a graph instead of running.
-  bool Captured = false;
-  /// For the back end's use between the call's beginning and its end.
-  uint32_t VendorId = 0;
-  void *BackendState = nullptr;
-  void *BackendArgument = nullptr;
-};
-
-/// Whether a successful call should be followed by finished work.
-bool expectsWork(const gpuinstr_probe &Probe);
+constexpr unsigned BackendCount = GPUINSTR_BACKEND_OPENCL + 1;
 
 /// What all of a process's threads write to, or obey.
 struct SharedLog {
@@ -49,6 +20,7 @@ struct SharedLog {
   Catalog &Names;
   CallPaths &Paths;
   StartedRanges &Ranges;
+  const Tickets &Waits;
   const std::atomic<bool> &Recording;
 };
 
@@ -61,50 +33,65 @@ public:
   uint32_t id() const { return Slot.Id; }
   os::AddressRange stack() const { return Stack; }
   OpenLaunches &launches() { return Launches; }
+  HandleCache<Placement> &streams() { return Streams; }
+  /// For a back end's Mailboxes.
+  void *&mailbox(gpuinstr_backend Of) { return Boxes[Of]; }
 
   /// Null, and counted as lost, when calls are nested too deeply.
   Call *open(gpuinstr_probe &Probe);
-  /// Counts the call and starts its clock.
+  /// Counts the call, and decides whether it is timed.
   void count(Call &Open, const char *Site, const CallPath &Path);
-  /// Adds the call's outcome; EndNs must be set.
+  /// The last thing before the call, and the first after it.
+  void startClock(Call &Open);
+  static void stopClock(Call &Open) {
+    if (Open.HostWeight)
+      Open.EndNs = os::monotonicNs();
+  }
+  /// Adds the call's outcome.
   void close(Call &Open);
 
-  Call *find(const gpuinstr_probe &Probe);
+  Call *find(const gpuinstr_probe &Probe) {
+    const uint64_t Index = Probe.token - 1;
+    return Index < Depth && Calls[Index].Probe == &Probe ? &Calls[Index]
+                                                         : nullptr;
+  }
   Call *innermost() { return Depth ? &Calls[Depth - 1] : nullptr; }
 
   /// Counts the range; its time is added when it ends.
   OpenRange beginRange(const char *Site, std::string_view Name,
                        const CallPath &Path);
   void endRange(const OpenRange &Range);
-  void pushRange(const OpenRange &Range);
-  /// False if the domain has none pushed.
-  bool popRange(const void *Domain);
+  ThreadRanges &ranges() { return Ranges; }
 
   /// Catalog::string, remembered.
-  uint32_t name(std::string_view Text);
+  uint32_t name(std::string_view Text) { return name(Text, hashText(Text)); }
+  uint32_t name(std::string_view Text, uint64_t Hash) {
+    return NamesByText.get(Hash, [&] { return Shared.Names.string(Text); });
+  }
 
 private:
   void countIn(Call &Open, const char *Site, const CallPath &Path);
-  format::CallTotalsRecord *totalsFor(uint32_t Operation);
-  uint32_t currentRange();
+  Counter *counterFor(const Call &Open, const char *Site, const CallPath &Path);
+  Counter *counterFor(uint32_t Operation);
 
   const SharedLog Shared;
   format::ThreadRecord &Slot;
-  RecordWriter Writer;
-  EventWriter Events;
-  os::AddressRange Stack;
-  OpenLaunches Launches;
-  std::vector<OpenRange> Pushed;
-  /// Pushes past the limit, which a program that never pops will reach.
-  size_t UntrackedPushes = 0;
-
-  std::array<Call, 16> Calls;
+  const bool IsLight;
   size_t Depth = 0;
   uint64_t LastSequence = 0;
-  std::unordered_map<uint64_t, format::CallTotalsRecord *> TotalsByCallHash;
-  std::unordered_map<uint32_t, format::CallTotalsRecord *> TotalsByOperation;
-  std::unordered_map<uint64_t, uint32_t> NamesByHash;
-  std::unordered_map<uint64_t, uint32_t> RangesByNameAndParent;
+  os::AddressRange Stack;
+  HashCache<Counter *> CountersByCall;
+  HashCache<uint32_t> NamesByText;
+  std::array<void *, BackendCount> Boxes{};
+  EventWriter Events;
+  ThreadRanges Ranges;
+  std::array<Call, 16> Calls;
+  OpenLaunches Launches;
+  HandleCache<Placement> Streams;
+
+  RecordWriter Writer;
+  std::unordered_map<uint32_t, Counter> CountersByOperation;
+  HashCache<uint32_t> RangesByNameAndParent;
 };
 
 } // namespace gpuinstr

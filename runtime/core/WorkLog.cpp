@@ -31,10 +31,7 @@ void WorkLog::add(const std::vector<Work> &Batch) {
 }
 
 void WorkLog::addOne(const Work &Done) {
-  const bool MayDefineShape =
-      Events.enabled() ||
-      TotalsPerOperation[Done.Call.Operation] < MostShapesPerOperation;
-  const uint32_t Shape = Done.Shape ? shapeId(*Done.Shape, MayDefineShape) : 0;
+  const uint32_t Shape = Done.Shape ? shapeId(Done) : 0;
   format::WorkTotalsRecord *Sum = totalsFor(Done, Shape);
   if (!Sum) {
     File.countLoss(format::Loss::Work);
@@ -49,11 +46,13 @@ void WorkLog::addOne(const Work &Done) {
   Sum->DeviceNs += Ns;
   Sum->MinDeviceNs = std::min(Sum->MinDeviceNs, Ns);
   Sum->MaxDeviceNs = std::max(Sum->MaxDeviceNs, Ns);
+  Sum->WeightedNs += Ns * Done.Weight;
   if (!Done.Continues) {
+    Sum->Weight += Done.Weight;
     ++Sum->Histogram[histogramBucket(Ns)];
     publish(Sum->Timed, Sum->Timed + 1);
   }
-  if (Done.Device)
+  if (Done.Device && File.mode() != format::Mode::Light)
     Devices[Done.Device].Batch.push_back({Done.StartNs, Done.EndNs});
   Events.write(
       format::EventKind::Work, Done.StartNs + Done.ClockOffsetNs,
@@ -61,11 +60,13 @@ void WorkLog::addOne(const Work &Done) {
       {Ns, Sum->Id, Done.Call.Thread, Shape, Done.Bytes, Done.QueuedNs});
 }
 
-uint32_t WorkLog::shapeId(const format::ShapeRecord &Shape, bool MayDefine) {
+uint32_t WorkLog::shapeId(const Work &Done) {
+  const format::ShapeRecord &Shape = *Done.Shape;
   const uint64_t Hash = hashBytes(&Shape, sizeof Shape);
   if (const auto Known = Shapes.find(Hash); Known != Shapes.end())
     return Known->second;
-  if (!MayDefine)
+  if (!Events.enabled() &&
+      TotalsPerOperation[Done.Call.Operation] >= MostShapesPerOperation)
     return 0;
   if (Shapes.size() == MostShapes) {
     Names.note("launches had more than " + std::to_string(MostShapes) +

@@ -29,6 +29,8 @@ struct Work {
   /// A further piece of a call that is already counted as timed.
   bool Continues = false;
   bool Timed = false;
+  /// How many calls it stands for.
+  uint32_t Weight = 1;
   /// On the device's clock.
   uint64_t StartNs = 0;
   uint64_t EndNs = 0;
@@ -42,7 +44,10 @@ struct Work {
 class WorkLog {
 public:
   WorkLog(RecordingFile &File, Catalog &Names)
-      : File(File), Names(Names), Writer(File), Events(File, 0) {}
+      : File(File), Names(Names), Writer(File),
+        Events(
+            File, 0,
+            File.header().Losses[static_cast<size_t>(format::Loss::Events)]) {}
 
   void add(const std::vector<Work> &Batch);
 
@@ -53,7 +58,7 @@ private:
   };
 
   void addOne(const Work &Done);
-  uint32_t shapeId(const format::ShapeRecord &Shape, bool MayDefine);
+  uint32_t shapeId(const Work &Done);
   format::WorkTotalsRecord *totalsFor(const Work &Done, uint32_t Shape);
 
   RecordingFile &File;

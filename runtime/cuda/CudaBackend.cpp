@@ -12,17 +12,20 @@ constexpr const char *InjectionVariable = "CUDA_INJECTION64_PATH";
 
 void CudaBackend::requestDriverNotice() { requestInjection(InjectionVariable); }
 
-void CudaBackend::start(const char *Toolkit) {
+void CudaBackend::load(const char *Toolkit) {
   // CUDA does not survive fork, and the child inherits this.
   static std::atomic<bool> StartedBefore{false};
-  if (Starting.exchange(true))
-    return;
   if (StartedBefore.exchange(true)) {
     WhyUntimed = "the process was forked after CUDA had started";
   } else {
+    const bool IsLight = Owner.file().mode() == format::Mode::Light;
     Api = Driver::load();
     if (Api.release() == 0)
       WhyUntimed = "no NVIDIA driver was found";
+    else if (IsLight && !Api.GetContextId)
+      WhyUntimed = "light mode needs the driver of CUDA 12 or later";
+    else if (IsLight)
+      Sampler = std::make_unique<EventSampler>(Owner, Api);
     else if (const char *Tool = otherInjectedTool(InjectionVariable))
       WhyUntimed = "another tool is attached (" + std::string(Tool) + ")";
     else
@@ -39,8 +42,7 @@ bool CudaBackend::awaitStart(const char *Toolkit) {
   // holds if it is in a library's constructor.
   constexpr unsigned LongestWaitMs = 3000;
   thread_local unsigned WaitedMs = 0;
-  if (!Started.load(std::memory_order_acquire))
-    start(Toolkit);
+  start(Toolkit);
   for (; !Started.load(std::memory_order_acquire); ++WaitedMs) {
     if (WaitedMs == LongestWaitMs)
       return false;
@@ -49,59 +51,99 @@ bool CudaBackend::awaitStart(const char *Toolkit) {
   return true;
 }
 
-std::string_view CudaBackend::nameOf(const gpuinstr_probe &Probe) const {
+uint32_t CudaBackend::nameOf(const gpuinstr_probe &Probe,
+                             ThreadLog &Thread) const {
   const bool AddsKernel =
       (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE) && Probe.object;
-  if (Probe.kind != GPUINSTR_KIND_KERNEL && !AddsKernel)
-    return directionName(Probe.direction);
   void *Kernel = reinterpret_cast<void *>(Probe.object);
-  if (!(Probe.flags & GPUINSTR_DRIVER_KERNEL))
-    return registeredKernel(Kernel);
-  const char *Name = Api.kernelName(Kernel);
-  return Name ? Name : "";
+  std::string_view Name;
+  if (Probe.kind != GPUINSTR_KIND_KERNEL && !AddsKernel) {
+    Name = directionName(Probe.direction);
+  } else if (!(Probe.flags & GPUINSTR_DRIVER_KERNEL)) {
+    const KernelName *Known = registeredKernel(Kernel);
+    return Known ? Thread.name(Known->Text, Known->Hash) : 0;
+  } else if (const char *Text = Api.kernelName(Kernel)) {
+    Name = Text;
+  }
+  return Name.empty() ? 0 : Thread.name(Name);
+}
+
+Placement CudaBackend::placeOf(const gpuinstr_probe &Probe, ThreadLog &Thread) {
+  return Devices.stream(streamOf(Probe), Thread,
+                        [this] { return Devices.currentDevice(Api); });
 }
 
 void CudaBackend::begin(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  if (!awaitStart(Probe.toolkit))
+  if (!Started.load(std::memory_order_acquire) && !awaitStart(Probe.toolkit))
     return;
-  if (const std::string_view Name = nameOf(Probe); !Name.empty())
-    Open.Name = Thread.name(Name);
-  const unsigned Current = Probe.flags & GPUINSTR_SELECTS_DEVICE
-                               ? static_cast<unsigned>(Probe.object)
-                               : Api.currentDevice();
+  Open.Name = nameOf(Probe, Thread);
   if (Probe.flags & GPUINSTR_HAS_STREAM) {
-    const Stream Target =
-        Devices.stream(Probe.stream, Probe.flags & GPUINSTR_PER_THREAD_STREAM,
-                       Current, Thread.id());
-    Open.Stream = Target.Id;
+    const Placement Target = placeOf(Probe, Thread);
+    Open.Stream = Target.Stream;
     Open.Device = Target.Device;
   } else {
-    Open.Device = Devices.device(Current);
+    Open.Device = Devices.device(Probe.flags & GPUINSTR_SELECTS_DEVICE
+                                     ? static_cast<unsigned>(Probe.object)
+                                     : Devices.currentDevice(Api));
   }
+  if (Waits::concerns(Open))
+    Marks.begin(Open);
+  if (Sampler && (Probe.flags & GPUINSTR_RELEASES_CONTEXT))
+    Sampler->collect();
+}
+
+void CudaBackend::measure(Call &Open) {
+  if (Started.load(std::memory_order_acquire) && Sampler)
+    Sampler->begin(Open);
 }
 
 void CudaBackend::end(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   if (!Started.load(std::memory_order_acquire))
     return;
-  if (Times)
-    Times->end(Open);
-  if (Probe.status != 0)
+  // First, since the delay would count as the work's.
+  if (Open.BackendArgument)
+    Sampler->end(Open);
+  else if (Times)
+    Times->end(Thread, Open);
+  else if (Probe.status == 0 && expectsWork(Probe) &&
+           streamOf(Probe) != LegacyStream)
+    Open.Captured = Api.isCapturing(streamOf(Probe)).value_or(false);
+  if (Open.NeedsContext)
+    Open.Counted->Pending.setContext(Devices.context(Api.currentContext()));
+  if (Probe.status != 0) {
+    if (isFatal(Probe.status))
+      Owner.tickets().failDevice(Probe.status);
     return;
+  }
   Devices.describeDevices(Api);
+  if (!returnsAtOnce(Probe))
+    followEffects(Thread, Open);
+  // Said only now: on a machine with no GPU the program reads as the plain one.
+  if (!Times && !Sampler && Api.GetVersion && expectsWork(Probe) &&
+      !SaidWhyUntimed.load(std::memory_order_relaxed))
+    sayWhyUntimed();
+}
+
+void CudaBackend::followEffects(ThreadLog &Thread, Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  if (Waits::concerns(Open))
+    Marks.end(Open);
+  if (Sampler && (Probe.flags & Waits::WaitFlags))
+    Sampler->collect();
   if (Probe.flags & (GPUINSTR_STARTS_PROFILER | GPUINSTR_STOPS_PROFILER))
     followProfilerControl(Probe.flags & GPUINSTR_STARTS_PROFILER);
   if (Probe.flags & (GPUINSTR_CREATES_STREAM | GPUINSTR_RELEASES_STREAM))
     Devices.forgetStream(Probe.stream);
   if (Probe.flags & GPUINSTR_CREATES_STREAM)
-    Devices.stream(Probe.stream, false, Api.currentDevice(), Thread.id());
-  // Said only now: on a machine with no GPU the program reads as the plain one.
-  if (!Times && Api.GetVersion && expectsWork(Probe) &&
-      !SaidWhyUntimed.load(std::memory_order_relaxed) &&
-      !SaidWhyUntimed.exchange(true))
-    Owner.names().warnOnce("CUDA calls are counted but have no device times: " +
-                           WhyUntimed);
+    placeOf(Probe, Thread);
+}
+
+void CudaBackend::sayWhyUntimed() {
+  SaidWhyUntimed = true;
+  Owner.names().warnOnce("CUDA calls are counted but have no device times: " +
+                         WhyUntimed);
 }
 
 // Only on request: many programs have these calls for another tool's sake.
@@ -114,7 +156,15 @@ void CudaBackend::followProfilerControl(bool Starts) {
         "to record only between them, set GPUINSTR_FROM_START=0");
 }
 
-bool CudaBackend::collect() { return !Started || !Times || Times->collect(); }
+bool CudaBackend::collect() {
+  if (!Started || (Sampler ? Sampler->collect() : !Times || Times->collect()))
+    return true;
+  // No probe may have seen the error of a kernel that will never finish.
+  const RelaxedCapture Relaxed(Api);
+  if (const int Status = Api.QueryStream(LegacyStream); isFatal(Status))
+    Owner.tickets().failDevice(Status);
+  return false;
+}
 
 void CudaBackend::giveUpWaiting() {
   if (Started && Times)

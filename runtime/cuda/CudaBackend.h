@@ -1,41 +1,55 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_CUDABACKEND_H
 #define GPUINSTR_RUNTIME_CUDA_CUDABACKEND_H
 
+#include "cuda/EventSampler.h"
 #include "cuda/Tracer.h"
+#include "cuda/Waits.h"
 
 namespace gpuinstr::cuda {
 
 class CudaBackend final : public Backend {
 public:
-  static constexpr unsigned Id = GPUINSTR_BACKEND_CUDA;
+  static constexpr gpuinstr_backend Id = GPUINSTR_BACKEND_CUDA;
 
-  explicit CudaBackend(Process &Owner) : Owner(Owner), Devices(Owner.names()) {}
+  explicit CudaBackend(Process &Owner)
+      : Owner(Owner), Devices(Owner.names()),
+        Marks(Owner.tickets(), Devices, Api) {}
 
   /// Asks the driver to tell us when it starts, so that work is seen even if
   /// no probe comes first. Leaves another tool's request alone.
   static void requestDriverNotice();
   /// Loads the driver and CUPTI, unless a call before this one began to.
-  void start(const char *Toolkit);
+  void start(const char *Toolkit) {
+    if (!Starting.load(std::memory_order_relaxed) && !Starting.exchange(true))
+      load(Toolkit);
+  }
 
   void begin(ThreadLog &Thread, Call &Open) override;
+  void measure(Call &Open) override;
   void end(ThreadLog &Thread, Call &Open) override;
   bool collect() override;
   void giveUpWaiting() override;
 
 private:
-  bool awaitStart(const char *Toolkit);
-  void followProfilerControl(bool Starts);
-  std::string_view nameOf(const gpuinstr_probe &Probe) const;
+  GPUINSTR_SLOW_PATH void load(const char *Toolkit);
+  GPUINSTR_SLOW_PATH bool awaitStart(const char *Toolkit);
+  GPUINSTR_SIDE_PATH void followEffects(ThreadLog &Thread, Call &Open);
+  GPUINSTR_SLOW_PATH void followProfilerControl(bool Starts);
+  GPUINSTR_SLOW_PATH void sayWhyUntimed();
+  uint32_t nameOf(const gpuinstr_probe &Probe, ThreadLog &Thread) const;
+  Placement placeOf(const gpuinstr_probe &Probe, ThreadLog &Thread);
 
   Process &Owner;
-  Topology Devices;
   std::atomic<bool> Starting{false};
   std::atomic<bool> Started{false};
-  // Read only once Started.
-  Driver Api;
-  Tracer *Times = nullptr;
-  std::string WhyUntimed;
   std::atomic<bool> SaidWhyUntimed{false};
+  // Read only once Started. There is a tracer, a sampler or a reason.
+  Tracer *Times = nullptr;
+  std::unique_ptr<EventSampler> Sampler;
+  std::string WhyUntimed;
+  Driver Api;
+  Topology Devices;
+  Waits Marks;
 };
 
 } // namespace gpuinstr::cuda

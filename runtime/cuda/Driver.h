@@ -5,52 +5,81 @@
 #define GPUINSTR_RUNTIME_CUDA_DRIVER_H
 
 #include "core/Os.h"
+#include "gpuinstr/probe.h"
 
 namespace gpuinstr::cuda {
+
+constexpr uint64_t LegacyStream = 1;
+constexpr uint64_t PerThreadStream = 2;
+constexpr int NotReady = 600;
+
+/// The probe's stream, with 0 resolved as its unit was compiled.
+inline uint64_t streamOf(const gpuinstr_probe &Probe) {
+  if (Probe.stream)
+    return Probe.stream;
+  return Probe.flags & GPUINSTR_PER_THREAD_STREAM ? PerThreadStream
+                                                  : LegacyStream;
+}
+
+/// The errors of a kernel after which every call in its context fails: an
+/// illegal address or instruction, a time-out, a failed assertion, a trap.
+inline bool isFatal(int64_t Status) {
+  return Status == 700 || Status == 702 || Status == 710 ||
+         (Status >= 714 && Status <= 719);
+}
 
 /// Each returns 0 on success, and is null where the driver lacks it.
 struct Driver {
   int (*GetVersion)(int *Version) = nullptr;
+  int (*GetDeviceCount)(int *Count) = nullptr;
   int (*GetCurrentDevice)(int *Ordinal) = nullptr;
+  int (*GetCurrentContext)(void **Context) = nullptr;
+  int (*GetContextId)(void *Context, unsigned long long *Id) = nullptr;
   int (*GetDeviceName)(char *Name, int Capacity, int Ordinal) = nullptr;
   int (*GetDeviceUuid)(void *Uuid, int Ordinal) = nullptr;
   int (*GetFunctionName)(const char **Name, void *Function) = nullptr;
   int (*GetKernelName)(const char **Name, void *Kernel) = nullptr;
+  int (*GetCaptureStatus)(uint64_t Stream, int *Status) = nullptr;
+  int (*ExchangeCaptureMode)(int *Mode) = nullptr;
+  int (*QueryStream)(uint64_t Stream) = nullptr;
+  int (*CreateEvent)(void **Event, unsigned Flags) = nullptr;
+  int (*RecordEvent)(void *Event, uint64_t Stream) = nullptr;
+  int (*QueryEvent)(void *Event) = nullptr;
+  int (*GetElapsedMs)(float *Ms, void *Start, void *End) = nullptr;
 
-  static Driver load() {
-    Driver Api;
-    void *Library = os::openLibrary("libcuda.so.1");
-    if (!Library)
-      return Api;
-    os::bindSymbol(Library, "cuDriverGetVersion", Api.GetVersion);
-    os::bindSymbol(Library, "cuCtxGetDevice", Api.GetCurrentDevice);
-    os::bindSymbol(Library, "cuDeviceGetName", Api.GetDeviceName);
-    os::bindSymbol(Library, "cuDeviceGetUuid_v2", Api.GetDeviceUuid);
-    os::bindSymbol(Library, "cuFuncGetName", Api.GetFunctionName);
-    os::bindSymbol(Library, "cuKernelGetName", Api.GetKernelName);
-    return Api;
-  }
+  static Driver load();
 
   /// 13 for CUDA 13.x; 0 with no driver.
-  int release() const {
-    int Version = 0;
-    return GetVersion && GetVersion(&Version) == 0 ? Version / 1000 : 0;
-  }
-
+  int release() const;
   /// The runtime API uses device 0 on a thread that has no context yet.
-  unsigned currentDevice() const {
-    int Ordinal = 0;
-    return GetCurrentDevice && GetCurrentDevice(&Ordinal) == 0 ? Ordinal : 0;
-  }
-
+  unsigned currentDevice() const;
+  void *currentContext() const;
   /// cuLaunchKernel takes either kind of handle.
-  const char *kernelName(void *Handle) const {
-    const char *Name = nullptr;
-    for (const auto Get : {GetFunctionName, GetKernelName})
-      if (Handle && Get && Get(&Name, Handle) == 0)
-        return Name;
-    return nullptr;
+  GPUINSTR_SIDE_PATH const char *kernelName(void *Handle) const;
+
+  /// Empty if the driver cannot say.
+  std::optional<bool> isCapturing(uint64_t Stream) const {
+    int Status = 0;
+    if (!GetCaptureStatus || GetCaptureStatus(Stream, &Status) != 0)
+      return std::nullopt;
+    return Status != 0;
   }
+};
+
+/// While one lives, this thread's queries cannot break anybody's capture.
+class RelaxedCapture {
+public:
+  explicit RelaxedCapture(const Driver &Api) : Api(Api) {
+    Api.ExchangeCaptureMode(&Mode);
+  }
+  ~RelaxedCapture() { Api.ExchangeCaptureMode(&Mode); }
+  RelaxedCapture(const RelaxedCapture &) = delete;
+  RelaxedCapture &operator=(const RelaxedCapture &) = delete;
+
+private:
+  static constexpr int Relaxed = 2;
+  const Driver &Api;
+  int Mode = Relaxed;
 };
 
 } // namespace gpuinstr::cuda

@@ -3,14 +3,21 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_KERNELNAMES_H
 #define GPUINSTR_RUNTIME_CUDA_KERNELNAMES_H
 
-#include <string_view>
+#include <cstdint>
+#include <string>
 
 namespace gpuinstr::cuda {
 
 void registerKernel(const void *HostFunction, std::string_view Name);
 
-/// Empty for a kernel that no probed unit registered.
-std::string_view registeredKernel(const void *HostFunction);
+struct KernelName {
+  /// A copy, since the library may be unloaded.
+  std::string Text;
+  uint64_t Hash;
+};
+
+/// Null for a kernel that no probed unit registered.
+const KernelName *registeredKernel(const void *HostFunction);
 
 } // namespace gpuinstr::cuda
 

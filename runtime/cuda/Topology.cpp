@@ -1,23 +1,10 @@
 #include "cuda/Topology.h"
 
-#include "gpuinstr/probe.h"
-
 namespace gpuinstr::cuda {
-namespace {
-
-constexpr uint64_t LegacyHandle = 1;
-constexpr uint64_t PerThreadHandle = 2;
-
-/// Odd, so that it equals no stream's address.
-uint64_t defaultStreamKey(unsigned Device, uint32_t Thread) {
-  return uint64_t{Thread} << 32 | Device << 1 | 1;
-}
-
-} // namespace
 
 format::DeviceRecord *Topology::device(unsigned Ordinal) {
   thread_local HandleCache<format::DeviceRecord *> Cache;
-  return Cache.get(Ordinal, DeviceEpoch, [&] {
+  return Cache.get(Ordinal, FixedEpoch, [&] {
     const std::lock_guard Guard(Lock);
     format::DeviceRecord *&Device = Devices[Ordinal];
     if (!Device) {
@@ -29,10 +16,11 @@ format::DeviceRecord *Topology::device(unsigned Ordinal) {
   });
 }
 
-void Topology::describeDevices(const Driver &Api) {
-  if (!HasUndescribed.load(std::memory_order_relaxed) || !Api.GetDeviceName ||
-      !HasUndescribed.exchange(false))
+void Topology::describeNewDevices(const Driver &Api) {
+  if (!Api.GetDeviceName || !HasUndescribed.exchange(false))
     return;
+  if (int Count = 0; Api.GetDeviceCount(&Count) == 0)
+    HasOneDevice = Count == 1;
   // The driver is called without the lock, which its callbacks take.
   std::unique_lock Guard(Lock);
   const auto Known = Devices;
@@ -55,26 +43,23 @@ void Topology::describeDevices(const Driver &Api) {
   }
 }
 
-Stream Topology::stream(uint64_t Handle, bool ZeroIsPerThread,
-                        unsigned CurrentDevice, uint32_t Thread) {
-  if (Handle == 0)
-    Handle = ZeroIsPerThread ? PerThreadHandle : LegacyHandle;
-  auto Role = format::StreamRole::Created;
-  uint64_t Key = Handle;
-  if (Handle == LegacyHandle) {
-    Role = format::StreamRole::Default;
-    Key = defaultStreamKey(CurrentDevice, 0);
-  } else if (Handle == PerThreadHandle) {
-    Role = format::StreamRole::ThreadDefault;
-    Key = defaultStreamKey(CurrentDevice, Thread);
-  }
-  thread_local HandleCache<Stream> Cache;
-  return Cache.get(Key, StreamEpoch,
-                   [&] { return findOrAddStream(Key, Role, CurrentDevice); });
+format::ContextRecord *Topology::context(void *Handle) {
+  thread_local HandleCache<format::ContextRecord *> Cache;
+  return Cache.get(reinterpret_cast<uintptr_t>(Handle), FixedEpoch, [&] {
+    const std::lock_guard Guard(Lock);
+    format::ContextRecord *&Context = Contexts[Handle];
+    if (!Context && Handle)
+      Context = Names.define(format::ContextRecord{});
+    return Context;
+  });
 }
 
-Stream Topology::findOrAddStream(uint64_t Key, format::StreamRole Role,
-                                 unsigned Ordinal) {
+Placement Topology::findOrAddStream(uint64_t Key, uint64_t Handle,
+                                    unsigned Ordinal) {
+  const auto Role = Handle == LegacyStream ? format::StreamRole::Default
+                    : Handle == PerThreadStream
+                        ? format::StreamRole::ThreadDefault
+                        : format::StreamRole::Created;
   format::DeviceRecord *Device = device(Ordinal);
   const std::lock_guard Guard(Lock);
   const auto [Entry, IsNew] = Streams.try_emplace(Key);
@@ -85,7 +70,7 @@ Stream Topology::findOrAddStream(uint64_t Key, format::StreamRole Role,
 
 void Topology::forgetStream(uint64_t Handle) {
   const std::lock_guard Guard(Lock);
-  if (Handle > PerThreadHandle && Streams.erase(Handle))
+  if (Handle > PerThreadStream && Streams.erase(Handle))
     StreamEpoch = newEpoch();
 }
 

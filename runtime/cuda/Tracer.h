@@ -12,7 +12,7 @@ public:
   virtual ~Tracer() = default;
 
   /// A probed call has returned.
-  virtual void end(Call &Open) = 0;
+  virtual void end(ThreadLog &Thread, Call &Open) = 0;
   // As in Backend.
   virtual bool collect() = 0;
   virtual void giveUpWaiting() = 0;

@@ -19,6 +19,12 @@ cl_event *ownEventPlace(Call &Open) {
   return reinterpret_cast<cl_event *>(&Open.BackendArgument);
 }
 
+/// How a wait on a good queue reports a kernel's fault; the last is NVIDIA's.
+bool isFatal(int64_t Status) {
+  return Status == CL_OUT_OF_RESOURCES || Status == CL_INVALID_COMMAND_QUEUE ||
+         Status == -9999;
+}
+
 uint32_t nameOf(const Library &Api, const gpuinstr_probe &Probe,
                 ThreadLog &Thread) {
   TextBuffer Buffer;
@@ -97,12 +103,19 @@ void OpenCLBackend::beginOnQueue(const Library &Api, Call &Open) {
     --Target->References;
   if (Probe.flags & GPUINSTR_RETAINS_STREAM)
     ++Target->References;
-  if (expectsWork(Probe) && Probe.event_argument && Target->Profiles &&
+  if (Probe.flags & GPUINSTR_BLOCKS)
+    Open.Ticket = Owner.tickets().draw();
+}
+
+void OpenCLBackend::measure(Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  const auto *Target = static_cast<Queue *>(Open.BackendState);
+  if (Target && Target->Profiles && Probe.event_argument &&
       !eventArgument(Probe))
     eventArgument(Probe) = ownEventPlace(Open);
 }
 
-void OpenCLBackend::end(ThreadLog &, Call &Open) {
+void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   gpuinstr_probe &Probe = *Open.Probe;
   const Library *Api = Library::get();
   if (!Api)
@@ -119,52 +132,61 @@ void OpenCLBackend::end(ThreadLog &, Call &Open) {
                       CL_IMAGE_ELEMENT_SIZE)
             .value_or(0);
   auto *Target = static_cast<Queue *>(Open.BackendState);
-  if (Probe.status == CL_SUCCESS && Target && expectsWork(Probe) &&
-      Probe.event_argument)
-    endEnqueue(*Api, Open, *Target);
+  if (Probe.status == CL_SUCCESS && Target && Open.Weight &&
+      expectsWork(Probe) && Probe.event_argument)
+    endEnqueue(*Api, Thread, Open, *Target);
+  if (Probe.flags & GPUINSTR_BLOCKS)
+    endWait(*Api, Open, Target);
   // Our events keep their queue and context alive, so let go of those we can.
-  const bool Releases =
-      Probe.flags & (GPUINSTR_RELEASES_CONTEXT | GPUINSTR_RELEASES_STREAM);
-  if (Releases || (Probe.flags & GPUINSTR_BLOCKS))
-    Known.collect(*Api, false);
-  if (Releases)
+  if (Probe.flags & (GPUINSTR_RELEASES_CONTEXT | GPUINSTR_RELEASES_STREAM)) {
+    Commands.collectUnlessBusy(*Api);
     Known.releaseUnused(*Api);
+  }
 }
 
-void OpenCLBackend::endEnqueue(const Library &Api, Call &Open, Queue &Target) {
+void OpenCLBackend::endWait(const Library &Api, Call &Open, Queue *Target) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  const bool Succeeded = Probe.status == CL_SUCCESS;
+  if (Target && Succeeded &&
+      (Probe.kind == GPUINSTR_KIND_SYNC || Target->IsInOrder))
+    Owner.tickets().leave(Open.Ticket, Open.Stream);
+  if (Target && isFatal(Probe.status))
+    Owner.tickets().failDevice(Probe.status);
+  Awaited Finished;
+  if (Succeeded && Probe.event_argument && eventArgument(Probe))
+    Finished = {eventArgument(Probe), 1};
+  else if (Succeeded && Probe.kind == GPUINSTR_KIND_SYNC)
+    Finished = {handle<const cl_event *>(Probe.address), Probe.source};
+  Commands.collect(Api, Finished);
+}
+
+void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
+                               Call &Open, Queue &Target) {
   const gpuinstr_probe &Probe = *Open.Probe;
   cl_event *Event = eventArgument(Probe);
-  if (Open.Ignored) {
-    if (Event == ownEventPlace(Open) && *Event)
-      Api.ReleaseEvent(*Event);
-    return;
-  }
   if (!Target.Profiles) {
-    Owner.names().note("an OpenCL queue was made without profiling, by code "
-                       "that has no probes, so its commands have no device "
-                       "time; build that code with gpuinstr-cc");
+    if (!SaidUnprofiled.load(std::memory_order_relaxed) &&
+        !SaidUnprofiled.exchange(true))
+      Owner.names().note("an OpenCL queue was made without profiling, by code "
+                         "that has no probes, so its commands have no device "
+                         "time; build that code with gpuinstr-cc");
     return;
   }
   if (!Event || !*Event ||
       (Event != ownEventPlace(Open) && Api.RetainEvent(*Event) != CL_SUCCESS))
     return;
-  Command Enqueued{*Event, Target.Target, Open.StartNs, Open.EndNs, {}};
-  Work &Description = Enqueued.Description;
-  Description.Call = Open.Id;
-  Description.Kind = static_cast<uint16_t>(Probe.kind);
-  Description.Stream = Open.Stream;
-  Description.Device = Open.Device;
-  Description.Bytes = Probe.bytes;
+  Command Enqueued{
+      *Event,       &Target,    Target.Target, &Open.Counted->Samples,
+      Open.StartNs, Open.EndNs, workOf(Open)};
   if (Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object)
-    Description.Shape = shapeOf(Api, Probe, Enqueued.Target->Handle);
+    Enqueued.Description.Shape = shapeOf(Api, Probe, Enqueued.Target->Handle);
   Owner.expectWorkAtExit();
-  if (Target.add(Enqueued))
-    Target.collect(Api, Owner, false);
+  Commands.add(Api, Thread, Enqueued);
 }
 
 bool OpenCLBackend::collect() {
   const Library *Api = Library::get();
-  return !Api || Known.collect(*Api, true);
+  return !Api || Commands.collectAll(*Api);
 }
 
 std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,

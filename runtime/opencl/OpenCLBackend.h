@@ -1,6 +1,7 @@
 #ifndef GPUINSTR_RUNTIME_OPENCL_OPENCLBACKEND_H
 #define GPUINSTR_RUNTIME_OPENCL_OPENCLBACKEND_H
 
+#include "opencl/Collector.h"
 #include "opencl/ProfilingFlag.h"
 #include "opencl/Queues.h"
 
@@ -8,12 +9,14 @@ namespace gpuinstr::opencl {
 
 class OpenCLBackend final : public Backend {
 public:
-  static constexpr unsigned Id = GPUINSTR_BACKEND_OPENCL;
+  static constexpr gpuinstr_backend Id = GPUINSTR_BACKEND_OPENCL;
 
-  explicit OpenCLBackend(Process &Owner) : Owner(Owner), Known(Owner) {}
+  explicit OpenCLBackend(Process &Owner)
+      : Owner(Owner), Known(Owner), Commands(Owner) {}
 
-  void begin(ThreadLog &Thread, Call &Open) override;
-  void end(ThreadLog &Thread, Call &Open) override;
+  GPUINSTR_SIDE_PATH void begin(ThreadLog &Thread, Call &Open) override;
+  void measure(Call &Open) override;
+  GPUINSTR_SIDE_PATH void end(ThreadLog &Thread, Call &Open) override;
   bool collect() override;
   /// Unfinished commands stay untimed; releasing them could block.
   void giveUpWaiting() override {}
@@ -26,10 +29,14 @@ public:
 private:
   static void beginQueueCreation(Call &Open);
   void beginOnQueue(const Library &Api, Call &Open);
-  void endEnqueue(const Library &Api, Call &Open, Queue &Target);
+  void endEnqueue(const Library &Api, ThreadLog &Thread, Call &Open,
+                  Queue &Target);
+  void endWait(const Library &Api, Call &Open, Queue *Target);
 
   Process &Owner;
   Queues Known;
+  Collector Commands;
+  std::atomic<bool> SaidUnprofiled{false};
 };
 
 } // namespace gpuinstr::opencl

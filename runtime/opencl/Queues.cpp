@@ -46,6 +46,7 @@ Queue *Queues::describe(const Library &Api, cl_command_queue Handle,
                                          format::StreamRole::Created);
   State.Target = &Target;
   State.Profiles = (*Properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+  State.IsInOrder = !(*Properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   State.Added = Added;
   State.References = 1;
   if (IsNew) {
@@ -91,13 +92,6 @@ void Queues::releaseUnused(const Library &Api) {
     Api.ReleaseCommandQueue(Next->Handle);
   }
   Releasing = false;
-}
-
-bool Queues::collect(const Library &Api, bool Thoroughly) {
-  bool NoneLeft = true;
-  for (Entry *Next = Newest; Next; Next = Next->Older)
-    NoneLeft &= Next->State.collect(Api, Owner, Thoroughly);
-  return NoneLeft;
 }
 
 } // namespace gpuinstr::opencl

@@ -18,10 +18,6 @@ public:
   Queue *find(cl_command_queue Handle);
   Device &device(const Library &Api, cl_device_id Handle);
 
-  /// As Queue::collect, over all: a wait on one queue can finish another's
-  /// work.
-  bool collect(const Library &Api, bool Thoroughly);
-
   /// Lets go of the queues that nobody else holds any more.
   void releaseUnused(const Library &Api);
 

@@ -18,13 +18,15 @@ void push(const char *Site, const void *Domain, std::string_view Name,
   withThread([&](Process &, ThreadLog &Thread) {
     OpenRange Range = begin(Thread, Site, Name, Frame);
     Range.Domain = Domain;
-    Thread.pushRange(Range);
+    Thread.ranges().push(Range);
   });
 }
 
 void pop(const void *Domain) {
   withThread([&](Process &Self, ThreadLog &Thread) {
-    if (!Thread.popRange(Domain))
+    if (const std::optional<OpenRange> Range = Thread.ranges().pop(Domain))
+      Thread.endRange(*Range);
+    else
       Self.names().note("a range was popped on a thread that had none pushed");
   });
 }

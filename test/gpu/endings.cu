@@ -3,7 +3,6 @@
 // RUN: %enter
 // RUN: %nvcc %s
 // RUN: ./a.out return && %rows | FileCheck %s --check-prefix=TIMED
-// RUN: ./a.out thread && %rows | FileCheck %s --check-prefix=TIMED
 // RUN: ./a.out reset && %rows | FileCheck %s --check-prefix=TIMED
 // TIMED: lost=0 untimed=0 complete=true
 // TIMED: spin(long long) calls=4 failed=0 timed=4
@@ -15,8 +14,13 @@
 //
 // RUN: ./a.out kill || test $? = 137
 // RUN: %rows | FileCheck %s --check-prefix=KILLED
+// RUN: ./a.out thread && %rows | FileCheck %s --check-prefix=KILLED
 // KILLED: lost=0 untimed=0 complete=false
 // KILLED: spin(long long) calls=4 failed=0 timed=4
+//
+// With the device never idle, little more than the last second is missing.
+// RUN: not --crash ./a.out busy && %rows | FileCheck %s --check-prefix=BUSY
+// BUSY: spin(long long) calls=304 failed=0 timed={{2[0-9][0-9]|30[0-9]}}
 //
 // With the GPU hidden, or CUPTI taken or missing, the calls are still counted.
 // RUN: env CUDA_VISIBLE_DEVICES= ./a.out return && %rows | FileCheck %s --check-prefix=HIDDEN
@@ -41,11 +45,15 @@ __global__ void spin(long long Cycles) {
 
 int main(int Count, char **Words) {
   const std::string Ending = Words[Count - 1];
-  for (int I = 0; I < 4; ++I) {
+  for (int I = 0; I < (Ending == "busy" ? 304 : 4); ++I) {
+    if (Ending == "busy")
+      MUST(cudaDeviceSynchronize());
     if (I == 2 && Ending == "reset")
       MUST(cudaDeviceReset());
     spin<<<1, 1>>>(I == 3 && Ending == "long" ? 3'000'000'000 : 20'000'000);
   }
+  if (Ending == "busy")
+    std::abort();
   if (Ending == "thread")
     std::thread([] { std::exit(0); }).join();
   if (Ending == "kill") {

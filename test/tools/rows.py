@@ -30,7 +30,7 @@ def check(report):
         if row["kind"] != "range":
             assert row["failed"] + row["timed"] <= row["calls"], row
         assert row["timed"] == 0 or row["device_ns"] is not None, row
-        if row["timed"]:
+        if row["timed"] and not row["device_estimated"]:
             assert row["device_min_ns"] <= row["device_max_ns"] <= row["device_ns"], row
     total = sum(row["device_ns"] or 0 for row in report["rows"])
     assert (report["gpu_busy_ns"] or 0) <= total, report
@@ -60,6 +60,8 @@ def main(words):
         if "path" in row:
             what.append("path=" + ">".join(map(place, row["path"])))
         print(*what)
+    for row in report["unfinished"]:
+        print("unfinished:", place(row), text(row["name"]), f"launches={row['launches']}")
     for note in report["notes"]:
         print("note:", note)
     print("end")

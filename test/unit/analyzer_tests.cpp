@@ -56,8 +56,8 @@ protected:
   void work(uint32_t Name, uint64_t Timed, uint64_t Bytes, uint16_t Flags = 0) {
     const auto Id = static_cast<uint32_t>(Source.WorkTotals.size() + 1);
     Source.WorkTotals[Id] = {
-        Id,    1,     Name, 0,     0,  0, 0, GPUINSTR_KIND_COPY,
-        Flags, Timed, 0,    Bytes, 10, 1, 5, {}};
+        Id,    1,  Name, 0, 0,  0,     0, GPUINSTR_KIND_COPY, Flags, Timed, 0,
+        Bytes, 10, 1,    5, {}, Timed, 10};
   }
 
   Totals named(const std::string &Name) {
@@ -80,7 +80,7 @@ private:
 };
 
 TEST_F(Joining, WorkNamesItsCalls) {
-  calls(Inferred, {1, 1, 3, 0, 0, 0, 300, 90, 20, 40, 0});
+  calls(Inferred, {1, 1, 3, 0, 0, 0, 300, 90, 20, 40, 0, 3});
   work(1, 3, 300);
   EXPECT_EQ(named("HtoD").Calls, 3U);
   EXPECT_EQ(named("HtoD").Host.Sum, 90U);
@@ -89,7 +89,7 @@ TEST_F(Joining, WorkNamesItsCalls) {
 }
 
 TEST_F(Joining, WhatNoWorkNamesIsStillCounted) {
-  calls(Inferred, {1, 1, 5, 1, 0, 0, 350, 100, 10, 30, 2});
+  calls(Inferred, {1, 1, 5, 1, 0, 0, 350, 100, 10, 30, 2, 5});
   work(1, 2, 200);
   work(2, 1, 50);
   EXPECT_EQ(named("HtoD").Host.Sum, 40U);
@@ -103,7 +103,7 @@ TEST_F(Joining, WhatNoWorkNamesIsStillCounted) {
 }
 
 TEST_F(Joining, ReplaysAreCallsAndTheCaptureIsNot) {
-  calls(Inferred, {1, 1, 1, 0, 1, 0, 0, 7, 7, 7, 0});
+  calls(Inferred, {1, 1, 1, 0, 1, 0, 0, 7, 7, 7, 0, 1});
   work(2, 4, 16, format::CountsAsCall);
   const Totals Sum = named("DtoH");
   EXPECT_EQ(std::tie(Sum.Calls, Sum.Timed, Sum.Captured, Sum.Untimed),

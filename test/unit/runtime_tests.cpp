@@ -46,8 +46,8 @@ TEST(BusyTime, SaysWhatCameTooLateToCheck) {
 
 TEST(OpenLaunches, AStubTakesTheInnermostThatIsLeft) {
   OpenLaunches Launches;
-  const uint64_t Outer = Launches.open({0, "outer"});
-  Launches.open({0, "inner"});
+  const uint64_t Outer = Launches.open("outer", {});
+  Launches.open("inner", {});
   Launches.innermostUnclaimed()->Claimed = true;
   EXPECT_STREQ(Launches.innermostUnclaimed()->Site, "outer");
   EXPECT_TRUE(Launches.close(Outer));

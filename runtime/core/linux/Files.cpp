@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utility>
 
 namespace gpuinstr::os {
 namespace {
@@ -19,8 +20,9 @@ struct stat StandardError;
 
 class Descriptor {
 public:
-  Descriptor(const std::string &Path, int Flags)
-      : Number(open(Path.c_str(), Flags | O_CLOEXEC | O_NOFOLLOW, 0666)) {}
+  Descriptor(const std::string &Path, int Flags, int Folder = AT_FDCWD)
+      : Number(openat(Folder, Path.c_str(), Flags | O_CLOEXEC | O_NOFOLLOW,
+                      0666)) {}
   ~Descriptor() {
     if (Number >= 0)
       close(Number);
@@ -39,6 +41,13 @@ bool exceedsFileSizeLimit(uint64_t Size) {
   rlimit Limit{};
   return getrlimit(RLIMIT_FSIZE, &Limit) == 0 &&
          Limit.rlim_cur != RLIM_INFINITY && Size > Limit.rlim_cur;
+}
+
+/// Whether a link's owner is this user, the system, or its folder's owner.
+bool isTrusted(uid_t Owner, int Folder) {
+  struct stat Status{};
+  return Owner == 0 || Owner == geteuid() ||
+         (fstat(Folder, &Status) == 0 && Owner == Status.st_uid);
 }
 
 } // namespace
@@ -78,24 +87,69 @@ std::string describeError(int Error) {
   return strerror_r(Error, Buffer.data(), Buffer.size());
 }
 
-int makeFolders(const std::string &Path) {
-  for (size_t Slash = 0; Slash != std::string::npos;) {
-    Slash = Path.find('/', Slash + 1);
-    const std::string Folder = Path.substr(0, Slash);
-    if (access(Folder.c_str(), F_OK) != 0 && mkdir(Folder.c_str(), 0777) != 0 &&
-        errno != EEXIST)
-      return errno;
-  }
+Folder::~Folder() {
+  const Uncancellable Guard;
+  if (Number >= 0)
+    close(Number);
+}
+
+int Folder::enter(const std::string &Name, bool FollowsOwnLinks) {
+  struct stat Status{};
+  if (fstatat(Number, Name.c_str(), &Status, AT_SYMLINK_NOFOLLOW) != 0 &&
+      mkdirat(Number, Name.c_str(), 0777) != 0 && errno != EEXIST)
+    return errno;
+  const bool IsLink = S_ISLNK(Status.st_mode);
+  if (IsLink && !(FollowsOwnLinks && isTrusted(Status.st_uid, Number)))
+    return ELOOP;
+  const int Inner =
+      openat(Number, Name.c_str(),
+             O_PATH | O_DIRECTORY | O_CLOEXEC | (IsLink ? 0 : O_NOFOLLOW));
+  if (Inner < 0)
+    return errno;
+  close(std::exchange(Number, Inner));
   return 0;
 }
 
-int createNewFile(const std::string &Path, FileHandle &File) {
-  const Descriptor New(Path, O_RDWR | O_CREAT | O_EXCL);
+int Folder::make(const std::string &Absolute, std::string_view Guarded) {
+  const Uncancellable Guard;
+  Path = Absolute;
+  Number = open(Path[0] == '/' ? "/" : ".", O_PATH | O_CLOEXEC);
+  int Error = Number < 0 ? errno : 0;
+  bool FollowsOwnLinks = true;
+  for (size_t Begin = 0, End = 0; !Error && Begin < Path.size();
+       Begin = End + 1) {
+    End = std::min(Path.find('/', Begin), Path.size());
+    const std::string Name = Path.substr(Begin, End - Begin);
+    FollowsOwnLinks &= Name != Guarded;
+    Error = Name.empty() ? 0 : enter(Name, FollowsOwnLinks);
+  }
+  return Error;
+}
+
+int Folder::createFile(const std::string &Name, std::string_view Start,
+                       FileHandle &File) const {
+  if (exceedsFileSizeLimit(Start.size()))
+    return EFBIG;
+  // Whoever makes the draft has the name, so it can be tested and then taken.
+  const std::string Draft = "." + Name + ".new";
   struct stat Status{};
-  if (New.number() < 0 || fstat(New.number(), &Status) != 0)
+  const Descriptor New(Draft, O_RDWR | O_CREAT | O_EXCL, Number);
+  if (New.number() < 0)
     return errno;
-  File = {Path, Status.st_dev, Status.st_ino};
-  return 0;
+  errno = ENOSPC;
+  int Error = 0;
+  if (write(New.number(), Start.data(), Start.size()) !=
+      static_cast<ssize_t>(Start.size()))
+    Error = errno;
+  else if (fstatat(Number, Name.c_str(), &Status, AT_SYMLINK_NOFOLLOW) == 0)
+    Error = EEXIST;
+  if (!Error && (fstat(New.number(), &Status) != 0 ||
+                 renameat(Number, Draft.c_str(), Number, Name.c_str()) != 0))
+    Error = errno;
+  if (Error)
+    unlinkat(Number, Draft.c_str(), 0);
+  File = {Path + "/" + Name, Status.st_dev, Status.st_ino};
+  return Error;
 }
 
 int mapNewRange(const FileHandle &File, uint64_t Offset, size_t Size,
@@ -119,6 +173,18 @@ int mapNewRange(const FileHandle &File, uint64_t Offset, size_t Size,
   return Mapping == MAP_FAILED ? errno : 0;
 }
 
+void prepareForWriting(void *Mapping, size_t Size) {
+  // MADV_POPULATE_WRITE, which Linux before 5.14 refuses.
+  constexpr int PopulateWrite = 23;
+  madvise(Mapping, Size, PopulateWrite);
+}
+
+void *mapZeros(size_t Size) {
+  void *Mapping = mmap(nullptr, Size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return Mapping == MAP_FAILED ? nullptr : Mapping;
+}
+
 void unmap(void *Mapping, size_t Size) { munmap(Mapping, Size); }
 
 void removeFile(const FileHandle &File) { unlink(File.Path.c_str()); }
@@ -138,19 +204,6 @@ std::string executablePath() {
   if (readlink("/proc/self/exe", Path.data(), Path.size() - 1) < 0)
     return program_invocation_name;
   return Path.data();
-}
-
-uint64_t processStartMark() {
-  const Descriptor Stat("/proc/self/stat", O_RDONLY);
-  std::array<char, 1024> Text{};
-  if (Stat.number() < 0 ||
-      read(Stat.number(), Text.data(), Text.size() - 1) < 0)
-    return 0;
-  // The start time is the twentieth field after the bracketed command name.
-  const char *Field = std::strrchr(Text.data(), ')');
-  for (int Skipped = 0; Field && Skipped < 20; ++Skipped)
-    Field = std::strchr(Field + 1, ' ');
-  return Field ? std::strtoull(Field, nullptr, 10) : 0;
 }
 
 } // namespace gpuinstr::os

@@ -1,5 +1,6 @@
 #include "core/Os.h"
 #include "core/linux/Uncancellable.h"
+#include "gpuinstr/ProcessStatus.h"
 
 #include <array>
 #include <csignal>
@@ -35,6 +36,16 @@ void sleepMs(unsigned Milliseconds) {
 uint64_t processId() { return getpid(); }
 uint64_t parentProcessId() { return getppid(); }
 uint64_t threadId() { return syscall(SYS_gettid); }
+
+uint64_t processStartMark() {
+  const Uncancellable Guard;
+  return processStatus("self").StartMark;
+}
+
+bool mainThreadRunsElsewhere() {
+  const Uncancellable Guard;
+  return threadId() != processId() && !processStatus("self").HasEnded;
+}
 
 uint64_t randomWord() {
   const Uncancellable Guard;

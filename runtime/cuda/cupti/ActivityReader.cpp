@@ -40,6 +40,7 @@ std::array<uint64_t, 3> extent(int32_t X, int32_t Y, int32_t Z) {
 // These are CUDA 12.0's record types. Later ones only append to them.
 void ActivityReader::read(uint8_t *Buffer, size_t Size) {
   const std::lock_guard Guard(Lock);
+  Calls.catchUp();
   Batch.clear();
   CUpti_Activity *Activity = nullptr;
   while (Size &&
@@ -66,7 +67,12 @@ void ActivityReader::read(uint8_t *Buffer, size_t Size) {
       break;
     }
   }
-  Owner.work().add(Batch);
+  if (!Batch.empty())
+    Owner.work().add(Batch);
+}
+
+uint32_t ActivityReader::nameId(std::string_view Name) {
+  return Names.get(hashText(Name), [&] { return Owner.names().string(Name); });
 }
 
 template <typename Record>
@@ -76,8 +82,7 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
   uint32_t Origin =
       Activity.graphNodeId ? Nodes.operationOf(Activity.graphNodeId) : 0;
   if (Activity.graphNodeId && !Origin)
-    Origin =
-        Nodes.operationOfNested(Activity.graphId, Owner.names().string(Name));
+    Origin = Nodes.operationOfNested(Activity.graphId, nameId(Name));
   if ((Source && Source->Ignored) || Origin == GraphNodes::Excluded)
     return Discarded;
   Work &Done = Batch.emplace_back();
@@ -85,7 +90,7 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
   Done.StartNs = Activity.start;
   Done.EndNs = Activity.end;
   Done.Timed = Done.StartNs != 0 && Done.EndNs >= Done.StartNs;
-  if (!Done.Timed && !Forced)
+  if (!Done.Timed && !Forced && !Owner.tickets().deviceFailed())
     Owner.file().countLoss(format::Loss::Timestamps);
 
   if (Source) {
@@ -105,7 +110,7 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
     if (Origin)
       Done.Call.Operation = Origin;
   }
-  Done.Name = Name.empty() ? 0 : Owner.names().string(Name);
+  Done.Name = Name.empty() ? 0 : nameId(Name);
   return Done;
 }
 

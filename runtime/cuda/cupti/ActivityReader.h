@@ -16,6 +16,7 @@ public:
                  Correlations &Calls, GraphNodes &Nodes)
       : Owner(Owner), Api(Api), Devices(Devices), Calls(Calls), Nodes(Nodes) {}
 
+  /// With no buffer, it only keeps the calls that await records from piling up.
   void read(uint8_t *Buffer, size_t Size);
   /// From now on a record without times is unfinished work, not a fault.
   void expectUnfinishedWork() { Forced = true; }
@@ -24,6 +25,7 @@ private:
   template <typename Record>
   Work &addWork(const Record &Activity, gpuinstr_kind Kind,
                 std::string_view Name);
+  uint32_t nameId(std::string_view Name);
   void addKernel(const CUpti_ActivityKernel9 &Kernel);
   void addManagedActivity(const CUpti_ActivityUnifiedMemoryCounter2 &Counter);
   template <typename Record> void addCopy(const Record &Copy);
@@ -36,6 +38,7 @@ private:
   std::atomic<bool> Forced{false};
 
   std::mutex Lock;
+  HashCache<uint32_t> Names;
   std::vector<Work> Batch;
   /// Where the work of an ignored call goes.
   Work Discarded;

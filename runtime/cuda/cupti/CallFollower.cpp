@@ -8,7 +8,8 @@ namespace {
 /// Stand in for the probes that calls from unwrapped code do not have. A call
 /// that is only timed may have one inside it that issues work.
 thread_local std::array<gpuinstr_probe, 2> StandIns;
-thread_local bool InOwnCalls = false;
+
+constexpr uint64_t BeganHere = 1;
 
 gpuinstr_probe &standInFor(const TracedFunction &Function) {
   return StandIns[Function.Kind == GPUINSTR_KIND_OTHER];
@@ -21,8 +22,8 @@ bool issuesWork(gpuinstr_kind Kind) {
 
 } // namespace
 
-CallFollower::OwnCalls::OwnCalls() { InOwnCalls = true; }
-CallFollower::OwnCalls::~OwnCalls() { InOwnCalls = false; }
+CallFollower::OwnCalls::OwnCalls() { ThisThread.IsInOwnCalls = true; }
+CallFollower::OwnCalls::~OwnCalls() { ThisThread.IsInOwnCalls = false; }
 
 CUptiResult CallFollower::subscribe() {
   if (const CUptiResult Result = Api.Subscribe(&Subscriber, onCallback, this))
@@ -58,31 +59,43 @@ void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All) {
   }
 }
 
-void CallFollower::onCallback(void *Self, CUpti_CallbackDomain Domain,
-                              CUpti_CallbackId Id, const void *Data) {
+GPUINSTR_HOT_PATH void CallFollower::onCallback(void *Self,
+                                                CUpti_CallbackDomain Domain,
+                                                CUpti_CallbackId Id,
+                                                const void *Data) {
   auto &Follower = *static_cast<CallFollower *>(Self);
-  // In a forked child the follower is the parent's.
-  if (&Follower.Owner != Process::ifStarted() || InOwnCalls)
+  const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
+  const bool IsResource = Domain == CUPTI_CB_DOMAIN_RESOURCE;
+  const bool IsExit = !IsResource && Given.callbackSite == CUPTI_API_EXIT;
+  // Only the end of a call that has no probe is of interest.
+  if (IsExit && *Given.correlationData != BeganHere)
     return;
-  shielded([&] {
-    if (Domain == CUPTI_CB_DOMAIN_RESOURCE) {
-      Follower.onResource(Id, *static_cast<const CUpti_ResourceData *>(Data));
-      return;
-    }
-    const auto &Function = Domain == CUPTI_CB_DOMAIN_DRIVER_API
-                               ? Follower.DriverFunctions.at(Id)
-                               : Follower.RuntimeFunctions.at(Id);
-    const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
-    if (Function && Given.callbackSite == CUPTI_API_EXIT)
-      Follower.onExit(*Function, Given);
-    else if (Function)
-      Follower.onEnter(*Function, Given);
-  });
+  if (!IsResource && !IsExit)
+    *Given.correlationData = 0;
+  ThreadState &Own = thisThread();
+  // In a forked child the follower is the parent's.
+  if (&Follower.Owner != Process::ifStarted() || Own.IsInOwnCalls)
+    return;
+  shielded(
+      [&] {
+        if (IsResource) {
+          Follower.onResource(Id,
+                              *static_cast<const CUpti_ResourceData *>(Data));
+          return;
+        }
+        const auto &Function = Domain == CUPTI_CB_DOMAIN_DRIVER_API
+                                   ? Follower.DriverFunctions[Id]
+                                   : Follower.RuntimeFunctions[Id];
+        if (Function && IsExit)
+          Follower.onExit(*Function, Given);
+        else if (Function)
+          Follower.onEnter(*Function, Given, Follower.Owner.thread(Own));
+      },
+      Own);
 }
 
 void CallFollower::onEnter(const TracedFunction &Function,
-                           const CUpti_CallbackData &Data) {
-  ThreadLog *Thread = Owner.thread();
+                           const CUpti_CallbackData &Data, ThreadLog *Thread) {
   if (!Thread)
     return;
   Call *Open = Thread->innermost();
@@ -101,8 +114,8 @@ void CallFollower::onEnter(const TracedFunction &Function,
   const bool IsFurtherPiece =
       Open->VendorId != 0 && Open->VendorId != Data.correlationId;
   Open->VendorId = Data.correlationId;
-  Calls.remember(Data.correlationId,
-                 {Open->Id, Open->Device, Open->Stream, Open->Range,
+  Calls.remember(*Thread, Data.correlationId,
+                 {Open->Id, Open->Device, Open->streamId(), Open->Range,
                   Open->Ignored, Open->Name == 0, IsFurtherPiece});
 }
 
@@ -113,20 +126,20 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
   Probe.backend = GPUINSTR_BACKEND_CUDA;
   Probe.kind = Function.Kind;
   Probe.frame = __builtin_frame_address(0);
+  Probe.flags = Function.Flags;
   Function.Describe(Data.functionParams, Probe);
   Call *Open = Thread.open(Probe);
   if (!Open)
     return nullptr;
+  *Data.correlationData = BeganHere;
   Open->BackendState = const_cast<TracedFunction *>(&Function);
   uint32_t Ordinal = 0;
   if (Data.context)
     Api.GetDeviceId(Data.context, &Ordinal);
   Open->Device = Devices.device(Ordinal);
   if (Probe.flags & GPUINSTR_HAS_STREAM)
-    Open->Stream = Devices
-                       .stream(Probe.stream, Function.ZeroIsPerThread, Ordinal,
-                               Thread.id())
-                       .Id;
+    Open->Stream =
+        Devices.stream(streamOf(Probe), Thread, [&] { return Ordinal; }).Stream;
   OpenLaunch *Launch = nullptr;
   if (Function.Kind == GPUINSTR_KIND_KERNEL) {
     Open->Name = Data.symbolName ? Thread.name(Data.symbolName) : 0;
@@ -141,6 +154,9 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
   }
   Owner.memory().begin(*Open);
   Thread.count(*Open, Launch ? Launch->Site : Function.Site.c_str(), Path);
+  if (Open->NeedsContext)
+    Open->Counted->Pending.setContext(Devices.context(Data.context));
+  Thread.startClock(*Open);
   return Open;
 }
 
@@ -151,26 +167,33 @@ void CallFollower::onExit(const TracedFunction &Function,
   Call *Open = Thread ? Thread->find(Probe) : nullptr;
   if (!Open || Open->BackendState != &Function)
     return;
-  Open->EndNs = os::monotonicNs();
+  ThreadLog::stopClock(*Open);
   if (Function.ReturnsStatus)
     Probe.status = *static_cast<const int *>(Data.functionReturnValue);
   if (Probe.status == CUDA_ERROR_NOT_READY)
     Probe.status = 0;
   if (Probe.status == 0)
     Function.DescribeResult(Data.functionParams, Probe);
-  end(*Open);
+  if (isFatal(Probe.status))
+    Owner.tickets().failDevice(Probe.status);
+  end(*Thread, *Open);
   Owner.memory().end(*Open);
   Thread->close(*Open);
 }
 
-void CallFollower::end(Call &Open) {
+void CallFollower::end(ThreadLog &Thread, Call &Open) {
   if (Open.Probe->memory == GPUINSTR_MEMORY_MANAGED && ManagedFailure)
-    Owner.names().note("managed memory's migrations and faults are unknown: " +
-                       Api.describe(ManagedFailure));
-  if (Open.Captured && Open.VendorId)
-    Calls.forget(Open.VendorId);
+    noteManagedFailure();
+  if (Open.VendorId &&
+      (Open.Captured || Open.Probe->status != 0 || isWithoutWork(*Open.Probe)))
+    Calls.forget(Thread, Open.VendorId);
   else if (Open.VendorId || Open.Probe->memory == GPUINSTR_MEMORY_MANAGED)
     Owner.expectWorkAtExit();
+}
+
+void CallFollower::noteManagedFailure() {
+  Owner.names().note("managed memory's migrations and faults are unknown: " +
+                     Api.describe(ManagedFailure));
 }
 
 void CallFollower::onResource(CUpti_CallbackId Id,

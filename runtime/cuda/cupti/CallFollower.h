@@ -30,18 +30,23 @@ public:
   CUptiResult subscribe();
   void unsubscribe() { Api.Unsubscribe(Subscriber); }
   /// Any call that issued work through the driver has returned.
-  void end(Call &Open);
+  void end(ThreadLog &Thread, Call &Open);
 
 private:
   static void CUPTIAPI onCallback(void *Self, CUpti_CallbackDomain Domain,
                                   CUpti_CallbackId Id, const void *Data);
   void enableFunctions(CUpti_CallbackDomain Domain, bool All);
-  void onEnter(const TracedFunction &Function, const CUpti_CallbackData &Data);
-  void onExit(const TracedFunction &Function, const CUpti_CallbackData &Data);
-  Call *beginUnprobed(ThreadLog &Thread, const TracedFunction &Function,
-                      const CUpti_CallbackData &Data);
-  void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data);
+  void onEnter(const TracedFunction &Function, const CUpti_CallbackData &Data,
+               ThreadLog *Thread);
+  GPUINSTR_SIDE_PATH void onExit(const TracedFunction &Function,
+                                 const CUpti_CallbackData &Data);
+  GPUINSTR_SIDE_PATH Call *beginUnprobed(ThreadLog &Thread,
+                                         const TracedFunction &Function,
+                                         const CUpti_CallbackData &Data);
+  GPUINSTR_SIDE_PATH void onResource(CUpti_CallbackId Id,
+                                     const CUpti_ResourceData &Data);
   void enableManagedCounters();
+  GPUINSTR_SLOW_PATH void noteManagedFailure();
   void onNodeCreated(uint64_t Node);
   void onNodeCloned(uint64_t Node, const CUpti_GraphData &Graph);
   void onInstantiated();

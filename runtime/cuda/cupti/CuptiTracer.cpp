@@ -1,17 +1,11 @@
 // Starts CUPTI's activity tracing, lends it buffers, and has it return them.
 #include "cuda/Tracer.h"
 #include "cuda/cupti/ActivityReader.h"
+#include "cuda/cupti/Buffers.h"
 #include "cuda/cupti/CallFollower.h"
-
-#include <cstdlib>
 
 namespace gpuinstr::cuda {
 namespace {
-
-constexpr size_t BufferSize = size_t{1} << 20;
-constexpr size_t MostSpareBuffers = 8;
-/// Bounds the device times that a crash can lose.
-constexpr unsigned FlushPeriodMs = 250;
 
 class CuptiTracer final : public Tracer {
 public:
@@ -20,17 +14,18 @@ public:
       : Owner(Owner), Api(Loaded), Devices(Devices), DriverApi(DriverApi),
         Follower(Owner, Api, Devices, Calls, Nodes),
         Reader(Owner, Api, Devices, Calls, Nodes) {
-    Spare.reserve(MostSpareBuffers);
     Instance = this;
   }
 
   CUptiResult start();
-  void end(Call &Open) override { Follower.end(Open); }
+  void end(ThreadLog &Thread, Call &Open) override {
+    Follower.end(Thread, Open);
+  }
 
   bool collect() override {
     Exiting = true;
     flush(0);
-    return Lent == 0;
+    return !Lent.any();
   }
 
   void giveUpWaiting() override {
@@ -61,17 +56,20 @@ private:
   ActivityReader Reader;
 
   /// An unforced flush returns every buffer but those with unfinished work.
-  std::atomic<unsigned> Lent{0};
+  Buffers Lent;
   std::atomic<bool> Exiting{false};
   std::mutex FlushLock;
-  std::mutex SpareLock;
-  std::vector<uint8_t *> Spare;
 };
 
 CUptiResult CuptiTracer::start() {
   CUptiResult Result = Follower.subscribe();
   if (Result)
     return Result;
+  // Otherwise CUPTI clears each buffer on the thread that is launching.
+  uint8_t Yes = 1;
+  size_t Size = sizeof Yes;
+  Api.ActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER,
+                           &Size, &Yes);
   // CUPTI's own clock is the wall clock, which can step.
   Result = Api.ActivityRegisterTimestampCallback(os::monotonicNs);
   if (!Result)
@@ -94,37 +92,19 @@ void CuptiTracer::lendBuffer(uint8_t **Buffer, size_t *Size,
   CuptiTracer &Self = *Instance;
   *Buffer = nullptr;
   *MostRecords = *Size = 0;
-  if (&Self.Owner != Process::ifStarted())
-    return;
-  {
-    const std::lock_guard Guard(Self.SpareLock);
-    if (!Self.Spare.empty()) {
-      *Buffer = Self.Spare.back();
-      Self.Spare.pop_back();
-    }
-  }
-  if (!*Buffer)
-    *Buffer = static_cast<uint8_t *>(std::malloc(BufferSize));
   // Without a buffer CUPTI drops records, and counts them.
-  if (*Buffer) {
-    *Size = BufferSize;
-    ++Self.Lent;
-  }
+  if (&Self.Owner == Process::ifStarted())
+    shielded([&] { *Buffer = Self.Lent.lend(*Size); });
 }
 
 void CuptiTracer::takeBuffer(CUcontext Context, uint32_t Stream,
-                             uint8_t *Buffer, size_t, size_t Used) {
+                             uint8_t *Buffer, size_t Capacity, size_t Used) {
   CuptiTracer &Self = *Instance;
   if (!Buffer || &Self.Owner != Process::ifStarted())
     return;
   shielded([&] { Self.Reader.read(Buffer, Used); });
   Self.countDropped(Context, Stream);
-  const std::lock_guard Guard(Self.SpareLock);
-  if (Self.Spare.size() < MostSpareBuffers)
-    Self.Spare.push_back(Buffer);
-  else
-    std::free(Buffer);
-  --Self.Lent;
+  Self.Lent.takeBack(Buffer, Capacity);
 }
 
 void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
@@ -137,7 +117,8 @@ void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
 void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   const std::lock_guard Guard(FlushLock);
   // The driver keeps managed memory's records until they are asked for.
-  if ((Lent == 0 && !Owner.memory().hasManaged()) || (UnlessExiting && Exiting))
+  if ((!Lent.any() && !Owner.memory().hasManaged()) ||
+      (UnlessExiting && Exiting))
     return;
   const CallFollower::OwnCalls Unfollowed;
   Devices.describeDevices(DriverApi);
@@ -148,7 +129,10 @@ void *CuptiTracer::flushPeriodically(void *) {
   // It stops at exit, before CUDA is torn down.
   while (!Instance->Exiting) {
     os::sleepMs(FlushPeriodMs);
-    shielded([] { Instance->flush(0, true); });
+    shielded([] {
+      Instance->flush(0, true);
+      Instance->Reader.read(nullptr, 0);
+    });
   }
   return nullptr;
 }

@@ -1,81 +1,52 @@
 #include "cuda/cupti/Issuers.h"
 
-#include <cstdlib>
-#include <thread>
-#include <utility>
-
 namespace gpuinstr::cuda {
 namespace {
 
 constexpr size_t RingSize = 1 << 17;
-constexpr size_t MostOvertaken = 1 << 17;
-
-Issuer markMatched(Issuer &Source) {
-  const Issuer Before = Source;
-  Source.Matched = true;
-  return Before;
-}
+constexpr size_t MostOvertaken = 1 << 16;
 
 } // namespace
 
-class Correlations::SlotGuard {
-public:
-  SlotGuard(Correlations &Table, uint32_t Correlation)
-      : Held(Table.Ring.get()[Correlation % RingSize]) {
-    while (Held.Locked.exchange(true, std::memory_order_acquire))
-      std::this_thread::yield();
-  }
-  ~SlotGuard() { Held.Locked.store(false, std::memory_order_release); }
-  SlotGuard(const SlotGuard &) = delete;
-  SlotGuard &operator=(const SlotGuard &) = delete;
-  Slot *operator->() const { return &Held; }
-
-private:
-  Slot &Held;
-};
-
-void Correlations::Free::operator()(Slot *Memory) const { std::free(Memory); }
-
-// calloc, so that a short run touches only the pages that it uses.
 Correlations::Correlations()
-    : Ring(static_cast<Slot *>(std::calloc(RingSize, sizeof(Slot)))) {
+    : Ring(static_cast<Entry *>(os::mapZeros(RingSize * sizeof(Entry)))) {
   if (!Ring)
     throw std::bad_alloc();
 }
 
-void Correlations::remember(uint32_t Correlation, const Issuer &Source) {
-  const SlotGuard Entry(*this, Correlation);
-  if (Entry->Correlation != 0 && Entry->Correlation != Correlation &&
-      !Entry->Source.Matched) {
-    const std::lock_guard Guard(Lock);
-    Overtaken[Entry->Correlation] = Entry->Source;
-    OvertakenOrder.push_back(Entry->Correlation);
+void Correlations::catchUp() {
+  Posted.drain([this](const Entry &New) { store(New); });
+}
+
+void Correlations::store(const Entry &New) {
+  Entry &Place = Ring[New.Correlation % RingSize];
+  if (!New.AwaitsRecord) {
+    Place.AwaitsRecord &= Place.Correlation != New.Correlation;
+    return;
+  }
+  if (Place.AwaitsRecord && Place.Correlation != New.Correlation) {
+    Overtaken[Place.Correlation] = Place;
+    OvertakenOrder.push_back(Place.Correlation);
     if (OvertakenOrder.size() > MostOvertaken) {
       Overtaken.erase(OvertakenOrder.front());
       OvertakenOrder.pop_front();
     }
   }
-  Entry->Correlation = Correlation;
-  Entry->Source = Source;
-}
-
-void Correlations::forget(uint32_t Correlation) {
-  const SlotGuard Entry(*this, Correlation);
-  if (Entry->Correlation == Correlation)
-    Entry->Correlation = 0;
+  Place = New;
 }
 
 std::optional<Issuer> Correlations::match(uint32_t Correlation) {
-  if (Correlation == 0)
+  Entry *Found = &Ring[Correlation % RingSize];
+  if (Found->Correlation != Correlation) {
+    const auto Known = Overtaken.find(Correlation);
+    Found = Known == Overtaken.end() ? nullptr : &Known->second;
+  }
+  if (!Found || !Correlation)
     return std::nullopt;
-  const SlotGuard Entry(*this, Correlation);
-  if (Entry->Correlation == Correlation)
-    return markMatched(Entry->Source);
-  const std::lock_guard Guard(Lock);
-  const auto Known = Overtaken.find(Correlation);
-  if (Known == Overtaken.end())
-    return std::nullopt;
-  return markMatched(Known->second);
+  const Issuer Before = Found->Source;
+  Found->Source.Matched = true;
+  Found->AwaitsRecord = false;
+  return Before;
 }
 
 } // namespace gpuinstr::cuda

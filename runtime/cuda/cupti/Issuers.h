@@ -2,7 +2,8 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_ISSUERS_H
 #define GPUINSTR_RUNTIME_CUDA_CUPTI_ISSUERS_H
 
-#include "core/WorkLog.h"
+#include "core/Mailboxes.h"
+#include "core/ThreadLog.h"
 
 #include <deque>
 
@@ -24,28 +25,35 @@ class Correlations {
 public:
   Correlations();
 
-  void remember(uint32_t Correlation, const Issuer &Source);
-  /// No record will come.
-  void forget(uint32_t Correlation);
+  // These two take no lock.
+  void remember(ThreadLog &Thread, uint32_t Correlation, const Issuer &Source) {
+    Posted.post(Thread.mailbox(GPUINSTR_BACKEND_CUDA),
+                {Correlation, true, Source});
+  }
+  /// The call failed or was captured, so no record is to be expected.
+  void forget(ThreadLog &Thread, uint32_t Correlation) {
+    Posted.post(Thread.mailbox(GPUINSTR_BACKEND_CUDA),
+                {Correlation, false, {}});
+  }
+
+  // These two are for one thread at a time.
+  /// Takes in what has been remembered so far.
+  void catchUp();
   std::optional<Issuer> match(uint32_t Correlation);
 
 private:
-  /// Zero bytes are an empty slot. Only the thread that issues an id and the
-  /// one that reads its record ever want the same slot.
-  struct Slot {
-    std::atomic<bool> Locked;
+  /// Zero bytes are an empty one.
+  struct Entry {
     uint32_t Correlation;
+    bool AwaitsRecord;
     Issuer Source;
   };
-  class SlotGuard;
-  struct Free {
-    void operator()(Slot *Memory) const;
-  };
+  void store(const Entry &New);
 
-  std::unique_ptr<Slot, Free> Ring;
+  Mailboxes<Entry> Posted;
+  Entry *Ring;
   /// Entries that the ring came round to while their work was still running.
-  std::mutex Lock;
-  std::unordered_map<uint32_t, Issuer> Overtaken;
+  std::unordered_map<uint32_t, Entry> Overtaken;
   std::deque<uint32_t> OvertakenOrder;
 };
 

@@ -19,6 +19,7 @@
   F(GetGraphNodeId)                                                            \
   F(ActivityRegisterTimestampCallback)                                         \
   F(ActivityRegisterCallbacks)                                                 \
+  F(ActivitySetAttribute)                                                      \
   F(ActivityEnable)                                                            \
   F(ActivityFlushAll)                                                          \
   F(ActivityGetNextRecord)                                                     \

@@ -42,14 +42,14 @@ TracedFunction allocation() {
             static_cast<const Parameters *>(Given)->dptr)
       Probe.address = *Result;
   };
-  return {GPUINSTR_KIND_ALLOC, Before, After, false, true, {}};
+  return {GPUINSTR_KIND_ALLOC, Before, After, 0, true, {}};
 }
 
 template <typename Parameters> TracedFunction release() {
   const Describer Before = [](const void *Given, gpuinstr_probe &Probe) {
     Probe.address = static_cast<const Parameters *>(Given)->dptr;
   };
-  return {GPUINSTR_KIND_FREE, Before, nothing, false, true, {}};
+  return {GPUINSTR_KIND_FREE, Before, nothing, 0, true, {}};
 }
 
 /// By the full name: cuMemAlloc without _v2 has other parameters.
@@ -126,17 +126,18 @@ std::optional<TracedFunction> classifyFunction(std::string_view Name,
       splitApiName(IsRuntime ? Name.substr(0, Name.rfind("_v")) : Name);
   const gpuinstr_kind Kind = kindOf(Api.Base);
   std::optional<TracedFunction> Function = memoryFunction(Name);
+  unsigned Flags = Api.PerThreadStream ? GPUINSTR_PER_THREAD_STREAM : 0;
+  if (Kind == GPUINSTR_KIND_GRAPH)
+    Flags |= GPUINSTR_LAUNCHES_GRAPH;
   if (Kind != GPUINSTR_KIND_OTHER)
-    Function = {Kind,    streamReader(Api.Base, Kind),
-                nothing, Api.PerThreadStream,
-                true,    {}};
+    Function = {Kind, streamReader(Api.Base, Kind), nothing, Flags, true, {}};
   // Names with underscores are what nvcc's own code calls.
   if (!Function && All && startsWith(Name, "cu")) {
     const bool ReturnsStatus = !startsWith(Name, "cudaGetError") &&
                                !startsWith(Name, "cudaCreateChannelDesc") &&
                                !startsWith(Name, "cudaGetLastError") &&
                                !startsWith(Name, "cudaPeekAtLastError");
-    Function = {Kind, nothing, nothing, false, ReturnsStatus, {}};
+    Function = {Kind, nothing, nothing, 0, ReturnsStatus, {}};
   }
   if (Function) {
     const std::string Fields = site::field(site::Tag::Api, Api.Base);

@@ -18,7 +18,8 @@ struct TracedFunction {
   Describer Describe;
   /// After a successful call.
   Describer DescribeResult;
-  bool ZeroIsPerThread;
+  /// The probe's, to begin with.
+  unsigned Flags;
   bool ReturnsStatus;
   /// A site with a name and no line.
   std::string Site;

@@ -1,0 +1,20 @@
+// The launches that a recording does not show to have finished.
+#ifndef GPUINSTR_ANALYZER_MODEL_UNFINISHED_H
+#define GPUINSTR_ANALYZER_MODEL_UNFINISHED_H
+
+#include "model/Recording.h"
+
+namespace gpuinstr {
+
+struct UnfinishedLaunches {
+  uint64_t Count = 0;
+  /// When the oldest was made, or earlier; on the recording's clock.
+  uint64_t OldestNs = UINT64_MAX;
+};
+
+/// By operation. Empty for a process that ended well: it need not have waited.
+ById<UnfinishedLaunches> findUnfinished(const Recording &Source);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,73 @@
+#include "views/LaunchTables.h"
+
+#include "views/Text.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
+
+namespace gpuinstr {
+namespace {
+
+std::string millisecondsText(int64_t Ns) {
+  std::string Text;
+  llvm::raw_string_ostream(Text)
+      << llvm::format("%.3f", static_cast<double>(Ns) / 1e6);
+  return Text;
+}
+
+std::string streamText(const Subject &Of) {
+  return Of.OnStream ? countText(Of.OnStream->Id) : NoValue;
+}
+
+TableRow rowOf(const Subject &Of, std::vector<std::string> Figures,
+               const Labels &Words) {
+  return {std::move(Figures), Words.place(Of), Labels::what(Of),
+          Of.Kind == GPUINSTR_KIND_KERNEL};
+}
+
+} // namespace
+
+/// Where OpenCL chose the work-groups, the global size is all that is known.
+std::vector<std::string> shapeFigures(const Shape &Launch) {
+  return {Launch.Grid || !Launch.GlobalSize
+              ? extentText(Launch.Grid)
+              : extentText(Launch.GlobalSize) + " items",
+          extentText(Launch.Block), countText(Launch.Registers),
+          bytesText(Launch.SharedBytes)};
+}
+
+void printTimeline(const std::vector<TimedWork> &Timeline, const Labels &Words,
+                   llvm::raw_ostream &Out) {
+  if (Timeline.empty())
+    return;
+  Out << "\nGPU operations in order\n";
+  printTable(Out, Timeline.size() + 1, [&](size_t Index) -> TableRow {
+    if (Index == 0)
+      return {{"start (ms)", "time", "stream", "grid", "block", "regs",
+               "shared", "bytes"},
+              "line",
+              "what"};
+    const TimedWork &Next = Timeline[Index - 1];
+    std::vector<std::string> Figures = {millisecondsText(Next.StartNs),
+                                        durationText(Next.DurationNs),
+                                        streamText(*Next.Of)};
+    llvm::append_range(Figures, shapeFigures(Shape::from(*Next.Launch)));
+    Figures.push_back(Next.Bytes ? bytesText(Next.Bytes) : NoValue);
+    return rowOf(*Next.Of, std::move(Figures), Words);
+  });
+}
+
+std::vector<TableRow> suspectTable(const Profile &Run, const Labels &Words) {
+  std::vector<TableRow> Rows = {
+      {{"oldest (ms)", "launches", "process", "stream"}, "line", "what"}};
+  for (const auto &[Of, Launches, OldestNs] : Run.Suspects)
+    Rows.push_back(rowOf(
+        Of,
+        {millisecondsText(static_cast<int64_t>(OldestNs)), countText(Launches),
+         Run.Processes.size() > 1 ? std::to_string(Of.In->Pid) : NoValue,
+         streamText(Of)},
+        Words));
+  return Rows;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,99 @@
+#ifndef GPUINSTR_RUNTIME_CORE_CALL_H
+#define GPUINSTR_RUNTIME_CORE_CALL_H
+
+#include "core/Pending.h"
+#include "core/SamplePlan.h"
+#include "core/WorkLog.h"
+#include "gpuinstr/probe.h"
+
+namespace gpuinstr {
+
+/// What one thread keeps about one operation.
+struct Counter {
+  Counter(format::CallTotalsRecord &Totals, uint32_t RandomPhase)
+      : Totals(Totals), Samples(RandomPhase) {}
+
+  format::CallTotalsRecord &Totals;
+  PendingLaunches Pending;
+  SamplePlan Samples;
+};
+
+struct Placement {
+  format::StreamRecord *Stream;
+  format::DeviceRecord *Device;
+};
+
+/// A call that has begun and not yet ended.
+struct Call {
+  gpuinstr_probe *Probe = nullptr;
+  /// Where on the stack it began.
+  uintptr_t StackMark = 0;
+  /// Copies, for callbacks: a call left by longjmp has no probe any more.
+  unsigned Kind = 0;
+  unsigned Flags = 0;
+
+  // Set by the back end before the call is counted.
+  format::StreamRecord *Stream = nullptr;
+  format::DeviceRecord *Device = nullptr;
+  uint32_t Name = 0;
+
+  uint32_t Range = 0;
+  CallId Id;
+  Counter *Counted = nullptr;
+  /// The calls that its device time, and its host time, stand for: 1, except in
+  /// light mode, where most calls are not timed and have 0.
+  uint32_t Weight = 0;
+  uint32_t HostWeight = 0;
+  uint64_t StartNs = 0;
+  uint64_t EndNs = 0;
+  /// Recording is stopped, or the site is excluded. So is the call's work.
+  bool Ignored = false;
+  bool Excluded = false;
+  bool IsPending = false;
+  /// The first of a run of pending launches: the back end gives its context.
+  bool NeedsContext = false;
+  /// It added a node to a graph instead of running.
+  bool Captured = false;
+
+  // For the back end's use between the call's beginning and its end.
+  uint32_t VendorId = 0;
+  uint64_t Ticket = 0;
+  void *BackendState = nullptr;
+  void *BackendArgument = nullptr;
+
+  uint32_t streamId() const { return Stream ? Stream->Id : 0; }
+};
+
+/// Whether a successful call should be followed by finished work.
+inline bool expectsWork(const gpuinstr_probe &Probe) {
+  return !(Probe.flags & GPUINSTR_NEVER_TIMED) &&
+         (Probe.kind == GPUINSTR_KIND_KERNEL ||
+          Probe.kind == GPUINSTR_KIND_COPY ||
+          Probe.kind == GPUINSTR_KIND_MEMSET);
+}
+
+inline bool returnsAtOnce(const gpuinstr_probe &Probe) {
+  return expectsWork(Probe) && !(Probe.flags & GPUINSTR_BLOCKS);
+}
+
+/// A copy within the host's memory never reaches the device.
+inline bool isWithoutWork(const gpuinstr_probe &Probe) {
+  return ((Probe.flags & GPUINSTR_HAS_BYTES) && Probe.bytes == 0) ||
+         Probe.direction == GPUINSTR_DIRECTION_HTOH;
+}
+
+/// Describes the call's work, but for its times and shape.
+inline Work workOf(const Call &Open) {
+  Work Result;
+  Result.Call = Open.Id;
+  Result.Kind = static_cast<uint16_t>(Open.Kind);
+  Result.Stream = Open.streamId();
+  Result.Device = Open.Device;
+  Result.Bytes = Open.Probe->bytes;
+  Result.Weight = Open.Weight;
+  return Result;
+}
+
+} // namespace gpuinstr
+
+#endif

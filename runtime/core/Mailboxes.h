@@ -1,0 +1,94 @@
+// Hands items from the program's threads to whoever collects them. Posting
+// takes no lock, and allocates only when a box holds more than it ever has.
+#ifndef GPUINSTR_RUNTIME_CORE_MAILBOXES_H
+#define GPUINSTR_RUNTIME_CORE_MAILBOXES_H
+
+#include "core/HotPath.h"
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace gpuinstr {
+
+/// Never freed, like the threads' slots that own the boxes.
+template <typename Item> class Mailboxes {
+public:
+  /// Own is the calling thread's box, and starts as null.
+  void post(void *&Own, const Item &Posted) {
+    if (!Own)
+      Own = add();
+    static_cast<Box *>(Own)->post(Posted);
+  }
+
+  /// Each thread's items come in their order. One caller at a time.
+  template <typename Action> void drain(Action Take) {
+    for (Box *Next = Newest.load(std::memory_order_acquire); Next;
+         Next = Next->Older)
+      Next->drain(Take);
+  }
+
+private:
+  static constexpr size_t BlockSize = 64;
+  static constexpr size_t CacheLine = 64;
+
+  struct Block {
+    std::array<Item, BlockSize> Items;
+    Block *Next = this;
+  };
+
+  /// A ring of blocks, into which the poster links another when it is full.
+  class Box {
+  public:
+    void post(const Item &Posted) {
+      const uint64_t Count = Written.load(std::memory_order_relaxed);
+      if (Count % BlockSize == 0 && Count)
+        nextBlock();
+      Item &Place = Writing->Items[Count % BlockSize];
+      Place = Posted;
+      // The collector's core has the next place; fetch it back in good time.
+      __builtin_prefetch(reinterpret_cast<char *>(&Place + 1) + CacheLine, 1);
+      Written.store(Count + 1, std::memory_order_release);
+    }
+
+    template <typename Action> void drain(Action &Take) {
+      Block *From = Reading.load(std::memory_order_relaxed);
+      for (const uint64_t End = Written.load(std::memory_order_acquire);
+           Read < End;) {
+        if (Read % BlockSize == 0 && Read)
+          Reading.store(From = From->Next, std::memory_order_release);
+        Take(From->Items[Read++ % BlockSize]);
+      }
+    }
+
+    Box *Older = nullptr;
+
+  private:
+    GPUINSTR_SLOW_PATH void nextBlock() {
+      if (Writing->Next == Reading.load(std::memory_order_acquire))
+        Writing->Next = new Block{{}, Writing->Next};
+      Writing = Writing->Next;
+    }
+
+    Block First;
+    alignas(CacheLine) Block *Writing = &First;
+    std::atomic<uint64_t> Written{0};
+    alignas(CacheLine) std::atomic<Block *> Reading{&First};
+    uint64_t Read = 0;
+  };
+
+  GPUINSTR_SLOW_PATH Box *add() {
+    auto *New = new Box;
+    New->Older = Newest.load();
+    while (!Newest.compare_exchange_weak(New->Older, New)) {
+    }
+    return New;
+  }
+
+  std::atomic<Box *> Newest{nullptr};
+};
+
+} // namespace gpuinstr
+
+#endif

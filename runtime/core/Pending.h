@@ -1,0 +1,101 @@
+// Keeps, in the recording, which launches are not known to have finished.
+//
+// A wait draws a ticket before it begins, and if it succeeds leaves the ticket
+// with its stream or context. A launch notes the latest ticket as it returns.
+// So a launch has finished if its stream or context holds a later ticket.
+#ifndef GPUINSTR_RUNTIME_CORE_PENDING_H
+#define GPUINSTR_RUNTIME_CORE_PENDING_H
+
+#include "core/RecordingFile.h"
+
+namespace gpuinstr {
+
+class Tickets {
+public:
+  explicit Tickets(format::FileHeader &Header) : Header(Header) {}
+
+  uint64_t draw() { return Latest.fetch_add(1) + 1; }
+  uint64_t latest() const { return Latest.load(std::memory_order_acquire); }
+
+  void leave(uint64_t Ticket, format::StreamRecord *With) const {
+    // A wait for one of the streams that share a record says nothing of the
+    // rest.
+    if (With &&
+        With->Role != static_cast<uint32_t>(format::StreamRole::Overflow))
+      raise(With->FinishedTicket, Ticket);
+  }
+  void leave(uint64_t Ticket, format::ContextRecord *With) const {
+    if (With)
+      raise(With->FinishedTicket, Ticket);
+  }
+
+  /// From now on the pending launches stay as they are, for one is to blame.
+  void failDevice(int64_t Status) {
+    int64_t None = 0;
+    replace(Header.DeviceError, None, Status);
+  }
+  bool deviceFailed() const { return current(Header.DeviceError) != 0; }
+
+private:
+  void raise(uint64_t &Finished, uint64_t Ticket) const {
+    for (uint64_t Old = current(Finished);
+         Old < Ticket && !deviceFailed() && !replace(Finished, Old, Ticket);) {
+    }
+  }
+
+  format::FileHeader &Header;
+  std::atomic<uint64_t> Latest{0};
+};
+
+/// One thread's launches of one operation, since they last were all finished.
+class PendingLaunches {
+public:
+  /// Null for an operation that is no launch.
+  format::PendingRecord *Record = nullptr;
+
+  /// Before the call. True for the first of a run, which lacks time and
+  /// context.
+  bool add(const format::StreamRecord *On, uint64_t LatestNs) {
+    const bool IsFirst = !Record->Count || hasFinished();
+    if (IsFirst || On != Stream) {
+      Stream = IsFirst ? On : nullptr;
+      Record->Stream = Stream ? Stream->Id : 0;
+    }
+    if (IsFirst)
+      Record->Count = 0;
+    Record->Newest[Record->Count % Record->Newest.size()] = {LatestNs,
+                                                             UINT64_MAX};
+    publish(Record->Count, Record->Count + 1);
+    return IsFirst;
+  }
+
+  void setStart(uint64_t Ns) {
+    newest().StartNs = Ns;
+    if (Record->Count == 1)
+      Record->OldestNs = Ns;
+  }
+  void setContext(const format::ContextRecord *In) {
+    Context = In;
+    Record->Context = In ? In->Id : 0;
+  }
+
+  void issued(uint64_t LatestTicket) { newest().Ticket = LatestTicket; }
+  /// The call failed, or was captured.
+  void withdraw() { Record->Count -= Record->Count != 0; }
+
+private:
+  format::PendingLaunch &newest() const {
+    return Record->Newest[(Record->Count - 1) % Record->Newest.size()];
+  }
+  bool hasFinished() const {
+    return (Stream && current(Stream->FinishedTicket) > newest().Ticket) ||
+           (Context && current(Context->FinishedTicket) > newest().Ticket);
+  }
+
+  const format::StreamRecord *Stream = nullptr;
+  const format::ContextRecord *Context = nullptr;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,68 @@
+// Which of one thread's calls of one operation are timed in light mode.
+//
+// The calls are cut into stretches, and one call in each stands for them all.
+// Its place moves on by the golden ratio from stretch to stretch, so that every
+// phase of a periodic workload gets its share, more evenly than by chance.
+#ifndef GPUINSTR_RUNTIME_CORE_SAMPLEPLAN_H
+#define GPUINSTR_RUNTIME_CORE_SAMPLEPLAN_H
+
+#include "core/HotPath.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+namespace gpuinstr {
+
+class SamplePlan {
+public:
+  explicit SamplePlan(uint32_t RandomPhase) : Phase(RandomPhase) {}
+
+  /// How many calls this one stands for; 0 if it is not to be timed.
+  uint32_t next() { return --Countdown ? 0 : endStretch(); }
+
+  /// Takes a sample's duration, on any thread.
+  void observe(uint64_t Ns) {
+    constexpr int64_t Memory = 256;
+    const int64_t Count = std::min(Observed.load() + 1, Memory);
+    Observed = Count;
+    MeanNs += (static_cast<int64_t>(Ns) - MeanNs) / Count;
+  }
+
+private:
+  GPUINSTR_SLOW_PATH uint32_t endStretch() {
+    constexpr uint32_t GoldenRatio = 0x9e3779b9;
+    const uint32_t Weight = Stretch;
+    const uint32_t Rest = Stretch - Place;
+    Calls += Stretch;
+    Stretch = nextStretch();
+    Phase += GoldenRatio;
+    Place = static_cast<uint32_t>(uint64_t{Phase} * Stretch >> 32);
+    Countdown = Rest + Place;
+    return Weight;
+  }
+
+  /// A power of two. A sample costs about 5 us, which is 0.3% of the work that
+  /// it stands for at the most; short runs are sampled more densely.
+  uint32_t nextStretch() const {
+    constexpr uint64_t WorkPerSampleNs = 3'000'000;
+    constexpr uint64_t SamplesPerDoubling = 32;
+    constexpr uint64_t Longest = 1024;
+    const uint64_t Wanted =
+        std::min({Longest, 1 + Calls / SamplesPerDoubling,
+                  1 + WorkPerSampleNs / std::max<uint64_t>(MeanNs.load(), 1)});
+    return uint32_t{1} << (63 - __builtin_clzll(Wanted));
+  }
+
+  uint32_t Countdown = 1;
+  uint32_t Stretch = 1;
+  uint32_t Place = 0;
+  uint32_t Phase;
+  uint64_t Calls = 0;
+  std::atomic<int64_t> MeanNs{0};
+  std::atomic<int64_t> Observed{0};
+};
+
+} // namespace gpuinstr
+
+#endif
