@@ -36,6 +36,14 @@ def build(source: Path) -> tuple[str, str]:
     return plain, wrapped
 
 
+def build_bare_cupti() -> dict[str, str]:
+    """Returns the variable that puts it into a plain program."""
+    library = f"{Path.cwd()}/bare_cupti.so"
+    options = ["-O2", "-shared", "-Xcompiler", "-fPIC", "-lcupti", "-o", library]
+    subprocess.check_call(["nvcc", str(HERE / "bare_cupti.cu"), *options])
+    return {"CUDA_INJECTION64_PATH": library}
+
+
 class Cost(NamedTuple):
     cpu_seconds: float
     wall_seconds: float

@@ -12,7 +12,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
-from programs import HERE, build, measure, workspace
+from programs import HERE, build, build_bare_cupti, measure, workspace
 from workers import Variant, print_rounds, take_turns
 
 MODES = ("trace", "profile", "light", "off")
@@ -26,9 +26,10 @@ def in_each_mode(wrapped: str, arguments: list[str]) -> list[Variant]:
 def cuda(options: argparse.Namespace) -> None:
     plain, wrapped = build(HERE / "launches.cu")
     variants = [Variant("plain", plain), *in_each_mode(wrapped, [])]
+    variants.append(Variant("cupti", plain, build_bare_cupti()))
     variants.append(Variant("nsys", plain, {}, [options.nsys, *NSYS_OPTIONS]))
     # Differences of a per cent take many rounds to see.
-    rounds = {"empty": 30, "default": 12, "10us": 3, "graph": 6, "copy": 4, "threads": 4}
+    rounds = {"empty": 12, "default": 6, "10us": 2, "graph": 3, "copy": 2, "threads": 2}
     print_rounds(take_turns(variants, rounds, options.copies), "nsys")
 
 
@@ -56,10 +57,10 @@ def totals(program: str, mode: str) -> dict[str, int]:
     }
 
 
-def estimates(options: argparse.Namespace) -> None:
+def estimates(_options: argparse.Namespace) -> None:
     wrapped = build(HERE / "estimates.cu")[1]
     exact = totals(wrapped, "profile")
-    runs = [totals(wrapped, "light") for _ in range(options.copies)]
+    runs = [totals(wrapped, "light") for _ in range(3)]
     print(f"{'line':32}{'exact ms':>10}  error of light mode's total, in each run")
     for line, total in sorted(exact.items()):
         errors = "".join(f"{run[line] / total - 1:+8.1%}" for run in runs)
@@ -91,7 +92,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--nsys", default="nsys")
     parser.add_argument("--platform", default="NVIDIA")
-    parser.add_argument("--copies", type=int, default=4)
+    parser.add_argument("--copies", type=int, default=6)
     parser.add_argument("--short", type=Path, default=HERE / "../examples/heat.cu")
     options = parser.parse_intermixed_args()
     options.short = options.short.resolve()

@@ -8,22 +8,22 @@ import os
 import subprocess
 import sys
 
-from programs import HERE, build, folder_bytes, measure, workspace
+from programs import HERE, build, build_bare_cupti, folder_bytes, measure, workspace
 
 
-def run(program: str, launches: int, mode: str) -> None:
-    settings = {**os.environ, "GPUINSTR_MODE": mode, "GPUINSTR_OUTPUT": mode}
+def run(title: str, program: str, launches: int, variables: dict[str, str]) -> None:
+    settings = {**os.environ, "GPUINSTR_QUIET": "1", **variables}
     output = subprocess.check_output([program, str(launches)], env=settings, text=True)
     ran, host, device = zip(*(line.split() for line in output.splitlines()))
-    print(f"{mode}: the GPU counted {ran[-1]} launches")
+    print(f"{title}: the GPU counted {ran[-1]} launches")
     print("  host MiB after each tenth:  ", *host)
     print("  device MiB after each tenth:", *device, flush=True)
 
 
 def main(launches: int) -> None:
-    wrapped = build(HERE / "soak.cu")[1]
-    run(wrapped, launches // 30, "off")
-    run(wrapped, launches, "trace")
+    plain, wrapped = build(HERE / "soak.cu")
+    run("CUPTI alone", plain, launches // 10, build_bare_cupti())
+    run("trace", wrapped, launches, {"GPUINSTR_OUTPUT": "trace"})
     command = ["gpuinstr", "report", "--format", "json", "trace"]
     cost = measure(command)
     report = json.loads(subprocess.check_output(command))

@@ -26,6 +26,7 @@ set(sources
   opencl/OpenCLBackend.cpp
   opencl/ProfilingFlag.cpp
   opencl/Queues.cpp
+  Probes.cpp
   ranges/Entry.cpp
   ranges/Nvtx.cpp
   ranges/Ranges.cpp)

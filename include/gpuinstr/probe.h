@@ -93,7 +93,9 @@ enum gpuinstr_flag {
    */
   GPUINSTR_POLLS = 1 << 20,
   /* The event in `object` will finish when the stream's work so far has. */
-  GPUINSTR_RECORDS_EVENT = 1 << 21
+  GPUINSTR_RECORDS_EVENT = 1 << 21,
+  GPUINSTR_BEGINS_CAPTURE = 1 << 22,
+  GPUINSTR_ENDS_CAPTURE = 1 << 23
 };
 
 /* One call. It lives in its wrapper's frame and starts zeroed. */

@@ -230,6 +230,9 @@ private:
     std::string Name;
     llvm::raw_string_ostream Stream(Name);
     Function.printQualifiedName(Stream, Policy);
+    // cudafe++ gives each anonymous namespace a name.
+    for (size_t At = 0; (At = Name.find("_GLOBAL__N_")) != std::string::npos;)
+      Name.erase(At, std::min(Name.find("::", At), Name.size()) + 2 - At);
     const std::string ResultType = Function.getReturnType().getAsString(Policy);
     const std::vector<std::string> Parameters = parametersOf(Function);
     const bool OnDevice = Function.hasAttr<CUDAGlobalAttr>() ||

@@ -10,11 +10,12 @@ constexpr llvm::StringLiteral ProbeHeader =
 #include "ProbeHeader.inc"
     ;
 
-/// Static inline, so that an unused one needs no library. Not inlined, so that
-/// its frame record holds the call's own address.
+/// Static inline, so that an unused one needs no library.
 constexpr llvm::StringLiteral Linkage =
-    "static __inline__ __attribute__((__noinline__, __unused__, "
+    "static __inline__ __attribute__((__unused__, "
     "__no_instrument_function__, __no_profile_instrument_function__)) ";
+/// For a function whose frame record is to hold the address of its call.
+constexpr llvm::StringLiteral OwnFrame = "__attribute__((__noinline__)) ";
 
 std::string toolkitLiteral(llvm::StringRef Toolkit) {
   llvm::SmallString<256> Real;
@@ -23,19 +24,21 @@ std::string toolkitLiteral(llvm::StringRef Toolkit) {
   return quoted(Real);
 }
 
-std::string parameterList(const Declaration &Function) {
+std::string parameterList(const Declaration &Function, bool WithDefaults) {
   std::vector<std::string> List;
   List.reserve(Function.Parameters.size());
   for (const Declaration::Parameter &Next : Function.Parameters)
-    List.push_back(Next.Declarator +
-                   (Next.Default.empty() ? "" : " = " + Next.Default));
+    List.push_back(Next.Declarator + (WithDefaults && !Next.Default.empty()
+                                          ? " = " + Next.Default
+                                          : ""));
   return llvm::join(List, ", ");
 }
 
-std::string callOf(llvm::StringRef Spelling, size_t Parameters) {
-  std::string Call = Spelling.str() + "(";
+std::string callOf(llvm::StringRef Spelling, size_t Parameters,
+                   llvm::StringRef First = {}) {
+  std::string Call = Spelling.str() + "(" + First.str();
   for (size_t I = 0; I < Parameters; ++I)
-    Call += (I ? ", a" : "a") + std::to_string(I);
+    Call += (I || !First.empty() ? ", a" : "a") + std::to_string(I);
   return Call + ")";
 }
 
@@ -53,10 +56,7 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
       << "  __attribute__((__unused__)) gpuinstr_u64 i;\n"
       << "  __attribute__((__unused__)) int e = 0;\n";
   if (Returns)
-    Out << "  " << Function.ResultType << " r;\n"
-        << "  if (gpuinstr_probes_off) return " << Call << ";\n";
-  else
-    Out << "  if (gpuinstr_probes_off) { " << Call << "; return; }\n";
+    Out << "  " << Function.ResultType << " r;\n";
   // In pieces: GCC clears more with a string instruction that is slow to start.
   Out << "  __builtin_memset(&p, 0, 64); __builtin_memset((char *)&p + 64, 0, "
          "64);\n"
@@ -82,6 +82,27 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
   return Body;
 }
 
+/// Two functions. The one called Name is small enough to be inlined, so that a
+/// probe costs one test when it is off; the other holds the probe. Both take
+/// `s`, of the type First, ahead of the function's parameters.
+std::string wrapperPair(llvm::StringRef Template, const std::string &Name,
+                        llvm::StringRef First, llvm::StringRef Spelling,
+                        const Declaration &Function, const std::string &Body) {
+  const size_t Count = Function.Parameters.size();
+  const auto Head = [&](const std::string &Called, bool WithDefaults) {
+    return Function.ResultType + " " + Called + "(" + First.str() + "s" +
+           (Count ? ", " : "") + parameterList(Function, WithDefaults) + ") ";
+  };
+  const std::string Start = Template.str() + Linkage.str();
+  // The attribute brings on the warning that the plain compile would give.
+  return Start + OwnFrame.str() + Head(Name + "_probed", false) + Body + Start +
+         (Function.Deprecated ? "__attribute__((__deprecated__)) " : "") +
+         Head(Name, true) + "{\n  " +
+         (Function.Returns == Declaration::Result::Nothing ? "" : "return ") +
+         "gpuinstr_probes_off ? " + callOf(Spelling, Count) + " : " +
+         callOf(Name + "_probed", Count, "s") + ";\n}\n";
+}
+
 } // namespace
 
 std::string wrapperName(llvm::StringRef Spelling) {
@@ -102,19 +123,15 @@ std::string prelude(const Language &Dialect) {
 std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
                        const Unit &Parsed) {
   const Api &Row = *Function.Row;
-  const std::string Parameters = parameterList(Function);
-  // The attribute brings on the warning that the plain compile would give.
-  const std::string Head =
-      Linkage.str() +
-      (Function.Deprecated ? "__attribute__((__deprecated__)) " : "") +
-      Function.ResultType + " " + wrapperName(Spelling) + "(";
   if (Row.isCorrectedQuery())
-    return Head + Parameters + ") {\n  return gpuinstr_opencl_query(" +
+    return Linkage.str() + Function.ResultType + " " + wrapperName(Spelling) +
+           "(" + parameterList(Function, true) +
+           ") {\n  return gpuinstr_opencl_query(" +
            Row.code(Api::Phase::Corrected, 0) + ", (void (*)(void))" +
            Spelling.str() + ", a0, a1, a2, a3, a4);\n}\n";
-  return Head + "const char *s" + (Parameters.empty() ? "" : ", ") +
-         Parameters + ") " +
-         probedBody(Spelling, Function, Parsed, "p.site = s;");
+  return wrapperPair("", wrapperName(Spelling), "const char *", Spelling,
+                     Function,
+                     probedBody(Spelling, Function, Parsed, "p.site = s;"));
 }
 
 std::string launchBracket(llvm::StringRef Toolkit) {
@@ -124,10 +141,12 @@ std::string launchBracket(llvm::StringRef Toolkit) {
   return R"(__asm__(".weak __gxx_personality_v0");
 struct __attribute__((__visibility__("hidden"))) __gpuinstr_launch {
   gpuinstr_u64 token;
-  __attribute__((__noinline__)) explicit __gpuinstr_launch(const char *s)
-      : token(gpuinstr_probes_off ? 0 :
-              gpuinstr_launch_open(s, __builtin_frame_address(0), )" +
-         toolkitLiteral(Toolkit) + R"()) {}
+  __attribute__((__noinline__)) static gpuinstr_u64 open(const char *s) {
+    return gpuinstr_launch_open(s, __builtin_frame_address(0), )" +
+         toolkitLiteral(Toolkit) + R"();
+  }
+  __attribute__((__always_inline__)) explicit __gpuinstr_launch(const char *s)
+      : token(gpuinstr_probes_off ? 0 : open(s)) {}
   static int peek() { return cudaPeekAtLastError(); }
   ~__gpuinstr_launch() { if (token) gpuinstr_launch_close(token, peek); }
 };
@@ -138,10 +157,10 @@ std::string stubWrapper(llvm::StringRef Spelling, const Unit &Parsed) {
   Declaration Launch = *Parsed.launchDeclaration();
   Launch.Parameters.front().Declarator = "Kernel a0";
   // CUDA 13's stubs pass a handle, which is null when there is no GPU.
-  return "template <class Kernel> " + Linkage.str() + Launch.ResultType + " " +
-         wrapperName("stub") + "(const volatile void *f, " +
-         parameterList(Launch) + ") " +
-         probedBody(Spelling, Launch, Parsed, "p.object = (gpuinstr_u64)f;");
+  return wrapperPair(
+      "template <class Kernel> ", wrapperName("stub"), "const volatile void *",
+      Spelling, Launch,
+      probedBody(Spelling, Launch, Parsed, "p.object = (gpuinstr_u64)s;"));
 }
 
 std::string registrationWrapper(llvm::StringRef Spelling) {

@@ -8,10 +8,48 @@
 
 namespace gpuinstr {
 
+/// Whether a successful call should be followed by finished work.
+inline bool expectsWork(const gpuinstr_probe &Probe) {
+  return !(Probe.flags & GPUINSTR_NEVER_TIMED) &&
+         (Probe.kind == GPUINSTR_KIND_KERNEL ||
+          Probe.kind == GPUINSTR_KIND_COPY ||
+          Probe.kind == GPUINSTR_KIND_MEMSET);
+}
+
+inline bool returnsAtOnce(const gpuinstr_probe &Probe) {
+  return expectsWork(Probe) && !(Probe.flags & GPUINSTR_BLOCKS);
+}
+
+/// A copy within the host's memory never reaches the device.
+inline bool isWithoutWork(const gpuinstr_probe &Probe) {
+  return ((Probe.flags & GPUINSTR_HAS_BYTES) && Probe.bytes == 0) ||
+         Probe.direction == GPUINSTR_DIRECTION_HTOH;
+}
+
 /// What one thread keeps about one operation.
 struct Counter {
   Counter(format::CallTotalsRecord &Totals, uint32_t RandomPhase)
       : Totals(Totals), Samples(RandomPhase) {}
+
+  /// Returns the bytes that the call has moved.
+  uint64_t addOutcome(const gpuinstr_probe &Probe, bool Captured,
+                      bool IsPending) {
+    const bool Ran = Probe.status == 0 && !Captured;
+    if (IsPending && Ran)
+      Pending.issued();
+    else if (IsPending)
+      Pending.withdraw();
+    if (Probe.status != 0) {
+      ++Totals.Failed;
+      Totals.LastError = Probe.status;
+    } else if (Captured) {
+      ++Totals.Captured;
+    } else {
+      Totals.Bytes += Probe.bytes;
+      Totals.WithoutWork += isWithoutWork(Probe) ? 1 : 0;
+    }
+    return Ran ? Probe.bytes : 0;
+  }
 
   format::CallTotalsRecord &Totals;
   PendingLaunches Pending;
@@ -63,24 +101,6 @@ struct Call {
 
   uint32_t streamId() const { return Stream ? Stream->Id : 0; }
 };
-
-/// Whether a successful call should be followed by finished work.
-inline bool expectsWork(const gpuinstr_probe &Probe) {
-  return !(Probe.flags & GPUINSTR_NEVER_TIMED) &&
-         (Probe.kind == GPUINSTR_KIND_KERNEL ||
-          Probe.kind == GPUINSTR_KIND_COPY ||
-          Probe.kind == GPUINSTR_KIND_MEMSET);
-}
-
-inline bool returnsAtOnce(const gpuinstr_probe &Probe) {
-  return expectsWork(Probe) && !(Probe.flags & GPUINSTR_BLOCKS);
-}
-
-/// A copy within the host's memory never reaches the device.
-inline bool isWithoutWork(const gpuinstr_probe &Probe) {
-  return ((Probe.flags & GPUINSTR_HAS_BYTES) && Probe.bytes == 0) ||
-         Probe.direction == GPUINSTR_DIRECTION_HTOH;
-}
 
 /// Describes the call's work, but for its times and shape.
 inline Work workOf(const Call &Open) {

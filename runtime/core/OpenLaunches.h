@@ -25,10 +25,8 @@ class OpenLaunches {
 public:
   uint64_t open(const char *Site, const os::FrameRecord &Origin) {
     // Room is made at the expense of the oldest, which longjmp may have left.
-    if (Count == Stack.size()) {
-      std::move(Stack.begin() + 1, Stack.end(), Stack.begin());
-      --Count;
-    }
+    if (Count == Stack.size())
+      dropOldest();
     // Word by word: a wide read of the frame, just pushed, would stall.
     OpenLaunch &New = Stack[Count++];
     New.Origin.Caller = Origin.Caller;
@@ -60,9 +58,14 @@ public:
   }
 
 private:
-  std::array<OpenLaunch, 32> Stack;
+  GPUINSTR_SLOW_PATH void dropOldest() {
+    std::move(Stack.begin() + 1, Stack.end(), Stack.begin());
+    --Count;
+  }
+
   size_t Count = 0;
   uint64_t LastToken = 0;
+  std::array<OpenLaunch, 32> Stack;
 };
 
 } // namespace gpuinstr

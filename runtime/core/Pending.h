@@ -7,6 +7,7 @@
 #define GPUINSTR_RUNTIME_CORE_PENDING_H
 
 #include "core/RecordingFile.h"
+#include "core/Shortcuts.h"
 
 namespace gpuinstr {
 
@@ -14,8 +15,8 @@ class Tickets {
 public:
   explicit Tickets(format::FileHeader &Header) : Header(Header) {}
 
-  uint64_t draw() { return Latest.fetch_add(1) + 1; }
-  uint64_t latest() const { return Latest.load(std::memory_order_acquire); }
+  static uint64_t draw() { return Latest.fetch_add(1) + 1; }
+  static uint64_t latest() { return Latest.load(std::memory_order_acquire); }
 
   void leave(uint64_t Ticket, format::StreamRecord *With) const {
     // A wait for one of the streams that share a record says nothing of the
@@ -32,7 +33,8 @@ public:
   /// From now on the pending launches stay as they are, for one is to blame.
   void failDevice(int64_t Status) {
     int64_t None = 0;
-    replace(Header.DeviceError, None, Status);
+    if (replace(Header.DeviceError, None, Status))
+      Shortcuts::forgetAll();
   }
   bool deviceFailed() const { return current(Header.DeviceError) != 0; }
 
@@ -44,7 +46,7 @@ private:
   }
 
   format::FileHeader &Header;
-  std::atomic<uint64_t> Latest{0};
+  alignas(64) static inline std::atomic<uint64_t> Latest{0};
 };
 
 /// One thread's launches of one operation, since they last were all finished.
@@ -53,11 +55,12 @@ public:
   /// Null for an operation that is no launch.
   format::PendingRecord *Record = nullptr;
 
-  /// Before the call. True for the first of a run, which lacks time and
-  /// context.
-  bool add(const format::StreamRecord *On, uint64_t LatestNs) {
-    const bool IsFirst = !Record->Count || hasFinished();
-    if (IsFirst || On != Stream) {
+  /// Whether the next launch is the first of a new run.
+  bool allFinished() const { return !Record->Count || hasFinished(); }
+
+  /// Before the call. The first of a run has yet to get its time and context.
+  void add(bool IsFirst, const format::StreamRecord *On, uint64_t LatestNs) {
+    if (IsFirst || (Stream && On != Stream)) {
       Stream = IsFirst ? On : nullptr;
       Record->Stream = Stream ? Stream->Id : 0;
     }
@@ -66,7 +69,6 @@ public:
     Record->Newest[Record->Count % Record->Newest.size()] = {LatestNs,
                                                              UINT64_MAX};
     publish(Record->Count, Record->Count + 1);
-    return IsFirst;
   }
 
   void setStart(uint64_t Ns) {
@@ -79,7 +81,7 @@ public:
     Record->Context = In ? In->Id : 0;
   }
 
-  void issued(uint64_t LatestTicket) { newest().Ticket = LatestTicket; }
+  void issued() { newest().Ticket = Tickets::latest(); }
   /// The call failed, or was captured.
   void withdraw() { Record->Count -= Record->Count != 0; }
 

@@ -49,7 +49,10 @@ public:
   Tickets &tickets() { return Waits; }
   StartedRanges &startedRanges() { return Ranges; }
 
-  void setRecording(bool On) { Recording = On; }
+  void setRecording(bool On) {
+    Recording = On;
+    Shortcuts::forgetAll();
+  }
   /// A copy that lasts as long as the process; the same one for equal texts.
   const char *keepText(const std::string &Text) {
     const std::lock_guard Guard(Lock);

@@ -21,6 +21,8 @@ public:
   /// How many calls this one stands for; 0 if it is not to be timed.
   uint32_t next() { return --Countdown ? 0 : endStretch(); }
 
+  bool isDue() const { return Countdown == 1; }
+
   /// Takes a sample's duration, on any thread.
   void observe(uint64_t Ns) {
     constexpr int64_t Memory = 256;
@@ -42,15 +44,17 @@ private:
     return Weight;
   }
 
-  /// A power of two. A sample costs about 5 us, which is 0.3% of the work that
-  /// it stands for at the most; short runs are sampled more densely.
+  /// A power of two. A sample costs about 4 us, so it stands for at least a
+  /// hundred times that much work, but for an operation's first calls. As the
+  /// samples add up they thin out further.
   uint32_t nextStretch() const {
-    constexpr uint64_t WorkPerSampleNs = 3'000'000;
-    constexpr uint64_t SamplesPerDoubling = 32;
-    constexpr uint64_t Longest = 1024;
-    const uint64_t Wanted =
-        std::min({Longest, 1 + Calls / SamplesPerDoubling,
-                  1 + WorkPerSampleNs / std::max<uint64_t>(MeanNs.load(), 1)});
+    constexpr uint64_t LeastWorkNs = 800'000;
+    constexpr uint64_t MostWorkNs = 4'000'000;
+    constexpr uint64_t Longest = 2048;
+    const uint64_t Mean = std::max<uint64_t>(MeanNs.load(), 1);
+    const uint64_t ByCost =
+        std::clamp(Calls / 256, LeastWorkNs / Mean, MostWorkNs / Mean);
+    const uint64_t Wanted = 1 + std::min({Longest, Calls / 32, ByCost});
     return uint32_t{1} << (63 - __builtin_clzll(Wanted));
   }
 

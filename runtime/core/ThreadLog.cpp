@@ -33,19 +33,21 @@ format::OperationRecord operationOf(const Call &Open, bool IsLight) {
   return Operation;
 }
 
-/// Of all that operationOf reads, and of the site and path.
-uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
+template <typename... Words>
+uint64_t hashOf(const char *Site, const CallPath &Path, Words... Facts) {
   std::array<uint64_t, 2> SiteId{};
   static_assert(sizeof SiteId == site::IdLength);
   std::memcpy(SiteId.data(), Site, sizeof SiteId);
-  uint64_t Hash = Path.Hash;
-  for (const uint64_t Word :
-       {SiteId[0], SiteId[1], uint64_t{Open.Name}, uint64_t{Open.Range},
-        uint64_t{Open.Flags} << 4 | Open.Kind,
-        reinterpret_cast<uint64_t>(Open.Stream),
-        reinterpret_cast<uint64_t>(Open.Device)})
-    Hash = chainHash(Hash, Word);
+  uint64_t Hash = chainHash(chainHash(Path.Hash, SiteId[0]), SiteId[1]);
+  ((Hash = chainHash(Hash, Facts)), ...);
   return Hash ^ Hash >> 32;
+}
+
+/// Of all that operationOf reads, and of the site and path.
+uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
+  return hashOf(Site, Path, Open.Name, Open.Range, Open.Kind, Open.Flags,
+                reinterpret_cast<uintptr_t>(Open.Stream),
+                reinterpret_cast<uintptr_t>(Open.Device));
 }
 
 void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns,
@@ -104,10 +106,57 @@ void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
   Open.Weight = IsLight && expectsWork(Probe) ? Own.Samples.next() : 1;
   // Reading the clock twice would be half the cost of a launch's probe.
   Open.HostWeight = Open.Flags & GPUINSTR_BLOCKS ? 1 : Open.Weight;
-  Open.IsPending = Own.Pending.Record && !Shared.Waits.deviceFailed();
+  if (Own.Pending.Record && !Shared.Waits.deviceFailed())
+    addPending(Open);
+}
+
+void ThreadLog::addPending(Call &Open) {
+  PendingLaunches &Pending = Open.Counted->Pending;
+  Open.IsPending = true;
+  Open.NeedsContext = Pending.allFinished();
   // A nanosecond on keeps launches in order where the clock is not read.
-  if (Open.IsPending)
-    Open.NeedsContext = Own.Pending.add(Open.Stream, ++Slot.LastActiveNs);
+  Pending.add(Open.NeedsContext, Open.Stream, ++Slot.LastActiveNs);
+}
+
+uint64_t ThreadLog::shortcutKey(const gpuinstr_probe &Probe, const char *Site,
+                                const CallPath &Path) {
+  // The site gives the kind.
+  return hashOf(Site, Path, Probe.object, Probe.stream, Probe.direction,
+                Probe.flags, Ranges.current());
+}
+
+bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
+  if (!IsLight) {
+    repeatTimed(Probe, Known);
+    return true;
+  }
+  Counter &Own = *Known.Counted;
+  if (Own.Samples.isDue() || (Own.Pending.Record && Own.Pending.allFinished()))
+    return false;
+  Own.Samples.next();
+  ++Own.Totals.Calls;
+  if (Own.Pending.Record)
+    Own.Pending.add(false, Known.Stream, ++Slot.LastActiveNs);
+  Probe.token = reinterpret_cast<uintptr_t>(&Own);
+  return true;
+}
+
+GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
+                                              const Shortcut &Known) {
+  Call *Open = open(Probe);
+  if (!Open)
+    return;
+  Open->Stream = Known.Stream;
+  Open->Device = Known.Device;
+  Open->Name = Known.Name;
+  Open->Range = Known.Range;
+  Open->Counted = Known.Counted;
+  Open->Id = {Known.Counted->Totals.Operation, Slot.Id, ++LastSequence};
+  Open->Weight = Open->HostWeight = 1;
+  ++Known.Counted->Totals.Calls;
+  if (Known.Counted->Pending.Record)
+    addPending(*Open);
+  startClock(*Open);
 }
 
 void ThreadLog::startClock(Call &Open) {
@@ -169,26 +218,13 @@ void ThreadLog::close(Call &Open) {
   if (!Open.Counted || Open.Ignored)
     return;
   const gpuinstr_probe &Probe = *Open.Probe;
-  format::CallTotalsRecord &Totals = Open.Counted->Totals;
-  uint64_t Bytes = 0;
-  if (Probe.status != 0) {
-    ++Totals.Failed;
-    Totals.LastError = Probe.status;
-  } else if (Open.Captured || (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE)) {
-    ++Totals.Captured;
-  } else {
-    Bytes = Probe.bytes;
-    Totals.Bytes += Bytes;
-    Totals.WithoutWork += isWithoutWork(Probe) ? 1 : 0;
-  }
-  if (Open.IsPending && (Probe.status != 0 || Open.Captured))
-    Open.Counted->Pending.withdraw();
-  else if (Open.IsPending)
-    Open.Counted->Pending.issued(Shared.Waits.latest());
+  const uint64_t Bytes = Open.Counted->addOutcome(
+      Probe, Open.Captured || (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE),
+      Open.IsPending);
   if (!Open.HostWeight)
     return;
   const uint64_t Ns = Open.EndNs - Open.StartNs;
-  addHostTime(Totals, Ns, Open.HostWeight);
+  addHostTime(Open.Counted->Totals, Ns, Open.HostWeight);
   Slot.LastActiveNs = Open.EndNs;
   const bool MovesOwnership =
       Probe.kind == GPUINSTR_KIND_ALLOC || Probe.kind == GPUINSTR_KIND_FREE;

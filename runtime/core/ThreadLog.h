@@ -50,6 +50,19 @@ public:
   /// Adds the call's outcome.
   void close(Call &Open);
 
+  // A call with a shortcut is begun by repeat, in place of open, count and
+  // startClock. That does nothing, and gives false, if the call is to be
+  // sampled.
+  Shortcuts &shortcuts() { return Repeated; }
+  uint64_t shortcutKey(const gpuinstr_probe &Probe, const char *Site,
+                       const CallPath &Path);
+  bool repeat(gpuinstr_probe &Probe, const Shortcut &Known);
+  /// In light mode, repeat opens no Call: the outcome goes straight to this.
+  static Counter *onlyCounted(const gpuinstr_probe &Probe) {
+    return Probe.token > MostNested ? reinterpret_cast<Counter *>(Probe.token)
+                                    : nullptr;
+  }
+
   Call *find(const gpuinstr_probe &Probe) {
     const uint64_t Index = Probe.token - 1;
     return Index < Depth && Calls[Index].Probe == &Probe ? &Calls[Index]
@@ -70,6 +83,11 @@ public:
   }
 
 private:
+  static constexpr size_t MostNested = 16;
+
+  GPUINSTR_SIDE_PATH void repeatTimed(gpuinstr_probe &Probe,
+                                      const Shortcut &Known);
+  void addPending(Call &Open);
   void countIn(Call &Open, const char *Site, const CallPath &Path);
   Counter *counterFor(const Call &Open, const char *Site, const CallPath &Path);
   Counter *counterFor(uint32_t Operation);
@@ -80,14 +98,15 @@ private:
   size_t Depth = 0;
   uint64_t LastSequence = 0;
   os::AddressRange Stack;
+  OpenLaunches Launches;
   HashCache<Counter *> CountersByCall;
   HashCache<uint32_t> NamesByText;
   std::array<void *, BackendCount> Boxes{};
   EventWriter Events;
   ThreadRanges Ranges;
-  std::array<Call, 16> Calls;
-  OpenLaunches Launches;
+  std::array<Call, MostNested> Calls;
   HandleCache<Placement> Streams;
+  Shortcuts Repeated;
 
   RecordWriter Writer;
   std::unordered_map<uint32_t, Counter> CountersByOperation;

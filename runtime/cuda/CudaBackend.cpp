@@ -89,13 +89,50 @@ void CudaBackend::begin(ThreadLog &Thread, Call &Open) {
   }
   if (Waits::concerns(Open))
     Marks.begin(Open);
+  if (Probe.flags & GPUINSTR_BEGINS_CAPTURE)
+    beginCapture();
   if (Sampler && (Probe.flags & GPUINSTR_RELEASES_CONTEXT))
     Sampler->collect();
 }
 
+// Asking the driver every time would double the cost of light mode.
+bool CudaBackend::mayBeCaptured(const gpuinstr_probe &Probe) const {
+  return !Times && Api.GetCaptureStatus && streamOf(Probe) != LegacyStream &&
+         (!Sampler || Captures > 0);
+}
+
+bool CudaBackend::allowShortcut(const gpuinstr_probe &Probe,
+                                Shortcut &New) const {
+  if (!Started.load(std::memory_order_acquire) || !New.Stream || !New.Device ||
+      Owner.tickets().deviceFailed())
+    return false;
+  // The first successful call describes the device, and light mode's shortcuts
+  // skip the test for a capture.
+  if ((Api.GetDeviceName && !current(New.Device->Name)) ||
+      (Owner.file().mode() == format::Mode::Light && mayBeCaptured(Probe)))
+    return false;
+  if (streamOf(Probe) <= PerThreadStream && !Devices.hasOneDevice())
+    New.GetCurrentDevice = Api.GetCurrentDevice;
+  // Made outside any call, our query would be timed as the program's.
+  return !New.GetCurrentDevice || !currentRun().Options.Apis.Driver;
+}
+
+void CudaBackend::beginCapture() {
+  ++Captures;
+  if (Sampler)
+    Shortcuts::forgetAll();
+}
+
 void CudaBackend::measure(Call &Open) {
-  if (Started.load(std::memory_order_acquire) && Sampler)
+  const gpuinstr_probe &Probe = *Open.Probe;
+  if (!Started.load(std::memory_order_acquire) || !Sampler ||
+      !(Probe.flags & GPUINSTR_HAS_STREAM))
+    return;
+  const std::optional<bool> IsCapturing = Api.isCapturing(streamOf(Probe));
+  if (IsCapturing == false)
     Sampler->begin(Open);
+  else if (IsCapturing && Captures <= 0)
+    beginCapture();
 }
 
 void CudaBackend::end(ThreadLog &Thread, Call &Open) {
@@ -107,8 +144,7 @@ void CudaBackend::end(ThreadLog &Thread, Call &Open) {
     Sampler->end(Open);
   else if (Times)
     Times->end(Thread, Open);
-  else if (Probe.status == 0 && expectsWork(Probe) &&
-           streamOf(Probe) != LegacyStream)
+  else if (Probe.status == 0 && expectsWork(Probe) && mayBeCaptured(Probe))
     Open.Captured = Api.isCapturing(streamOf(Probe)).value_or(false);
   if (Open.NeedsContext)
     Open.Counted->Pending.setContext(Devices.context(Api.currentContext()));
@@ -132,6 +168,10 @@ void CudaBackend::followEffects(ThreadLog &Thread, Call &Open) {
     Marks.end(Open);
   if (Sampler && (Probe.flags & Waits::WaitFlags))
     Sampler->collect();
+  if (Probe.flags & GPUINSTR_ENDS_CAPTURE)
+    for (int Old = Captures;
+         Old > 0 && !Captures.compare_exchange_weak(Old, Old - 1);) {
+    }
   if (Probe.flags & (GPUINSTR_STARTS_PROFILER | GPUINSTR_STOPS_PROFILER))
     followProfilerControl(Probe.flags & GPUINSTR_STARTS_PROFILER);
   if (Probe.flags & (GPUINSTR_CREATES_STREAM | GPUINSTR_RELEASES_STREAM))

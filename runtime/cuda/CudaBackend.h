@@ -24,6 +24,14 @@ public:
       load(Toolkit);
   }
 
+  /// A driver's handle may come to mean another kernel without our knowing.
+  static bool mayHaveShortcut(const gpuinstr_probe &Probe) {
+    return Probe.backend == Id && returnsAtOnce(Probe) &&
+           !(Probe.flags & (GPUINSTR_DRIVER_KERNEL | GPUINSTR_ADDS_GRAPH_NODE));
+  }
+  /// Whether begin would do the same for the next such call; completes New.
+  bool allowShortcut(const gpuinstr_probe &Probe, Shortcut &New) const;
+
   void begin(ThreadLog &Thread, Call &Open) override;
   void measure(Call &Open) override;
   void end(ThreadLog &Thread, Call &Open) override;
@@ -36,6 +44,8 @@ private:
   GPUINSTR_SIDE_PATH void followEffects(ThreadLog &Thread, Call &Open);
   GPUINSTR_SLOW_PATH void followProfilerControl(bool Starts);
   GPUINSTR_SLOW_PATH void sayWhyUntimed();
+  bool mayBeCaptured(const gpuinstr_probe &Probe) const;
+  void beginCapture();
   uint32_t nameOf(const gpuinstr_probe &Probe, ThreadLog &Thread) const;
   Placement placeOf(const gpuinstr_probe &Probe, ThreadLog &Thread);
 
@@ -43,6 +53,8 @@ private:
   std::atomic<bool> Starting{false};
   std::atomic<bool> Started{false};
   std::atomic<bool> SaidWhyUntimed{false};
+  /// Captures that may be under way, as far as probes and samples show.
+  std::atomic<int> Captures{0};
   // Read only once Started. There is a tracer, a sampler or a reason.
   Tracer *Times = nullptr;
   std::unique_ptr<EventSampler> Sampler;

@@ -75,12 +75,11 @@ EventSampler::Sample *EventSampler::takeSample(Pool &From) {
 void EventSampler::begin(Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   const uint64_t On = streamOf(Probe);
-  if (!(Probe.flags & GPUINSTR_HAS_STREAM) ||
-      Probe.direction == GPUINSTR_DIRECTION_HTOH)
+  if (Probe.direction == GPUINSTR_DIRECTION_HTOH)
     return;
   std::unique_lock<std::mutex> Guard;
   Pool *From = tryLockPool(Guard);
-  if (!From || Api.isCapturing(On) != false)
+  if (!From)
     return;
   const RelaxedCapture Relaxed(Api);
   collect(*From, 1);

@@ -19,6 +19,7 @@ public:
   /// The driver must have GetContextId.
   EventSampler(Process &Owner, const Driver &Api);
 
+  /// The call's stream must be known not to be capturing.
   GPUINSTR_SIDE_PATH void begin(Call &Open);
   /// For a call to which begin gave a BackendArgument.
   GPUINSTR_SIDE_PATH void end(Call &Open);

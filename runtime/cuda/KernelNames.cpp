@@ -1,6 +1,6 @@
 #include "cuda/KernelNames.h"
 
-#include "core/Hash.h"
+#include "core/Shortcuts.h"
 
 #include <array>
 #include <atomic>
@@ -33,6 +33,7 @@ void registerKernel(const void *HostFunction, std::string_view Name) {
       HostFunction, {std::string(Name), hashText(Name)}, Bucket};
   while (!Bucket.compare_exchange_weak(New->Older, New)) {
   }
+  Shortcuts::forgetAll();
 }
 
 const KernelName *registeredKernel(const void *HostFunction) {

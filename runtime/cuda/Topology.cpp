@@ -70,8 +70,10 @@ Placement Topology::findOrAddStream(uint64_t Key, uint64_t Handle,
 
 void Topology::forgetStream(uint64_t Handle) {
   const std::lock_guard Guard(Lock);
-  if (Handle > PerThreadStream && Streams.erase(Handle))
+  if (Handle > PerThreadStream && Streams.erase(Handle)) {
     StreamEpoch = newEpoch();
+    Shortcuts::forgetAll();
+  }
 }
 
 } // namespace gpuinstr::cuda

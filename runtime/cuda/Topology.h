@@ -20,8 +20,11 @@ public:
       describeNewDevices(Api);
   }
   unsigned currentDevice(const Driver &Api) const {
-    return HasOneDevice.load(std::memory_order_relaxed) ? 0
-                                                        : Api.currentDevice();
+    return hasOneDevice() ? 0 : Api.currentDevice();
+  }
+
+  bool hasOneDevice() const {
+    return HasOneDevice.load(std::memory_order_relaxed);
   }
 
   /// Null for no context.

@@ -33,7 +33,7 @@ void Waits::begin(Call &Open) {
              (Probe.direction == GPUINSTR_DIRECTION_DTOH &&
               !isWithoutWork(Probe))) {
     // Other copies may return before they, or the work ahead, have run.
-    Open.Ticket = Issued.draw();
+    Open.Ticket = Tickets::draw();
     Open.BackendState = Open.Stream;
   }
 }

@@ -104,7 +104,7 @@ void OpenCLBackend::beginOnQueue(const Library &Api, Call &Open) {
   if (Probe.flags & GPUINSTR_RETAINS_STREAM)
     ++Target->References;
   if (Probe.flags & GPUINSTR_BLOCKS)
-    Open.Ticket = Owner.tickets().draw();
+    Open.Ticket = Tickets::draw();
 }
 
 void OpenCLBackend::measure(Call &Open) {

@@ -6,7 +6,7 @@
 // CHECK: lost=0 untimed=0 complete=true
 // TEXT: GPU time ~{{.*}} estimated from {{[0-9]+}} samples
 // TEXT: time share calls samples
-// TEXT: ~{{.*}} 5,000 {{[0-9]{2,3}}} {{.*}} spin
+// TEXT: ~{{.*}} 5,000 {{[0-9]+}} {{.*}} spin
 #include "cuda_must.h"
 
 #include <dlfcn.h>

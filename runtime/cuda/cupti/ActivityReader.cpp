@@ -39,7 +39,6 @@ std::array<uint64_t, 3> extent(int32_t X, int32_t Y, int32_t Z) {
 
 // These are CUDA 12.0's record types. Later ones only append to them.
 void ActivityReader::read(uint8_t *Buffer, size_t Size) {
-  const std::lock_guard Guard(Lock);
   Calls.catchUp();
   Batch.clear();
   CUpti_Activity *Activity = nullptr;

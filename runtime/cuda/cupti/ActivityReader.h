@@ -16,7 +16,7 @@ public:
                  Correlations &Calls, GraphNodes &Nodes)
       : Owner(Owner), Api(Api), Devices(Devices), Calls(Calls), Nodes(Nodes) {}
 
-  /// With no buffer, it only keeps the calls that await records from piling up.
+  /// One thread at a time.
   void read(uint8_t *Buffer, size_t Size);
   /// From now on a record without times is unfinished work, not a fault.
   void expectUnfinishedWork() { Forced = true; }
@@ -37,7 +37,6 @@ private:
   GraphNodes &Nodes;
   std::atomic<bool> Forced{false};
 
-  std::mutex Lock;
   HashCache<uint32_t> Names;
   std::vector<Work> Batch;
   /// Where the work of an ignored call goes.

@@ -1,59 +1,86 @@
+// While the device is busy a buffer's last record is unfinished, so a flush
+// cannot return it until it is full. Only as much of one is lent, therefore, as
+// fills in about a flush period.
 #include "cuda/cupti/Buffers.h"
 
 #include "core/Os.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <utility>
 
 namespace gpuinstr::cuda {
 namespace {
 
+constexpr size_t MappingSize = size_t{1} << 20;
 constexpr size_t SmallestSize = size_t{4} << 10;
-constexpr size_t LargestSize = size_t{1} << 20;
-
-/// While the device is busy a buffer's last record is unfinished, so a flush
-/// cannot return it until it is full. Each is therefore as large as its thread
-/// fills in about one flush period.
-size_t nextSize() {
-  thread_local size_t Size = SmallestSize;
-  thread_local uint64_t LentNs = 0;
-  const uint64_t Now = os::monotonicNs();
-  const uint64_t Paced =
-      Size * FlushPeriodMs / (1 + (Now - LentNs) / 1'000'000) / 8 * 8;
-  LentNs = Now;
-  return Size = std::clamp<size_t>(Paced, SmallestSize,
-                                   std::min(4 * Size, LargestSize));
-}
+/// The time at which it was lent stands before the part that CUPTI gets.
+constexpr size_t StampSize = 8;
+constexpr size_t LargestSize = MappingSize - StampSize;
+constexpr size_t LargestRecord = 512;
+constexpr size_t MostKept = 8;
+constexpr uint64_t FlushPeriodNs = FlushPeriodMs * uint64_t{1'000'000};
 
 } // namespace
 
 uint8_t *Buffers::lend(size_t &Size) {
-  Size = nextSize();
-  uint8_t *Buffer = nullptr;
-  if (const std::lock_guard Guard(Lock);
-      Size == LargestSize && !Spare.empty()) {
-    Buffer = Spare.back();
-    Spare.pop_back();
+  const uint64_t Now = os::monotonicNs();
+  uint8_t *Mapping = nullptr;
+  {
+    const std::lock_guard Guard(Lock);
+    if (Now < LastLentNs + FlushPeriodNs / 4)
+      NextSize *= 2;
+    LastLentNs = Now;
+    Size = NextSize = std::clamp(NextSize, SmallestSize, LargestSize);
+    if (!Spare.empty()) {
+      Mapping = Spare.back();
+      Spare.pop_back();
+    }
   }
-  if (!Buffer)
-    Buffer = static_cast<uint8_t *>(std::calloc(Size, 1));
-  if (Buffer)
-    ++Lent;
-  else
+  if (!Mapping &&
+      !(Mapping = static_cast<uint8_t *>(os::mapZeros(MappingSize)))) {
     Size = 0;
-  return Buffer;
+    return nullptr;
+  }
+  std::memcpy(Mapping, &Now, StampSize);
+  ++Lent;
+  return Mapping + StampSize;
 }
 
-void Buffers::takeBack(uint8_t *Buffer, size_t Size) {
-  if (Size == LargestSize) {
-    std::memset(Buffer, 0, Size);
-    if (const std::lock_guard Guard(Lock); Spare.size() < MostSpare)
-      Spare.push_back(std::exchange(Buffer, nullptr));
-  }
-  std::free(Buffer);
+bool Buffers::takeBack(Filled Buffer, size_t Size) {
+  uint64_t LentNs = 0;
+  std::memcpy(&LentNs, Buffer.Bytes - StampSize, StampSize);
+  const uint64_t AgeNs = os::monotonicNs() - LentNs;
+  const std::lock_guard Guard(Lock);
+  if (Buffer.Used + LargestRecord > Size && AgeNs > 2 * FlushPeriodNs)
+    NextSize = std::min(NextSize, Size * FlushPeriodNs / AgeNs / 8 * 8);
+  Unread.push_back(Buffer);
   --Lent;
+  HasFilled.notify_one();
+  return Unread.size() <= MostKept;
+}
+
+void Buffers::awaitFilled(unsigned Milliseconds) {
+  std::unique_lock Guard(Lock);
+  HasFilled.wait_for(Guard, std::chrono::milliseconds(Milliseconds),
+                     [this] { return !Unread.empty(); });
+}
+
+std::optional<Buffers::Filled> Buffers::nextFilled() {
+  const std::lock_guard Guard(Lock);
+  if (Unread.empty())
+    return std::nullopt;
+  const Filled Next = Unread.front();
+  Unread.pop_front();
+  return Next;
+}
+
+void Buffers::recycle(Filled Buffer) {
+  uint8_t *Mapping = Buffer.Bytes - StampSize;
+  std::memset(Buffer.Bytes, 0,
+              std::min(Buffer.Used + LargestRecord, LargestSize));
+  if (const std::lock_guard Guard(Lock); Spare.size() < MostKept)
+    return Spare.push_back(Mapping);
+  os::unmap(Mapping, MappingSize);
 }
 
 } // namespace gpuinstr::cuda

@@ -1,10 +1,13 @@
-// The memory that CUPTI fills with records.
+// The memory that CUPTI fills with records: lent, handed back full, read, and
+// lent again.
 #ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_BUFFERS_H
 #define GPUINSTR_RUNTIME_CUDA_CUPTI_BUFFERS_H
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
-#include <mutex>
+#include <deque>
+#include <optional>
 #include <vector>
 
 namespace gpuinstr::cuda {
@@ -14,20 +17,30 @@ constexpr unsigned FlushPeriodMs = 250;
 
 class Buffers {
 public:
-  Buffers() { Spare.reserve(MostSpare); }
+  struct Filled {
+    uint8_t *Bytes;
+    size_t Used;
+  };
 
   /// All zeros; null, with a Size of 0, when there is no memory.
   uint8_t *lend(size_t &Size);
-  void takeBack(uint8_t *Buffer, size_t Size);
-  bool any() const { return Lent != 0; }
+  bool anyLent() const { return Lent != 0; }
+  /// False when so many wait to be read that the caller should help.
+  bool takeBack(Filled Buffer, size_t Size);
+
+  /// Returns when a buffer waits to be read, or after that long.
+  void awaitFilled(unsigned Milliseconds);
+  std::optional<Filled> nextFilled();
+  void recycle(Filled Buffer);
 
 private:
-  static constexpr size_t MostSpare = 16;
-
   std::atomic<unsigned> Lent{0};
   std::mutex Lock;
-  /// All of the largest size.
+  std::condition_variable HasFilled;
+  std::deque<Filled> Unread;
   std::vector<uint8_t *> Spare;
+  size_t NextSize = 0;
+  uint64_t LastLentNs = 0;
 };
 
 } // namespace gpuinstr::cuda

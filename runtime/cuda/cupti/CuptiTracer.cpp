@@ -25,12 +25,15 @@ public:
   bool collect() override {
     Exiting = true;
     flush(0);
-    return !Lent.any();
+    const bool NoneLeft = !Lent.anyLent();
+    readFilled();
+    return NoneLeft;
   }
 
   void giveUpWaiting() override {
     Reader.expectUnfinishedWork();
     flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    readFilled();
   }
 
 private:
@@ -39,8 +42,9 @@ private:
   static void CUPTIAPI takeBuffer(CUcontext Context, uint32_t Stream,
                                   uint8_t *Buffer, size_t Capacity,
                                   size_t Used);
-  static void *flushPeriodically(void *);
+  static void *flushAndRead(void *);
   void flush(uint32_t Flags, bool UnlessExiting = false);
+  void readFilled();
   void countDropped(CUcontext Context, uint32_t Stream);
 
   /// CUPTI's buffer callbacks take no argument of ours.
@@ -58,7 +62,9 @@ private:
   /// An unforced flush returns every buffer but those with unfinished work.
   Buffers Lent;
   std::atomic<bool> Exiting{false};
+  std::atomic<bool> HasThread{false};
   std::mutex FlushLock;
+  std::mutex ReadLock;
 };
 
 CUptiResult CuptiTracer::start() {
@@ -81,7 +87,7 @@ CUptiResult CuptiTracer::start() {
       Result = Api.ActivityEnable(Kind);
   if (Result)
     Follower.unsubscribe();
-  else if (!os::startBackgroundThread(flushPeriodically, nullptr))
+  else if (!(HasThread = os::startBackgroundThread(flushAndRead, nullptr)))
     Owner.names().note("no thread could be started, so CUDA device times were "
                        "saved late: a crash may have lost many");
   return Result;
@@ -102,9 +108,23 @@ void CuptiTracer::takeBuffer(CUcontext Context, uint32_t Stream,
   CuptiTracer &Self = *Instance;
   if (!Buffer || &Self.Owner != Process::ifStarted())
     return;
-  shielded([&] { Self.Reader.read(Buffer, Used); });
   Self.countDropped(Context, Stream);
-  Self.Lent.takeBack(Buffer, Capacity);
+  // The program's threads may wait for this callback, so reading is left to
+  // ours.
+  shielded([&] {
+    if (!Self.Lent.takeBack({Buffer, Used}, Capacity) || !Self.HasThread ||
+        Self.Exiting)
+      Self.readFilled();
+  });
+}
+
+void CuptiTracer::readFilled() {
+  const std::lock_guard Guard(ReadLock);
+  Calls.catchUp();
+  while (const std::optional<Buffers::Filled> Next = Lent.nextFilled()) {
+    Reader.read(Next->Bytes, Next->Used);
+    Lent.recycle(*Next);
+  }
 }
 
 void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
@@ -117,7 +137,7 @@ void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
 void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   const std::lock_guard Guard(FlushLock);
   // The driver keeps managed memory's records until they are asked for.
-  if ((!Lent.any() && !Owner.memory().hasManaged()) ||
+  if ((!Lent.anyLent() && !Owner.memory().hasManaged()) ||
       (UnlessExiting && Exiting))
     return;
   const CallFollower::OwnCalls Unfollowed;
@@ -125,15 +145,19 @@ void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   Api.ActivityFlushAll(Flags);
 }
 
-void *CuptiTracer::flushPeriodically(void *) {
+void *CuptiTracer::flushAndRead(void *) {
   // It stops at exit, before CUDA is torn down.
-  while (!Instance->Exiting) {
-    os::sleepMs(FlushPeriodMs);
-    shielded([] {
-      Instance->flush(0, true);
-      Instance->Reader.read(nullptr, 0);
+  for (uint64_t FlushedNs = os::monotonicNs(); !Instance->Exiting;)
+    shielded([&] {
+      const uint64_t SinceMs = (os::monotonicNs() - FlushedNs) / 1'000'000;
+      if (SinceMs < FlushPeriodMs) {
+        Instance->Lent.awaitFilled(FlushPeriodMs - SinceMs);
+      } else {
+        Instance->flush(0, true);
+        FlushedNs = os::monotonicNs();
+      }
+      Instance->readFilled();
     });
-  }
   return nullptr;
 }
 
