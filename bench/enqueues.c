@@ -4,9 +4,8 @@
 #include "worker.h"
 
 #include <CL/cl.h>
-#include <string.h>
 
-enum { Batch = 500, Batches = 8, Refusals = 300000 };
+enum { Batch = 500 };
 
 static cl_command_queue Queue;
 static cl_kernel Kernel;
@@ -21,7 +20,7 @@ static void readAndRelease(cl_event Event) {
   MUST(clReleaseEvent(Event));
 }
 
-static long enqueueKernels(void) {
+static long enqueueKernels(int Batches) {
   const size_t One = 1;
   cl_event Events[Batch];
   for (int Done = 0; Done < Batches; ++Done) {
@@ -36,14 +35,15 @@ static long enqueueKernels(void) {
 }
 
 /* The loader refuses a null queue at once, which leaves only the probe. */
-static long callWithoutQueue(void) {
+static long callWithoutQueue(long Refusals) {
   for (long I = 0; I < Refusals; ++I)
     clFlush(NULL);
   return Refusals;
 }
 
-static long runRound(const char *Case) {
-  return strcmp(Case, "probe") == 0 ? callWithoutQueue() : enqueueKernels();
+static long runRound(const char *Case, double Share) {
+  return strcmp(Case, "probe") == 0 ? callWithoutQueue((long)(300000 * Share))
+                                    : enqueueKernels((int)(8 * Share));
 }
 
 static cl_device_id deviceOn(const char *Platform) {

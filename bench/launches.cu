@@ -33,8 +33,7 @@ long launchFromThreads(long Count) {
   return Count;
 }
 
-long issue(const std::string &Case) {
-  constexpr long Count = 8000;
+long issue(const std::string &Case, long Count) {
   if (Case == "empty")
     return launchNothing(Streams[0], Count);
   if (Case == "default")
@@ -66,9 +65,12 @@ int main(int, char **Arguments) {
   launchNothing(Streams[0], GraphNodes);
   MUST(cudaStreamEndCapture(Streams[0], &Graph));
   MUST(cudaGraphInstantiate(&Replayed, Graph));
-  serve(Arguments, [](const char *Case) {
-    const long Operations = issue(Case);
-    MUST(cudaDeviceSynchronize());
+  serve(Arguments, [](const char *Case, double Share) {
+    const long Operations = issue(Case, static_cast<long>(9600 * Share));
+    const bool IsOnFirst =
+        strcmp(Case, "default") != 0 && strcmp(Case, "threads") != 0;
+    MUST(IsOnFirst ? cudaStreamSynchronize(Streams[0])
+                   : cudaDeviceSynchronize());
     return Operations;
   });
 }

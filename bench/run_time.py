@@ -29,7 +29,7 @@ def cuda(options: argparse.Namespace) -> None:
     variants.append(Variant("cupti", plain, build_bare_cupti()))
     variants.append(Variant("nsys", plain, {}, [options.nsys, *NSYS_OPTIONS]))
     # Differences of a per cent take many rounds to see.
-    rounds = {"empty": 12, "default": 6, "10us": 2, "graph": 3, "copy": 2, "threads": 2}
+    rounds = {"empty": 12, "default": 6, "10us": 4, "graph": 3, "copy": 2, "threads": 3}
     print_rounds(take_turns(variants, rounds, options.copies), "nsys")
 
 
@@ -92,7 +92,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--nsys", default="nsys")
     parser.add_argument("--platform", default="NVIDIA")
-    parser.add_argument("--copies", type=int, default=6)
+    parser.add_argument("--copies", type=int, default=4)
     parser.add_argument("--short", type=Path, default=HERE / "../examples/heat.cu")
     options = parser.parse_intermixed_args()
     options.short = options.short.resolve()

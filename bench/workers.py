@@ -62,9 +62,10 @@ def take_turns(variants: list[Variant], rounds: dict[str, int], copies: int) -> 
     for case, count in rounds.items():
         for worker in workers:
             worker.run_round(case)
-        for _ in range(count):
-            order.shuffle(workers)
-            for worker in workers:
+        for turn in range(count * copies):
+            one_of_each = workers[turn % copies :: copies]
+            order.shuffle(one_of_each)
+            for worker in one_of_each:
                 times[case][worker.name].append(worker.run_round(case))
     for worker in workers:
         worker.requests.close()
@@ -74,19 +75,25 @@ def take_turns(variants: list[Variant], rounds: dict[str, int], copies: int) -> 
 
 
 def print_rounds(times: Rounds, peer: str) -> None:
-    """The first variant is the plain program."""
+    """The first variant is the plain program.
+
+    The machine's pace drifts, so what a variant adds is taken turn by turn.
+    """
     print(
-        f"{'case':9}{'':9}{'median ns':>10}{'quartiles':>20}{'added':>9}"
+        f"{'case':9}{'':9}{'median ns':>10}{'added':>9}{'quartiles':>18}"
         f"{'slowdown':>10}  against {peer}: added, whole"
     )
     for case, variants in times.items():
-        medians = {name: statistics.median(ns) for name, ns in variants.items()}
-        plain = next(iter(medians.values()))
-        for name, median in medians.items():
-            low, _, high = statistics.quantiles(variants[name])
-            line = f"{case:9}{name:9}{median:10.1f}{low:10.1f}{high:10.1f}"
-            line += f"{median - plain:9.1f}{median / plain - 1:10.2%}"
-            if peer in medians and medians[peer] > plain:
-                line += f"{(median - plain) / (medians[peer] - plain):8.2f}x"
-                line += f"{median / medians[peer]:8.2f}x"
+        plain = next(iter(variants.values()))
+        base = statistics.median(plain)
+        added = {
+            name: statistics.quantiles(own - other for own, other in zip(ns, plain))
+            for name, ns in variants.items()
+        }
+        theirs = added[peer][1]
+        for name, (low, median, high) in added.items():
+            line = f"{case:9}{name:9}{statistics.median(variants[name]):10.1f}"
+            line += f"{median:9.1f}{low:9.1f}{high:9.1f}{median / base:10.2%}"
+            if theirs > base / 100:
+                line += f"{median / theirs:8.2f}x{(base + median) / (base + theirs):8.2f}x"
             print(line, flush=True)

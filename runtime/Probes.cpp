@@ -27,8 +27,7 @@ const char *locate(const gpuinstr_probe &Probe, ThreadLog &Thread,
     walkFrames(frameAt(Probe.frame), Thread.stack(), Path);
     return Probe.site;
   }
-  if (OpenLaunch *Launch = Thread.launches().innermostUnclaimed()) {
-    Launch->Claimed = true;
+  if (const OpenLaunch *Launch = Thread.launches().take()) {
     walkFrames(Launch->Origin, Thread.stack(), Path);
     return Launch->Site;
   }
@@ -69,10 +68,25 @@ void endCall(Process &Self, ThreadLog &Thread, Call &Open) {
   Thread.close(Open);
 }
 
-GPUINSTR_HOT_PATH GPUINSTR_SIDE_PATH void endInFull(gpuinstr_probe &Probe) {
+/// Ends a traced repeat that went as usual, of which the back end need not
+/// hear.
+GPUINSTR_HOT_PATH GPUINSTR_SIDE_PATH bool
+endRepeat(const gpuinstr_probe &Probe) {
+  ThreadLog *Thread = Process::threadIfAny();
+  Call *Open = Thread ? Thread->find(Probe) : nullptr;
+  if (!Open || !Open->IsRepeat || !Open->VendorId || Open->Captured ||
+      Open->NeedsContext || Probe.status != 0 || !Thread->hasRoomForEvent() ||
+      !Process::expectsWorkAtExit())
+    return false;
+  Thread->stopClock(*Open);
+  Thread->close(*Open);
+  return true;
+}
+
+GPUINSTR_SIDE_PATH void endInFull(gpuinstr_probe &Probe) {
   withThread([&](Process &Self, ThreadLog &Thread) {
     if (Call *Open = Thread.find(Probe)) {
-      ThreadLog::stopClock(*Open);
+      Thread.stopClock(*Open);
       endCall(Self, Thread, *Open);
     }
   });
@@ -120,7 +134,7 @@ GPUINSTR_SLOW_PATH ThreadLog *prepareForLaunches(const char *Toolkit) {
 extern "C" {
 
 GPUINSTR_HOT_PATH void gpuinstr_probe_begin(gpuinstr_probe *probe) {
-  ThreadLog *Thread = ThisThread.Log;
+  ThreadLog *Thread = Process::threadIfAny();
   CallPath Path;
   const char *Site = Thread && cuda::CudaBackend::mayHaveShortcut(*probe)
                          ? locate(*probe, *Thread, Path)
@@ -136,23 +150,24 @@ GPUINSTR_HOT_PATH void gpuinstr_probe_end(gpuinstr_probe *probe) {
     Counted->addOutcome(*probe, false, Counted->Pending.Record);
     if (cuda::isFatal(probe->status))
       Process::ifStarted()->tickets().failDevice(probe->status);
-  } else if (probe->token) {
+  } else if (probe->token && !endRepeat(*probe)) {
     endInFull(*probe);
   }
 }
 
-gpuinstr_u64 gpuinstr_launch_open(const char *site, void *frame,
-                                  const char *toolkit) {
-  ThreadLog *Thread = ThisThread.Log;
+GPUINSTR_HOT_PATH const gpuinstr_u64 *
+gpuinstr_launch_open(const char *site, void *frame, const char *toolkit) {
+  ThreadLog *Thread = Process::threadIfAny();
   if (!Thread || !Thread->launches().wasEverUsed())
     Thread = prepareForLaunches(toolkit);
-  return Thread ? Thread->launches().open(site, frameAt(frame)) : 0;
+  return Thread ? Thread->launches().open(site, frameAt(frame)) : nullptr;
 }
 
-void gpuinstr_launch_close(gpuinstr_u64 token, int (*peek_at_last_error)()) {
-  ThreadLog *Thread = ThisThread.Log;
-  const OpenLaunch *Launch = Thread ? Thread->launches().close(token) : nullptr;
-  if (Launch && !Launch->Claimed && !Launch->CountedElsewhere)
+void gpuinstr_launch_close(const gpuinstr_u64 *opened,
+                           int (*peek_at_last_error)()) {
+  ThreadLog *Thread = Process::threadIfAny();
+  if (const OpenLaunch *Launch =
+          Thread ? Thread->launches().take(opened) : nullptr)
     countUnseenLaunch(*Launch, peek_at_last_error);
 }
 

@@ -17,7 +17,9 @@ if [[ $report != *"CUDA programs can be"* ]]; then
   exit 1
 fi
 status=0
-run_lit "$@" test/gpu test/cuda || status=1
+run_lit "$@" --filter-out blame test/gpu test/cuda || status=1
+# Alone: recovering from a fault can stall other processes on the same GPU.
+run_lit "$@" test/gpu/blame.cu || status=1
 while read -r platform; do
   echo "OpenCL on $platform"
   run_lit "$@" "-Dopencl=$platform" test/opencl </dev/null || status=1

@@ -122,6 +122,10 @@ struct gpuinstr_probe {
   void *properties_argument;
   gpuinstr_i64 status; /* 0 is success */
   gpuinstr_u64 token;  /* the runtime's own */
+  /* If the runtime sets these, a call that succeeds may be ended by copying the
+   * word at `end_from` to `end_to`, in place of gpuinstr_probe_end. */
+  gpuinstr_u64 *end_to;
+  const gpuinstr_u64 *end_from;
 };
 
 enum gpuinstr_query {
@@ -137,12 +141,14 @@ gpuinstr_probe_begin(struct gpuinstr_probe *probe);
 __attribute__((visibility("default"))) void
 gpuinstr_probe_end(struct gpuinstr_probe *probe);
 
-/* Brackets a <<<>>> expression, whose stub makes the call itself. If nothing
- * saw that call, its status is taken from `peek_at_last_error`. */
-__attribute__((visibility("default"))) gpuinstr_u64
+/* Brackets a <<<>>> expression, whose stub makes the call itself. Closing can
+ * be left out if the result is null or points to 0. If nothing saw the stub's
+ * call, its status is taken from `peek_at_last_error`. */
+__attribute__((visibility("default"))) const gpuinstr_u64 *
 gpuinstr_launch_open(const char *site, void *frame, const char *toolkit);
 __attribute__((visibility("default"))) void
-gpuinstr_launch_close(gpuinstr_u64 token, int (*peek_at_last_error)(void));
+gpuinstr_launch_close(const gpuinstr_u64 *opened,
+                      int (*peek_at_last_error)(void));
 
 __attribute__((visibility("default"))) void
 gpuinstr_name_kernel(const void *host_function, const char *name);

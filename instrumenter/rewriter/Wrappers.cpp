@@ -77,7 +77,9 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
     Out << "  p.status = r ? 0 : -1;\n";
   Out << "  " << Row.code(Api::Phase::Status, Count) << "\n"
       << "  if (p.status == 0) { " << Row.code(Api::Phase::After, Count)
-      << " }\n  gpuinstr_probe_end(&p);\n"
+      << " }\n  if (p.status == 0 && p.end_to) *p.end_to = "
+         "__atomic_load_n(p.end_from, 0);\n"
+      << "  else gpuinstr_probe_end(&p);\n"
       << (Returns ? "  return r;\n" : "") << "}\n";
   return Body;
 }
@@ -140,15 +142,15 @@ std::string launchBracket(llvm::StringRef Toolkit) {
   // Its destructor must not make a C linker want the C++ library.
   return R"(__asm__(".weak __gxx_personality_v0");
 struct __attribute__((__visibility__("hidden"))) __gpuinstr_launch {
-  gpuinstr_u64 token;
-  __attribute__((__noinline__)) static gpuinstr_u64 open(const char *s) {
+  const gpuinstr_u64 *opened;
+  __attribute__((__noinline__)) static const gpuinstr_u64 *open(const char *s) {
     return gpuinstr_launch_open(s, __builtin_frame_address(0), )" +
          toolkitLiteral(Toolkit) + R"();
   }
   __attribute__((__always_inline__)) explicit __gpuinstr_launch(const char *s)
-      : token(gpuinstr_probes_off ? 0 : open(s)) {}
+      : opened(gpuinstr_probes_off ? 0 : open(s)) {}
   static int peek() { return cudaPeekAtLastError(); }
-  ~__gpuinstr_launch() { if (token) gpuinstr_launch_close(token, peek); }
+  ~__gpuinstr_launch() { if (opened && *opened) gpuinstr_launch_close(opened, peek); }
 };
 )";
 }

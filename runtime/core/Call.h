@@ -87,6 +87,7 @@ struct Call {
   /// Recording is stopped, or the site is excluded. So is the call's work.
   bool Ignored = false;
   bool Excluded = false;
+  bool IsRepeat = false;
   bool IsPending = false;
   /// The first of a run of pending launches: the back end gives its context.
   bool NeedsContext = false;

@@ -16,24 +16,29 @@ public:
 
   bool enabled() const { return Enabled; }
 
-  /// Fields are those from format::Duration on.
-  void write(format::EventKind Kind, uint64_t StartNs, uint64_t Sequence,
-             std::initializer_list<uint64_t> Fields) {
-    if (Enabled)
-      append(Kind, StartNs, Sequence, Fields);
+  /// Whether write can do without a new chunk.
+  bool hasRoom() const {
+    return !Enabled || Room >= LongestEvent || File.eventsStopped();
   }
 
+  /// Fields are those from format::Duration on.
+  void write(format::EventKind Kind, uint64_t StartNs, uint64_t Sequence,
+             std::initializer_list<uint64_t> Fields);
+
 private:
-  GPUINSTR_SIDE_PATH void append(format::EventKind Kind, uint64_t StartNs,
-                                 uint64_t Sequence,
-                                 std::initializer_list<uint64_t> Fields);
-  bool makeRoom(size_t Size);
+  static constexpr size_t EventHeaderSize = 2;
+  static constexpr size_t LongestField = 10;
+  static constexpr size_t LongestEvent =
+      EventHeaderSize + format::WorkFieldCount * LongestField;
+
+  GPUINSTR_SLOW_PATH bool makeRoom();
 
   RecordingFile &File;
   uint64_t &Lost;
   const uint32_t Thread;
   const bool Enabled;
   format::ChunkHeader *Chunk = nullptr;
+  size_t Room = 0;
   uint64_t LastStartNs = 0;
   uint64_t LastSequence = 0;
 };

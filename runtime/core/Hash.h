@@ -21,6 +21,14 @@ constexpr uint64_t chainHash(uint64_t Hash, uint64_t Word) {
   return Hash * 0xd1342543de82ef95ULL + Word;
 }
 
+/// Likewise, but no word waits for the one before. The top bits are the best.
+template <typename... Words> constexpr uint64_t sumHash(Words... Given) {
+  uint64_t Factor = 1;
+  uint64_t Sum = 0;
+  ((Sum += (Factor *= 0x9e3779b97f4a7c15ULL) * Given), ...);
+  return Sum;
+}
+
 /// A place among 2 to the power Bits, for an address or a small number.
 template <unsigned Bits> constexpr size_t slotOf(uint64_t Handle) {
   return Handle * 0x9e3779b97f4a7c15ULL >> (64 - Bits);

@@ -14,13 +14,12 @@ template <typename Value> class HashCache {
 public:
   /// Calls Slowly for a hash that is new, or that has been forgotten.
   template <typename LookUp> Value get(uint64_t Hash, LookUp Slowly) {
-    Hash |= InUse;
+    Hash = Hash ? Hash : 1;
     const Entry &Known = placeOf(Hash);
     return Known.Hash == Hash ? Known.Found : add(Hash, Slowly);
   }
 
 private:
-  static constexpr uint64_t InUse = uint64_t{1} << 63;
   static constexpr size_t MostEntries = 1 << 14;
 
   struct Entry {
@@ -29,7 +28,7 @@ private:
   };
 
   Entry &placeOf(uint64_t Hash) {
-    for (size_t At = Hash;; ++At)
+    for (size_t At = Hash >> 40;; ++At)
       if (Entry &Next = Entries[At & (Entries.size() - 1)];
           Next.Hash == Hash || !Next.Hash)
         return Next;

@@ -4,7 +4,7 @@
 #ifndef GPUINSTR_RUNTIME_CORE_HOTPATH_H
 #define GPUINSTR_RUNTIME_CORE_HOTPATH_H
 
-#define GPUINSTR_HOT_PATH __attribute__((flatten))
+#define GPUINSTR_HOT_PATH __attribute__((flatten, hot))
 #define GPUINSTR_SLOW_PATH __attribute__((noinline, cold))
 /// Kept out of line, but frequent in some programs.
 #define GPUINSTR_SIDE_PATH __attribute__((noinline))
@@ -15,6 +15,16 @@ namespace gpuinstr {
 template <typename Value> Value *opaque(Value *Pointer) {
   __asm__("" : "+r"(Pointer));
   return Pointer;
+}
+
+/// A store that has to take its line from another core holds up the vendor's
+/// next atomic operation. Compilers fetch only for reading unless told the CPU.
+inline void fetchForWriting(const void *Address) {
+#ifdef __x86_64__
+  __asm__("prefetchw (%0)" : : "r"(Address));
+#else
+  __builtin_prefetch(Address, 1);
+#endif
 }
 
 } // namespace gpuinstr

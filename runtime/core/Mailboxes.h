@@ -22,6 +22,11 @@ public:
     static_cast<Box *>(Own)->post(Posted);
   }
 
+  /// Then post will not allocate.
+  static bool hasRoom(const void *Own) {
+    return Own && static_cast<const Box *>(Own)->hasRoom();
+  }
+
   /// Each thread's items come in their order. One caller at a time.
   template <typename Action> void drain(Action Take) {
     for (Box *Next = Newest.load(std::memory_order_acquire); Next;
@@ -41,14 +46,18 @@ private:
   /// A ring of blocks, into which the poster links another when it is full.
   class Box {
   public:
+    bool hasRoom() const {
+      return Written.load(std::memory_order_relaxed) % BlockSize != 0;
+    }
+
     void post(const Item &Posted) {
       const uint64_t Count = Written.load(std::memory_order_relaxed);
       if (Count % BlockSize == 0 && Count)
         nextBlock();
-      Item &Place = Writing->Items[Count % BlockSize];
-      Place = Posted;
-      // The collector's core has the next place; fetch it back in good time.
-      __builtin_prefetch(reinterpret_cast<char *>(&Place + 1) + CacheLine, 1);
+      const size_t At = Count % BlockSize;
+      Writing->Items[At] = Posted;
+      const Block &Ahead = At + 3 < BlockSize ? *Writing : *Writing->Next;
+      fetchForWriting(&Ahead.Items[(At + 3) % BlockSize]);
       Written.store(Count + 1, std::memory_order_release);
     }
 

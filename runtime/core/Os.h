@@ -16,12 +16,29 @@ namespace gpuinstr::os {
 
 uint64_t monotonicNs();
 uint64_t unixNs();
+/// The processor's counter, and whether the monotonic clock is made from it.
+inline uint64_t ticks() {
+#ifdef __x86_64__
+  return __builtin_ia32_rdtsc();
+#else
+  return 0;
+#endif
+}
+bool ticksAreSteady();
 void sleepMs(unsigned Milliseconds);
 
 uint64_t processId();
 uint64_t parentProcessId();
 uint64_t processStartMark();
 uint64_t threadId();
+/// Differs among live threads, and takes no call to find; 0 where it would.
+inline uintptr_t threadMark() {
+  uintptr_t Mark = 0;
+#ifdef __x86_64__
+  __asm__ volatile("mov %%fs:0, %0" : "=r"(Mark));
+#endif
+  return Mark;
+}
 /// False on the main thread, and once that has ended.
 bool mainThreadRunsElsewhere();
 uint64_t randomWord();
@@ -130,6 +147,7 @@ bool bindSymbol(void *Library, const char *Name, Function *&Pointer) {
 }
 
 void runInForkedChild(void (*Handler)());
+void runAroundFork(void (*Before)(), void (*AfterInParent)());
 /// Before every exit handler and static destructor, if the main thread exits.
 /// Does nothing when called from another thread.
 void runWhenExitStarts(void (*Handler)(void *));

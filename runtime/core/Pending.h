@@ -8,6 +8,7 @@
 
 #include "core/RecordingFile.h"
 #include "core/Shortcuts.h"
+#include "gpuinstr/probe.h"
 
 namespace gpuinstr {
 
@@ -15,8 +16,11 @@ class Tickets {
 public:
   explicit Tickets(format::FileHeader &Header) : Header(Header) {}
 
-  static uint64_t draw() { return Latest.fetch_add(1) + 1; }
-  static uint64_t latest() { return Latest.load(std::memory_order_acquire); }
+  static uint64_t draw() {
+    return __atomic_add_fetch(&Latest, 1, __ATOMIC_SEQ_CST);
+  }
+  static uint64_t latest() { return current(Latest); }
+  static const gpuinstr_u64 *latestPlace() { return &Latest; }
 
   void leave(uint64_t Ticket, format::StreamRecord *With) const {
     // A wait for one of the streams that share a record says nothing of the
@@ -46,7 +50,7 @@ private:
   }
 
   format::FileHeader &Header;
-  alignas(64) static inline std::atomic<uint64_t> Latest{0};
+  alignas(64) static inline gpuinstr_u64 Latest = 0;
 };
 
 /// One thread's launches of one operation, since they last were all finished.
@@ -56,7 +60,10 @@ public:
   format::PendingRecord *Record = nullptr;
 
   /// Whether the next launch is the first of a new run.
-  bool allFinished() const { return !Record->Count || hasFinished(); }
+  bool allFinished() const {
+    return !Record->Count ||
+           (newest().Ticket != Tickets::latest() && hasFinished());
+  }
 
   /// Before the call. The first of a run has yet to get its time and context.
   void add(bool IsFirst, const format::StreamRecord *On, uint64_t LatestNs) {
@@ -82,6 +89,11 @@ public:
   }
 
   void issued() { newest().Ticket = Tickets::latest(); }
+  /// Has the wrapper do that itself.
+  void leaveIssueTo(gpuinstr_probe &Probe) const {
+    Probe.end_to = reinterpret_cast<gpuinstr_u64 *>(&newest().Ticket);
+    Probe.end_from = Tickets::latestPlace();
+  }
   /// The call failed, or was captured.
   void withdraw() { Record->Count -= Record->Count != 0; }
 

@@ -79,6 +79,9 @@ void Process::installHooks() {
     new (&StartLock) std::mutex;
     Inherited = Current.exchange(nullptr);
     ThisThread.Log = nullptr;
+    for (std::atomic<ThreadLog *> &Likely : LikelyThreads)
+      Likely = nullptr;
+    ExitHandlerArmed = false;
     ForkedNs = os::monotonicNs();
   });
   // PoCL compiles kernels on its own threads, and crashes if they are still at
@@ -104,6 +107,8 @@ ThreadLog *Process::addThread() {
     return nullptr;
   }
   Log->adopt();
+  if (os::threadMark())
+    likelyThread() = Log;
   os::runAtThreadExit(releaseThread, Log);
   return ThisThread.Log = Log;
 }
@@ -114,6 +119,7 @@ void Process::releaseThread(void *Log) {
     return;
   shielded([] {
     Process &Self = *ifStarted();
+    ThisThread.Log->release();
     const std::lock_guard Guard(Self.Lock);
     Self.IdleThreads.push_back(std::exchange(ThisThread.Log, nullptr));
   });
@@ -125,8 +131,7 @@ void Process::armExitHandler() {
   os::runAtExit([] {
     collectAtExit();
     // Work that a later destructor issues registers the handler again.
-    if (Process *Self = ifStarted())
-      Self->ExitHandlerArmed = false;
+    ExitHandlerArmed = false;
   });
 }
 

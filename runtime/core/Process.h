@@ -64,6 +64,13 @@ public:
     return Own.Log ? Own.Log : addThread();
   }
 
+  /// The same, if the thread has one already, and mostly without the call that
+  /// a shared library makes to find a thread-local.
+  static ThreadLog *threadIfAny() {
+    ThreadLog *Likely = likelyThread().load(std::memory_order_acquire);
+    return Likely && Likely->isThisThreads() ? Likely : ThisThread.Log;
+  }
+
   /// Makes the back end on first use. Its constructor must be quick.
   template <typename Derived> Derived &backend() {
     std::atomic<Backend *> &Slot = Backends[Derived::Id];
@@ -73,9 +80,13 @@ public:
 
   /// Call after issuing device work. Exit handlers run newest first, so one
   /// registered now runs while the vendor's library is still alive.
-  void expectWorkAtExit() {
-    if (!ExitHandlerArmed.load(std::memory_order_relaxed))
+  static void expectWorkAtExit() {
+    if (!expectsWorkAtExit())
       armExitHandler();
+  }
+
+  static bool expectsWorkAtExit() {
+    return ExitHandlerArmed.load(std::memory_order_relaxed);
   }
 
 private:
@@ -91,9 +102,15 @@ private:
   }
   static void releaseThread(void *Log);
   static void collectAtExit();
-  GPUINSTR_SLOW_PATH void armExitHandler();
+  GPUINSTR_SLOW_PATH static void armExitHandler();
+
+  static std::atomic<ThreadLog *> &likelyThread() {
+    return LikelyThreads[slotOf<8>(os::threadMark())];
+  }
 
   static std::atomic<Process *> Current;
+  static inline std::atomic<bool> ExitHandlerArmed{false};
+  static inline std::array<std::atomic<ThreadLog *>, 1 << 8> LikelyThreads{};
 
   std::unique_ptr<RecordingFile> File;
   Catalog Names;
@@ -104,7 +121,6 @@ private:
   Tickets Waits;
   std::atomic<bool> Recording;
   std::array<std::atomic<Backend *>, BackendCount> Backends{};
-  std::atomic<bool> ExitHandlerArmed{false};
   std::atomic<int64_t> ExitWaitLeftNs;
 
   std::mutex Lock;

@@ -3,10 +3,14 @@
 #include "core/Messages.h"
 #include "gpuinstr/RunFolder.h"
 
+#include <algorithm>
 #include <cerrno>
 
 namespace gpuinstr {
 namespace {
+
+constexpr size_t SmallestEventChunk = size_t{8} << 10;
+constexpr size_t LargestEventChunk = size_t{256} << 10;
 
 /// A pid comes again after exec, and in a folder that is used twice.
 int createUnusedName(const os::Folder &In, const format::FileHeader &Header,
@@ -88,6 +92,40 @@ format::ChunkHeader *RecordingFile::newChunk(format::ChunkKind Kind,
   publish(Chunk->Magic, format::ChunkMagic);
   publish(Header->FileSize, End);
   return Chunk;
+}
+
+format::ChunkHeader *RecordingFile::nextEventChunk(format::ChunkHeader *Full,
+                                                   uint32_t Thread) {
+  const size_t Size = Full ? std::min(size_t{Full->Size} * 2, LargestEventChunk)
+                           : SmallestEventChunk;
+  format::ChunkHeader *Next = nullptr;
+  // Thread 0 is the log of device work, which no launch waits for.
+  if (Thread && Size >= LargestEventChunk / 4) {
+    Next = Prepared.exchange(nullptr);
+    Full = Retired.exchange(Full);
+    WantsPrepared = true;
+  }
+  if (Full)
+    os::unmap(Full, Full->Size);
+  if (Next)
+    Next->Thread = Thread;
+  else if ((Next = newChunk(format::ChunkKind::Events, Size, Thread)))
+    os::prepareForWriting(Next, Next->Size);
+  return Next;
+}
+
+void RecordingFile::prepareEventChunk() {
+  if (!WantsPrepared.exchange(false))
+    return;
+  if (format::ChunkHeader *Full = Retired.exchange(nullptr))
+    os::unmap(Full, Full->Size);
+  if (Prepared)
+    return;
+  format::ChunkHeader *Next =
+      newChunk(format::ChunkKind::Events, LargestEventChunk, 0);
+  if (Next)
+    os::prepareForWriting(Next, Next->Size);
+  Prepared = Next;
 }
 
 } // namespace gpuinstr

@@ -45,6 +45,13 @@ public:
   GPUINSTR_SLOW_PATH format::ChunkHeader *
   newChunk(format::ChunkKind Kind, size_t Size, uint32_t Thread);
 
+  /// Takes back a thread's full chunk, or null, and gives it a larger one.
+  format::ChunkHeader *nextEventChunk(format::ChunkHeader *Full,
+                                      uint32_t Thread);
+  /// For a background thread: makes the system calls that the next change of
+  /// chunk needs, once a thread is filling them quickly.
+  void prepareEventChunk();
+
   void countLoss(format::Loss What, uint64_t Count = 1) {
     __atomic_fetch_add(&Header->Losses[static_cast<size_t>(What)], Count,
                        __ATOMIC_RELAXED);
@@ -73,6 +80,10 @@ private:
   uint64_t End = 0;
   uint64_t EventBytesLeft = 0;
   bool Broken = false;
+
+  std::atomic<bool> WantsPrepared{false};
+  std::atomic<format::ChunkHeader *> Prepared{nullptr};
+  std::atomic<format::ChunkHeader *> Retired{nullptr};
 };
 
 } // namespace gpuinstr

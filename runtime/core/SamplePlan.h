@@ -44,17 +44,22 @@ private:
     return Weight;
   }
 
-  /// A power of two. A sample costs about 4 us, so it stands for at least a
-  /// hundred times that much work, but for an operation's first calls. As the
-  /// samples add up they thin out further.
+  /// A power of two. A sample costs the device about 4 us, so it stands for at
+  /// least a hundred times that much work, but for an operation's first calls.
+  /// As the samples add up they thin out further.
   uint32_t nextStretch() const {
     constexpr uint64_t LeastWorkNs = 800'000;
     constexpr uint64_t MostWorkNs = 4'000'000;
-    constexpr uint64_t Longest = 2048;
+    constexpr uint64_t Longest = 4096;
+    // With such work the host sets the pace, and a sample costs it twice as
+    // much.
+    constexpr uint64_t TinyNs = 3'000;
     const uint64_t Mean = std::max<uint64_t>(MeanNs.load(), 1);
     const uint64_t ByCost =
         std::clamp(Calls / 256, LeastWorkNs / Mean, MostWorkNs / Mean);
-    const uint64_t Wanted = 1 + std::min({Longest, Calls / 32, ByCost});
+    const bool IsTiny = Mean < TinyNs && Observed.load() >= 4;
+    const uint64_t Wanted =
+        1 + std::min(Longest, IsTiny ? Calls / 2 : std::min(Calls / 8, ByCost));
     return uint32_t{1} << (63 - __builtin_clzll(Wanted));
   }
 

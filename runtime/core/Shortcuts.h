@@ -33,7 +33,7 @@ public:
   static uint64_t epoch() { return Epoch.load(std::memory_order_acquire); }
 
   const Shortcut *find(uint64_t Key) const {
-    const Shortcut &Known = Entries[slotOf<Bits>(Key)];
+    const Shortcut &Known = Entries[Key >> (64 - Bits)];
     if (Known.Key != Key || Known.Epoch != epoch())
       return nullptr;
     int Ordinal = 0;
@@ -44,7 +44,7 @@ public:
     return &Known;
   }
 
-  void add(const Shortcut &New) { Entries[slotOf<Bits>(New.Key)] = New; }
+  void add(const Shortcut &New) { Entries[New.Key >> (64 - Bits)] = New; }
 
 private:
   static constexpr unsigned Bits = 8;

@@ -38,9 +38,7 @@ uint64_t hashOf(const char *Site, const CallPath &Path, Words... Facts) {
   std::array<uint64_t, 2> SiteId{};
   static_assert(sizeof SiteId == site::IdLength);
   std::memcpy(SiteId.data(), Site, sizeof SiteId);
-  uint64_t Hash = chainHash(chainHash(Path.Hash, SiteId[0]), SiteId[1]);
-  ((Hash = chainHash(Hash, Facts)), ...);
-  return Hash ^ Hash >> 32;
+  return sumHash(SiteId[0], SiteId[1], Facts..., Path.Hash);
 }
 
 /// Of all that operationOf reads, and of the site and path.
@@ -67,6 +65,7 @@ ThreadLog::ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot)
       Ranges(Shared.Ranges, Slot.Id), Writer(Shared.File) {}
 
 void ThreadLog::adopt() {
+  Holder = os::threadMark();
   Stack = os::threadStack();
   Depth = 0;
   Launches = {};
@@ -135,8 +134,10 @@ bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
     return false;
   Own.Samples.next();
   ++Own.Totals.Calls;
-  if (Own.Pending.Record)
+  if (Own.Pending.Record) {
     Own.Pending.add(false, Known.Stream, ++Slot.LastActiveNs);
+    Own.Pending.leaveIssueTo(Probe);
+  }
   Probe.token = reinterpret_cast<uintptr_t>(&Own);
   return true;
 }
@@ -153,6 +154,7 @@ GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
   Open->Counted = Known.Counted;
   Open->Id = {Known.Counted->Totals.Operation, Slot.Id, ++LastSequence};
   Open->Weight = Open->HostWeight = 1;
+  Open->IsRepeat = true;
   ++Known.Counted->Totals.Calls;
   if (Known.Counted->Pending.Record)
     addPending(*Open);
@@ -162,7 +164,7 @@ GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
 void ThreadLog::startClock(Call &Open) {
   if (!Open.HostWeight && !Open.NeedsContext)
     return;
-  Slot.LastActiveNs = Open.StartNs = os::monotonicNs();
+  Slot.LastActiveNs = Open.StartNs = Time.now();
   if (Open.IsPending)
     Open.Counted->Pending.setStart(Open.StartNs);
 }
@@ -247,7 +249,7 @@ OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
   });
   if (Begun.Range != Parent)
     countIn(Begun, Site, Path);
-  Slot.LastActiveNs = os::monotonicNs();
+  Slot.LastActiveNs = Time.now();
   return {Begun.Range,
           nullptr,
           {Begun.Ignored ? 0 : Begun.Id.Operation, Slot.Id, Begun.Id.Sequence},
@@ -259,7 +261,7 @@ void ThreadLog::endRange(const OpenRange &Range) {
   Counter *Own = counterFor(Range.Call.Operation);
   if (!Own)
     return;
-  Slot.LastActiveNs = os::monotonicNs();
+  Slot.LastActiveNs = Time.now();
   const uint64_t Ns = Slot.LastActiveNs - Range.StartNs;
   addHostTime(Own->Totals, Ns, 1);
   Events.write(format::EventKind::Call, Range.StartNs, ++LastSequence,

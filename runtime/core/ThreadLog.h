@@ -5,6 +5,7 @@
 
 #include "core/Call.h"
 #include "core/CallPaths.h"
+#include "core/Clock.h"
 #include "core/HandleCache.h"
 #include "core/HashCache.h"
 #include "core/OpenLaunches.h"
@@ -30,6 +31,11 @@ public:
 
   /// A thread starts to use this slot.
   void adopt();
+  /// The thread that has it is ending.
+  void release() { Holder = 0; }
+  bool isThisThreads() const {
+    return Holder.load(std::memory_order_relaxed) == os::threadMark();
+  }
   uint32_t id() const { return Slot.Id; }
   os::AddressRange stack() const { return Stack; }
   OpenLaunches &launches() { return Launches; }
@@ -43,12 +49,14 @@ public:
   void count(Call &Open, const char *Site, const CallPath &Path);
   /// The last thing before the call, and the first after it.
   void startClock(Call &Open);
-  static void stopClock(Call &Open) {
+  void stopClock(Call &Open) {
     if (Open.HostWeight)
-      Open.EndNs = os::monotonicNs();
+      Open.EndNs = Time.now();
   }
   /// Adds the call's outcome.
   void close(Call &Open);
+  /// Then close makes no system call.
+  bool hasRoomForEvent() const { return Events.hasRoom(); }
 
   // A call with a shortcut is begun by repeat, in place of open, count and
   // startClock. That does nothing, and gives false, if the call is to be
@@ -92,12 +100,14 @@ private:
   Counter *counterFor(const Call &Open, const char *Site, const CallPath &Path);
   Counter *counterFor(uint32_t Operation);
 
+  std::atomic<uintptr_t> Holder{0};
   const SharedLog Shared;
   format::ThreadRecord &Slot;
   const bool IsLight;
   size_t Depth = 0;
   uint64_t LastSequence = 0;
   os::AddressRange Stack;
+  Clock Time;
   OpenLaunches Launches;
   HashCache<Counter *> CountersByCall;
   HashCache<uint32_t> NamesByText;

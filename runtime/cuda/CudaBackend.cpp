@@ -91,8 +91,23 @@ void CudaBackend::begin(ThreadLog &Thread, Call &Open) {
     Marks.begin(Open);
   if (Probe.flags & GPUINSTR_BEGINS_CAPTURE)
     beginCapture();
-  if (Sampler && (Probe.flags & GPUINSTR_RELEASES_CONTEXT))
+  if (Probe.flags & GPUINSTR_RELEASES_CONTEXT)
+    prepareForReset();
+}
+
+void CudaBackend::prepareForReset() {
+  if (Sampler)
     Sampler->collect();
+  checkForFailure();
+}
+
+// No probe may have seen the error.
+void CudaBackend::checkForFailure() {
+  if (!Api.currentContext())
+    return;
+  const RelaxedCapture Relaxed(Api);
+  if (const int Status = Api.QueryStream(LegacyStream); isFatal(Status))
+    Owner.tickets().failDevice(Status);
 }
 
 // Asking the driver every time would double the cost of light mode.
@@ -199,10 +214,7 @@ void CudaBackend::followProfilerControl(bool Starts) {
 bool CudaBackend::collect() {
   if (!Started || (Sampler ? Sampler->collect() : !Times || Times->collect()))
     return true;
-  // No probe may have seen the error of a kernel that will never finish.
-  const RelaxedCapture Relaxed(Api);
-  if (const int Status = Api.QueryStream(LegacyStream); isFatal(Status))
-    Owner.tickets().failDevice(Status);
+  checkForFailure();
   return false;
 }
 

@@ -46,6 +46,8 @@ private:
   GPUINSTR_SLOW_PATH void sayWhyUntimed();
   bool mayBeCaptured(const gpuinstr_probe &Probe) const;
   void beginCapture();
+  void prepareForReset();
+  void checkForFailure();
   uint32_t nameOf(const gpuinstr_probe &Probe, ThreadLog &Thread) const;
   Placement placeOf(const gpuinstr_probe &Probe, ThreadLog &Thread);
 

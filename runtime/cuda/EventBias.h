@@ -4,6 +4,7 @@
 #define GPUINSTR_RUNTIME_CUDA_EVENTBIAS_H
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -21,6 +22,23 @@ struct Bracketing {
   /// The device works during the call, as it does for a copy of pageable
   /// memory.
   bool WorksInCall = false;
+};
+
+class RecentMedian {
+public:
+  void add(uint64_t Value) {
+    Recent[Count++ % Recent.size()] = Value;
+    auto Sorted = Recent;
+    const size_t Held = std::min(Count, Recent.size());
+    std::sort(Sorted.begin(), Sorted.begin() + Held);
+    Median = Sorted[(Held - 1) / 2];
+  }
+  std::optional<uint64_t> get() const { return Median; }
+
+private:
+  std::array<uint64_t, 15> Recent{};
+  size_t Count = 0;
+  std::optional<uint64_t> Median;
 };
 
 /// EmptyPairNs is the time between two events with nothing between them. Empty

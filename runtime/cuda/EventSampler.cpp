@@ -67,7 +67,7 @@ EventSampler::Sample *EventSampler::takeSample(Pool &From) {
   From.Free.pop_back();
   Taken->Home = &From;
   Taken->HasEmptyPair =
-      From.Taken < 16 || From.Taken % 64 == 0 || From.EmptyPairNs == UINT64_MAX;
+      From.Taken < 16 || From.Taken % 16 == 0 || !From.EmptyPairNs.get();
   ++From.Taken;
   return Taken;
 }
@@ -107,7 +107,8 @@ void EventSampler::end(Call &Open) {
   if (IsWhole) {
     Bracketing &Seen = Taken.Seen;
     Seen.CallNs = Open.EndNs - Open.StartNs;
-    Seen.RecordingNs = os::monotonicNs() - Taken.BegunNs - Seen.CallNs;
+    Seen.RecordingNs =
+        std::max(os::monotonicNs() - Taken.BegunNs, Seen.CallNs) - Seen.CallNs;
     Taken.HasEmptyPair =
         Taken.HasEmptyPair && Api.RecordEvent(Taken.Events[2], On) == 0;
     const RelaxedCapture Relaxed(Api);
@@ -117,7 +118,7 @@ void EventSampler::end(Call &Open) {
     Taken.Done = workOf(Open);
     if (Probe.kind == GPUINSTR_KIND_KERNEL && Probe.grid[0])
       Taken.Done.Shape = shapeOf(Probe);
-    Owner.expectWorkAtExit();
+    Process::expectWorkAtExit();
     ++Outstanding;
   }
   const std::lock_guard Guard(Taken.Home->Lock);
@@ -135,16 +136,16 @@ bool EventSampler::read(Sample &Next) {
   Pool &Home = *Next.Home;
   uint64_t Ns = 0;
   int Status = Next.HasEmptyPair ? Between(1, Ns) : 0;
-  // The least, since the host's own pace can only add to it.
   if (Next.HasEmptyPair && Status == 0)
-    Home.EmptyPairNs = std::min(Home.EmptyPairNs, Ns);
+    Home.EmptyPairNs.add(Ns);
   if (Status == 0)
     Status = Between(0, Ns);
   if (isFatal(Status))
     Owner.tickets().failDevice(Status);
-  if (Status != 0 || Home.EmptyPairNs == UINT64_MAX)
+  if (Status != 0 || !Home.EmptyPairNs.get())
     return Status != NotReady;
-  if (const auto Corrected = withoutBias(Ns, Home.EmptyPairNs, Next.Seen)) {
+  if (const auto Corrected =
+          withoutBias(Ns, *Home.EmptyPairNs.get(), Next.Seen)) {
     Next.Plan->observe(*Corrected);
     Next.Done.Timed = true;
     Next.Done.EndNs = *Corrected;

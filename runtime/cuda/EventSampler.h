@@ -47,7 +47,7 @@ private:
     std::vector<Sample *> Running;
     std::vector<Work> Finished;
     uint64_t Taken = 0;
-    uint64_t EmptyPairNs = UINT64_MAX;
+    RecentMedian EmptyPairNs;
   };
 
   /// Null if the thread has no live context, or another thread has its pool.

@@ -180,7 +180,7 @@ void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
       Open.StartNs, Open.EndNs, workOf(Open)};
   if (Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object)
     Enqueued.Description.Shape = shapeOf(Api, Probe, Enqueued.Target->Handle);
-  Owner.expectWorkAtExit();
+  Process::expectWorkAtExit();
   Commands.add(Api, Thread, Enqueued);
 }
 

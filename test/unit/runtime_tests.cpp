@@ -46,12 +46,13 @@ TEST(BusyTime, SaysWhatCameTooLateToCheck) {
 
 TEST(OpenLaunches, AStubTakesTheInnermostThatIsLeft) {
   OpenLaunches Launches;
-  const uint64_t Outer = Launches.open("outer", {});
-  Launches.open("inner", {});
-  Launches.innermostUnclaimed()->Claimed = true;
-  EXPECT_STREQ(Launches.innermostUnclaimed()->Site, "outer");
-  EXPECT_TRUE(Launches.close(Outer));
-  EXPECT_EQ(Launches.innermostUnclaimed(), nullptr);
+  const gpuinstr_u64 *Outer = Launches.open("outer", {});
+  const gpuinstr_u64 *Inner = Launches.open("inner", {});
+  EXPECT_STREQ(Launches.take()->Site, "inner");
+  EXPECT_TRUE(*Outer && !*Inner);
+  Launches.open("abandoned", {});
+  EXPECT_STREQ(Launches.take(Outer)->Site, "outer");
+  EXPECT_EQ(Launches.take(), nullptr);
 }
 
 TEST(ProfilingFlag, ComesOutAsItWentIn) {

@@ -199,6 +199,15 @@ FileVersion fileVersion(const std::string &Path) {
           Status.st_mtim.tv_sec * 1'000'000'000ULL + Status.st_mtim.tv_nsec};
 }
 
+bool ticksAreSteady() {
+  const Descriptor Source(
+      "/sys/devices/system/clocksource/clocksource0/current_clocksource",
+      O_RDONLY);
+  std::array<char, 16> Name{};
+  return ticks() && read(Source.number(), Name.data(), Name.size() - 1) > 0 &&
+         std::strcmp(Name.data(), "tsc\n") == 0;
+}
+
 std::string executablePath() {
   std::array<char, PATH_MAX> Path{};
   if (readlink("/proc/self/exe", Path.data(), Path.size() - 1) < 0)

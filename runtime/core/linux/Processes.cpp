@@ -102,6 +102,10 @@ void runInForkedChild(void (*Handler)()) {
   pthread_atfork(nullptr, nullptr, Handler);
 }
 
+void runAroundFork(void (*Before)(), void (*AfterInParent)()) {
+  pthread_atfork(Before, AfterInParent, nullptr);
+}
+
 void runWhenExitStarts(void (*Handler)(void *)) {
   // exit() destroys the calling thread's thread-locals before anything else.
   static char InThisModule;

@@ -44,8 +44,6 @@ CUptiResult CallFollower::subscribe() {
 }
 
 void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All) {
-  // Well past the last id of any release so far.
-  constexpr CUpti_CallbackId IdLimit = 2048;
   auto &Functions =
       Domain == CUPTI_CB_DOMAIN_DRIVER_API ? DriverFunctions : RuntimeFunctions;
   Functions.resize(IdLimit);
@@ -54,6 +52,8 @@ void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All) {
     if (Api.GetCallbackName(Domain, Id, &Name) != CUPTI_SUCCESS || !Name)
       continue;
     Functions[Id] = classifyFunction(Name, All);
+    if (Functions[Id] && Domain == CUPTI_CB_DOMAIN_DRIVER_API)
+      DriverKinds[Id] = Functions[Id]->Kind;
     if (Functions[Id])
       Api.EnableCallback(1, Subscriber, Domain, Id);
   }
@@ -70,32 +70,51 @@ GPUINSTR_HOT_PATH void CallFollower::onCallback(void *Self,
   // Only the end of a call that has no probe is of interest.
   if (IsExit && *Given.correlationData != BeganHere)
     return;
-  if (!IsResource && !IsExit)
+  if (!IsResource && !IsExit) {
     *Given.correlationData = 0;
-  ThreadState &Own = thisThread();
+    if (Domain == CUPTI_CB_DOMAIN_DRIVER_API &&
+        Follower.followRepeat(Id, Given))
+      return;
+  }
+  Follower.follow(Domain, Id, Data);
+}
+
+/// The usual case, which needs no shield. A forked child has no mailbox.
+bool CallFollower::followRepeat(CUpti_CallbackId Id,
+                                const CUpti_CallbackData &Data) {
+  ThreadLog *Thread = Process::threadIfAny();
+  Call *Open = Thread ? Thread->innermost() : nullptr;
+  if (!Open || !Open->IsRepeat || DriverKinds[Id] != Open->Kind ||
+      !Correlations::hasRoom(*Thread))
+    return false;
+  correlate(*Thread, *Open, Data.correlationId);
+  return true;
+}
+
+void CallFollower::follow(CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
+                          const void *Data) {
   // In a forked child the follower is the parent's.
-  if (&Follower.Owner != Process::ifStarted() || Own.IsInOwnCalls)
+  if (&Owner != Process::ifStarted() || ThisThread.IsInOwnCalls)
     return;
-  shielded(
-      [&] {
-        if (IsResource) {
-          Follower.onResource(Id,
-                              *static_cast<const CUpti_ResourceData *>(Data));
-          return;
-        }
-        const auto &Function = Domain == CUPTI_CB_DOMAIN_DRIVER_API
-                                   ? Follower.DriverFunctions[Id]
-                                   : Follower.RuntimeFunctions[Id];
-        if (Function && IsExit)
-          Follower.onExit(*Function, Given);
-        else if (Function)
-          Follower.onEnter(*Function, Given, Follower.Owner.thread(Own));
-      },
-      Own);
+  shielded([&] {
+    if (Domain == CUPTI_CB_DOMAIN_RESOURCE) {
+      onResource(Id, *static_cast<const CUpti_ResourceData *>(Data));
+      return;
+    }
+    const auto &Function = Domain == CUPTI_CB_DOMAIN_DRIVER_API
+                               ? DriverFunctions[Id]
+                               : RuntimeFunctions[Id];
+    const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
+    if (Function && Given.callbackSite == CUPTI_API_EXIT)
+      onExit(*Function, Given);
+    else if (Function)
+      onEnter(*Function, Given);
+  });
 }
 
 void CallFollower::onEnter(const TracedFunction &Function,
-                           const CUpti_CallbackData &Data, ThreadLog *Thread) {
+                           const CUpti_CallbackData &Data) {
+  ThreadLog *Thread = Owner.thread();
   if (!Thread)
     return;
   Call *Open = Thread->innermost();
@@ -108,15 +127,19 @@ void CallFollower::onEnter(const TracedFunction &Function,
                                        Open->Probe != &StandIns[1]);
   if (!IsPartOfOpen)
     Open = beginUnprobed(*Thread, Function, Data);
-  if (!Open || !issuesWork(Function.Kind))
-    return;
+  if (Open && issuesWork(Function.Kind))
+    correlate(*Thread, *Open, Data.correlationId);
+}
+
+void CallFollower::correlate(ThreadLog &Thread, Call &Open,
+                             uint32_t Correlation) {
   // A call may go to the driver several times, and is still one call.
   const bool IsFurtherPiece =
-      Open->VendorId != 0 && Open->VendorId != Data.correlationId;
-  Open->VendorId = Data.correlationId;
-  Calls.remember(*Thread, Data.correlationId,
-                 {Open->Id, Open->Device, Open->streamId(), Open->Range,
-                  Open->Ignored, Open->Name == 0, IsFurtherPiece});
+      Open.VendorId != 0 && Open.VendorId != Correlation;
+  Open.VendorId = Correlation;
+  Calls.remember(Thread, Correlation,
+                 {Open.Id, Open.Device, Open.streamId(), Open.Range,
+                  Open.Ignored, Open.Name == 0, IsFurtherPiece});
 }
 
 Call *CallFollower::beginUnprobed(ThreadLog &Thread,
@@ -140,18 +163,16 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
   if (Probe.flags & GPUINSTR_HAS_STREAM)
     Open->Stream =
         Devices.stream(streamOf(Probe), Thread, [&] { return Ordinal; }).Stream;
-  OpenLaunch *Launch = nullptr;
+  const OpenLaunch *Launch = nullptr;
   if (Function.Kind == GPUINSTR_KIND_KERNEL) {
     Open->Name = Data.symbolName ? Thread.name(Data.symbolName) : 0;
-    Launch = Thread.launches().innermostUnclaimed();
+    Launch = Thread.launches().take();
   }
   CallPath Path;
-  if (Launch) {
-    Launch->CountedElsewhere = true;
+  if (Launch)
     walkFrames(Launch->Origin, Thread.stack(), Path);
-  } else {
+  else
     unwindFrames(Path);
-  }
   Owner.memory().begin(*Open);
   Thread.count(*Open, Launch ? Launch->Site : Function.Site.c_str(), Path);
   if (Open->NeedsContext)
@@ -167,7 +188,7 @@ void CallFollower::onExit(const TracedFunction &Function,
   Call *Open = Thread ? Thread->find(Probe) : nullptr;
   if (!Open || Open->BackendState != &Function)
     return;
-  ThreadLog::stopClock(*Open);
+  Thread->stopClock(*Open);
   if (Function.ReturnsStatus)
     Probe.status = *static_cast<const int *>(Data.functionReturnValue);
   if (Probe.status == CUDA_ERROR_NOT_READY)
@@ -188,7 +209,7 @@ void CallFollower::end(ThreadLog &Thread, Call &Open) {
       (Open.Captured || Open.Probe->status != 0 || isWithoutWork(*Open.Probe)))
     Calls.forget(Thread, Open.VendorId);
   else if (Open.VendorId || Open.Probe->memory == GPUINSTR_MEMORY_MANAGED)
-    Owner.expectWorkAtExit();
+    Process::expectWorkAtExit();
 }
 
 void CallFollower::noteManagedFailure() {

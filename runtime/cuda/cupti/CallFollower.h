@@ -36,15 +36,15 @@ private:
   static void CUPTIAPI onCallback(void *Self, CUpti_CallbackDomain Domain,
                                   CUpti_CallbackId Id, const void *Data);
   void enableFunctions(CUpti_CallbackDomain Domain, bool All);
-  void onEnter(const TracedFunction &Function, const CUpti_CallbackData &Data,
-               ThreadLog *Thread);
-  GPUINSTR_SIDE_PATH void onExit(const TracedFunction &Function,
-                                 const CUpti_CallbackData &Data);
-  GPUINSTR_SIDE_PATH Call *beginUnprobed(ThreadLog &Thread,
-                                         const TracedFunction &Function,
-                                         const CUpti_CallbackData &Data);
-  GPUINSTR_SIDE_PATH void onResource(CUpti_CallbackId Id,
-                                     const CUpti_ResourceData &Data);
+  bool followRepeat(CUpti_CallbackId Id, const CUpti_CallbackData &Data);
+  GPUINSTR_SIDE_PATH void follow(CUpti_CallbackDomain Domain,
+                                 CUpti_CallbackId Id, const void *Data);
+  void onEnter(const TracedFunction &Function, const CUpti_CallbackData &Data);
+  void correlate(ThreadLog &Thread, Call &Open, uint32_t Correlation);
+  void onExit(const TracedFunction &Function, const CUpti_CallbackData &Data);
+  Call *beginUnprobed(ThreadLog &Thread, const TracedFunction &Function,
+                      const CUpti_CallbackData &Data);
+  void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data);
   void enableManagedCounters();
   GPUINSTR_SLOW_PATH void noteManagedFailure();
   void onNodeCreated(uint64_t Node);
@@ -58,7 +58,10 @@ private:
   Correlations &Calls;
   GraphNodes &Nodes;
   CUpti_SubscriberHandle Subscriber = nullptr;
-  /// By callback id.
+  /// Well past the last id of any release so far.
+  static constexpr CUpti_CallbackId IdLimit = 2048;
+  // By callback id.
+  std::array<uint8_t, IdLimit> DriverKinds{};
   std::vector<std::optional<TracedFunction>> DriverFunctions;
   std::vector<std::optional<TracedFunction>> RuntimeFunctions;
   std::mutex CopiesLock;

@@ -7,6 +7,10 @@
 namespace gpuinstr::cuda {
 namespace {
 
+constexpr std::array WorkKinds = {
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+    CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+
 class CuptiTracer final : public Tracer {
 public:
   CuptiTracer(Process &Owner, const Cupti &Loaded, Topology &Devices,
@@ -44,6 +48,7 @@ private:
                                   size_t Used);
   static void *flushAndRead(void *);
   void flush(uint32_t Flags, bool UnlessExiting = false);
+  static void pauseForFork();
   void readFilled();
   void countDropped(CUcontext Context, uint32_t Stream);
 
@@ -63,7 +68,7 @@ private:
   Buffers Lent;
   std::atomic<bool> Exiting{false};
   std::atomic<bool> HasThread{false};
-  std::mutex FlushLock;
+  std::timed_mutex FlushLock;
   std::mutex ReadLock;
 };
 
@@ -80,9 +85,7 @@ CUptiResult CuptiTracer::start() {
   Result = Api.ActivityRegisterTimestampCallback(os::monotonicNs);
   if (!Result)
     Result = Api.ActivityRegisterCallbacks(lendBuffer, takeBuffer);
-  for (const CUpti_ActivityKind Kind :
-       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET})
+  for (const CUpti_ActivityKind Kind : WorkKinds)
     if (!Result)
       Result = Api.ActivityEnable(Kind);
   if (Result)
@@ -90,7 +93,26 @@ CUptiResult CuptiTracer::start() {
   else if (!(HasThread = os::startBackgroundThread(flushAndRead, nullptr)))
     Owner.names().note("no thread could be started, so CUDA device times were "
                        "saved late: a crash may have lost many");
+  if (HasThread)
+    pauseForFork();
   return Result;
+}
+
+// A child that is forked during a flush inherits CUPTI's locks held, and hangs
+// in CUPTI's exit handler.
+void CuptiTracer::pauseForFork() {
+  static thread_local bool HoldsLock = false;
+  os::runAroundFork(
+      [] {
+        // Bounded, since the flush may need a lock that fork has taken already.
+        HoldsLock = &Instance->Owner == Process::ifStarted() &&
+                    Instance->FlushLock.try_lock_for(
+                        std::chrono::milliseconds(FlushPeriodMs));
+      },
+      [] {
+        if (HoldsLock)
+          Instance->FlushLock.unlock();
+      });
 }
 
 void CuptiTracer::lendBuffer(uint8_t **Buffer, size_t *Size,
@@ -156,6 +178,7 @@ void *CuptiTracer::flushAndRead(void *) {
         Instance->flush(0, true);
         FlushedNs = os::monotonicNs();
       }
+      Instance->Owner.file().prepareEventChunk();
       Instance->readFilled();
     });
   return nullptr;

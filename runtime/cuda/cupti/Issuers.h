@@ -25,6 +25,11 @@ class Correlations {
 public:
   Correlations();
 
+  /// Then remember will not allocate.
+  static bool hasRoom(ThreadLog &Thread) {
+    return Mailboxes<Entry>::hasRoom(Thread.mailbox(GPUINSTR_BACKEND_CUDA));
+  }
+
   // These two take no lock.
   void remember(ThreadLog &Thread, uint32_t Correlation, const Issuer &Source) {
     Posted.post(Thread.mailbox(GPUINSTR_BACKEND_CUDA),
