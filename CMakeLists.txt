@@ -11,6 +11,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(GPUINSTR_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUINSTR_BUILD_TESTS "Build the tests (needs lit and GoogleTest)" OFF)
+option(GPUINSTR_BUILD_FUZZERS "Build the fuzzers, with sanitizers (needs Clang)" OFF)
+if(GPUINSTR_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined
+    -fno-sanitize=vptr -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # The build tree has the installed layout, since the programs find each other
 # and the runtime by relative path. The runtime has a folder to itself, because
@@ -40,4 +46,7 @@ include(Packages)
 if(GPUINSTR_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)
+endif()
+if(GPUINSTR_BUILD_TESTS OR GPUINSTR_BUILD_FUZZERS)
+  add_subdirectory(test/fuzz)
 endif()

@@ -25,8 +25,8 @@ sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
 
 echo "clang-tidy: examples, and the programs that tests build"
 programs=(-Itest/Inputs -Iinclude -Iinclude/gpuinstr)
-files 'examples/*.c' 'test/*.c' | quietly tidy -- "${programs[@]}"
-files 'test/*.cpp' ':!test/unit' ':!test/cuda' runtime/cuda/NoTracer.cpp |
+files 'bench/*.c' 'examples/*.c' 'test/*.c' | quietly tidy -- "${programs[@]}"
+files 'test/*.cpp' ':!test/unit' ':!test/fuzz' ':!test/cuda' runtime/cuda/NoTracer.cpp |
   quietly tidy -- -std=c++20 -Iruntime "${programs[@]}"
 if [ -z "$cuda12" ]; then
   echo "No CUDA 12, which Clang needs to parse them: CUDA tests are left out."

@@ -64,6 +64,11 @@ install_test_packages() {
   install_cuda12
 }
 
+install_fuzz_packages() {
+  install_build_packages
+  install_packages "clang-$LLVM_VERSION" "libclang-rt-$LLVM_VERSION-dev" python3
+}
+
 install_lint_packages() {
   choose_llvm
   install_packages "clang-format-$LLVM_VERSION" "clang-tidy-$LLVM_VERSION" \

@@ -13,17 +13,28 @@ foreach(part analyzer instrumenter runtime)
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   add_test(NAME unit.${part} COMMAND ${part}_tests --gtest_brief=1)
 endforeach()
+target_sources(runtime_tests PRIVATE unit/sampling_tests.cpp)
 target_link_libraries(analyzer_tests PRIVATE gpuinstr_analyzer)
 target_link_libraries(instrumenter_tests PRIVATE gpuinstr_rewriter)
 target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_parts)
 
-foreach(suite builds cuda driver gpu opencl report rewriter runtime)
-  add_test(NAME lit.${suite} COMMAND Python3::Interpreter "${GPUINSTR_LIT}"
+# Further arguments go to lit.
+function(gpuinstr_add_lit name)
+  add_test(NAME lit.${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMAND Python3::Interpreter "${GPUINSTR_LIT}"
     -sv --no-progress-bar "-Dprefix=${PROJECT_BINARY_DIR}"
     "-Dllvm_tools=${GPUINSTR_LLVM_TOOLS_DIR}" "-Dcuda12=${GPUINSTR_TEST_CUDA12}"
-    "-Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch"
-    "${CMAKE_CURRENT_SOURCE_DIR}/${suite}")
+    "-Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch" ${ARGN})
   # A suite of which nothing could run has not passed.
-  set_tests_properties(lit.${suite} PROPERTIES TIMEOUT 1200
+  set_tests_properties(lit.${name} PROPERTIES TIMEOUT 1200
     SKIP_REGULAR_EXPRESSION "Unsupported: +[0-9]+ \\(100.00%\\)")
+endfunction()
+
+foreach(suite builds cuda driver gpu opencl report rewriter runtime)
+  gpuinstr_add_lit(${suite} ${suite})
+endforeach()
+# The tests of libraries spend their time compiling, and add nothing here.
+foreach(sanitizer asan tsan)
+  gpuinstr_add_lit(${sanitizer} -Dsanitizer=${sanitizer} opencl runtime
+    cuda/repeats.cu --filter-out "boost|viennacl|cxx_bindings")
 endforeach()

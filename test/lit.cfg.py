@@ -18,7 +18,7 @@ scratch = os.path.abspath(params["scratch"])
 config.name = "gpuinstr"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".cu", ".test"]
-config.excludes = ["Inputs", "unit"]
+config.excludes = ["Inputs", "fuzz", "unit"]
 config.test_source_root = here
 config.test_exec_root = scratch
 
@@ -64,14 +64,15 @@ for feature, header in (
     if os.path.exists(f"/usr/include/{header}"):
         config.available_features.add(feature)
 
-flags = f"-I{here}/Inputs"
+flags = nvcc_flags = f"-I{here}/Inputs"
 if sanitizer := params.get("sanitizer"):
     config.available_features.add("sanitizer")
-    checks = {"asan": "address,undefined", "tsan": "thread"}[sanitizer]
-    flags += f" -fsanitize={checks}"
+    for check in {"asan": ["address", "undefined"], "tsan": ["thread"]}[sanitizer]:
+        flags += f" -fsanitize={check}"
+        nvcc_flags += f" -Xcompiler -fsanitize={check}"
     config.environment["LD_LIBRARY_PATH"] = f"{prefix}/test/{sanitizer}"
     # The runtime's state lasts as long as the process, and so does PoCL's.
-    config.environment["ASAN_OPTIONS"] = "detect_leaks=0:handle_segv=0"
+    config.environment["ASAN_OPTIONS"] = "detect_leaks=0:handle_segv=0:protect_shadow_gap=0"
     config.environment["TSAN_OPTIONS"] = (
         "halt_on_error=1:handle_segv=0:die_after_fork=0:atexit_sleep_ms=0:"
         "ignore_noninstrumented_modules=1:report_thread_leaks=0:"
@@ -88,7 +89,7 @@ config.substitutions += [
     ("%enter", "rm -rf %t && mkdir -p %t && cd %t"),
     ("%cc", f"gpuinstr-cc --strict gcc {flags}"),
     ("%cxx", f"gpuinstr-cc --strict g++ {flags}"),
-    ("%nvcc", f"gpuinstr-cc --strict nvcc -I{here}/Inputs"),
+    ("%nvcc", f"gpuinstr-cc --strict nvcc {nvcc_flags}"),
     ("%clang_or_gcc", "clang" if find("clang") else "gcc"),
     ("%inputs", f"{here}/Inputs"),
     ("%rows", f"{sys.executable} {here}/tools/rows.py"),

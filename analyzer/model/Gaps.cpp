@@ -11,6 +11,9 @@ void noteEnding(const format::FileHeader &Header, const Process &Owner,
   else if (!Header.EndNs)
     Into.note(Who + " did not finish: it crashed, was killed, or called _exit "
                     "or exec, and this is what it had recorded");
+  else if (Header.EndingFlags & format::ExitedInCall)
+    Into.note(Who + " did not finish: it called exit during a GPU call, as a "
+                    "signal handler may");
   else if (!Owner.Complete)
     Into.note(Who + " did not finish: another thread called exit while its "
                     "main thread was running");
@@ -51,7 +54,8 @@ void noteGaps(const Recording &Source, const Process &Owner, Profile &Into) {
     const uint64_t FromNs =
         minus(Source.Header.EventsStoppedNs, Source.Header.StartNs);
     Into.note("the event log of " + Who +
-              " stopped at GPUINSTR_TRACE_LIMIT or a full disk: from " +
+              " stopped, at GPUINSTR_TRACE_LIMIT or because the file could not "
+              "grow (a full disk, say): from " +
               std::to_string(FromNs / 1'000'000) + " ms on, " +
               std::to_string(Lost) + " events are in the totals only");
   }

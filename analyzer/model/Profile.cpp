@@ -34,7 +34,8 @@ Process processOf(const Recording &Source) {
   Result.Program = Source.Strings.get(Header.Program);
   Result.RunId = Header.RunId.data();
   Result.Complete =
-      Header.EndNs && !(Header.EndingFlags & format::ExitedFromOtherThread);
+      Header.EndNs && !(Header.EndingFlags &
+                        (format::ExitedFromOtherThread | format::ExitedInCall));
   Result.IsRunning = isRunning(Header, Result);
   Result.Mode = Source.isIn(format::Mode::Trace)   ? format::Mode::Trace
                 : Source.isIn(format::Mode::Light) ? format::Mode::Light

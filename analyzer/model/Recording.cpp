@@ -13,9 +13,10 @@ using format::RecordKind;
 // Each is far above what the runtime writes, and bounds what a file can make us
 // allocate or do.
 constexpr uint32_t LargestChunk = 64 << 20;
-constexpr uint64_t MostRecordBytes = 512 << 20;
+constexpr uint64_t MostRecordBytes = 256 << 20;
 constexpr size_t LongestText = 16 << 10;
 constexpr size_t DeepestPath = 256;
+constexpr size_t MostOfAKind = 1 << 18;
 constexpr size_t MostDevices = 1024;
 
 Site parseSite(llvm::StringRef Text) {
@@ -43,7 +44,8 @@ Site parseSite(llvm::StringRef Text) {
 template <typename Record>
 bool store(llvm::StringRef Body, ById<Record> &Into) {
   const std::optional<Record> Value = take<Record>(Body);
-  return Value && Value->Id && Into.emplace(Value->Id, *Value).second;
+  return Value && Value->Id && Into.size() < MostOfAKind &&
+         Into.emplace(Value->Id, *Value).second;
 }
 
 template <typename Record>
@@ -57,6 +59,9 @@ bool store(llvm::StringRef Body, std::vector<Record> &Into) {
 bool storeBytes(RecordKind Kind, llvm::StringRef Body, Recording &Into) {
   const auto Head = take<format::StringRecord>(Body);
   if (!Head || !Head->Id || Head->Length > Body.size())
+    return false;
+  if (std::max({Into.Strings.size(), Into.Sites.size(), Into.Paths.size(),
+                Into.Notes.size()}) == MostOfAKind)
     return false;
   Body = Body.take_front(Head->Length);
   if (Kind == RecordKind::String)

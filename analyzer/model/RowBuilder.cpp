@@ -1,6 +1,7 @@
 #include "model/RowBuilder.h"
 
 #include "model/Names.h"
+#include "model/TextBudget.h"
 #include "model/Unfinished.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -118,8 +119,8 @@ public:
     // In order of id, so a parent is there before its children.
     for (const auto &[Id, Record] : Source.Ranges) {
       const std::string &Name = Source.Strings.get(Record.Name);
-      Spent += Name.size();
-      if (!isOverdrawn())
+      Budget.charge(Name);
+      if (!Budget.isOverdrawn())
         Ranges[Id] =
             &*Into.Ranges.insert({Name, Ranges.get(Record.Parent)}).first;
     }
@@ -135,10 +136,10 @@ public:
     for (const auto &[Id, Record] : Source.Memory)
       Calls[Record.Operation].Sum.add(memoryTotals(Source, Record));
     for (const auto &[Id, Side] : Calls) {
-      if (isOverdrawn()) {
-        Into.note("only part of " + Source.FilePath +
-                  " is shown: its names and paths would take far more memory "
-                  "than a true recording of its size");
+      if (Budget.isOverdrawn()) {
+        Into.note(
+            "only part of " + Source.FilePath +
+            " is shown: its names and paths pass the reader's limit on memory");
         return;
       }
       addOperation(Id, Side, Work[Id]);
@@ -146,33 +147,6 @@ public:
   }
 
 private:
-  /// Rows copy the text that they refer to, so a small file could ask for much.
-  bool isOverdrawn() const {
-    constexpr uint64_t Allowance = 32 << 20;
-    constexpr uint64_t PerRecordByte = 100;
-    constexpr uint64_t Most = uint64_t{2} << 30;
-    return Spent >
-           std::min(Allowance + PerRecordByte * Source.RecordBytes, Most);
-  }
-
-  void charge(const Subject &Copied) {
-    Spent += sizeof(Row) + Copied.Api.size() + Copied.Name.size();
-    for (const Range *Outer = Copied.InRange; Outer; Outer = Outer->Parent)
-      Spent += sizeof *Outer + Outer->Name.size();
-  }
-
-  void charge(const Origin &Found, uint32_t Path) {
-    for (const uint64_t Packed : Source.Paths.get(Path)) {
-      const format::ModuleRecord &Module =
-          Source.Modules.get(format::frameModule(Packed));
-      Spent += sizeof(Frame) + Source.Strings.get(Module.Path).size() +
-               Source.Strings.get(Module.BuildId).size();
-    }
-    for (const Location &Place : Found.Path)
-      Spent += sizeof Place + Place.File.size() + Place.Source.size() +
-               Place.Function.size();
-  }
-
   void addDevices() {
     for (const auto &[Id, Record] : Source.Devices) {
       // The driver never came up, or has no such device.
@@ -223,8 +197,8 @@ private:
     Result.From = &Into.Origins.emplace_back(Places.locate(
         Source, Operation,
         Operation.CallKind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
-    charge(*Result.From, Operation.Path);
-    charge(Result);
+    Budget.charge(Operation, *Result.From);
+    Budget.charge(Result);
     Result.In = &Owner;
     Result.OnStream = Streams.get(Operation.Stream);
     Result.OnDevice = Devices.get(Operation.Device);
@@ -242,7 +216,7 @@ private:
       Result.OnDevice = Devices.get(Record.Device);
       Result.InRange = Ranges.get(Record.Range);
     }
-    charge(Result);
+    Budget.charge(Result);
     return Result;
   }
 
@@ -260,7 +234,7 @@ private:
     std::map<std::string, Totals> WorkByName;
     std::set<std::string> ReplayedNames;
     for (const format::WorkTotalsRecord *Record : Work) {
-      if (isOverdrawn())
+      if (Budget.isOverdrawn())
         break;
       const Subject &Done = WorkSubjects[Record->Id] =
           subjectOf(*Record, Called);
@@ -327,7 +301,7 @@ private:
   ById<const Range *> Ranges;
   std::map<uint32_t, std::string> Names;
   const ById<UnfinishedLaunches> Unfinished = findUnfinished(Source);
-  uint64_t Spent = 0;
+  TextBudget Budget{Source};
   bool HasOverflowed = false;
 };
 

@@ -23,7 +23,7 @@ UnfinishedLaunches unfinishedOf(const format::PendingRecord &Run,
   for (; Found.Count < AtMost; ++Found.Count) {
     // A call that failed may have overwritten the place before these.
     if (Found.Count == Run.Newest.size() - 1)
-      return {AtMost, Run.OldestNs};
+      return {AtMost, AtMost == Run.Count ? Run.OldestNs : Found.OldestNs};
     const format::PendingLaunch &Launch =
         Run.Newest[(Run.Count - 1 - Found.Count) % Run.Newest.size()];
     if (Launch.Ticket < FinishedTicket)
@@ -38,8 +38,7 @@ UnfinishedLaunches unfinishedOf(const format::PendingRecord &Run,
 ById<UnfinishedLaunches> findUnfinished(const Recording &Source) {
   const format::FileHeader &Header = Source.Header;
   ById<UnfinishedLaunches> Found;
-  if (Header.EndNs && !Header.DeviceError &&
-      !(Header.EndingFlags & format::GaveUpWaiting))
+  if (Header.EndNs && !Header.DeviceError && !Header.EndingFlags)
     return Found;
   std::map<uint32_t, uint64_t> Untimed = untimedLaunches(Source);
   for (const format::PendingRecord &Run : Source.Pending) {

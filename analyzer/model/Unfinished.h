@@ -8,7 +8,8 @@ namespace gpuinstr {
 
 struct UnfinishedLaunches {
   uint64_t Count = 0;
-  /// When the oldest was made, or earlier; on the recording's clock.
+  /// On the recording's clock. If the oldest's time was not kept, the earliest
+  /// that was.
   uint64_t OldestNs = UINT64_MAX;
 };
 

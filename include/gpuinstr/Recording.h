@@ -33,6 +33,8 @@ enum EndingFlag : uint8_t {
   ExitedFromOtherThread = 1 << 0,
   /// Device work was unfinished when the wait at exit ran out.
   GaveUpWaiting = 1 << 1,
+  /// exit was called during a GPU call, as a signal handler may do.
+  ExitedInCall = 1 << 2,
 };
 
 struct FileHeader {

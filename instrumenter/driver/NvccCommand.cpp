@@ -62,6 +62,8 @@ NvccCommand::WordList &NvccCommand::addList(llvm::StringRef Text) {
 // NOLINTNEXTLINE(misc-no-recursion): option files nest, to a bounded depth
 void NvccCommand::read(WordList &List, unsigned Depth) {
   constexpr unsigned Deepest = 16;
+  // A file that names itself several times would multiply at each level.
+  constexpr size_t MostFiles = 256;
   for (size_t I = 0; I < List.Words.size(); ++I) {
     const llvm::StringRef Text = List.Words[I].Text;
     const auto [Name, Attached] = Text.split('=');
@@ -74,7 +76,8 @@ void NvccCommand::read(WordList &List, unsigned Depth) {
       Found.Count = 2;
     }
     Options.push_back(Found);
-    if (Found.Is != NvccRole::OptionsFile || Depth == Deepest)
+    if (Found.Is != NvccRole::OptionsFile || Depth == Deepest ||
+        Lists.size() + llvm::count(Found.Value, ',') >= MostFiles)
       continue;
     std::vector<WordList *> Files;
     for (const llvm::StringRef Path : llvm::split(Found.Value, ',')) {

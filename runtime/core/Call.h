@@ -1,6 +1,7 @@
 #ifndef GPUINSTR_RUNTIME_CORE_CALL_H
 #define GPUINSTR_RUNTIME_CORE_CALL_H
 
+#include "core/EventMarks.h"
 #include "core/Pending.h"
 #include "core/SamplePlan.h"
 #include "core/WorkLog.h"
@@ -96,7 +97,7 @@ struct Call {
 
   // For the back end's use between the call's beginning and its end.
   uint32_t VendorId = 0;
-  uint64_t Ticket = 0;
+  EventMark Awaited;
   void *BackendState = nullptr;
   void *BackendArgument = nullptr;
 

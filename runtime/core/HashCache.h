@@ -12,7 +12,8 @@ namespace gpuinstr {
 
 template <typename Value> class HashCache {
 public:
-  /// Calls Slowly for a hash that is new, or that has been forgotten.
+  /// Calls Slowly for a hash that is new, or that has been forgotten. A result
+  /// of 0 is a failure that may pass, and is not kept.
   template <typename LookUp> Value get(uint64_t Hash, LookUp Slowly) {
     Hash = Hash ? Hash : 1;
     const Entry &Known = placeOf(Hash);
@@ -37,6 +38,8 @@ private:
   template <typename LookUp>
   GPUINSTR_SLOW_PATH Value add(uint64_t Hash, LookUp Slowly) {
     const Value Found = Slowly();
+    if (!Found)
+      return Found;
     if (Used == Entries.size() / 2)
       makeRoom();
     placeOf(Hash) = {Hash, Found};

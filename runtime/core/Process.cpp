@@ -137,11 +137,15 @@ void Process::armExitHandler() {
 
 void Process::collectAtExit() {
   Process *Self = ifStarted();
+  if (!Self)
+    return;
   // exit() from a signal handler may have interrupted us, or the vendor's
   // library, with a lock held. What is pending then stays untimed.
-  if (!Self || ThisThread.ShieldDepth > 0 ||
-      (ThisThread.Log && ThisThread.Log->innermost()))
+  if (ThisThread.ShieldDepth > 0 ||
+      (ThisThread.Log && ThisThread.Log->innermost())) {
+    Self->File->markEnding(format::ExitedInCall);
     return;
+  }
   shielded([Self] {
     for (const std::atomic<Backend *> &Slot : Self->Backends) {
       Backend *Api = Slot;

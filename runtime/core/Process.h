@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <set>
+#include <utility>
 
 namespace gpuinstr {
 
@@ -16,7 +17,6 @@ struct ThreadState {
   ThreadLog *Log;
   /// Nonzero while the thread is in the runtime, and may hold its locks.
   unsigned ShieldDepth;
-  /// Its calls to the vendor's library are ours, not the program's.
   bool IsInOwnCalls;
   int *Errno;
 };
@@ -25,6 +25,18 @@ inline thread_local ThreadState ThisThread;
 /// In a shared library each use of a thread-local is a call, so keep the
 /// result.
 inline ThreadState &thisThread() { return *opaque(&ThisThread); }
+
+/// While one lives, this thread's calls to the vendor's library are ours.
+class OwnCalls {
+public:
+  OwnCalls() : Before(std::exchange(ThisThread.IsInOwnCalls, true)) {}
+  ~OwnCalls() { ThisThread.IsInOwnCalls = Before; }
+  OwnCalls(const OwnCalls &) = delete;
+  OwnCalls &operator=(const OwnCalls &) = delete;
+
+private:
+  bool Before;
+};
 
 class Process {
 public:

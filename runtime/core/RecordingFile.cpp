@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 namespace gpuinstr {
 namespace {
@@ -78,12 +79,14 @@ format::ChunkHeader *RecordingFile::newChunk(format::ChunkKind Kind,
   }
   void *Mapping = nullptr;
   if (const int Error = os::mapNewRange(File, End, Size, Mapping)) {
+    const bool MayPass = Error == EMFILE || Error == ENFILE || Error == ENOMEM;
     // Event chunks are large: there may still be room for totals.
-    Broken = Kind == format::ChunkKind::Records;
-    if (!eventsStopped() || Broken)
+    Broken = !MayPass && Kind == format::ChunkKind::Records;
+    if (!MayPass)
+      EventsStopped = true;
+    if (!std::exchange(HasWarned, true))
       warn("cannot extend " + File.Path + ": " + os::describeError(Error) +
            "; the report will say what is missing");
-    EventsStopped = true;
     return nullptr;
   }
   End += Size;

@@ -80,6 +80,7 @@ private:
   uint64_t End = 0;
   uint64_t EventBytesLeft = 0;
   bool Broken = false;
+  bool HasWarned = false;
 
   std::atomic<bool> WantsPrepared{false};
   std::atomic<format::ChunkHeader *> Prepared{nullptr};

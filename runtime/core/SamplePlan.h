@@ -56,7 +56,7 @@ private:
     constexpr uint64_t TinyNs = 3'000;
     const uint64_t Mean = std::max<uint64_t>(MeanNs.load(), 1);
     const uint64_t ByCost =
-        std::clamp(Calls / 256, LeastWorkNs / Mean, MostWorkNs / Mean);
+        std::clamp(Calls / 512, LeastWorkNs / Mean, MostWorkNs / Mean);
     const bool IsTiny = Mean < TinyNs && Observed.load() >= 4;
     const uint64_t Wanted =
         1 + std::min(Longest, IsTiny ? Calls / 2 : std::min(Calls / 8, ByCost));

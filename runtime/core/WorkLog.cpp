@@ -99,14 +99,17 @@ format::WorkTotalsRecord *WorkLog::totalsFor(const Work &Done, uint32_t Shape) {
     Key.Shape = 0;
   if (Totals.size() >= MostDetailedTotals)
     Key.Stream = Key.Range = 0;
-  const auto [Entry, IsNew] = Totals.try_emplace(HashOfKey());
-  if (IsNew) {
+  if (const auto Known = Totals.find(HashOfKey()); Known != Totals.end())
+    return Known->second;
+  const uint64_t Hash = HashOfKey();
+  Key.Id = static_cast<uint32_t>(Totals.size() + 1);
+  Key.MinDeviceNs = UINT64_MAX;
+  format::WorkTotalsRecord *Written = Writer.append(Key);
+  if (Written) {
     ++OfOperation;
-    Key.Id = static_cast<uint32_t>(Totals.size());
-    Key.MinDeviceNs = UINT64_MAX;
-    Entry->second = Writer.append(Key);
+    Totals[Hash] = Written;
   }
-  return Entry->second;
+  return Written;
 }
 
 } // namespace gpuinstr

@@ -103,6 +103,7 @@ void CudaBackend::prepareForReset() {
 
 // No probe may have seen the error.
 void CudaBackend::checkForFailure() {
+  const OwnCalls Unfollowed;
   if (!Api.currentContext())
     return;
   const RelaxedCapture Relaxed(Api);
@@ -162,7 +163,8 @@ void CudaBackend::end(ThreadLog &Thread, Call &Open) {
   else if (Probe.status == 0 && expectsWork(Probe) && mayBeCaptured(Probe))
     Open.Captured = Api.isCapturing(streamOf(Probe)).value_or(false);
   if (Open.NeedsContext)
-    Open.Counted->Pending.setContext(Devices.context(Api.currentContext()));
+    Open.Counted->Pending.setContext(
+        Devices.context(Api.currentContext(), Open.Device));
   if (Probe.status != 0) {
     if (isFatal(Probe.status))
       Owner.tickets().failDevice(Probe.status);

@@ -43,13 +43,17 @@ void Topology::describeNewDevices(const Driver &Api) {
   }
 }
 
-format::ContextRecord *Topology::context(void *Handle) {
+format::ContextRecord *Topology::context(void *Handle,
+                                         const format::DeviceRecord *On) {
   thread_local HandleCache<format::ContextRecord *> Cache;
   return Cache.get(reinterpret_cast<uintptr_t>(Handle), FixedEpoch, [&] {
     const std::lock_guard Guard(Lock);
     format::ContextRecord *&Context = Contexts[Handle];
-    if (!Context && Handle)
+    if (!Context && Handle) {
       Context = Names.define(format::ContextRecord{});
+      if (On && !DevicesWithContext.insert(On).second)
+        SharesDevice = true;
+    }
     return Context;
   });
 }

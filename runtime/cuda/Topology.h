@@ -6,6 +6,7 @@
 #include "cuda/Driver.h"
 
 #include <map>
+#include <set>
 
 namespace gpuinstr::cuda {
 
@@ -28,7 +29,12 @@ public:
   }
 
   /// Null for no context.
-  GPUINSTR_SIDE_PATH format::ContextRecord *context(void *Handle);
+  GPUINSTR_SIDE_PATH format::ContextRecord *
+  context(void *Handle, const format::DeviceRecord *On);
+  /// Then a default stream's record stands for several streams.
+  bool contextsShareDevice() const {
+    return SharesDevice.load(std::memory_order_relaxed);
+  }
 
   /// Handle is not 0. A stream seen for the first time is taken to be on the
   /// device whose ordinal CurrentDevice() gives.
@@ -59,10 +65,12 @@ private:
   std::atomic<uint64_t> StreamEpoch{newEpoch()};
   std::atomic<bool> HasUndescribed{false};
   std::atomic<bool> HasOneDevice{false};
+  std::atomic<bool> SharesDevice{false};
 
   std::mutex Lock;
   std::map<unsigned, format::DeviceRecord *> Devices;
   std::map<void *, format::ContextRecord *> Contexts;
+  std::set<const format::DeviceRecord *> DevicesWithContext;
   std::unordered_map<uint64_t, Placement> Streams;
 };
 

@@ -9,50 +9,34 @@ bool isAboutEvent(const gpuinstr_probe &Probe) {
 
 } // namespace
 
-template <typename Action> void Waits::withPlaceOf(uint64_t Event, Action Use) {
-  Recorded &Place = Events[mixHash(0, Event) % Events.size()];
-  if (Place.IsBusy.exchange(true, std::memory_order_acquire))
-    return;
-  Use(Place);
-  Place.IsBusy.store(false, std::memory_order_release);
-}
-
 void Waits::begin(Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  if (isAboutEvent(Probe)) {
-    withPlaceOf(Probe.object, [&](Recorded &Place) {
-      if (Place.Event != Probe.object)
-        return;
-      Open.Ticket = Place.Ticket;
-      Open.BackendState = Place.On;
-      // It is being destroyed, or recorded for a whole context.
-      if (!(Probe.flags & WaitFlags))
-        Place.Event = 0;
-    });
+  if (isAboutEvent(Probe) && (Probe.flags & WaitFlags)) {
+    Open.Awaited = Events.get(Probe.object);
+  } else if (isAboutEvent(Probe)) {
+    // It is being destroyed, or recorded for a whole context.
+    Events.set(Probe.object, {});
   } else if (Probe.kind != GPUINSTR_KIND_COPY ||
              (Probe.direction == GPUINSTR_DIRECTION_DTOH &&
               !isWithoutWork(Probe))) {
     // Other copies may return before they, or the work ahead, have run.
-    Open.Ticket = Tickets::draw();
-    Open.BackendState = Open.Stream;
+    Open.Awaited = {Tickets::draw(), Open.Stream};
   }
 }
 
 void Waits::end(const Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  auto *On = static_cast<format::StreamRecord *>(Open.BackendState);
-  if ((Probe.flags & GPUINSTR_RECORDS_EVENT) && !isAboutEvent(Probe))
-    withPlaceOf(Probe.object, [&](Recorded &Place) {
-      Place.Event = Probe.object;
-      Place.Ticket = Open.Ticket;
-      Place.On = On;
-    });
+  const auto [Ticket, On] = Open.Awaited;
+  if (Probe.flags & GPUINSTR_RECORDS_EVENT)
+    Events.set(Probe.object, Open.Awaited);
   if (!(Probe.flags & WaitFlags))
     return;
-  if (isAboutEvent(Probe) || (Probe.flags & GPUINSTR_HAS_STREAM))
-    Issued.leave(Open.Ticket, On);
-  else
-    Issued.leave(Open.Ticket, Devices.context(Api.currentContext()));
+  if (!isAboutEvent(Probe) && !(Probe.flags & GPUINSTR_HAS_STREAM))
+    Issued.leave(Ticket, Devices.context(Api.currentContext(), Open.Device));
+  else if (On &&
+           (!Devices.contextsShareDevice() ||
+            On->Role == static_cast<uint32_t>(format::StreamRole::Created)))
+    Issued.leave(Ticket, On);
 }
 
 } // namespace gpuinstr::cuda

@@ -3,6 +3,7 @@
 #define GPUINSTR_RUNTIME_CUDA_WAITS_H
 
 #include "core/Call.h"
+#include "core/EventMarks.h"
 #include "cuda/Topology.h"
 
 namespace gpuinstr::cuda {
@@ -22,21 +23,10 @@ public:
   GPUINSTR_SIDE_PATH void end(const Call &Open);
 
 private:
-  /// Where an event was last recorded. A newer event may take the place, and a
-  /// thread that finds it busy goes without: then less is known to have
-  /// finished.
-  struct Recorded {
-    std::atomic<bool> IsBusy{false};
-    uint64_t Event = 0;
-    uint64_t Ticket = 0;
-    format::StreamRecord *On = nullptr;
-  };
-  template <typename Action> void withPlaceOf(uint64_t Event, Action Use);
-
   Tickets &Issued;
   Topology &Devices;
   const Driver &Api;
-  std::array<Recorded, 1024> Events;
+  EventMarks Events;
 };
 
 } // namespace gpuinstr::cuda

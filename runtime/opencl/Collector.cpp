@@ -137,6 +137,11 @@ void Collector::takeNewCommands() {
 
 void Collector::collectFrom(const Library &Api, Queue &From, Awaited Finished) {
   std::vector<Command> &Backlog = From.Backlog;
+  // Out of order, any may have finished: look at all whenever they have
+  // doubled.
+  const size_t Waiting = Backlog.size() - From.Oldest;
+  if (!From.IsInOrder && Waiting > 2 * From.FewestWaiting)
+    Finished = {nullptr, SIZE_MAX};
   const bool LooksFurther =
       Finished.Count == SIZE_MAX || (Finished.Count && !From.IsInOrder);
   size_t PassedOver = 0;
@@ -155,6 +160,9 @@ void Collector::collectFrom(const Library &Api, Queue &From, Awaited Finished) {
   From.Oldest = Backlog.rend() -
                 std::remove_if(Backlog.rend() - End, Oldest,
                                [](const Command &C) { return !C.Event; });
+  const size_t Left = Backlog.size() - From.Oldest;
+  From.FewestWaiting =
+      Finished.Count == SIZE_MAX ? Left : std::min(From.FewestWaiting, Left);
   if (2 * From.Oldest >= Backlog.size())
     Backlog.erase(Backlog.begin(),
                   Backlog.begin() + std::exchange(From.Oldest, 0));
@@ -174,6 +182,8 @@ bool Collector::read(const Library &Api, Command &Next) {
                                   .value_or(CL_INVALID_EVENT);
   if (Status > CL_COMPLETE)
     return false;
+  if (isFatal(Status))
+    Owner.tickets().failDevice(Status);
   if (Status == CL_COMPLETE)
     readTimes(Api, Next, EndNs.value_or(0) ? EndNs : End(), Owner);
   else

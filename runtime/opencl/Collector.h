@@ -7,6 +7,12 @@
 
 namespace gpuinstr::opencl {
 
+/// How a kernel's fault is reported, by a wait or a command; the second is
+/// NVIDIA's.
+inline bool isFatal(int64_t Status) {
+  return Status == CL_OUT_OF_RESOURCES || Status == -9999;
+}
+
 /// The events that a call has waited for; none if it waited for a whole queue.
 struct Awaited {
   const cl_event *Events = nullptr;

@@ -19,12 +19,6 @@ cl_event *ownEventPlace(Call &Open) {
   return reinterpret_cast<cl_event *>(&Open.BackendArgument);
 }
 
-/// How a wait on a good queue reports a kernel's fault; the last is NVIDIA's.
-bool isFatal(int64_t Status) {
-  return Status == CL_OUT_OF_RESOURCES || Status == CL_INVALID_COMMAND_QUEUE ||
-         Status == -9999;
-}
-
 uint32_t nameOf(const Library &Api, const gpuinstr_probe &Probe,
                 ThreadLog &Thread) {
   TextBuffer Buffer;
@@ -104,7 +98,7 @@ void OpenCLBackend::beginOnQueue(const Library &Api, Call &Open) {
   if (Probe.flags & GPUINSTR_RETAINS_STREAM)
     ++Target->References;
   if (Probe.flags & GPUINSTR_BLOCKS)
-    Open.Ticket = Tickets::draw();
+    Open.Awaited = {Tickets::draw(), Open.Stream};
 }
 
 void OpenCLBackend::measure(Call &Open) {
@@ -135,6 +129,9 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   if (Probe.status == CL_SUCCESS && Target && Open.Weight &&
       expectsWork(Probe) && Probe.event_argument)
     endEnqueue(*Api, Thread, Open, *Target);
+  if (Probe.status == CL_SUCCESS && Target && Target->IsInOrder &&
+      Open.IsPending)
+    markEvent(Open);
   if (Probe.flags & GPUINSTR_BLOCKS)
     endWait(*Api, Open, Target);
   // Our events keep their queue and context alive, so let go of those we can.
@@ -144,19 +141,39 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   }
 }
 
+// In the other modes every launch's own times show that it has finished.
+void OpenCLBackend::markEvent(Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  cl_event *Event = Probe.event_argument ? eventArgument(Probe) : nullptr;
+  if (Owner.file().mode() != format::Mode::Light || !Event ||
+      Event == ownEventPlace(Open))
+    return;
+  // The event stands for this launch too, so its ticket must come first.
+  Open.Counted->Pending.issued();
+  Open.IsPending = false;
+  Marks.set(reinterpret_cast<uintptr_t>(*Event),
+            {Tickets::draw(), Open.Stream});
+}
+
 void OpenCLBackend::endWait(const Library &Api, Call &Open, Queue *Target) {
   const gpuinstr_probe &Probe = *Open.Probe;
   const bool Succeeded = Probe.status == CL_SUCCESS;
   if (Target && Succeeded &&
       (Probe.kind == GPUINSTR_KIND_SYNC || Target->IsInOrder))
-    Owner.tickets().leave(Open.Ticket, Open.Stream);
-  if (Target && isFatal(Probe.status))
+    Owner.tickets().leave(Open.Awaited.Ticket, Open.Awaited.On);
+  if (isFatal(Probe.status) ||
+      (Target && Probe.status == CL_INVALID_COMMAND_QUEUE))
     Owner.tickets().failDevice(Probe.status);
   Awaited Finished;
   if (Succeeded && Probe.event_argument && eventArgument(Probe))
     Finished = {eventArgument(Probe), 1};
   else if (Succeeded && Probe.kind == GPUINSTR_KIND_SYNC)
     Finished = {handle<const cl_event *>(Probe.address), Probe.source};
+  for (size_t I = 0; I < Finished.Count; ++I) {
+    const auto [Ticket, On] =
+        Marks.get(reinterpret_cast<uintptr_t>(Finished.Events[I]));
+    Owner.tickets().leave(Ticket, On);
+  }
   Commands.collect(Api, Finished);
 }
 

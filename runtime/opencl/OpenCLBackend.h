@@ -31,11 +31,13 @@ private:
   void beginOnQueue(const Library &Api, Call &Open);
   void endEnqueue(const Library &Api, ThreadLog &Thread, Call &Open,
                   Queue &Target);
+  void markEvent(Call &Open);
   void endWait(const Library &Api, Call &Open, Queue *Target);
 
   Process &Owner;
   Queues Known;
   Collector Commands;
+  EventMarks Marks;
   std::atomic<bool> SaidUnprofiled{false};
 };
 

@@ -56,6 +56,8 @@ struct Queue {
   /// The collector's. Those before Oldest are done with.
   std::vector<Command> Backlog;
   size_t Oldest = 0;
+  /// Since all of them were last looked at.
+  size_t FewestWaiting = 0;
 };
 
 } // namespace gpuinstr::opencl

@@ -1,5 +1,6 @@
 #include "model/Names.h"
 #include "model/RowBuilder.h"
+#include "model/Unfinished.h"
 #include "views/Text.h"
 
 #include <gtest/gtest.h>
@@ -75,7 +76,6 @@ protected:
   static constexpr uint16_t Inferred =
       format::ExpectsWork | format::KnowsBytes | format::NamedByWork;
 
-private:
   Recording Source;
 };
 
@@ -109,6 +109,46 @@ TEST_F(Joining, ReplaysAreCallsAndTheCaptureIsNot) {
   EXPECT_EQ(std::tie(Sum.Calls, Sum.Timed, Sum.Captured, Sum.Untimed),
             std::tuple(4U, 4U, 1U, 0U));
   EXPECT_EQ(Sum.Bytes, 16U);
+}
+
+TEST_F(Joining, SamplesAreScaledToTheCallsThatRan) {
+  Source.Header.Mode = static_cast<uint32_t>(format::Mode::Light);
+  calls(format::ExpectsWork | format::SamplesHostTime,
+        {1, 1, 110, 10, 0, 0, 0, 100, 1, 3, 2, 50});
+  work(0, 2, 0);
+  Source.WorkTotals[1].Weight = 50;
+  Source.WorkTotals[1].WeightedNs = 400;
+  const Totals Sum = named("");
+  EXPECT_EQ(std::tie(Sum.Calls, Sum.Timed, Sum.Inferred, Sum.Untimed),
+            std::tuple(110U, 2U, 98U, 0U));
+  EXPECT_EQ(Sum.Device.Sum, 800U);
+  EXPECT_EQ(Sum.Host.Sum, 220U);
+  EXPECT_TRUE(Sum.DeviceIsEstimate && Sum.HostIsEstimate);
+}
+
+TEST_F(Joining, WaitsAndDeviceTimesEachClearLaunches) {
+  // Launch N of 20 was made at time N, with ticket N.
+  calls(format::ExpectsWork, {1, 1, 20, 0, 0, 0, 0, 0, 0, 0, 0, 20});
+  format::PendingRecord &Run =
+      Source.Pending.emplace_back(format::PendingRecord{1, 1, 1, 1, 20, 0, {}});
+  for (uint64_t Launch = 0; Launch < 20; ++Launch)
+    Run.Newest[Launch % 8] = {Launch, Launch};
+  const auto Left = [&] {
+    const UnfinishedLaunches Found = findUnfinished(Source).get(1);
+    return std::to_string(Found.Count) +
+           (Found.Count ? " from " + std::to_string(Found.OldestNs) : "");
+  };
+  EXPECT_EQ(Left(), "20 from 0");
+  Source.Streams[1].FinishedTicket = 15;
+  EXPECT_EQ(Left(), "5 from 15");
+  work(0, 18, 0);
+  EXPECT_EQ(Left(), "2 from 18");
+  Source.Header.EndNs = 1;
+  EXPECT_EQ(Left(), "0");
+  Source.Header.DeviceError = 700;
+  EXPECT_EQ(Left(), "2 from 18");
+  Source.Contexts[1].FinishedTicket = 20;
+  EXPECT_EQ(Left(), "0");
 }
 
 } // namespace

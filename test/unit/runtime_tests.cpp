@@ -1,4 +1,8 @@
 #include "core/BusyTime.h"
+#include "core/Clock.h"
+#include "core/Hash.h"
+#include "core/HashCache.h"
+#include "core/Mailboxes.h"
 #include "core/OpenLaunches.h"
 #include "gpuinstr/ApiName.h"
 #include "gpuinstr/CuptiSearch.h"
@@ -8,6 +12,7 @@
 
 #include <gtest/gtest.h>
 #include <random>
+#include <thread>
 
 namespace gpuinstr {
 namespace {
@@ -53,6 +58,54 @@ TEST(OpenLaunches, AStubTakesTheInnermostThatIsLeft) {
   Launches.open("abandoned", {});
   EXPECT_STREQ(Launches.take(Outer)->Site, "outer");
   EXPECT_EQ(Launches.take(), nullptr);
+}
+
+TEST(Mailboxes, DeliverEachThreadsItemsInOrder) {
+  constexpr int Items = 200'000;
+  static Mailboxes<std::pair<int, int>> Boxes;
+  std::array<std::thread, 3> Posters;
+  for (int Id = 0; Id < 3; ++Id)
+    Posters[Id] = std::thread([Id] {
+      void *Own = nullptr;
+      for (int I = 0; I < Items; ++I)
+        Boxes.post(Own, {Id, I});
+    });
+  std::array<int, 3> Next{};
+  int Misplaced = 0;
+  while (Next != std::array{Items, Items, Items})
+    Boxes.drain(
+        [&](auto Item) { Misplaced += Next[Item.first]++ != Item.second; });
+  for (std::thread &Poster : Posters)
+    Poster.join();
+  EXPECT_EQ(Misplaced, 0);
+}
+
+TEST(HashCache, AsksAgainOnlyWhenItHasOverflowed) {
+  HashCache<uint64_t> Cache;
+  uint64_t Asked = 0;
+  const auto Visit = [&](uint64_t Keys) {
+    for (uint64_t Key = 1; Key <= Keys; ++Key)
+      ASSERT_EQ(Cache.get(mixHash(0, Key), [&] { return ++Asked, Key; }), Key);
+  };
+  Visit(5000);
+  Visit(5000);
+  EXPECT_EQ(Asked, 5000U);
+  Visit(100'000);
+  Visit(5000);
+  EXPECT_EQ(Asked, 105'000U);
+}
+
+TEST(Clock, StaysWithTheSystems) {
+  constexpr uint64_t SlackNs = 5000;
+  Clock Own;
+  uint64_t Last = 0;
+  for (int I = 0; I < 300'000; ++I) {
+    const uint64_t Before = os::monotonicNs();
+    const uint64_t Now = Own.now();
+    ASSERT_GE(Now, std::max(Last, Before - SlackNs));
+    ASSERT_LE(Now, os::monotonicNs() + SlackNs);
+    Last = Now;
+  }
 }
 
 TEST(ProfilingFlag, ComesOutAsItWentIn) {

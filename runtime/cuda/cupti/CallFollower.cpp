@@ -22,9 +22,6 @@ bool issuesWork(gpuinstr_kind Kind) {
 
 } // namespace
 
-CallFollower::OwnCalls::OwnCalls() { ThisThread.IsInOwnCalls = true; }
-CallFollower::OwnCalls::~OwnCalls() { ThisThread.IsInOwnCalls = false; }
-
 CUptiResult CallFollower::subscribe() {
   if (const CUptiResult Result = Api.Subscribe(&Subscriber, onCallback, this))
     return Result;
@@ -176,7 +173,8 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
   Owner.memory().begin(*Open);
   Thread.count(*Open, Launch ? Launch->Site : Function.Site.c_str(), Path);
   if (Open->NeedsContext)
-    Open->Counted->Pending.setContext(Devices.context(Data.context));
+    Open->Counted->Pending.setContext(
+        Devices.context(Data.context, Open->Device));
   Thread.startClock(*Open);
   return Open;
 }

@@ -19,14 +19,6 @@ public:
                Correlations &Calls, GraphNodes &Nodes)
       : Owner(Owner), Api(Api), Devices(Devices), Calls(Calls), Nodes(Nodes) {}
 
-  /// While one lives, this thread's CUDA calls are ours, not the program's.
-  struct OwnCalls {
-    OwnCalls();
-    ~OwnCalls();
-    OwnCalls(const OwnCalls &) = delete;
-    OwnCalls &operator=(const OwnCalls &) = delete;
-  };
-
   CUptiResult subscribe();
   void unsubscribe() { Api.Unsubscribe(Subscriber); }
   /// Any call that issued work through the driver has returned.

@@ -162,7 +162,7 @@ void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   if ((!Lent.anyLent() && !Owner.memory().hasManaged()) ||
       (UnlessExiting && Exiting))
     return;
-  const CallFollower::OwnCalls Unfollowed;
+  const OwnCalls Unfollowed;
   Devices.describeDevices(DriverApi);
   Api.ActivityFlushAll(Flags);
 }

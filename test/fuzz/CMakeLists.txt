@@ -1,0 +1,12 @@
+foreach(name options reader selection)
+  if(GPUINSTR_BUILD_FUZZERS)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    # For the linter.
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
+  endif()
+endforeach()
+target_link_libraries(fuzz_options PRIVATE gpuinstr_driver)
+target_link_libraries(fuzz_reader PRIVATE gpuinstr_analyzer)
+target_link_libraries(fuzz_selection PRIVATE gpuinstr_driver)

@@ -1,0 +1,30 @@
+// Reads any bytes as a recording, and prints every report of it.
+#include "views/Report.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace gpuinstr;
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
+  static const int File = memfd_create("recording", 0);
+  if (ftruncate(File, 0) != 0 || pwrite(File, Bytes, Size, 0) < 0)
+    std::abort();
+  std::optional<Profile> Run = llvm::expectedToOptional(loadProfile(
+      {"/no such folder", {"/proc/self/fd/" + std::to_string(File)}}));
+  if (!Run)
+    return 0;
+  const auto Print = [](const Report &Content) {
+    for (const auto In : {printText, printJson, printCsv})
+      In(Content, llvm::nulls());
+  };
+  // One grouping for each input, since printing takes most of the time.
+  const auto &Groupings = groupingsByName();
+  const Grouping By =
+      std::next(Groupings.begin(), Size % Groupings.size())->second;
+  Print({*Run, By, groupRows(*Run, By), std::nullopt, 0});
+  if (auto Timeline = llvm::expectedToOptional(readTimeline(*Run)))
+    Print({*Run, By, {}, std::move(Timeline), 0});
+  return 0;
+}

@@ -1,0 +1,61 @@
+"""Writes each fuzzer's first inputs. Usage: seeds.py FOLDER"""
+
+import re
+import struct
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+OPTIONS = [
+    "--strict\n--select\nf\ngcc\n-x\nc++\na.c\n-o\nb\n-Wl,-r\n-g3\n@g",
+    "-arch=sm_35\n-gencode\narch=compute_50,code=[sm_50,sm_80]\n-code=sm_37\n-optf\ng",
+    "GPUINSTR_MODE=light\nGPUINSTR_EXIT_WAIT=10\nGPUINSTR_API=both",
+]
+SELECTION = """# a comment
+BEGIN_EXCLUDE_LIST
+void space::run#(int *) C
+"#run#" [{a.cu} {1,2}]
+END_EXCLUDE_LIST
+BEGIN_FILE_INCLUDE_LIST
+src/*.c?
+END_FILE_INCLUDE_LIST
+BEGIN_INSTRUMENT_SECTION
+loops routine="#"
+END_INSTRUMENT_SECTION
+"""
+
+
+def without_padding(recording):
+    """Mutations would mostly land in the chunks' unused space."""
+    header = bytearray(recording[:512])
+    (offset,) = struct.unpack_from("I", header, 12)
+    chunks = b""
+    while offset < len(recording):
+        magic, kind, size, thread, used = struct.unpack_from("4IQ", recording, offset)
+        chunks += struct.pack("4IQ", magic, kind, 24 + used, thread, used)
+        chunks += recording[offset + 24 : offset + 24 + used]
+        offset += size
+    struct.pack_into("I", header, 12, 512)
+    struct.pack_into("Q", header, 120, 512 + len(chunks))
+    # No real library is to be found and symbolised.
+    return bytes(header) + chunks.replace(b"/lib", b"/lic")
+
+
+def main(folder):
+    tables = "".join(p.read_text() for p in ROOT.glob("instrumenter/driver/*.def"))
+    known = re.findall(r'"(-[^"]*)"', tables)
+    samples = sorted(ROOT.glob("test/Inputs/format-*/**/*.gpuinstr"))
+    groups = ["\n".join(known[i : i + 8]) for i in range(0, len(known), 8)]
+    seeds = {
+        "options": [text.encode() for text in OPTIONS + groups],
+        "selection": [SELECTION.encode(), SELECTION.encode("utf-16")],
+        "reader": [without_padding(path.read_bytes()) for path in samples],
+    }
+    for name, inputs in seeds.items():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / name / f"seed{number}").write_bytes(data)
+
+
+main(Path(sys.argv[1]))
