@@ -50,6 +50,7 @@ struct Stream {
 struct Range {
   std::string Name;
   const Range *Parent = nullptr;
+  size_t Depth = 1;
 
   /// "outer/inner".
   std::string path() const;

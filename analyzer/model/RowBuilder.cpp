@@ -116,14 +116,7 @@ public:
     for (const auto &[Id, Record] : Source.Streams)
       Streams[Id] = &Into.Streams.emplace_back(
           Stream{&Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
-    // In order of id, so a parent is there before its children.
-    for (const auto &[Id, Record] : Source.Ranges) {
-      const std::string &Name = Source.Strings.get(Record.Name);
-      Budget.charge(Name);
-      if (!Budget.isOverdrawn())
-        Ranges[Id] =
-            &*Into.Ranges.insert({Name, Ranges.get(Record.Parent)}).first;
-    }
+    addRanges();
     std::map<uint32_t, CallSide> Calls;
     std::map<uint32_t, std::vector<const format::WorkTotalsRecord *>> Work;
     for (const format::CallTotalsRecord &Record : Source.CallTotals)
@@ -147,6 +140,22 @@ public:
   }
 
 private:
+  /// In order of id, so a parent is there before its children.
+  void addRanges() {
+    constexpr size_t Deepest = 256;
+    for (const auto &[Id, Record] : Source.Ranges) {
+      const Range *Parent = Ranges.get(Record.Parent);
+      const size_t Depth = Parent ? Parent->Depth + 1 : 1;
+      Ranges[Id] = Parent;
+      if (Depth > Deepest || Budget.isOverdrawn())
+        continue;
+      Ranges[Id] =
+          &*Into.Ranges.insert({Source.Strings.get(Record.Name), Parent, Depth})
+                .first;
+      Budget.charge(Ranges[Id]);
+    }
+  }
+
   void addDevices() {
     for (const auto &[Id, Record] : Source.Devices) {
       // The driver never came up, or has no such device.

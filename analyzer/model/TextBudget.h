@@ -19,12 +19,14 @@ public:
            Resolved > ForFrames;
   }
 
-  void charge(const std::string &Name) { Copied += Name.size(); }
+  void charge(const Range *Inner) {
+    for (; Inner; Inner = Inner->Parent)
+      Copied += 1 + Inner->Name.size();
+  }
 
   void charge(const Subject &Of) {
     Copied += sizeof(Row) + Of.Api.size() + Of.Name.size();
-    for (const Range *Outer = Of.InRange; Outer; Outer = Outer->Parent)
-      Copied += sizeof *Outer + Outer->Name.size();
+    charge(Of.InRange);
   }
 
   /// A binary's line tables may rightly give far more than the recording holds.

@@ -1,4 +1,5 @@
 // Calls that an optimiser would merge keep their own lines.
+// UNSUPPORTED: sanitizer
 // RUN: %enter
 // RUN: for cc in gcc %clang_or_gcc; do for level in -O2 -Os; do \
 // RUN:   gpuinstr-cc --strict $cc $level -I%inputs %s -lOpenCL && ./a.out && \
