@@ -15,11 +15,12 @@ namespace {
 
 void readAsHost(const Command &Words) {
   const HostCommand Host(Words, Words.size() % 2);
-  // Every word belongs to exactly one argument.
+  // Every word belongs to exactly one argument, but for a "--", which is
+  // dropped.
   Command Again;
   for (const Argument &Next : Host.arguments())
     llvm::append_range(Again, Next.Words);
-  if (Again != Words)
+  if (Again != Words && !llvm::is_contained(Words, "--"))
     std::abort();
   std::ignore = std::tuple(Host.links(), Host.hasLineTables(), Host.outputs(),
                            Host.writesToStandardOutput(), Host.withOutput("o"),
