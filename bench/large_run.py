@@ -11,7 +11,7 @@ from workers import Variant, Worker
 
 # A command makes two events: its call, and its work.
 EVENTS_PER_ROUND = 2 * 4500
-REPORTS = ([], ["--events"], ["--events", "--format", "csv"])
+REPORTS: list[list[str]] = [[], ["--events"], ["--events", "--format", "csv"]]
 
 
 def record(program: str, platform: str, events: int) -> str:

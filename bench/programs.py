@@ -40,7 +40,7 @@ def build_bare_cupti() -> dict[str, str]:
     """Returns the variable that puts it into a plain program."""
     library = f"{Path.cwd()}/bare_cupti.so"
     options = ["-O2", "-shared", "-Xcompiler", "-fPIC", "-lcupti", "-o", library]
-    subprocess.check_call(["nvcc", str(HERE / "bare_cupti.cu"), *options])
+    subprocess.check_call(["nvcc", str(HERE / "bare_cupti.cpp"), *options])
     return {"CUDA_INJECTION64_PATH": library}
 
 

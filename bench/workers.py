@@ -95,5 +95,6 @@ def print_rounds(times: Rounds, peer: str) -> None:
             line = f"{case:9}{name:9}{statistics.median(variants[name]):10.1f}"
             line += f"{median:9.1f}{low:9.1f}{high:9.1f}{median / base:10.2%}"
             if theirs > base / 100:
-                line += f"{median / theirs:8.2f}x{(base + median) / (base + theirs):8.2f}x"
+                whole = (base + median) / (base + theirs)
+                line += f"{median / theirs:8.2f}x{whole:8.2f}x"
             print(line, flush=True)

@@ -46,7 +46,9 @@ GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
     Self.memory().begin(*Open);
     if (Probe.flags & GPUINSTR_BOOKKEEPING)
       return;
-    if (!Site && !(Site = locate(Probe, Thread, Path))) {
+    if (!Site)
+      Site = locate(Probe, Thread, Path);
+    if (!Site) {
       unwindFrames(Path);
       Site = "0000000000000000\0A<<<>>>\0";
     }

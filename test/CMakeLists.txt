@@ -18,6 +18,12 @@ target_link_libraries(analyzer_tests PRIVATE gpuinstr_analyzer)
 target_link_libraries(instrumenter_tests PRIVATE gpuinstr_rewriter)
 target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_parts)
 
+if(GPUINSTR_HAS_CUPTI)
+  # For the linter.
+  add_library(bare_cupti OBJECT EXCLUDE_FROM_ALL ../bench/bare_cupti.cpp)
+  target_link_libraries(bare_cupti PRIVATE gpuinstr_runtime_needs)
+endif()
+
 # Further arguments go to lit.
 function(gpuinstr_add_lit name)
   add_test(NAME lit.${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

@@ -72,7 +72,9 @@ if sanitizer := params.get("sanitizer"):
         nvcc_flags += f" -Xcompiler -fsanitize={check}"
     config.environment["LD_LIBRARY_PATH"] = f"{prefix}/test/{sanitizer}"
     # The runtime's state lasts as long as the process, and so does PoCL's.
-    config.environment["ASAN_OPTIONS"] = "detect_leaks=0:handle_segv=0:protect_shadow_gap=0"
+    config.environment["ASAN_OPTIONS"] = (
+        "detect_leaks=0:handle_segv=0:protect_shadow_gap=0"
+    )
     config.environment["TSAN_OPTIONS"] = (
         "halt_on_error=1:handle_segv=0:die_after_fork=0:atexit_sleep_ms=0:"
         "ignore_noninstrumented_modules=1:report_thread_leaks=0:"

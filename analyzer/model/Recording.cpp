@@ -162,7 +162,8 @@ void readChunks(InputFile &File, uint64_t FileSize, Recording &Into) {
     if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Events))
       Into.EventChunks.push_back({Body, Used, Chunk->Thread});
     if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Records)) {
-      if ((Into.RecordBytes += Used) > MostRecordBytes)
+      Into.RecordBytes += Used;
+      if (Into.RecordBytes > MostRecordBytes)
         return Fault("its totals pass the reader's limit");
       if (!storeRecords(File.read(Body, Used), Into))
         Fault("a record is damaged in the chunk");

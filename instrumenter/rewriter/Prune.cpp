@@ -77,8 +77,9 @@ private:
       Open.IsUnclear |= !Depth++ && Open.Name.empty();
       return;
     case TokenKind::r_brace:
-      if (!Depth || (--Depth == 0 && !Open.Name.empty()))
+      if (!Depth || (Depth == 1 && !Open.Name.empty()))
         close(Open.Name);
+      Depth -= Depth > 0;
       return;
     default:
       if (!Depth)

@@ -110,11 +110,18 @@ format::ChunkHeader *RecordingFile::nextEventChunk(format::ChunkHeader *Full,
   }
   if (Full)
     os::unmap(Full, Full->Size);
-  if (Next)
-    Next->Thread = Thread;
-  else if ((Next = newChunk(format::ChunkKind::Events, Size, Thread)))
-    os::prepareForWriting(Next, Next->Size);
+  if (!Next)
+    return newEventChunk(Size, Thread);
+  Next->Thread = Thread;
   return Next;
+}
+
+format::ChunkHeader *RecordingFile::newEventChunk(size_t Size,
+                                                  uint32_t Thread) {
+  format::ChunkHeader *New = newChunk(format::ChunkKind::Events, Size, Thread);
+  if (New)
+    os::prepareForWriting(New, New->Size);
+  return New;
 }
 
 void RecordingFile::prepareEventChunk() {
@@ -122,13 +129,8 @@ void RecordingFile::prepareEventChunk() {
     return;
   if (format::ChunkHeader *Full = Retired.exchange(nullptr))
     os::unmap(Full, Full->Size);
-  if (Prepared)
-    return;
-  format::ChunkHeader *Next =
-      newChunk(format::ChunkKind::Events, LargestEventChunk, 0);
-  if (Next)
-    os::prepareForWriting(Next, Next->Size);
-  Prepared = Next;
+  if (!Prepared)
+    Prepared = newEventChunk(LargestEventChunk, 0);
 }
 
 } // namespace gpuinstr

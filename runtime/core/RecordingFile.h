@@ -71,6 +71,7 @@ public:
 
 private:
   RecordingFile() = default;
+  format::ChunkHeader *newEventChunk(size_t Size, uint32_t Thread);
 
   os::FileHandle File;
   format::FileHeader *Header = nullptr;

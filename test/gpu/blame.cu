@@ -2,7 +2,7 @@
 // REQUIRES: gpu
 // RUN: %enter && %nvcc %s
 // RUN: for mode in trace profile light; do export GPUINSTR_MODE=$mode; \
-// RUN:   ./a.out fault && %rows | FileCheck %s --check-prefixes=CHECK,FAULT && \
+// RUN:   timeout 20 ./a.out fault && %rows | FileCheck %s --check-prefixes=CHECK,FAULT && \
 // RUN:   gpuinstr report | FileCheck %s --check-prefix=TEXT && \
 // RUN:   env GPUINSTR_EXIT_WAIT=1000000 timeout 30 ./a.out unchecked && %rows | FileCheck %s --check-prefixes=CHECK,FAULT && \
 // RUN:   not --crash ./a.out hang && %rows | FileCheck %s --check-prefixes=CHECK,HANG && \

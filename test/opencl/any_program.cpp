@@ -55,7 +55,8 @@ void shareAQueue() {
       cl_kernel Add = kernelOn(Static.S, "add", Static.Buffer);
       for (int I = 0; I < 100; ++I) {
         // CHECK: any_program.cpp:[[@LINE+1]] kernel clEnqueueNDRangeKernel add calls=3000 failed=0
-        MUST(clEnqueueNDRangeKernel(Static.Q, Add, 1, 0, &One, 0, 0, 0, 0));
+        MUST(clEnqueueNDRangeKernel(Static.Q, Add, 1, nullptr, &One, &One, 0,
+                                    nullptr, nullptr));
         if (I % 40 == 0)
           MUST(clFinish(Static.Q));
       }

@@ -21,7 +21,8 @@ def kill_once(program, seed):
     mode = ("trace", "profile", "light")[seed % 3]
     run, counts = f"run{seed}", f"counts{seed}"
     settings = {**os.environ, "GPUINSTR_OUTPUT": run, "GPUINSTR_MODE": mode}
-    with subprocess.Popen([program, counts], env=settings, stdout=subprocess.PIPE) as child:
+    command = [program, counts]
+    with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE) as child:
         assert child.stdout.readline() == b"started\n"
         time.sleep(random.Random(seed).random() ** 2 * 0.4)
         child.kill()

@@ -137,7 +137,7 @@ def check(api, seed, wrapped):
         settings = {**os.environ, "GPUINSTR_OUTPUT": run, "GPUINSTR_MODE": mode}
         output = subprocess.check_output(["./wrapped"], env=settings, text=True)
         assert output == expected, source
-        report = subprocess.check_output(["gpuinstr", "report", "--format", "json", run])
+        report = subprocess.check_output(["gpuinstr", "report", "--format=json", run])
         counted = collections.Counter()
         for row in json.loads(report)["rows"]:
             if row["api"] in ("<<<>>>", "".join(APIS[api][2])):

@@ -61,7 +61,8 @@ def main(words):
             what.append("path=" + ">".join(map(place, row["path"])))
         print(*what)
     for row in report["unfinished"]:
-        print("unfinished:", place(row), text(row["name"]), f"launches={row['launches']}")
+        what = place(row), text(row["name"]), f"launches={row['launches']}"
+        print("unfinished:", *what)
     for note in report["notes"]:
         print("note:", note)
     print("end")

@@ -36,8 +36,9 @@ uint8_t *Buffers::lend(size_t &Size) {
       Spare.pop_back();
     }
   }
-  if (!Mapping &&
-      !(Mapping = static_cast<uint8_t *>(os::mapZeros(MappingSize)))) {
+  if (!Mapping)
+    Mapping = static_cast<uint8_t *>(os::mapZeros(MappingSize));
+  if (!Mapping) {
     Size = 0;
     return nullptr;
   }

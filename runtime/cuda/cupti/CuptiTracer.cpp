@@ -88,14 +88,17 @@ CUptiResult CuptiTracer::start() {
   for (const CUpti_ActivityKind Kind : WorkKinds)
     if (!Result)
       Result = Api.ActivityEnable(Kind);
-  if (Result)
+  if (Result) {
     Follower.unsubscribe();
-  else if (!(HasThread = os::startBackgroundThread(flushAndRead, nullptr)))
-    Owner.names().note("no thread could be started, so CUDA device times were "
-                       "saved late: a crash may have lost many");
+    return Result;
+  }
+  HasThread = os::startBackgroundThread(flushAndRead, nullptr);
   if (HasThread)
     pauseForFork();
-  return Result;
+  else
+    Owner.names().note("no thread could be started, so CUDA device times were "
+                       "saved late: a crash may have lost many");
+  return CUPTI_SUCCESS;
 }
 
 // A child that is forked during a flush inherits CUPTI's locks held, and hangs
