@@ -3,7 +3,7 @@
 Usage: run_time.py PREFIX [--nsys PATH] [--platform NAME] [--short FILE.cu]
                    [--copies N] [PART...]
 
-The parts are cuda, estimates, opencl and short; by default, all.
+The parts are cuda, light, estimates, opencl and short; by default, all.
 """
 
 import argparse
@@ -28,9 +28,19 @@ def cuda(options: argparse.Namespace) -> None:
     variants = [Variant("plain", plain), *in_each_mode(wrapped, [])]
     variants.append(Variant("cupti", plain, build_bare_cupti()))
     variants.append(Variant("nsys", plain, {}, [options.nsys, *NSYS_OPTIONS]))
-    # Differences of a per cent take many rounds to see.
     rounds = {"empty": 12, "default": 6, "10us": 4, "graph": 3, "copy": 2, "threads": 3}
     print_rounds(take_turns(variants, rounds, options.copies), "nsys")
+
+
+def light(options: argparse.Namespace) -> None:
+    """A difference of one per cent takes more copies and rounds to see."""
+    plain, wrapped = build(HERE / "launches.cu")
+    variants = [
+        Variant("plain", plain),
+        Variant("light", wrapped, {"GPUINSTR_MODE": "light"}),
+    ]
+    rounds = {"empty": 24, "10us": 6}
+    print_rounds(take_turns(variants, rounds, 3 * options.copies), "plain")
 
 
 def opencl(options: argparse.Namespace) -> None:
@@ -86,7 +96,7 @@ def short(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cuda, estimates, opencl, short)}
+    parts = {part.__name__: part for part in (cuda, light, estimates, opencl, short)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("prefix")
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -94,7 +94,7 @@ def print_rounds(times: Rounds, peer: str) -> None:
         for name, (low, median, high) in added.items():
             line = f"{case:9}{name:9}{statistics.median(variants[name]):10.1f}"
             line += f"{median:9.1f}{low:9.1f}{high:9.1f}{median / base:10.2%}"
-            if theirs > base / 100:
+            if theirs > base / 20:
                 whole = (base + median) / (base + theirs)
                 line += f"{median / theirs:8.2f}x{whole:8.2f}x"
             print(line, flush=True)

@@ -27,12 +27,12 @@ uint64_t calibrate(const Command &Done, uint64_t QueuedNs) {
   return Offset = OnHost - QueuedNs;
 }
 
-void readTimes(const Library &Api, Command &Done, std::optional<cl_ulong> End,
-               Process &Owner) {
+void readTimes(const Library &Api, Command &Done, Process &Owner) {
   const auto Time = [&](cl_profiling_info Name) {
     return query<cl_ulong>(Api.GetEventProfilingInfo, Done.Event, Name);
   };
   const auto Start = Time(CL_PROFILING_COMMAND_START);
+  const auto End = Time(CL_PROFILING_COMMAND_END);
   if (!Start || !End || *End == 0 || *End < *Start) {
     Owner.file().countLoss(format::Loss::Timestamps);
     return;
@@ -169,23 +169,16 @@ void Collector::collectFrom(const Library &Api, Queue &From, Awaited Finished) {
 }
 
 bool Collector::read(const Library &Api, Command &Next) {
-  // Only a complete command has an end, which saves asking for its status.
-  const auto End = [&] {
-    return query<cl_ulong>(Api.GetEventProfilingInfo, Next.Event,
-                           CL_PROFILING_COMMAND_END);
-  };
-  const std::optional<cl_ulong> EndNs = End();
-  const cl_int Status = EndNs.value_or(0)
-                            ? CL_COMPLETE
-                            : query<cl_int>(Api.GetEventInfo, Next.Event,
-                                            CL_EVENT_COMMAND_EXECUTION_STATUS)
-                                  .value_or(CL_INVALID_EVENT);
+  // Times alone will not do: NVIDIA gives some for a command that has not run.
+  const cl_int Status = query<cl_int>(Api.GetEventInfo, Next.Event,
+                                      CL_EVENT_COMMAND_EXECUTION_STATUS)
+                            .value_or(CL_INVALID_EVENT);
   if (Status > CL_COMPLETE)
     return false;
   if (isFatal(Status))
     Owner.tickets().failDevice(Status);
   if (Status == CL_COMPLETE)
-    readTimes(Api, Next, EndNs.value_or(0) ? EndNs : End(), Owner);
+    readTimes(Api, Next, Owner);
   else
     Owner.names().note("an OpenCL command was accepted but then failed with "
                        "status " +
