@@ -18,7 +18,7 @@ if [[ $report != *"CUDA programs can be"* ]]; then
 fi
 status=0
 run_lit "$@" --filter-out blame test/gpu test/cuda || status=1
-# Alone: recovering from a fault can stall other processes on the same GPU.
+# Alone: it can hang while other processes fault on the same GPU.
 run_lit "$@" test/gpu/blame.cu || status=1
 while read -r platform; do
   echo "OpenCL on $platform"
