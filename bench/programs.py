@@ -23,12 +23,12 @@ def workspace(prefix: str) -> Iterator[None]:
         yield
 
 
-def build(source: Path) -> tuple[str, str]:
+def build(source: Path, *options: str) -> tuple[str, str]:
     """Returns the plain program and the wrapped one."""
     if source.suffix == ".cu":
-        command = ["nvcc", "-O2", "-arch=native", str(source), "-o"]
+        command = ["nvcc", "-O2", "-arch=native", *options, str(source), "-o"]
     else:
-        command = ["gcc", "-O2", str(source), "-lOpenCL", "-o"]
+        command = ["gcc", "-O2", *options, str(source), "-lOpenCL", "-o"]
     plain, wrapped = (f"{Path.cwd()}/{source.stem}.{kind}" for kind in "pw")
     commands = [[*command, plain], ["gpuinstr-cc", "--strict", *command, wrapped]]
     with ThreadPoolExecutor() as pool:

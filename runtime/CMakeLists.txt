@@ -14,6 +14,8 @@ set(sources
   core/Run.cpp
   core/ThreadLog.cpp
   core/WorkLog.cpp
+  cuda/counters/KernelChoice.cpp
+  cuda/counters/LineTable.cpp
   cuda/CudaBackend.cpp
   cuda/Driver.cpp
   cuda/EventSampler.cpp
@@ -42,6 +44,19 @@ if(GPUINSTR_HAS_CUPTI)
     cuda/cupti/TracedFunctions.cpp)
 else()
   list(APPEND sources cuda/NoTracer.cpp)
+endif()
+if(GPUINSTR_HAS_COUNTERS)
+  list(APPEND sources
+    cuda/counters/AccessCollector.cpp
+    cuda/counters/CounterLog.cpp
+    cuda/counters/CounterSession.cpp
+    cuda/counters/DeviceControl.cpp
+    cuda/counters/ProfilerApi.cpp
+    cuda/counters/RangeCollector.cpp
+    cuda/counters/Rota.cpp
+    cuda/counters/StallCollector.cpp)
+elseif(GPUINSTR_HAS_CUPTI)
+  list(APPEND sources cuda/counters/NoCounters.cpp)
 endif()
 
 add_library(gpuinstr_runtime_needs INTERFACE)

@@ -96,6 +96,7 @@ config.substitutions += [
     ("%inputs", f"{here}/Inputs"),
     ("%rows", f"{sys.executable} {here}/tools/rows.py"),
     ("%same", f"bash {here}/tools/same.sh"),
+    ("%twins", f"bash {here}/tools/twins.sh"),
     ("%python", sys.executable),
     ("%prefix", prefix),
     ("%root", os.path.dirname(here)),

@@ -4,7 +4,10 @@
 
 #include "gpuinstr/Subprocess.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/raw_ostream.h"
+
+#include <map>
 
 namespace gpuinstr {
 
@@ -13,6 +16,14 @@ constexpr int UsageError = 2;
 
 /// Prints one line on standard error, and returns Status.
 int fail(const std::string &Message, int Status = Failure);
+
+/// Flushes Out, and fails if any of it could not be written.
+int checkOutput(llvm::raw_fd_ostream &Out);
+
+struct Profile;
+/// Reads the run at Path for Use, which prints on standard output.
+int withProfile(const std::string &Path,
+                llvm::function_ref<int(Profile &)> Use);
 
 struct ReportOptions {
   std::string By = "line";
@@ -28,7 +39,8 @@ int reportCommand(const std::string &Path, const ReportOptions &Options);
 
 struct RunOptions {
   std::string Output;
-  std::string Mode;
+  /// The GPUINSTR_* variables that options stand for.
+  std::map<std::string, std::string> Variables;
   std::string LogFile;
   Command Program;
 };
@@ -43,6 +55,24 @@ struct BuildOptions {
   Command Build;
 };
 Outcome buildCommand(const BuildOptions &Options);
+
+int adviseCommand(const std::string &Path, const std::string &Format);
+
+struct AnnotateOptions {
+  std::string File;
+  std::string Path;
+  /// Below 0 for every line.
+  int Context = -1;
+};
+int annotateCommand(AnnotateOptions Options);
+
+struct CountersOptions {
+  std::string Chip;
+  std::string Format = "text";
+  std::vector<std::string> Words;
+  bool All = false;
+};
+int countersCommand(const CountersOptions &Options);
 
 int doctorCommand();
 

@@ -20,13 +20,63 @@ void addReportOptions(CLI::App &To, ReportOptions &Options) {
       ->capture_default_str();
 }
 
+void addPath(CLI::App &To, std::string &Path) {
+  To.add_option("PATH", Path,
+                "A run's folder, or one recording (default: the newest run)");
+}
+
+CLI::App *addAdvise(CLI::App &Tool, std::string &Format, std::string &Path) {
+  CLI::App *Advise = Tool.add_subcommand(
+      "advise", "Say what to change, at which line, and what it would save");
+  Advise->add_option("--format", Format, "The findings' format")
+      ->check(CLI::IsMember({"text", "json", "sarif"}))
+      ->capture_default_str();
+  addPath(*Advise, Path);
+  Advise->footer("Examples:\n  gpuinstr advise\n  gpuinstr run --metrics all "
+                 "-- ./a.out && gpuinstr advise\n"
+                 "  gpuinstr advise --format sarif > advice.sarif");
+  return Advise;
+}
+
+CLI::App *addAnnotate(CLI::App &Tool, AnnotateOptions &Options) {
+  CLI::App *Annotate = Tool.add_subcommand(
+      "annotate", "Print the source, with its figures in the margin");
+  Annotate
+      ->add_option("-C,--context", Options.Context,
+                   "Show only N lines around those with figures")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->type_name("N");
+  Annotate->add_option(
+      "FILE", Options.File,
+      "A source file, or a copy of it (default: all that have figures)");
+  addPath(*Annotate, Options.Path);
+  Annotate->footer("Examples:\n  gpuinstr annotate solver.cu\n  gpuinstr "
+                   "annotate -C 2 results/run1");
+  return Annotate;
+}
+
+CLI::App *addCounters(CLI::App &Tool, CountersOptions &Options) {
+  CLI::App *Counters = Tool.add_subcommand(
+      "counters", "List and search the metrics that --metrics takes");
+  Counters
+      ->add_option("--chip", Options.Chip, "As GH100; then no GPU is needed")
+      ->type_name("CHIP");
+  Counters->add_flag("--all", Options.All, "List Nsight Compute's metrics too");
+  Counters->add_option("--format", Options.Format, "The list's format")
+      ->check(CLI::IsMember({"text", "json"}))
+      ->capture_default_str();
+  Counters->add_option("WORDS", Options.Words,
+                       "Each must be in a metric's name or description");
+  Counters->footer("Examples:\n  gpuinstr counters\n  gpuinstr counters --chip "
+                   "GH100 dram read");
+  return Counters;
+}
+
 CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
   CLI::App *Report = Tool.add_subcommand(
       "report", "Show time, bytes and counts by source line");
   addReportOptions(*Report, Options);
-  Report->add_option(
-      "PATH", Path,
-      "A run's folder, or one recording (default: the newest run)");
+  addPath(*Report, Path);
   Report->footer("Examples:\n"
                  "  gpuinstr report\n"
                  "  gpuinstr report --by path --top 5\n"
@@ -39,8 +89,37 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
       "run", "Run a program, then print its report on standard error");
   Run->add_option("-o,--output", Options.Output, "The run's folder")
       ->type_name("FOLDER");
-  Run->add_option("--mode", Options.Mode, "As GPUINSTR_MODE")
-      ->type_name("MODE");
+  const auto AddSetting = [&](const char *Flag, const char *Value,
+                              const std::string &Variable,
+                              const std::string &Help) {
+    return Run
+        ->add_option_function<std::string>(
+            Flag,
+            [&Options, Variable](const std::string &Text) {
+              Options.Variables[Variable] = Text;
+            },
+            Help)
+        ->type_name(Value);
+  };
+  const auto AddSwitch = [&](const char *Flag, const std::string &Variable,
+                             const std::string &Help) {
+    Run->add_flag_callback(
+        Flag, [&Options, Variable] { Options.Variables[Variable] = "1"; },
+        Help);
+  };
+  AddSetting("--mode", "MODE", "GPUINSTR_MODE", "As GPUINSTR_MODE");
+  AddSetting("-m,--metrics", "LIST", "GPUINSTR_METRICS",
+             "Hardware counters to collect; see 'gpuinstr counters'")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Join)
+      ->delimiter(',');
+  AddSetting("--kernels", "LIST", "GPUINSTR_METRICS_KERNELS",
+             "Collect only from these: parts of names, and FILE:LINE");
+  AddSetting("--samples", "N", "GPUINSTR_METRICS_SAMPLES",
+             "Collect each counter N times from each line");
+  AddSwitch("--replay", "GPUINSTR_METRICS_REPLAY",
+            "Run a launch again for each pass, restoring its memory");
+  AddSwitch("--cold-cache", "GPUINSTR_METRICS_COLD",
+            "Empty the L2 cache before a launch is counted");
   Run->add_option("--log-file", Options.LogFile,
                   "Write the report here; - is standard output")
       ->type_name("FILE");
@@ -49,6 +128,7 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
       "The program and its arguments follow the options. gpuinstr exits "
       "as the program did.\n\nExamples:\n"
       "  gpuinstr run -- ./a.out input.dat\n"
+      "  gpuinstr run --metrics memory,ipc --kernels solve -- ./a.out\n"
       "  gpuinstr run --format csv --log-file times.csv -- ./a.out");
   return Run;
 }
@@ -98,6 +178,11 @@ Outcome runTool(Command Words) {
   const CLI::App *Build = addBuild(Tool, Building);
   const CLI::App *Report = addReport(Tool, Reporting, Path);
   const CLI::App *Run = addRun(Tool, Running, Reporting);
+  AnnotateOptions Annotating;
+  CountersOptions Listing;
+  const CLI::App *Annotate = addAnnotate(Tool, Annotating);
+  const CLI::App *Advise = addAdvise(Tool, Reporting.Format, Path);
+  const CLI::App *Counters = addCounters(Tool, Listing);
   const CLI::App *Doctor =
       Tool.add_subcommand("doctor",
                           "Say what works here, and how to mend the rest")
@@ -115,6 +200,12 @@ Outcome runTool(Command Words) {
   }
   if (*Report)
     return {reportCommand(Path, Reporting)};
+  if (*Annotate)
+    return {annotateCommand(Annotating)};
+  if (*Advise)
+    return {adviseCommand(Path, Reporting.Format)};
+  if (*Counters)
+    return {countersCommand(Listing)};
   if (*Doctor)
     return {doctorCommand()};
   if (*Build && Building.Build.empty())

@@ -9,6 +9,25 @@ int fail(const std::string &Message, int Status) {
   return Status;
 }
 
+int checkOutput(llvm::raw_fd_ostream &Out) {
+  Out.flush();
+  const std::error_code Error = Out.error();
+  Out.clear_error();
+  return Error ? fail("cannot write the report: " + Error.message()) : 0;
+}
+
+int withProfile(const std::string &Path,
+                llvm::function_ref<int(Profile &)> Use) {
+  llvm::Expected<RunFiles> Files = findRun(Path);
+  if (!Files)
+    return fail(llvm::toString(Files.takeError()));
+  llvm::Expected<Profile> Run = loadProfile(*Files);
+  if (!Run)
+    return fail(llvm::toString(Run.takeError()));
+  const int Status = Use(*Run);
+  return checkOutput(llvm::outs()) ? Failure : Status;
+}
+
 std::vector<std::string> groupingChoices() {
   std::vector<std::string> Names;
   for (const auto &[Name, By] : groupingsByName())
@@ -33,11 +52,8 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
     printCsv(Content, Out);
   else
     printText(Content, Out);
-  Out.flush();
-  if (const std::error_code Error = Out.error()) {
-    Out.clear_error();
-    return fail("cannot write the report: " + Error.message());
-  }
+  if (checkOutput(Out))
+    return Failure;
   // A table has no room for them.
   if (Options.Format != "csv")
     return 0;

@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "cli/Metrics.h"
 #include "gpuinstr/RunFolder.h"
 #include "gpuinstr/Settings.h"
 #include "model/RunFiles.h"
@@ -37,6 +38,19 @@ std::string prepareRun(const RunOptions &Options, const Settings &Chosen) {
   return Folder;
 }
 
+std::optional<std::string> whyRefused(const Settings &Chosen) {
+  for (const SettingProblem &Problem : Chosen.Problems)
+    if (Problem.IsBadValue)
+      return Problem.Message;
+  if (Chosen.Metrics.empty())
+    return std::nullopt;
+  if (Chosen.Mode == format::Mode::Light)
+    return "counters need the mode trace or profile";
+  const std::optional<std::string> Why = whyBadMetrics(Chosen.Metrics);
+  return Why ? std::optional(*Why + "; 'gpuinstr counters' lists them")
+             : std::nullopt;
+}
+
 } // namespace
 
 Outcome failToStart(const Command &Program, const Outcome &Result) {
@@ -46,12 +60,11 @@ Outcome failToStart(const Command &Program, const Outcome &Result) {
 }
 
 Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
-  if (!Options.Mode.empty())
-    setVariable("GPUINSTR_MODE", Options.Mode);
+  for (const auto &[Name, Value] : Options.Variables)
+    setVariable(Name.c_str(), Value);
   const Settings Chosen = readSettings(environ);
-  for (const SettingProblem &Problem : Chosen.Problems)
-    if (Problem.IsBadValue)
-      return {fail(Problem.Message, UsageError)};
+  if (const std::optional<std::string> Problem = whyRefused(Chosen))
+    return {fail(*Problem, UsageError)};
 
   // Standard output stays the program's alone.
   std::optional<llvm::raw_fd_ostream> Out;

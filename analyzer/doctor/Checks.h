@@ -27,6 +27,9 @@ Findings checkCuda();
 Finding checkCounterPermission();
 Findings checkOpenCL();
 
+/// That of the nvcc on PATH, or empty.
+std::string toolkitIncludeFolder();
+
 /// What a command prints, if it succeeds.
 std::optional<std::string> outputOf(const Command &Words);
 
@@ -38,11 +41,14 @@ public:
 
   bool isLoaded() const { return Library.isValid(); }
 
+  void *find(const char *Name) {
+    return isLoaded() ? Library.getAddressOfSymbol(Name) : nullptr;
+  }
+
   /// Returns the function's status, or -1 if there is no such function.
   template <typename... Arguments>
   int call(const char *Name, Arguments... Values) {
-    auto *Function = reinterpret_cast<int (*)(Arguments...)>(
-        isLoaded() ? Library.getAddressOfSymbol(Name) : nullptr);
+    auto *Function = reinterpret_cast<int (*)(Arguments...)>(find(Name));
     return Function ? Function(Values...) : -1;
   }
 

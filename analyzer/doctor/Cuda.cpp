@@ -21,19 +21,14 @@ std::string systemFile(const char *Path) {
   return File ? (*File)->getBuffer().str() : "";
 }
 
-/// Also gives the toolkit's include folder, and its release.
-Finding checkNvcc(std::string &IncludeFolder, int &Release) {
+/// Also gives the toolkit's release.
+Finding checkNvcc(int &Release) {
   const auto Path = llvm::sys::findProgramByName("nvcc");
   const auto Version = outputOf({"nvcc", "--version"});
   if (!Path || !Version)
     return {
         false, "nvcc", "not on PATH",
         "install the CUDA Toolkit, 12 or 13, and put its bin folder on PATH"};
-  llvm::SmallString<256> Real;
-  if (!llvm::sys::fs::real_path(*Path, Real))
-    IncludeFolder =
-        llvm::sys::path::parent_path(llvm::sys::path::parent_path(Real)).str() +
-        "/include";
   llvm::StringRef Number = valueAfter(*Version, "release ").split(',').first;
   const std::string Detail = "CUDA " + Number.str() + ", " + *Path;
   Number.consumeInteger(10, Release);
@@ -98,10 +93,18 @@ Finding checkCupti(const std::string &IncludeFolder, int DriverRelease) {
 
 } // namespace
 
+std::string toolkitIncludeFolder() {
+  namespace path = llvm::sys::path;
+  const auto Nvcc = llvm::sys::findProgramByName("nvcc");
+  llvm::SmallString<256> Real;
+  if (!Nvcc || llvm::sys::fs::real_path(*Nvcc, Real))
+    return "";
+  return path::parent_path(path::parent_path(Real)).str() + "/include";
+}
+
 Findings checkCuda() {
-  std::string IncludeFolder;
   int ToolkitRelease = 0;
-  Findings List = {checkNvcc(IncludeFolder, ToolkitRelease)};
+  Findings List = {checkNvcc(ToolkitRelease)};
   OptionalLibrary Driver("libcuda.so.1");
   int Version = 0;
   Driver.call("cuDriverGetVersion", &Version);
@@ -119,7 +122,7 @@ Findings checkCuda() {
     List.push_back({true, "driver", Supports});
   if (Release)
     checkDevices(Driver, List);
-  List.push_back(checkCupti(IncludeFolder, Release));
+  List.push_back(checkCupti(toolkitIncludeFolder(), Release));
   return List;
 }
 

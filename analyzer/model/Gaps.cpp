@@ -1,5 +1,10 @@
 #include "model/Gaps.h"
 
+#include "gpuinstr/Metrics.h"
+#include "model/Grouping.h"
+
+#include "llvm/ADT/STLExtras.h"
+
 namespace gpuinstr {
 namespace {
 
@@ -69,6 +74,37 @@ void noteGaps(const Recording &Source, const Process &Owner, Profile &Into) {
                 "; OpenCL calls through a pointer are in no figure");
   for (const std::string &Text : Source.Notes)
     Into.note(Text);
+}
+
+void noteCounterGaps(Profile &Run) {
+  uint64_t Turns = 0;
+  uint64_t Ns = 0;
+  for (const Recording &Source : Run.Recordings)
+    for (const auto &[Id, Record] : Source.Collections) {
+      Turns = std::max<uint64_t>(Turns, Record.Turns);
+      Ns += Record.Ns;
+    }
+  if (!Run.Overall.Profiled)
+    return;
+  Run.note("counters were collected from " +
+           std::to_string(Run.Overall.Profiled) +
+           " of the launches, which have no host or device time; that added " +
+           std::to_string(Ns / 1'000'000) + " ms to the wall time");
+  const std::vector<Row> Lines = groupRows(Run, Grouping::Line);
+  if (llvm::any_of(Lines, [&](const Row &R) {
+        return R.Sum.Profiled && R.Sum.Profiled < Turns;
+      }))
+    Run.note("these counters take " + std::to_string(Turns) +
+             " launches of a kernel, so those with fewer lack some; ask for "
+             "fewer in each run, or allow passes to be replayed with --replay");
+  if (llvm::any_of(Lines, [](const Row &R) {
+        const Counters &Counted = R.Sum.Counted;
+        return R.Of.From && R.Of.From->IsDirect && Counted.Lines.empty() &&
+               (Counted.mean(metrics::inside::Samples) ||
+                Counted.mean(metrics::inside::Instructions));
+      }))
+    Run.note(
+        "some kernels have no counters by line; compile them with -lineinfo");
 }
 
 } // namespace gpuinstr

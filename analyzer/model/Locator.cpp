@@ -144,6 +144,8 @@ Origin Locator::locate(const Recording &Source,
   auto Best = llvm::find_if(Frames, [&](const Frame &F) { return isUsers(F); });
   Origin Result;
   Result.IsInLibrary = Best == Frames.end() && Probe.Line;
+  Result.IsProbed = Probe.Line != 0;
+  Result.IsDirect = Result.IsProbed && Best == Frames.begin();
   Result.LostToRebuild =
       Best == Frames.end() &&
       llvm::any_of(Source.Paths.get(Operation.Path), [&](uint64_t Packed) {
@@ -158,6 +160,20 @@ Origin Locator::locate(const Recording &Source,
   for (const Frame &Next : llvm::reverse(Frames))
     Result.Path.push_back(withSpelling(Next));
   return Result;
+}
+
+Location Locator::locate(const Recording &Source, uint32_t DeviceLine) const {
+  constexpr unsigned MostInlined = 256;
+  Frame Place;
+  for (unsigned Depth = 0; DeviceLine && Depth < MostInlined && !isUsers(Place);
+       ++Depth) {
+    const format::DeviceLineRecord &Next = Source.DeviceLines.get(DeviceLine);
+    Place.Source = normalizedPath(
+        "", Source.Strings.get(Source.DeviceSources.get(Next.Source).Path));
+    Place.Line = Next.Line;
+    DeviceLine = Next.Caller;
+  }
+  return withSpelling(Place);
 }
 
 } // namespace gpuinstr

@@ -19,6 +19,10 @@ struct Origin {
   bool LostToRebuild = false;
   /// Where is a library's line, for want of the user's.
   bool IsInLibrary = false;
+  /// Not so for the calls that a closed library makes.
+  bool IsProbed = false;
+  /// Where is the call itself, and not a call of some library that made it.
+  bool IsDirect = false;
 };
 
 class Locator {
@@ -31,6 +35,9 @@ public:
   Origin locate(const Recording &Source,
                 const format::OperationRecord &Operation,
                 llvm::StringRef Kernel);
+
+  /// The user's own line behind a line of device code; else the outermost.
+  Location locate(const Recording &Source, uint32_t DeviceLine) const;
 
 private:
   bool isUsers(const Frame &Place) const;

@@ -99,6 +99,7 @@ llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
     Next.OldestNs = minus(Next.OldestNs, Start);
   for (const Row &Next : Result.Rows)
     Result.Overall.add(Next.Sum);
+  noteCounterGaps(Result);
   if (RunIds.size() > 1)
     Result.note("this folder holds " + std::to_string(RunIds.size()) +
                 " separate runs, which are added together");
@@ -113,6 +114,25 @@ llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
         "some work is shown at a library's line, because its callers have "
         "no line tables; build them with gpuinstr-cc, and do not strip them");
   return Result;
+}
+
+std::optional<double> Row::linkBandwidth() const {
+  if (Of.Kind != GPUINSTR_KIND_COPY ||
+      (Of.Name != "HtoD" && Of.Name != "DtoH") || !Of.OnDevice)
+    return std::nullopt;
+  const format::DeviceLimitsRecord &Limits = Of.OnDevice->Limits;
+  const auto Peak = static_cast<double>(Limits.LinkBytesPerSecond);
+  // A copy that is faster has gone another way, such as NVLink.
+  if (Peak == 0 || (Limits.Flags & format::SharesHostMemory) ||
+      Sum.bandwidth().value_or(0) * 1e9 > Peak)
+    return std::nullopt;
+  return Peak;
+}
+
+std::optional<double> Row::linkShare() const {
+  if (!linkBandwidth() || !Sum.bandwidth())
+    return std::nullopt;
+  return *Sum.bandwidth() * 1e9 / *linkBandwidth();
 }
 
 std::string Range::path() const {

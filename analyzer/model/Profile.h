@@ -38,6 +38,7 @@ struct Device {
   uint64_t BusyNs = 0;
   /// Some work could not be checked for overlap, so BusyNs may be high.
   bool BusyIsEstimate = false;
+  format::DeviceLimitsRecord Limits{};
 };
 
 struct Stream {
@@ -75,6 +76,20 @@ struct Subject {
 struct Row {
   Subject Of;
   Totals Sum;
+
+  /// For copies between the host and a device, in bytes a second.
+  std::optional<double> linkBandwidth() const;
+  /// The copies' bandwidth, as a fraction of that.
+  std::optional<double> linkShare() const;
+};
+
+/// What the build has left to know a source file by.
+struct SourceVersion {
+  std::set<std::string> Hashes;
+  /// Size, and Unix time in seconds.
+  std::set<std::pair<uint64_t, uint64_t>> Stamps;
+  /// The time of a binary that was made from it, or 0.
+  uint64_t BuiltUnixNs = 0;
 };
 
 /// One line's launches, on one stream, that are not known to have finished.
@@ -93,16 +108,21 @@ struct Profile {
   Profile(const Profile &) = delete;
 
   std::string Folder;
-  /// These three are in step.
+  /// These four are in step.
   std::vector<Recording> Recordings;
   std::deque<Process> Processes;
   /// By the id of a recording's work totals, for its events.
   std::vector<ById<Subject>> WorkSubjects;
+  /// Likewise, by operation.
+  std::vector<ById<Subject>> CallSubjects;
 
   std::deque<Device> Devices;
   std::deque<Stream> Streams;
   std::deque<Origin> Origins;
   std::set<Range> Ranges;
+  std::map<std::pair<std::string, unsigned>, Location> DeviceLines;
+  /// By Location::Source.
+  std::map<std::string, SourceVersion> Sources;
   /// As finely divided as the recordings allow.
   std::vector<Row> Rows;
   Totals Overall;
@@ -117,6 +137,10 @@ struct Profile {
   std::vector<std::string> Notes;
 
   uint64_t startUnixNs() const;
+  /// The start of the run, on one recording's clock.
+  uint64_t zeroOf(const Recording &Source) const {
+    return Source.Header.StartNs - (Source.Header.StartUnixNs - startUnixNs());
+  }
   uint64_t wallNs() const;
   /// Summed over devices; unknown when nothing was timed, or only samples.
   Count busyNs() const;

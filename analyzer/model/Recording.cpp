@@ -5,6 +5,8 @@
 
 #include "llvm/Support/FileSystem.h"
 
+#include <cmath>
+
 namespace gpuinstr {
 namespace {
 
@@ -35,6 +37,8 @@ Site parseSite(llvm::StringRef Text) {
       Result.LibraryFolder = Value;
     else if (Tag == site::Tag::AddressTaken)
       Result.AddressTaken = Value;
+    else if (Tag == site::Tag::SourceHash)
+      Result.SourceHash = Value;
     else if (Tag == site::Tag::Line && Value.getAsInteger(10, Result.Line))
       Result.Line = 0;
   });
@@ -77,6 +81,13 @@ bool storeBytes(RecordKind Kind, llvm::StringRef Body, Recording &Into) {
   while (const auto Frame = take<uint64_t>(Body))
     Frames.push_back(*Frame);
   return Into.Paths.emplace(Head->Id, std::move(Frames)).second;
+}
+
+bool hasSoundValues(llvm::StringRef Body) {
+  const auto IsSound = [](double Value) { return std::abs(Value) < 1e30; };
+  const auto Counter = take<format::CounterRecord>(Body);
+  return Counter && IsSound(Counter->Sum) && IsSound(Counter->Min) &&
+         IsSound(Counter->Max);
 }
 
 /// False for a record that is too short, or that repeats an id.
@@ -122,6 +133,18 @@ bool storeRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
     return store(Body, Into.Contexts);
   case RecordKind::Pending:
     return store(Body, Into.Pending);
+  case RecordKind::DeviceLimits:
+    return store(Body, Into.DeviceLimits);
+  case RecordKind::Kernel:
+    return store(Body, Into.Kernels);
+  case RecordKind::Collection:
+    return store(Body, Into.Collections);
+  case RecordKind::Counter:
+    return hasSoundValues(Body) && store(Body, Into.Counters);
+  case RecordKind::DeviceSource:
+    return store(Body, Into.DeviceSources);
+  case RecordKind::DeviceLine:
+    return store(Body, Into.DeviceLines);
   }
   return true;
 }

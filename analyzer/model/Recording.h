@@ -37,6 +37,8 @@ struct Site {
   /// Set in a system or toolkit header.
   std::optional<std::string> LibraryFolder;
   std::string AddressTaken;
+  /// Of File as it was compiled; hex digits.
+  std::string SourceHash;
 };
 
 struct Recording {
@@ -61,6 +63,12 @@ struct Recording {
   ById<format::MemoryPoolRecord> MemoryPools;
   ById<format::MemoryRecord> Memory;
   ById<format::ContextRecord> Contexts;
+  ById<format::DeviceLimitsRecord> DeviceLimits;
+  ById<format::KernelRecord> Kernels;
+  ById<format::CollectionRecord> Collections;
+  ById<format::CounterRecord> Counters;
+  ById<format::DeviceSourceRecord> DeviceSources;
+  ById<format::DeviceLineRecord> DeviceLines;
   std::vector<format::CallTotalsRecord> CallTotals;
   std::vector<format::PendingRecord> Pending;
   std::vector<std::string> Notes;

@@ -1,6 +1,9 @@
 #include "model/RowBuilder.h"
 
+#include "model/CounterReader.h"
 #include "model/Names.h"
+#include "model/Occupancy.h"
+#include "model/Sources.h"
 #include "model/TextBudget.h"
 #include "model/Unfinished.h"
 
@@ -47,23 +50,29 @@ void addCalls(const format::CallTotalsRecord &Record, uint16_t Flags,
 }
 
 /// As if each piece of work were a call.
-Totals workTotals(const Recording &Source,
-                  const format::WorkTotalsRecord &Record) {
+Totals workTotals(const format::WorkTotalsRecord &Record, const Shape &Launch) {
   Totals Sum;
   Sum.Calls = Record.Timed + Record.Untimed;
   Sum.Timed = Record.Timed;
-  Sum.Untimed = Record.Untimed;
+  (Record.Flags & format::Profiled ? Sum.Profiled : Sum.Untimed) =
+      Record.Untimed;
+  if (Record.QueuedNs)
+    Sum.QueuedNs = Record.QueuedNs;
   if (Record.MinDeviceNs <= Record.MaxDeviceNs) {
     Sum.Device = {Record.DeviceNs, Record.MinDeviceNs, Record.MaxDeviceNs};
     Sum.DeviceNsByKind[Record.WorkKind] = Record.DeviceNs;
   }
   if (Record.WorkKind == GPUINSTR_KIND_KERNEL) {
-    Sum.Launches[Shape::from(Source.Shapes.get(Record.Shape))] = Sum.Calls;
+    Sum.Launches[Launch] = {Sum.Calls, Record.DeviceNs};
   } else if (Record.Bytes) {
     Sum.Bytes = Record.Bytes;
     if (!Record.Untimed) {
       Sum.TimedBytes = Record.Bytes;
       Sum.TimedBytesNs = Record.DeviceNs;
+    }
+    if (Record.Flags & format::Pageable) {
+      Sum.PageableBytes = Sum.TimedBytes;
+      Sum.PageableNs = Sum.TimedBytesNs;
     }
   }
   return Sum;
@@ -77,8 +86,11 @@ void scaleSamples(const format::WorkTotalsRecord &Record, uint64_t Calls,
   Sum.Device.Sum = Sum.DeviceNsByKind[Record.WorkKind] =
       scaled(Record.WeightedNs, Calls, AllWeight);
   Sum.DeviceIsEstimate = true;
-  for (auto &[Launch, Times] : Sum.Launches)
-    Times = scaled(Record.Weight, Calls, AllWeight);
+  for (auto &[Launch, Part] : Sum.Launches)
+    Part = {scaled(Record.Weight, Calls, AllWeight), *Sum.Device.Sum};
+  if (Sum.QueuedNs)
+    Sum.QueuedNs = scaled(
+        *Sum.QueuedNs, scaled(Record.Weight, Calls, AllWeight), Record.Timed);
 }
 
 Totals memoryTotals(const Recording &Source,
@@ -109,7 +121,8 @@ public:
   RowBuilder(const Recording &Source, const Process &Owner, Locator &Places,
              Profile &Into)
       : Source(Source), Owner(Owner), Places(Places), Into(Into),
-        WorkSubjects(Into.WorkSubjects.emplace_back()) {}
+        WorkSubjects(Into.WorkSubjects.emplace_back()),
+        CallSubjects(Into.CallSubjects.emplace_back()) {}
 
   void run() {
     addDevices();
@@ -117,6 +130,10 @@ public:
       Streams[Id] = &Into.Streams.emplace_back(
           Stream{&Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
     addRanges();
+    addSourceVersions(Source, Into);
+    for (const auto &[Id, Record] : Source.Kernels)
+      if (Record.LocalBytesPerThread != format::UnknownCount)
+        LocalBytes[{Record.Name, Record.Device}] = Record.LocalBytesPerThread;
     std::map<uint32_t, CallSide> Calls;
     std::map<uint32_t, std::vector<const format::WorkTotalsRecord *>> Work;
     for (const format::CallTotalsRecord &Record : Source.CallTotals)
@@ -180,6 +197,9 @@ private:
       Shared.BusyNs += Record.BusyNs;
       Devices[Id] = &Shared;
     }
+    for (const auto &[Id, Record] : Source.DeviceLimits)
+      if (Device *Known = Devices.get(Record.Device))
+        Known->Limits = Record;
   }
 
   const std::string &name(uint32_t Id) {
@@ -206,6 +226,7 @@ private:
     Result.From = &Into.Origins.emplace_back(Places.locate(
         Source, Operation,
         Operation.CallKind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
+    addSourceVersions(Source, Operation, *Result.From, Into);
     Budget.charge(Operation, *Result.From);
     Budget.charge(Result);
     Result.In = &Owner;
@@ -229,10 +250,23 @@ private:
     return Result;
   }
 
+  Shape shapeOf(const format::WorkTotalsRecord &Record) const {
+    Shape Launch = Shape::from(Source.Shapes.get(Record.Shape));
+    const uint32_t Name = Record.Name
+                              ? Record.Name
+                              : Source.Operations.get(Record.Operation).Name;
+    if (const auto Known = LocalBytes.find({Name, Record.Device});
+        Known != LocalBytes.end() && Launch.Grid)
+      Launch.LocalBytesPerThread = Known->second;
+    if (const Device *On = Devices.get(Record.Device))
+      Launch.Fit = occupancyOf(Launch, On->Limits);
+    return Launch;
+  }
+
   void addOperation(uint32_t Id, const CallSide &Calls,
                     const std::vector<const format::WorkTotalsRecord *> &Work) {
     const format::OperationRecord &Operation = Source.Operations.get(Id);
-    Subject Called = subjectOf(Operation);
+    Subject Called = CallSubjects[Id] = subjectOf(Operation);
     if (const auto [Launches, OldestNs] = Unfinished.get(Id); Launches)
       Into.Suspects.push_back(
           {Called, Launches,
@@ -247,7 +281,9 @@ private:
         break;
       const Subject &Done = WorkSubjects[Record->Id] =
           subjectOf(*Record, Called);
-      Totals Sum = workTotals(Source, *Record);
+      Totals Sum = workTotals(*Record, shapeOf(*Record));
+      if (Record->Flags & format::Profiled)
+        Sum.Counted = Counted.take(Id, Record->Name);
       if (Source.isIn(format::Mode::Light))
         scaleSamples(*Record, Calls.withWork(), AllWeight, Sum);
       if (Record->Flags & format::CountsAsCall) {
@@ -292,8 +328,8 @@ private:
     if (Rest.Bytes)
       Work.Bytes = Rest.Bytes;
     if (Operation.Flags & format::ExpectsWork)
-      Work.Untimed =
-          minus(Work.Calls, Work.Failed + All.WithoutWork + Work.Timed);
+      Work.Untimed = minus(Work.Calls, Work.Failed + All.WithoutWork +
+                                           Work.Timed + Work.Profiled);
     if (Work.DeviceIsEstimate)
       Work.Inferred = std::exchange(Work.Untimed, 0);
     shareHostTime(All.Sum, Work);
@@ -305,12 +341,16 @@ private:
   Locator &Places;
   Profile &Into;
   ById<Subject> &WorkSubjects;
-  ById<const Device *> Devices;
+  ById<Subject> &CallSubjects;
+  ById<Device *> Devices;
   ById<const Stream *> Streams;
   ById<const Range *> Ranges;
   std::map<uint32_t, std::string> Names;
   const ById<UnfinishedLaunches> Unfinished = findUnfinished(Source);
   TextBudget Budget{Source};
+  CounterReader Counted{Source, Places, Budget, Into};
+  /// By kernel's name and device.
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> LocalBytes;
   bool HasOverflowed = false;
 };
 

@@ -19,6 +19,8 @@ public:
            Resolved > ForFrames;
   }
 
+  void charge(size_t Bytes) { Copied += Bytes; }
+
   void charge(const Range *Inner) {
     for (; Inner; Inner = Inner->Parent)
       Copied += 1 + Inner->Name.size();

@@ -14,8 +14,7 @@ llvm::Expected<std::vector<TimedWork>> readTimeline(Profile &Run) {
   for (size_t I = 0; I < Run.Recordings.size(); ++I) {
     const Recording &Source = Run.Recordings[I];
     const ById<Subject> &Subjects = Run.WorkSubjects[I];
-    const uint64_t Zero =
-        Source.Header.StartNs - (Source.Header.StartUnixNs - Run.startUnixNs());
+    const uint64_t Zero = Run.zeroOf(Source);
     if (llvm::Error Damage = forEachEvent(Source, [&](const Event &Next) {
           if (Next.Kind == format::EventKind::Work)
             Timeline.push_back(

@@ -1,3 +1,4 @@
+#include "views/CounterText.h"
 #include "views/Fields.h"
 #include "views/Text.h"
 
@@ -37,7 +38,7 @@ void writeLine(llvm::raw_ostream &Out, const Fields &List, bool Titles) {
       List, Out,
       [&](const auto &Field) {
         if (Titles)
-          Out << Field.first;
+          writeText(Out, Field.first);
         else
           writeValue(Out, Field.second);
       },
@@ -70,9 +71,16 @@ void printCsv(const Report &Content, llvm::raw_ostream &Out) {
       writeLine(Out, fieldsOf(Done), false);
     return;
   }
-  writeLine(Out, rowFields({}, Content.By), true);
+  const auto WithCounters = [&](const Row &Next) {
+    Fields List = rowFields(Next, Content.By);
+    for (const auto &[Name, Values] : Content.Run.Overall.Counted.Whole)
+      List.emplace_back(Name, showsCounters(Next) ? Next.Sum.Counted.mean(Name)
+                                                  : std::nullopt);
+    return List;
+  };
+  writeLine(Out, WithCounters({}), true);
   for (const Row &Next : Content.Rows)
-    writeLine(Out, rowFields(Next, Content.By), false);
+    writeLine(Out, WithCounters(Next), false);
 }
 
 } // namespace gpuinstr

@@ -1,5 +1,7 @@
 #include "views/Fields.h"
 
+#include "model/Occupancy.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpuinstr {
@@ -47,10 +49,12 @@ Fields memoryFields(const std::optional<HeldMemory> &Memory) {
 
 } // namespace
 
-Value textValue(const std::string &Text) {
-  if (Text.empty())
-    return nullptr;
+std::string validUtf8(const std::string &Text) {
   return llvm::json::isUTF8(Text) ? Text : llvm::json::fixUTF8(Text);
+}
+
+Value textValue(const std::string &Text) {
+  return Text.empty() ? Value(nullptr) : validUtf8(Text);
 }
 
 Fields fieldsOf(const Location &Place) {
@@ -69,6 +73,14 @@ Fields fieldsOf(const Shape &Launch) {
           {"shared_bytes", Launch.SharedBytes},
           {"dynamic_shared_bytes", Launch.DynamicSharedBytes},
           {"local_bytes_per_thread", Launch.LocalBytesPerThread}};
+}
+
+Fields fieldsOf(const std::optional<Occupancy> &Fit) {
+  return {
+      {"occupancy", Fit ? Value(Fit->Fraction) : nullptr},
+      {"occupancy_limit", textValue(Fit ? limitName(Fit->LimitedBy) : "")},
+      {"blocks_per_multiprocessor", Fit ? Value(Fit->BlocksPerUnit) : nullptr},
+      {"waves", Fit ? Value(Fit->Waves) : nullptr}};
 }
 
 Fields fieldsOf(const Row &Figures) {
@@ -91,10 +103,17 @@ Fields fieldsOf(const Row &Figures) {
                                     {"captured", Sum.Captured},
                                     {"last_error", Sum.LastError}});
   llvm::append_range(Result, whereFields(Figures.Of));
-  llvm::append_range(Result, fieldsOf(Sum.Launches.size() == 1
-                                          ? Sum.Launches.begin()->first
-                                          : Shape()));
+  const Shape Launch =
+      Sum.Launches.size() == 1 ? Sum.Launches.begin()->first : Shape();
+  llvm::append_range(Result, fieldsOf(Launch));
   llvm::append_range(Result, memoryFields(Sum.Memory));
+  llvm::append_range(Result, fieldsOf(Launch.Fit));
+  llvm::append_range(
+      Result, Fields{{"profiled", Sum.Profiled},
+                     {"queued_ns", Sum.QueuedNs},
+                     {"pageable_bytes",
+                      Sum.PageableBytes ? Count(Sum.PageableBytes) : Count()},
+                     {"link_share", Figures.linkShare()}});
   return Result;
 }
 
@@ -115,6 +134,11 @@ Fields fieldsOf(const TimedWork &Done) {
   llvm::append_range(Result, whereFields(*Done.Of));
   llvm::append_range(Result, fieldsOf(Shape::from(*Done.Launch)));
   return Result;
+}
+
+void writeFields(llvm::json::OStream &Json, const Fields &List) {
+  for (const auto &[Name, Next] : List)
+    Json.attribute(Name, Next);
 }
 
 } // namespace gpuinstr

@@ -11,14 +11,19 @@ namespace gpuinstr {
 
 using Fields = std::vector<std::pair<llvm::StringRef, llvm::json::Value>>;
 
-/// Null if empty. Bytes that are not UTF-8 become U+FFFD.
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string validUtf8(const std::string &Text);
+/// Null if empty.
 llvm::json::Value textValue(const std::string &Text);
 
 Fields fieldsOf(const Location &Place);
 Fields fieldsOf(const Shape &Launch);
+Fields fieldsOf(const std::optional<Occupancy> &Fit);
 Fields fieldsOf(const Row &Figures);
 Fields fieldsOf(const TimedWork &Done);
 Fields fieldsOf(const Suspect &Unfinished);
+
+void writeFields(llvm::json::OStream &Json, const Fields &List);
 
 } // namespace gpuinstr
 

@@ -1,3 +1,4 @@
+#include "views/CounterText.h"
 #include "views/Fields.h"
 
 namespace gpuinstr {
@@ -6,11 +7,6 @@ namespace {
 using llvm::json::OStream;
 
 constexpr int JsonVersion = 1;
-
-void writeFields(OStream &Json, const Fields &List) {
-  for (const auto &[Name, Value] : List)
-    Json.attribute(Name, Value);
-}
 
 template <typename Range, typename Describe>
 void writeObjects(OStream &Json, llvm::StringRef Name, const Range &Items,
@@ -61,13 +57,44 @@ Fields processFields(const Process &Next) {
 }
 
 Fields deviceFields(const Device &Next, bool KnowsBusyTime) {
+  const auto Known = [](uint64_t Figure) {
+    return Figure ? Count(Figure) : Count();
+  };
   return {{"device", Next.Ordinal},
           {"api", Next.Backend == GPUINSTR_BACKEND_CUDA ? "cuda" : "opencl"},
           {"name", textValue(Next.Name)},
           {"uuid", textValue(Next.Uuid)},
           {"host", textValue(Next.Host)},
           {"busy_ns", KnowsBusyTime ? Count(Next.BusyNs) : Count()},
-          {"busy_estimated", Next.BusyIsEstimate}};
+          {"busy_estimated", Next.BusyIsEstimate},
+          {"multiprocessors", Known(Next.Limits.Units)},
+          {"memory_bytes_per_s", Known(Next.Limits.MemoryBytesPerSecond)},
+          {"link_bytes_per_s", Known(Next.Limits.LinkBytesPerSecond)}};
+}
+
+void writeCounters(OStream &Json, const Counters &Counted) {
+  Json.attributeObject("counters", [&] {
+    for (const auto &[Name, Values] : Counted.Whole)
+      Json.attributeObject(validUtf8(Name), [&, &Own = Values] {
+        writeFields(Json, {{"mean", Own.mean()},
+                           {"min", Own.Min},
+                           {"max", Own.Max},
+                           {"samples", Own.Samples},
+                           {"unit", textValue(Own.Unit)}});
+      });
+  });
+  if (Counted.Lines.empty())
+    return;
+  writeObjects(Json, "device_lines", linesInOrder(Counted),
+               [&](const Location *Place) {
+                 const Counters::Sums &Line = Counted.Lines.at(Place);
+                 llvm::json::Object Means;
+                 for (const auto &[Name, Sum] : Line)
+                   Means[validUtf8(Name)] = Counted.mean(Line, Name);
+                 Fields List = fieldsOf(*Place);
+                 List.emplace_back("counters", std::move(Means));
+                 return List;
+               });
 }
 
 void writeRow(OStream &Json, const Row &Next, Grouping By) {
@@ -75,9 +102,12 @@ void writeRow(OStream &Json, const Row &Next, Grouping By) {
   if (!Next.Sum.Launches.empty())
     writeObjects(Json, "launches", Next.Sum.Launches, [](const auto &Launch) {
       Fields List = fieldsOf(Launch.first);
-      List.emplace_back("count", Launch.second);
+      llvm::append_range(List, fieldsOf(Launch.first.Fit));
+      List.emplace_back("count", Launch.second.Count);
       return List;
     });
+  if (showsCounters(Next))
+    writeCounters(Json, Next.Sum.Counted);
   if (By == Grouping::Path && Next.Of.From)
     writeObjects(Json, "path", Next.Of.From->Path,
                  [](const Location &Place) { return fieldsOf(Place); });

@@ -19,6 +19,8 @@ Labels::Labels(const Profile &Run) : Run(Run) {
   for (const Origin &Next : Run.Origins)
     for (const Location &Place : Next.Path)
       Sources.insert(Place.Source);
+  for (const auto &[Key, Place] : Run.DeviceLines)
+    Sources.insert(Place.Source);
   // Sorted from their ends, paths stand beside those most like them.
   std::vector<std::string> Backwards;
   Backwards.reserve(Sources.size());

@@ -1,5 +1,6 @@
 #include "views/LaunchTables.h"
 
+#include "model/Occupancy.h"
 #include "views/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -34,6 +35,17 @@ std::vector<std::string> shapeFigures(const Shape &Launch) {
               : extentText(Launch.GlobalSize) + " items",
           extentText(Launch.Block), countText(Launch.Registers),
           bytesText(Launch.SharedBytes)};
+}
+
+std::vector<std::string> resourceFigures(const Shape &Launch) {
+  const std::string Local = Launch.LocalBytesPerThread > 0U
+                                ? bytesText(Launch.LocalBytesPerThread)
+                                : NoValue;
+  if (!Launch.Fit)
+    return {NoValue, NoValue, NoValue, Local};
+  const std::string Limit = limitName(Launch.Fit->LimitedBy);
+  return {shareText(Launch.Fit->Fraction), Limit.empty() ? NoValue : Limit,
+          numberText(Launch.Fit->Waves), Local};
 }
 
 void printTimeline(const std::vector<TimedWork> &Timeline, const Labels &Words,

@@ -10,6 +10,8 @@ namespace gpuinstr {
 
 /// Grid, block, registers and shared memory.
 std::vector<std::string> shapeFigures(const Shape &Launch);
+/// Occupancy, its limit, waves and local memory.
+std::vector<std::string> resourceFigures(const Shape &Launch);
 
 void printTimeline(const std::vector<TimedWork> &Timeline, const Labels &Words,
                    llvm::raw_ostream &Out);

@@ -32,6 +32,10 @@ std::string durationText(Count Ns) {
   return scaled(Ns, {"ns", "us", "ms", "s"});
 }
 
+std::string timeText(Count Ns, bool IsEstimate) {
+  return (IsEstimate && Ns ? "~" : "") + durationText(Ns);
+}
+
 std::string bytesText(Count Bytes) {
   return scaled(Bytes, {"B", "kB", "MB", "GB", "TB", "PB"});
 }
@@ -53,6 +57,10 @@ std::string countText(Count Number) {
   return Text;
 }
 
+std::string nonzeroText(uint64_t Number) {
+  return Number ? countText(Number) : NoValue;
+}
+
 std::string countOf(uint64_t Number, llvm::StringRef One,
                     llvm::StringRef Many) {
   return countText(Number) + " " + (Number == 1 ? One : Many).str();
@@ -64,6 +72,12 @@ std::string percentText(uint64_t Part, uint64_t Whole) {
   const double Percent =
       100.0 * static_cast<double>(Part) / static_cast<double>(Whole);
   return Part && Percent < 0.05 ? "<0.1%" : withDecimals(Percent, 1) + "%";
+}
+
+std::string shareText(std::optional<double> Fraction) {
+  return Fraction
+             ? withDecimals(*Fraction * 100, *Fraction < 0.095 ? 1 : 0) + "%"
+             : NoValue;
 }
 
 std::string extentText(const std::optional<Extent> &Size) {

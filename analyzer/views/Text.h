@@ -13,13 +13,18 @@ constexpr const char *NoValue = "-";
 
 // Three significant digits. Bytes are in powers of 1000, as GB/s is.
 std::string durationText(Count Ns);
+/// With "~" before an estimate.
+std::string timeText(Count Ns, bool IsEstimate);
 std::string bytesText(Count Bytes);
 std::string numberText(std::optional<double> Value);
 
 std::string countText(Count Number);
+std::string nonzeroText(uint64_t Number);
 /// "1 call", "2 calls".
 std::string countOf(uint64_t Number, llvm::StringRef One, llvm::StringRef Many);
 std::string percentText(uint64_t Part, uint64_t Whole);
+/// "42%".
+std::string shareText(std::optional<double> Fraction);
 /// "256" or "16x16": trailing ones are left out.
 std::string extentText(const std::optional<Extent> &Size);
 

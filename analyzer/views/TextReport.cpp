@@ -1,5 +1,6 @@
 #include "gpuinstr/RunFolder.h"
 #include "model/Names.h"
+#include "views/CounterText.h"
 #include "views/LaunchTables.h"
 #include "views/MemoryTables.h"
 #include "views/Report.h"
@@ -17,14 +18,6 @@ std::string meanText(Count Ns, uint64_t Times) {
   return Ns && Times ? durationText(*Ns / Times) : NoValue;
 }
 
-std::string timeText(Count Ns, bool IsEstimate) {
-  return (IsEstimate && Ns ? "~" : "") + durationText(Ns);
-}
-
-std::string nonzeroText(uint64_t Number) {
-  return Number ? countText(Number) : NoValue;
-}
-
 class TextReport {
 public:
   TextReport(const Report &Content, llvm::raw_ostream &Out)
@@ -39,6 +32,8 @@ public:
     } else {
       printDeviceTime();
       printLaunches();
+      printResources();
+      printCounters(Content, Words, Out);
       printHostTime();
       printMemory();
     }
@@ -189,8 +184,9 @@ private:
     const bool Mixes = !isByPlace() && Content.By != Grouping::Name;
     std::vector<TableRow> Rows = {
         titles({"time", "share", "calls", "samples", "untimed", "mean",
-                "kernels", "copies", "bytes", "GB/s"})};
-    for (const auto &[Of, Sum] : Content.Rows) {
+                "queued", "kernels", "copies", "bytes", "GB/s", "of link"})};
+    for (const Row &Next : Content.Rows) {
+      const auto &[Of, Sum] = Next;
       if (!Sum.Device.Sum)
         continue;
       const bool IsEstimate = Sum.DeviceIsEstimate;
@@ -206,9 +202,10 @@ private:
            countText(Sum.Calls), IsEstimate ? countText(Sum.Timed) : NoValue,
            nonzeroText(Sum.Untimed),
            Mixes ? NoValue : meanText(Sum.Device.Sum, Sum.Timed + Sum.Inferred),
+           Mixes ? NoValue : meanText(Sum.QueuedNs, Sum.Timed + Sum.Inferred),
            OfKind(GPUINSTR_KIND_KERNEL), OfKind(GPUINSTR_KIND_COPY),
-           Mixes ? NoValue : bytesText(Sum.Bytes),
-           numberText(Sum.bandwidth())}));
+           Mixes ? NoValue : bytesText(Sum.Bytes), numberText(Sum.bandwidth()),
+           shareText(Next.linkShare())}));
       addCallers(Of, Rows.back());
     }
     printSection("GPU time by " + groupingName(Content.By), std::move(Rows),
@@ -223,11 +220,6 @@ private:
     for (const auto &[Of, Sum] : Content.Rows) {
       if (Sum.Launches.empty())
         continue;
-      const auto Commonest =
-          llvm::max_element(Sum.Launches, [](const auto &A, const auto &B) {
-            return std::pair(A.first.Block || A.first.GlobalSize, A.second) <
-                   std::pair(B.first.Block || B.first.GlobalSize, B.second);
-          });
       const bool Repeats = Sum.Timed > 1;
       std::vector<std::string> Figures = {
           Repeats ? durationText(Sum.Device.Min) : NoValue,
@@ -235,7 +227,7 @@ private:
           Sum.Launches.size() == 1 ? NoValue
           : Sum.Launches.count({}) ? "many"
                                    : countText(Sum.Launches.size())};
-      llvm::append_range(Figures, shapeFigures(Commonest->first));
+      llvm::append_range(Figures, shapeFigures(*Sum.commonestShape()));
       Rows.push_back(rowOf(Of, std::move(Figures)));
     }
     const bool Varies = llvm::any_of(
@@ -243,6 +235,21 @@ private:
     printSection(Varies ? "Kernel launches, with each one's commonest shape"
                         : "Kernel launches",
                  std::move(Rows), Content.Top);
+  }
+
+  void printResources() {
+    if (Content.By != Grouping::Line && Content.By != Grouping::Name)
+      return;
+    std::vector<TableRow> Rows = {
+        titles({"occupancy", "limited by", "waves", "local"})};
+    for (const auto &[Of, Sum] : Content.Rows) {
+      const Shape *Launch = Sum.commonestShape();
+      if (Launch && (Launch->Fit || Launch->LocalBytesPerThread > 0U))
+        Rows.push_back(rowOf(Of, resourceFigures(*Launch)));
+    }
+    printSection(
+        "Theoretical occupancy, and each thread's local or private memory",
+        std::move(Rows), Content.Top);
   }
 
   void printHostTime() {
@@ -264,13 +271,15 @@ private:
       const auto &[Of, Sum] = *Next;
       // A captured call's host time is the capture's, not the replays'.
       const uint64_t Calls = Sum.Captured ? Sum.Captured : Sum.Calls;
-      Rows.push_back(rowOf(
-          Of, {timeText(Sum.Host.Sum, Sum.HostIsEstimate),
-               percentText(Sum.Host.Sum.value_or(0), Run.wallNs()),
-               countText(Mixes ? Sum.Calls : Calls),
-               Sum.Device.Sum ? NoValue : nonzeroText(Sum.Untimed),
-               Mixes || Sum.Captured ? NoValue : meanText(Sum.Host.Sum, Calls),
-               Mixes || Sum.Captured ? NoValue : bytesText(Sum.Bytes)}));
+      Rows.push_back(
+          rowOf(Of, {timeText(Sum.Host.Sum, Sum.HostIsEstimate),
+                     percentText(Sum.Host.Sum.value_or(0), Run.wallNs()),
+                     countText(Mixes ? Sum.Calls : Calls),
+                     Sum.Device.Sum ? NoValue : nonzeroText(Sum.Untimed),
+                     Mixes || Sum.Captured
+                         ? NoValue
+                         : meanText(Sum.Host.Sum, minus(Calls, Sum.Profiled)),
+                     Mixes || Sum.Captured ? NoValue : bytesText(Sum.Bytes)}));
       addCallers(Of, Rows.back());
     }
     printSection(Content.By == Grouping::Range

@@ -102,6 +102,12 @@ enum class RecordKind : uint8_t {
   Memory = 15,
   Context = 16,
   Pending = 17,
+  DeviceLimits = 18,
+  Kernel = 19,
+  Collection = 20,
+  Counter = 21,
+  DeviceSource = 22,
+  DeviceLine = 23,
 };
 
 struct RecordHeader {
@@ -165,6 +171,45 @@ struct DeviceRecord {
   uint64_t UncheckedBusyNs;
 };
 static_assert(sizeof(DeviceRecord) == 48);
+
+enum DeviceFlag : uint8_t {
+  IsGpu = 1 << 0,
+  /// Copies to and from the host cross no link.
+  SharesHostMemory = 1 << 1,
+};
+
+/// What a device can do. A unit is a multiprocessor, or OpenCL's compute unit.
+/// 0 is unknown.
+struct DeviceLimitsRecord {
+  static constexpr RecordKind Kind = RecordKind::DeviceLimits;
+  uint32_t Id;
+  uint32_t Device;
+  uint32_t Flags;
+  /// 90 for compute capability 9.0.
+  uint32_t Architecture;
+  uint32_t Units;
+  /// OpenCL's preferred multiple of a work-group's size.
+  uint32_t WarpSize;
+  uint32_t ThreadsPerUnit;
+  uint32_t BlocksPerUnit;
+  uint32_t RegistersPerUnit;
+  uint32_t SharedBytesPerUnit;
+  uint32_t ReservedSharedBytesPerBlock;
+  uint32_t ClockKHz;
+  uint64_t MemoryBytesPerSecond;
+  /// Of the PCIe link, in one direction.
+  uint64_t LinkBytesPerSecond;
+};
+static_assert(sizeof(DeviceLimitsRecord) == 64);
+
+/// What the driver says of a kernel, and its activity records do not.
+struct KernelRecord {
+  static constexpr RecordKind Kind = RecordKind::Kernel;
+  uint32_t Id;
+  uint32_t Name;
+  uint32_t Device;
+  uint32_t LocalBytesPerThread;
+};
 
 enum class StreamRole : uint8_t {
   Created = 0,
@@ -351,6 +396,10 @@ static_assert(sizeof(CallTotalsRecord) == 88);
 enum WorkFlag : uint8_t {
   /// No counted call stands behind it: a graph's replay, or an unseen call.
   CountsAsCall = 1 << 0,
+  /// A copy to or from host memory that is not pinned.
+  Pageable = 1 << 1,
+  /// Counters were collected from it, so it is among the untimed.
+  Profiled = 1 << 2,
 };
 
 /// Bucket N holds durations whose highest set bit is N; the last, all longer.
@@ -379,12 +428,67 @@ struct WorkTotalsRecord {
   /// mode do these differ from Timed and DeviceNs.
   uint64_t Weight;
   uint64_t WeightedNs;
+  /// From OpenCL commands' being queued to their start.
+  uint64_t QueuedNs;
 };
-static_assert(sizeof(WorkTotalsRecord) == 416);
+static_assert(sizeof(WorkTotalsRecord) == 424);
+
+/// The collecting of counters in one process. Updated in place.
+struct CollectionRecord {
+  static constexpr RecordKind Kind = RecordKind::Collection;
+  uint32_t Id;
+  /// The launches of a kernel that it takes to collect every counter once.
+  uint32_t Turns;
+  /// How long it has held the program up.
+  uint64_t Ns;
+};
+
+/// One counter's values over the launches of one kernel. Updated in place.
+struct CounterRecord {
+  static constexpr RecordKind Kind = RecordKind::Counter;
+  uint32_t Id;
+  uint32_t Operation;
+  /// These three are string ids.
+  uint32_t Kernel;
+  uint32_t Name;
+  uint32_t Unit;
+  /// 0 for the whole kernel. A launch in which a line has nothing adds nothing
+  /// to its Samples.
+  uint32_t DeviceLine;
+  uint64_t Samples;
+  double Sum;
+  double Min;
+  double Max;
+};
+static_assert(sizeof(CounterRecord) == 56);
+
+/// A file in device code's line table, as it was when it was compiled.
+struct DeviceSourceRecord {
+  static constexpr RecordKind Kind = RecordKind::DeviceSource;
+  uint32_t Id;
+  uint32_t Path;
+  /// Both 0 if the compiler left them out.
+  uint64_t Size;
+  uint64_t ModifiedUnixSeconds;
+};
+
+struct DeviceLineRecord {
+  static constexpr RecordKind Kind = RecordKind::DeviceLine;
+  uint32_t Id;
+  uint32_t Source;
+  uint32_t Line;
+  /// Where it was inlined; always less than Id.
+  uint32_t Caller;
+};
 
 /// An event is its kind, its length and then LEB128 fields. Zeros at the end
 /// are left out. A step is zigzag coded, from the last event of the chunk.
-enum class EventKind : uint8_t { Call = 1, Work = 2, ThreadStart = 3 };
+enum class EventKind : uint8_t {
+  Call = 1,
+  Work = 2,
+  ThreadStart = 3,
+  Collection = 4
+};
 
 /// Calls and work both open with these three fields.
 enum EventField : uint8_t { StartStep, SequenceStep, Duration };

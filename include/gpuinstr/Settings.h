@@ -28,6 +28,12 @@ struct Settings {
   std::string Output;
   format::Mode Mode = format::Mode::Trace;
   TimedApis Apis;
+  std::string Metrics;
+  std::string MetricsKernels;
+  /// 0 leaves it to the runtime.
+  uint32_t MetricsSamples = 0;
+  bool MetricsReplay = false;
+  bool MetricsCold = false;
   bool FromStart = true;
   bool Quiet = false;
   uint32_t ExitWaitMs = 2000;
@@ -98,6 +104,11 @@ inline bool parseCount(std::string_view Text, uint32_t &Value) {
     return false;
   Value = Parsed;
   return true;
+}
+
+inline bool parsePositive(std::string_view Text, uint32_t &Value) {
+  return Text.find_first_not_of('0') != std::string_view::npos &&
+         parseCount(Text, Value);
 }
 
 /// An empty value counts as unset.

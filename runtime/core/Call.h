@@ -98,6 +98,7 @@ struct Call {
   // For the back end's use between the call's beginning and its end.
   uint32_t VendorId = 0;
   EventMark Awaited;
+  void *Kernel = nullptr;
   void *BackendState = nullptr;
   void *BackendArgument = nullptr;
 

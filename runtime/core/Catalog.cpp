@@ -85,6 +85,30 @@ uint32_t Catalog::operation(format::OperationRecord Operation) {
   return internLocked(Operation, {}, Unlimited);
 }
 
+uint32_t Catalog::kernel(const format::KernelRecord &Kernel) {
+  const std::lock_guard Guard(Lock);
+  return internLocked(Kernel, {}, MostOfAKind);
+}
+
+uint32_t Catalog::deviceSource(const format::DeviceSourceRecord &Source) {
+  const std::lock_guard Guard(Lock);
+  return internLocked(Source, {}, MostOfAKind);
+}
+
+uint32_t Catalog::deviceLine(const format::DeviceLineRecord &Line) {
+  const std::lock_guard Guard(Lock);
+  return internLocked(Line, {}, MostOfAKind);
+}
+
+Catalog::Origin Catalog::originOf(uint32_t Operation) {
+  const std::lock_guard Guard(Lock);
+  if (!Operation || Operation > Operations.size())
+    return {};
+  const format::OperationRecord &Known = *Operations[Operation - 1];
+  return {Known.Site && Known.Site <= Sites.size() ? Sites[Known.Site - 1] : "",
+          mixHash(0, Known.Site, Known.Path)};
+}
+
 format::StreamRecord *Catalog::newStream(uint32_t Device,
                                          format::StreamRole Role) {
   const std::lock_guard Guard(Lock);

@@ -36,6 +36,20 @@ public:
     return defineLocked(Value, {});
   }
 
+  /// Equal records get one id.
+  uint32_t kernel(const format::KernelRecord &Kernel);
+  uint32_t deviceSource(const format::DeviceSourceRecord &Source);
+  uint32_t deviceLine(const format::DeviceLineRecord &Line);
+
+  /// Where an operation's calls come from.
+  struct Origin {
+    /// Its text; empty if it is not known.
+    std::string_view Site;
+    /// Equal for equal sites and call paths.
+    uint64_t Key = 0;
+  };
+  Origin originOf(uint32_t Operation);
+
 private:
   template <typename Record> uint32_t &lastId() {
     return LastIds[static_cast<size_t>(Record::Kind)];
@@ -45,8 +59,13 @@ private:
   Record *defineLocked(Record Value, std::string_view Tail) {
     Value.Id = lastId<Record>() + 1;
     Record *Written = Writer.append(Value, Tail);
-    if (Written)
-      lastId<Record>() = Value.Id;
+    if (!Written)
+      return nullptr;
+    lastId<Record>() = Value.Id;
+    if constexpr (Record::Kind == format::RecordKind::Operation)
+      Operations.push_back(Written);
+    if constexpr (Record::Kind == format::RecordKind::Site)
+      Sites.emplace_back(reinterpret_cast<char *>(Written + 1), Tail.size());
     return Written;
   }
 
@@ -59,6 +78,9 @@ private:
   std::mutex Lock;
   RecordWriter Writer;
   std::array<uint32_t, 32> LastIds{};
+  /// In the file, by id less one.
+  std::vector<const format::OperationRecord *> Operations;
+  std::vector<std::string_view> Sites;
   std::unordered_map<uint64_t, uint32_t> IdsByHash;
   std::unordered_map<uint32_t, format::StreamRecord *> OverflowByDevice;
 };

@@ -97,6 +97,8 @@ void *mapZeros(size_t Size);
 void unmap(void *Mapping, size_t Size);
 void removeFile(const FileHandle &File);
 size_t pageSize();
+/// The most that a PCI device's link carries in one direction; 0 if unknown.
+uint64_t linkBytesPerSecond(unsigned Domain, unsigned Bus, unsigned Device);
 
 struct AddressRange {
   uintptr_t Begin = 0;
@@ -137,8 +139,11 @@ void *openLibrary(const std::string &Name);
 void *findLoadedLibrary(const std::string &Name);
 /// With a null library, searches the whole process.
 void *findSymbol(void *Library, const char *Name);
-/// The shared library that holds the runtime; none if the program does.
-std::optional<std::string> ownLibraryPath();
+/// The shared library that holds this code; none if the program does.
+std::optional<std::string> libraryHolding(const void *Code);
+inline std::optional<std::string> ownLibraryPath() {
+  return libraryHolding(reinterpret_cast<void *>(&libraryHolding));
+}
 
 template <typename Function>
 bool bindSymbol(void *Library, const char *Name, Function *&Pointer) {

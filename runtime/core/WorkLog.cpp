@@ -30,6 +30,11 @@ void WorkLog::add(const std::vector<Work> &Batch) {
   }
 }
 
+void WorkLog::addCollection(uint64_t StartNs, uint64_t EndNs) {
+  const std::lock_guard Guard(Lock);
+  Events.write(format::EventKind::Collection, StartNs, 0, {EndNs - StartNs});
+}
+
 void WorkLog::addOne(const Work &Done) {
   const uint32_t Shape = Done.Shape ? shapeId(Done) : 0;
   format::WorkTotalsRecord *Sum = totalsFor(Done, Shape);
@@ -46,6 +51,7 @@ void WorkLog::addOne(const Work &Done) {
   Sum->DeviceNs += Ns;
   Sum->MinDeviceNs = std::min(Sum->MinDeviceNs, Ns);
   Sum->MaxDeviceNs = std::max(Sum->MaxDeviceNs, Ns);
+  Sum->QueuedNs += Done.QueuedNs;
   Sum->WeightedNs += Ns * Done.Weight;
   if (!Done.Continues) {
     Sum->Weight += Done.Weight;

@@ -50,6 +50,8 @@ public:
             File.header().Losses[static_cast<size_t>(format::Loss::Events)]) {}
 
   void add(const std::vector<Work> &Batch);
+  /// The program was held up, to collect counters.
+  void addCollection(uint64_t StartNs, uint64_t EndNs);
 
 private:
   struct DeviceLoad {

@@ -34,6 +34,10 @@ void CudaBackend::load(const char *Toolkit) {
   }
   if (Api.release() == 0)
     Owner.names().note("CUDA calls have no device times: " + WhyUntimed);
+  if (!Times && !currentRun().Options.Metrics.empty())
+    Owner.names().warnOnce(
+        "no counters are collected: " +
+        (Sampler ? "they need GPUINSTR_MODE=trace or profile" : WhyUntimed));
   Started.store(true, std::memory_order_release);
 }
 

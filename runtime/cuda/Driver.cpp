@@ -14,6 +14,9 @@ Driver Driver::load() {
   os::bindSymbol(Library, "cuCtxGetId", Api.GetContextId);
   os::bindSymbol(Library, "cuDeviceGetName", Api.GetDeviceName);
   os::bindSymbol(Library, "cuDeviceGetUuid_v2", Api.GetDeviceUuid);
+  os::bindSymbol(Library, "cuDeviceGetAttribute", Api.GetDeviceAttribute);
+  os::bindSymbol(Library, "cuFuncGetAttribute", Api.GetFunctionAttribute);
+  os::bindSymbol(Library, "cuKernelGetAttribute", Api.GetKernelAttribute);
   os::bindSymbol(Library, "cuFuncGetName", Api.GetFunctionName);
   os::bindSymbol(Library, "cuKernelGetName", Api.GetKernelName);
   os::bindSymbol(Library, "cuStreamIsCapturing", Api.GetCaptureStatus);
@@ -49,6 +52,61 @@ const char *Driver::kernelName(void *Handle) const {
     if (Handle && Get && Get(&Name, Handle) == 0)
       return Name;
   return nullptr;
+}
+
+uint32_t Driver::kernelAttribute(void *Handle, KernelAttribute Which) const {
+  const int Number = static_cast<int>(Which);
+  const int Ordinal = static_cast<int>(currentDevice());
+  int Value = 0;
+  const bool IsKnown =
+      Handle && (GetFunctionAttribute(&Value, Number, Handle) == 0 ||
+                 (GetKernelAttribute &&
+                  GetKernelAttribute(&Value, Number, Handle, Ordinal) == 0));
+  return IsKnown ? Value : format::UnknownCount;
+}
+
+format::DeviceLimitsRecord Driver::limitsOf(int Ordinal) const {
+  // Of CUdevice_attribute.
+  enum Attribute : uint8_t {
+    WarpSize = 10,
+    ClockKHz = 13,
+    Multiprocessors = 16,
+    Integrated = 18,
+    PciBus = 33,
+    PciDevice = 34,
+    MemoryClockKHz = 36,
+    MemoryBusBits = 37,
+    ThreadsPerUnit = 39,
+    PciDomain = 50,
+    Major = 75,
+    Minor = 76,
+    SharedPerUnit = 81,
+    RegistersPerUnit = 82,
+    BlocksPerUnit = 106,
+    ReservedShared = 111,
+  };
+  const auto Get = [&](Attribute Which) -> uint32_t {
+    int Value = 0;
+    return GetDeviceAttribute(&Value, Which, Ordinal) == 0 ? Value : 0;
+  };
+  format::DeviceLimitsRecord Limits{};
+  Limits.Flags =
+      format::IsGpu | (Get(Integrated) ? format::SharesHostMemory : 0);
+  Limits.Architecture = Get(Major) * 10 + Get(Minor);
+  Limits.Units = Get(Multiprocessors);
+  Limits.WarpSize = Get(WarpSize);
+  Limits.ThreadsPerUnit = Get(ThreadsPerUnit);
+  Limits.BlocksPerUnit = Get(BlocksPerUnit);
+  Limits.RegistersPerUnit = Get(RegistersPerUnit);
+  Limits.SharedBytesPerUnit = Get(SharedPerUnit);
+  Limits.ReservedSharedBytesPerBlock = Get(ReservedShared);
+  Limits.ClockKHz = Get(ClockKHz);
+  // Two transfers a cycle.
+  Limits.MemoryBytesPerSecond =
+      uint64_t{2000} * Get(MemoryClockKHz) * Get(MemoryBusBits) / 8;
+  Limits.LinkBytesPerSecond =
+      os::linkBytesPerSecond(Get(PciDomain), Get(PciBus), Get(PciDevice));
+  return Limits;
 }
 
 } // namespace gpuinstr::cuda

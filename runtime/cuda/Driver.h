@@ -5,6 +5,7 @@
 #define GPUINSTR_RUNTIME_CUDA_DRIVER_H
 
 #include "core/Os.h"
+#include "gpuinstr/Recording.h"
 #include "gpuinstr/probe.h"
 
 namespace gpuinstr::cuda {
@@ -28,6 +29,12 @@ inline bool isFatal(int64_t Status) {
          (Status >= 714 && Status <= 719);
 }
 
+enum class KernelAttribute : uint8_t {
+  StaticSharedBytes = 1,
+  LocalBytes = 3,
+  Registers = 4,
+};
+
 /// Each returns 0 on success, and is null where the driver lacks it.
 struct Driver {
   int (*GetVersion)(int *Version) = nullptr;
@@ -37,6 +44,10 @@ struct Driver {
   int (*GetContextId)(void *Context, unsigned long long *Id) = nullptr;
   int (*GetDeviceName)(char *Name, int Capacity, int Ordinal) = nullptr;
   int (*GetDeviceUuid)(void *Uuid, int Ordinal) = nullptr;
+  int (*GetDeviceAttribute)(int *Value, int Which, int Ordinal) = nullptr;
+  int (*GetFunctionAttribute)(int *Value, int Which, void *Function) = nullptr;
+  int (*GetKernelAttribute)(int *Value, int Which, void *Kernel,
+                            int Ordinal) = nullptr;
   int (*GetFunctionName)(const char **Name, void *Function) = nullptr;
   int (*GetKernelName)(const char **Name, void *Kernel) = nullptr;
   int (*GetCaptureStatus)(uint64_t Stream, int *Status) = nullptr;
@@ -56,6 +67,8 @@ struct Driver {
   void *currentContext() const;
   /// cuLaunchKernel takes either kind of handle.
   GPUINSTR_SIDE_PATH const char *kernelName(void *Handle) const;
+  uint32_t kernelAttribute(void *Handle, KernelAttribute Which) const;
+  format::DeviceLimitsRecord limitsOf(int Ordinal) const;
 
   /// Empty if the driver cannot say.
   std::optional<bool> isCapturing(uint64_t Stream) const {

@@ -26,6 +26,8 @@ void Topology::describeNewDevices(const Driver &Api) {
   const auto Known = Devices;
   Guard.unlock();
   for (const auto &[Ordinal, Device] : Known) {
+    if (!Device || current(Device->Name))
+      continue;
     std::array<char, 256> Name{};
     std::array<uint8_t, 16> Uuid{};
     const int Number = static_cast<int>(Ordinal);
@@ -35,11 +37,12 @@ void Topology::describeNewDevices(const Driver &Api) {
     }
     if (Api.GetDeviceUuid)
       Api.GetDeviceUuid(Uuid.data(), Number);
+    format::DeviceLimitsRecord Limits = Api.limitsOf(Number);
+    Limits.Device = Device->Id;
+    Names.define(Limits);
     const std::lock_guard Writing(Lock);
-    if (Device) {
-      Device->Uuid = Uuid;
-      publish(Device->Name, Names.string(Name.data()));
-    }
+    Device->Uuid = Uuid;
+    publish(Device->Name, Names.string(Name.data()));
   }
 }
 

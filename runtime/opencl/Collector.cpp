@@ -43,8 +43,6 @@ void readTimes(const Library &Api, Command &Done, Process &Owner) {
   Result.EndNs = *End;
   if (Owner.file().mode() == format::Mode::Light)
     Done.Plan->observe(*End - *Start);
-  if (Owner.file().mode() != format::Mode::Trace)
-    return;
   const uint64_t Queued =
       std::min(Time(CL_PROFILING_COMMAND_QUEUED).value_or(*Start), *Start);
   Result.QueuedNs = *Start - Queued;

@@ -3,6 +3,32 @@
 #include <CL/cl_ext.h>
 
 namespace gpuinstr::opencl {
+namespace {
+
+format::DeviceLimitsRecord limitsOf(const Library &Api, cl_device_id Handle) {
+  const auto Get = [&](auto Unknown, cl_device_info Name) {
+    return query<decltype(Unknown)>(Api.GetDeviceInfo, Handle, Name)
+        .value_or(Unknown);
+  };
+  format::DeviceLimitsRecord Limits{};
+  if (Get(cl_device_type{}, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU)
+    Limits.Flags |= format::IsGpu;
+  if (Get(cl_bool{}, CL_DEVICE_HOST_UNIFIED_MEMORY))
+    Limits.Flags |= format::SharesHostMemory;
+  Limits.Units = Get(cl_uint{}, CL_DEVICE_MAX_COMPUTE_UNITS);
+  Limits.WarpSize = Get(size_t{}, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+  Limits.SharedBytesPerUnit = Get(cl_ulong{}, CL_DEVICE_LOCAL_MEM_SIZE);
+  Limits.ClockKHz = Get(cl_uint{}, CL_DEVICE_MAX_CLOCK_FREQUENCY) * 1000;
+  // CL_DEVICE_PCI_BUS_INFO_KHR, which older headers lack.
+  constexpr cl_device_info BusInfo = 0x410f;
+  if (const auto Place =
+          query<std::array<cl_uint, 4>>(Api.GetDeviceInfo, Handle, BusInfo))
+    Limits.LinkBytesPerSecond =
+        os::linkBytesPerSecond((*Place)[0], (*Place)[1], (*Place)[2]);
+  return Limits;
+}
+
+} // namespace
 
 void Queues::created(const Library &Api, cl_command_queue Handle,
                      AddedFlag Added) {
@@ -68,14 +94,24 @@ Device &Queues::device(const Library &Api, cl_device_id Handle) {
                                              CL_DEVICE_UUID_KHR)
                     .value_or(Record.Uuid);
 
-  const std::lock_guard Guard(Lock);
+  std::unique_lock Guard(Lock);
   const auto [Place, IsNew] = Devices.try_emplace(Handle);
   if (IsNew) {
     Record.Ordinal = static_cast<uint32_t>(Devices.size() - 1);
     Place->second.Handle = Handle;
     Place->second.Record = Owner.names().define(Record);
   }
-  return Place->second;
+  Device &Found = Place->second;
+  Guard.unlock();
+  if (IsNew && Found.Record) {
+    format::DeviceLimitsRecord Limits = limitsOf(Api, Handle);
+    Limits.Device = Found.Record->Id;
+    Owner.names().define(Limits);
+    if (!currentRun().Options.Metrics.empty())
+      Owner.names().warnOnce("OpenCL kernels get timing alone: hardware "
+                             "counters can be read only for CUDA's");
+  }
+  return Found;
 }
 
 void Queues::releaseUnused(const Library &Api) {

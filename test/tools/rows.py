@@ -20,6 +20,8 @@ def place(frame):
 
 
 def text(value):
+    if isinstance(value, dict):
+        return ",".join(f"{name}:{of['mean']:.10g}" for name, of in value.items())
     if isinstance(value, list):
         return "x".join(map(str, value))
     return value if isinstance(value, str) else json.dumps(value)
@@ -28,7 +30,7 @@ def text(value):
 def check(report):
     for row in report["rows"]:
         if row["kind"] != "range":
-            assert row["failed"] + row["timed"] <= row["calls"], row
+            assert row["failed"] + row["timed"] + row["profiled"] <= row["calls"], row
         assert row["timed"] == 0 or row["device_ns"] is not None, row
         if row["timed"] and not row["device_estimated"]:
             assert row["device_min_ns"] <= row["device_max_ns"] <= row["device_ns"], row
@@ -56,6 +58,7 @@ def main(words):
         what = [place(row), text(row["kind"]), text(row["api"])]
         if row["name"] != row["api"]:
             what.append(text(row["name"]))
+        row.setdefault("counters", None)
         what += [f"{field}={text(row[field])}" for field in fields]
         if "path" in row:
             what.append("path=" + ">".join(map(place, row["path"])))

@@ -57,8 +57,9 @@ protected:
   void work(uint32_t Name, uint64_t Timed, uint64_t Bytes, uint16_t Flags = 0) {
     const auto Id = static_cast<uint32_t>(Source.WorkTotals.size() + 1);
     Source.WorkTotals[Id] = {
-        Id,    1,  Name, 0, 0,  0,     0, GPUINSTR_KIND_COPY, Flags, Timed, 0,
-        Bytes, 10, 1,    5, {}, Timed, 10};
+        Id,    1,     Name, 0,     0,  0, 0, GPUINSTR_KIND_COPY,
+        Flags, Timed, 0,    Bytes, 10, 1, 5, {},
+        Timed, 10,    0};
   }
 
   Totals named(const std::string &Name) {

@@ -50,6 +50,13 @@ bool isTrusted(uid_t Owner, int Folder) {
          (fstat(Folder, &Status) == 0 && Owner == Status.st_uid);
 }
 
+std::string startOf(const std::string &Path) {
+  const Descriptor File(Path, O_RDONLY);
+  std::array<char, 32> Text{};
+  return read(File.number(), Text.data(), Text.size() - 1) > 0 ? Text.data()
+                                                               : "";
+}
+
 } // namespace
 
 std::string absolutePath(const std::string &Path) {
@@ -200,12 +207,28 @@ FileVersion fileVersion(const std::string &Path) {
 }
 
 bool ticksAreSteady() {
-  const Descriptor Source(
-      "/sys/devices/system/clocksource/clocksource0/current_clocksource",
-      O_RDONLY);
-  std::array<char, 16> Name{};
-  return ticks() && read(Source.number(), Name.data(), Name.size() - 1) > 0 &&
-         std::strcmp(Name.data(), "tsc\n") == 0;
+  return ticks() && startOf("/sys/devices/system/clocksource/clocksource0/"
+                            "current_clocksource") == "tsc\n";
+}
+
+uint64_t linkBytesPerSecond(unsigned Domain, unsigned Bus, unsigned Device) {
+  std::array<char, 64> Folder{};
+  std::snprintf(Folder.data(), Folder.size(),
+                "/sys/bus/pci/devices/%04x:%02x:%02x.0/", Domain, Bus, Device);
+  const auto Number = [&](const char *File) {
+    return std::strtoull(startOf(Folder.data() + std::string(File)).c_str(),
+                         nullptr, 10);
+  };
+  // The current speed falls while the device is idle.
+  uint64_t GigaTransfers = Number("max_link_speed");
+  if (const uint64_t OfPort = Number("../max_link_speed"))
+    GigaTransfers = std::min(GigaTransfers, OfPort);
+  // Before PCIe 3 the rates were 2.5 and 5, and a byte took ten bits.
+  const uint64_t PerLane = GigaTransfers == 2   ? 250'000'000
+                           : GigaTransfers == 5 ? 500'000'000
+                                                : GigaTransfers * 123'076'923;
+  const uint64_t Lanes = Number("current_link_width");
+  return Lanes <= 32 ? PerLane * Lanes : 0;
 }
 
 std::string executablePath() {

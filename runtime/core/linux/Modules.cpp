@@ -131,11 +131,11 @@ void *findSymbol(void *Library, const char *Name) {
   return withoutError(dlsym(Library ? Library : RTLD_DEFAULT, Name));
 }
 
-std::optional<std::string> ownLibraryPath() {
+std::optional<std::string> libraryHolding(const void *Code) {
   Dl_info Info{};
   link_map *Module = nullptr;
-  if (!dladdr1(reinterpret_cast<void *>(&ownLibraryPath), &Info,
-               reinterpret_cast<void **>(&Module), RTLD_DL_LINKMAP) ||
+  if (!dladdr1(Code, &Info, reinterpret_cast<void **>(&Module),
+               RTLD_DL_LINKMAP) ||
       !Module || !*Module->l_name)
     return std::nullopt;
   return absolutePath(Module->l_name);

@@ -151,8 +151,12 @@ void ActivityReader::addManagedActivity(
 }
 
 template <typename Record> void ActivityReader::addCopy(const Record &Copy) {
-  addWork(Copy, GPUINSTR_KIND_COPY, directionName(directionOf(Copy.copyKind)))
-      .Bytes = Copy.bytes;
+  Work &Done = addWork(Copy, GPUINSTR_KIND_COPY,
+                       directionName(directionOf(Copy.copyKind)));
+  Done.Bytes = Copy.bytes;
+  if (Copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+      Copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
+    Done.Flags |= format::Pageable;
 }
 
 } // namespace gpuinstr::cuda

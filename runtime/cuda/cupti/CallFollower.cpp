@@ -22,9 +22,13 @@ bool issuesWork(gpuinstr_kind Kind) {
 
 } // namespace
 
-CUptiResult CallFollower::subscribe() {
-  if (const CUptiResult Result = Api.Subscribe(&Subscriber, onCallback, this))
+CUptiResult CallFollower::subscribe(CounterSession *Counting) {
+  Counters = Counting;
+  if (const CUptiResult Result = Api.Subscribe(
+          &Subscriber, Counters ? onCallbackWithCounters : onCallback, this))
     return Result;
+  if (Counters)
+    Counters->enableCallbacks(Subscriber);
   const TimedApis &Timed = currentRun().Options.Apis;
   enableFunctions(CUPTI_CB_DOMAIN_DRIVER_API, Timed.Driver);
   if (Timed.Runtime)
@@ -76,6 +80,38 @@ GPUINSTR_HOT_PATH void CallFollower::onCallback(void *Self,
   Follower.follow(Domain, Id, Data);
 }
 
+void CallFollower::onCallbackWithCounters(void *Self,
+                                          CUpti_CallbackDomain Domain,
+                                          CUpti_CallbackId Id,
+                                          const void *Data) {
+  auto &Follower = *static_cast<CallFollower *>(Self);
+  if (&Follower.Owner != Process::ifStarted() || ThisThread.IsInOwnCalls)
+    return;
+  const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
+  const bool IsDriver = Domain == CUPTI_CB_DOMAIN_DRIVER_API;
+  if (Domain == CUPTI_CB_DOMAIN_RESOURCE)
+    shielded([&] {
+      Follower.Counters->onResource(
+          Id, *static_cast<const CUpti_ResourceData *>(Data));
+    });
+  if (IsDriver && Given.callbackSite == CUPTI_API_EXIT)
+    shielded([&] { Follower.Counters->leave(Id, Given); });
+  onCallback(Self, Domain, Id, Data);
+  if (IsDriver && Given.callbackSite == CUPTI_API_ENTER)
+    shielded([&] { Follower.enterCounted(Id, Given); });
+}
+
+void CallFollower::enterCounted(CUpti_CallbackId Id,
+                                const CUpti_CallbackData &Data) {
+  const std::optional<TracedFunction> &Function = DriverFunctions[Id];
+  ThreadLog *Thread = Owner.thread();
+  Call *Open = Thread ? Thread->innermost() : nullptr;
+  const bool Issues = Function && issuesWork(Function->Kind);
+  if (Counters->enter(Id, Data, Issues ? &*Function : nullptr, Open))
+    Calls.remember(*Thread, Data.correlationId,
+                   {{}, nullptr, 0, 0, true, false, false});
+}
+
 /// The usual case, which needs no shield. A forked child has no mailbox.
 bool CallFollower::followRepeat(CUpti_CallbackId Id,
                                 const CUpti_CallbackData &Data) {
@@ -124,6 +160,8 @@ void CallFollower::onEnter(const TracedFunction &Function,
                                        Open->Probe != &StandIns[1]);
   if (!IsPartOfOpen)
     Open = beginUnprobed(*Thread, Function, Data);
+  else if (Function.ReadLaunch && !Open->BackendState)
+    Open->Kernel = Function.ReadLaunch(Data.functionParams).Kernel;
   if (Open && issuesWork(Function.Kind))
     correlate(*Thread, *Open, Data.correlationId);
 }
@@ -203,11 +241,25 @@ void CallFollower::onExit(const TracedFunction &Function,
 void CallFollower::end(ThreadLog &Thread, Call &Open) {
   if (Open.Probe->memory == GPUINSTR_MEMORY_MANAGED && ManagedFailure)
     noteManagedFailure();
+  if (Open.Kernel && Open.Name && Open.Device && Open.Probe->status == 0)
+    describeKernel(Open);
   if (Open.VendorId &&
       (Open.Captured || Open.Probe->status != 0 || isWithoutWork(*Open.Probe)))
     Calls.forget(Thread, Open.VendorId);
   else if (Open.VendorId || Open.Probe->memory == GPUINSTR_MEMORY_MANAGED)
     Process::expectWorkAtExit();
+}
+
+// An activity record leaves out the stack, which is where registers spill to.
+void CallFollower::describeKernel(const Call &Open) {
+  thread_local HandleCache<bool> Described;
+  Described.get(mixHash(0, Open.Name, Open.Device->Id), 1, [&] {
+    const OwnCalls Unfollowed;
+    Owner.names().kernel(
+        {0, Open.Name, Open.Device->Id,
+         DriverApi.kernelAttribute(Open.Kernel, KernelAttribute::LocalBytes)});
+    return true;
+  });
 }
 
 void CallFollower::noteManagedFailure() {
@@ -226,12 +278,14 @@ void CallFollower::onResource(CUpti_CallbackId Id,
         reinterpret_cast<uintptr_t>(Data.resourceHandle.stream));
     return;
   }
+  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED)
+    onInstantiated();
+  if (Id != CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED &&
+      Id != CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED &&
+      Id != CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
+    return;
   const auto &Graph =
       *static_cast<const CUpti_GraphData *>(Data.resourceDescriptor);
-  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED) {
-    onInstantiated();
-    return;
-  }
   const uint64_t Node = nodeId(Graph.node);
   if (!Node)
     return;

@@ -6,6 +6,7 @@
 
 #include "core/Process.h"
 #include "cuda/Topology.h"
+#include "cuda/counters/CounterSession.h"
 #include "cuda/cupti/GraphNodes.h"
 #include "cuda/cupti/Issuers.h"
 #include "cuda/cupti/Library.h"
@@ -15,11 +16,13 @@ namespace gpuinstr::cuda {
 
 class CallFollower {
 public:
-  CallFollower(Process &Owner, const Cupti &Api, Topology &Devices,
-               Correlations &Calls, GraphNodes &Nodes)
-      : Owner(Owner), Api(Api), Devices(Devices), Calls(Calls), Nodes(Nodes) {}
+  CallFollower(Process &Owner, const Cupti &Api, const Driver &DriverApi,
+               Topology &Devices, Correlations &Calls, GraphNodes &Nodes)
+      : Owner(Owner), Api(Api), DriverApi(DriverApi), Devices(Devices),
+        Calls(Calls), Nodes(Nodes) {}
 
-  CUptiResult subscribe();
+  /// Counting is null unless counters are wanted.
+  CUptiResult subscribe(CounterSession *Counting);
   void unsubscribe() { Api.Unsubscribe(Subscriber); }
   /// Any call that issued work through the driver has returned.
   void end(ThreadLog &Thread, Call &Open);
@@ -27,6 +30,12 @@ public:
 private:
   static void CUPTIAPI onCallback(void *Self, CUpti_CallbackDomain Domain,
                                   CUpti_CallbackId Id, const void *Data);
+  static void CUPTIAPI onCallbackWithCounters(void *Self,
+                                              CUpti_CallbackDomain Domain,
+                                              CUpti_CallbackId Id,
+                                              const void *Data);
+  void enterCounted(CUpti_CallbackId Id, const CUpti_CallbackData &Data);
+  void describeKernel(const Call &Open);
   void enableFunctions(CUpti_CallbackDomain Domain, bool All);
   bool followRepeat(CUpti_CallbackId Id, const CUpti_CallbackData &Data);
   GPUINSTR_SIDE_PATH void follow(CUpti_CallbackDomain Domain,
@@ -46,9 +55,11 @@ private:
 
   Process &Owner;
   const Cupti &Api;
+  const Driver &DriverApi;
   Topology &Devices;
   Correlations &Calls;
   GraphNodes &Nodes;
+  CounterSession *Counters = nullptr;
   CUpti_SubscriberHandle Subscriber = nullptr;
   /// Well past the last id of any release so far.
   static constexpr CUpti_CallbackId IdLimit = 2048;

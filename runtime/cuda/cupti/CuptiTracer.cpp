@@ -16,7 +16,7 @@ public:
   CuptiTracer(Process &Owner, const Cupti &Loaded, Topology &Devices,
               const Driver &DriverApi)
       : Owner(Owner), Api(Loaded), Devices(Devices), DriverApi(DriverApi),
-        Follower(Owner, Api, Devices, Calls, Nodes),
+        Follower(Owner, Api, this->DriverApi, Devices, Calls, Nodes),
         Reader(Owner, Api, Devices, Calls, Nodes) {
     Instance = this;
   }
@@ -28,6 +28,8 @@ public:
 
   bool collect() override {
     Exiting = true;
+    if (Counters)
+      Counters->finish();
     flush(0);
     const bool NoneLeft = !Lent.anyLent();
     readFilled();
@@ -63,6 +65,7 @@ private:
   GraphNodes Nodes;
   CallFollower Follower;
   ActivityReader Reader;
+  CounterSession *Counters = nullptr;
 
   /// An unforced flush returns every buffer but those with unfinished work.
   Buffers Lent;
@@ -73,7 +76,9 @@ private:
 };
 
 CUptiResult CuptiTracer::start() {
-  CUptiResult Result = Follower.subscribe();
+  if (!currentRun().Options.Metrics.empty())
+    Counters = startCounters(Owner, Api, DriverApi);
+  CUptiResult Result = Follower.subscribe(Counters);
   if (Result)
     return Result;
   // Otherwise CUPTI clears each buffer on the thread that is launching.

@@ -42,6 +42,7 @@ std::optional<Cupti> Cupti::load(const std::string &Toolkit, int DriverRelease,
   if (!Library)
     return std::nullopt;
   Cupti Api;
+  Api.Handle = Library;
   bool Whole = true;
 #define GPUINSTR_BIND(Name)                                                    \
   Whole &= os::bindSymbol(Library, "cupti" #Name, Api.Name);

@@ -21,6 +21,7 @@
   F(ActivityRegisterCallbacks)                                                 \
   F(ActivitySetAttribute)                                                      \
   F(ActivityEnable)                                                            \
+  F(ActivityDisable)                                                           \
   F(ActivityFlushAll)                                                          \
   F(ActivityGetNextRecord)                                                     \
   F(ActivityGetNumDroppedRecords)
@@ -32,6 +33,8 @@ struct Cupti {
 #define GPUINSTR_DECLARE(Name) decltype(&cupti##Name) Name = nullptr;
   GPUINSTR_CUPTI_FUNCTIONS(GPUINSTR_DECLARE)
 #undef GPUINSTR_DECLARE
+
+  void *Handle = nullptr;
 
   /// Accepts only releases whose records we can read.
   static std::optional<Cupti> load(const std::string &Toolkit,

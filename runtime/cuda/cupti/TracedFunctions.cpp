@@ -102,6 +102,33 @@ Describer streamReader(std::string_view Name, gpuinstr_kind Kind) {
   return IsBlocking ? onDefaultStream : nothing;
 }
 
+template <typename Parameters> LaunchRequest readLaunch(const void *Given) {
+  const auto &P = *static_cast<const Parameters *>(Given);
+  LaunchRequest Request{nullptr,
+                        {P.gridDimX, P.gridDimY, P.gridDimZ},
+                        {P.blockDimX, P.blockDimY, P.blockDimZ},
+                        P.sharedMemBytes};
+  if constexpr (!std::is_same_v<Parameters, CUlaunchConfig>)
+    Request.Kernel = P.f;
+  return Request;
+}
+
+LaunchRequest readConfiguredLaunch(const void *Given) {
+  const auto &P = *static_cast<const cuLaunchKernelEx_params *>(Given);
+  LaunchRequest Request =
+      P.config ? readLaunch<CUlaunchConfig>(P.config) : LaunchRequest();
+  Request.Kernel = P.f;
+  return Request;
+}
+
+decltype(TracedFunction::ReadLaunch) launchReader(std::string_view Name) {
+  if (Name == "cuLaunchKernel")
+    return readLaunch<cuLaunchKernel_params>;
+  if (Name == "cuLaunchCooperativeKernel")
+    return readLaunch<cuLaunchCooperativeKernel_params>;
+  return Name == "cuLaunchKernelEx" ? readConfiguredLaunch : nullptr;
+}
+
 bool startsWith(std::string_view Name, std::string_view Prefix) {
   return Name.rfind(Prefix, 0) == 0;
 }
@@ -142,6 +169,7 @@ std::optional<TracedFunction> classifyFunction(std::string_view Name,
   if (Function) {
     const std::string Fields = site::field(site::Tag::Api, Api.Base);
     Function->Site = site::make(hashText(Fields), Fields);
+    Function->ReadLaunch = launchReader(Api.Base);
   }
   return Function;
 }

@@ -4,11 +4,21 @@
 
 #include "gpuinstr/probe.h"
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace gpuinstr::cuda {
+
+/// What a call of cuLaunchKernel, or one of its kin, asks for.
+struct LaunchRequest {
+  void *Kernel = nullptr;
+  std::array<uint64_t, 3> Grid{};
+  std::array<uint64_t, 3> Block{};
+  uint32_t DynamicSharedBytes = 0;
+};
 
 struct TracedFunction {
   /// Fills a probe from the callback's parameters, as a wrapper would.
@@ -23,6 +33,8 @@ struct TracedFunction {
   bool ReturnsStatus;
   /// A site with a name and no line.
   std::string Site;
+  /// Null unless it launches one kernel.
+  LaunchRequest (*ReadLaunch)(const void *Parameters) = nullptr;
 };
 
 /// The driver's functions that issue work or own device memory; with All, any

@@ -1,0 +1,150 @@
+// Advice as our own JSON, and as SARIF 2.1.0.
+#include "advice/Advice.h"
+#include "views/Fields.h"
+#include "views/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace gpuinstr {
+namespace {
+
+using llvm::json::Array;
+using llvm::json::Object;
+using llvm::json::Value;
+
+Object objectOf(const Fields &List) {
+  Object Result;
+  for (const auto &[Name, Next] : List)
+    Result[Name] = Next;
+  return Result;
+}
+
+std::string uriOf(llvm::StringRef Path) {
+  std::string Uri = Path.starts_with("/") ? "file://" : "";
+  for (const char C : Path)
+    Uri += llvm::isAlnum(C) || llvm::StringRef("/-._~").contains(C)
+               ? std::string(1, C)
+               : "%" + llvm::toHex(llvm::StringRef(&C, 1));
+  return Uri;
+}
+
+/// In SARIF's plain text, brackets make a link and braces a placeholder.
+Object messageOf(const std::string &Text) {
+  std::string Escaped;
+  for (const char C : validUtf8(Text)) {
+    if (C == '[' || C == ']' || C == '\\')
+      Escaped += '\\';
+    Escaped.append(C == '{' || C == '}' ? 2 : 1, C);
+  }
+  return Object{{"text", Escaped}};
+}
+
+/// Code hosts want a path within the project, which the working folder is taken
+/// to be.
+Array locationsOf(const Location *Where, const std::string &Folder) {
+  if (!Where || !Where->Line)
+    return {};
+  llvm::StringRef Path = Where->Source;
+  Object Artifact;
+  if (Path.consume_front(Folder))
+    Artifact["uriBaseId"] = "SRCROOT";
+  Artifact["uri"] = uriOf(Path);
+  Array List;
+  List.push_back(
+      Object{{"physicalLocation",
+              Object{{"artifactLocation", std::move(Artifact)},
+                     {"region", Object{{"startLine", Where->Line}}}}}});
+  return List;
+}
+
+const char *levelOf(const Rule &Which) {
+  return Which.IsFault ? "warning" : "note";
+}
+
+Object resultOf(const Advice &Next, const std::string &Folder) {
+  std::string Text = Next.Summary + ". " + Next.Evidence + " " + Next.Change;
+  if (Next.SavingNs)
+    Text += " That would save about " + durationText(Next.SavingNs) + ".";
+  return Object{
+      {"ruleId", Next.By->Name},
+      {"ruleIndex", Next.By - Rules},
+      {"level", levelOf(*Next.By)},
+      {"message", messageOf(Text)},
+      {"locations", locationsOf(&Next.where(), Folder)},
+      {"relatedLocations",
+       locationsOf(Next.Instead ? &Next.Of.From->Where : Next.Related, Folder)},
+      {"properties",
+       Object{{"at_stake_ns", Next.AtStakeNs}, {"saving_ns", Next.SavingNs}}}};
+}
+
+} // namespace
+
+void printAdviceJson(const Verdict &Said, llvm::raw_ostream &Out) {
+  llvm::json::OStream Json(Out, 2);
+  Json.object([&] {
+    Json.attribute("format_version", 1);
+    Json.attributeArray("findings", [&] {
+      for (const Advice &Next : Said.Findings)
+        Json.object([&] {
+          const Location *Related =
+              Next.Instead ? &Next.Of.From->Where : Next.Related;
+          writeFields(Json,
+                      {{"rule", Next.By->Name},
+                       {"severity", Next.By->IsFault ? "warning" : "advice"}});
+          writeFields(Json, fieldsOf(Next.where()));
+          writeFields(Json,
+                      {{"api", textValue(Next.Of.Api)},
+                       {"name", textValue(Next.Of.Name)},
+                       {"summary", textValue(Next.Summary)},
+                       {"evidence", textValue(Next.Evidence)},
+                       {"change", textValue(Next.Change)},
+                       {"at_stake_ns", Next.AtStakeNs},
+                       {"saving_ns", Next.SavingNs},
+                       {"related", Related ? Value(objectOf(fieldsOf(*Related)))
+                                           : nullptr}});
+        });
+    });
+    Json.attributeArray("notes", [&] {
+      for (const std::string &Note : Said.Notes)
+        Json.value(textValue(Note));
+    });
+  });
+  Out << '\n';
+}
+
+void printAdviceSarif(const Verdict &Said, llvm::raw_ostream &Out) {
+  llvm::SmallString<256> Current;
+  std::ignore = llvm::sys::fs::current_path(Current);
+  const std::string Folder = Current.str().rtrim('/').str() + "/";
+  Array Described;
+  for (const Rule &Next : Rules)
+    Described.push_back(
+        Object{{"id", Next.Name},
+               {"shortDescription", messageOf(Next.Description)},
+               {"defaultConfiguration", Object{{"level", levelOf(Next)}}}});
+  Array Results;
+  for (const Advice &Next : Said.Findings)
+    Results.push_back(resultOf(Next, Folder));
+  Array Notes;
+  for (const std::string &Note : Said.Notes)
+    Notes.push_back(Object{{"level", "note"}, {"message", messageOf(Note)}});
+  Array Invocations;
+  Invocations.push_back(
+      Object{{"executionSuccessful", true},
+             {"toolExecutionNotifications", std::move(Notes)}});
+  Array Runs;
+  Runs.push_back(Object{
+      {"tool", Object{{"driver", Object{{"name", "gpuinstr"},
+                                        {"version", GPUINSTR_VERSION},
+                                        {"rules", std::move(Described)}}}}},
+      {"originalUriBaseIds",
+       Object{{"SRCROOT", Object{{"uri", uriOf(Folder)}}}}},
+      {"invocations", std::move(Invocations)},
+      {"results", std::move(Results)}});
+  llvm::json::OStream(Out, 2).value(
+      Object{{"version", "2.1.0"}, {"runs", std::move(Runs)}});
+  Out << '\n';
+}
+
+} // namespace gpuinstr

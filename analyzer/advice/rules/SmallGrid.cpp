@@ -1,0 +1,38 @@
+#include "advice/Adviser.h"
+
+namespace gpuinstr {
+
+void findSmallGrids(Adviser &Given) {
+  constexpr double ShortestNs = 20'000;
+  const Profile &Run = Given.run();
+  // Small kernels that run side by side fill the device together.
+  if (Run.busyNs() && Run.Overall.Device.Sum > *Run.busyNs() / 2 * 3)
+    return;
+  for (const KernelRow &Kernel : Given.kernels()) {
+    const std::optional<Extent> &Size =
+        Kernel.Launch.Grid ? Kernel.Launch.Grid : Kernel.Launch.GlobalSize;
+    const uint64_t Units = Kernel.Limits.Units;
+    if (!Size || !Units || volume(*Size) > Units / 2 ||
+        Kernel.launchNs() < ShortestNs)
+      continue;
+    const double Ns = Kernel.Ns * Kernel.LaunchShare;
+    const double SavingNs = Ns * (1 - static_cast<double>(volume(*Size)) /
+                                          static_cast<double>(Units));
+    const bool IsOpenCL = isOpenCL(Kernel.Of);
+    const std::string Block = IsOpenCL ? "work-group" : "block";
+    if (Given.matters(SavingNs, Kernel))
+      Given.say(
+          {Kernel.Of,
+           nameOf(Kernel.Of) + " has too few " + Block + "s to fill the device",
+           "It has " + countOf(volume(*Size), Block, Block + "s") + " for " +
+               countText(Units) +
+               (IsOpenCL ? " compute units" : " multiprocessors") +
+               ", so the rest stand idle for its " +
+               durationText(wholeNumber(Kernel.launchNs())) + ".",
+           "Divide the work among at least " + countText(2 * Units) + " " +
+               Block + "s, or run such launches side by side.",
+           wholeNumber(Ns), wholeNumber(SavingNs)});
+  }
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,104 @@
+#include "cli/Commands.h"
+#include "views/Annotation.h"
+#include "views/Report.h"
+#include "views/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// How many of their last folders and names two paths share.
+size_t commonEnding(llvm::StringRef A, llvm::StringRef B) {
+  namespace path = llvm::sys::path;
+  const auto Differ = std::mismatch(path::rbegin(A), path::rend(A),
+                                    path::rbegin(B), path::rend(B));
+  return std::distance(path::rbegin(A), Differ.first);
+}
+
+/// The run's files that Typed may mean. The tree may have moved since.
+std::vector<std::string> filesLike(const std::string &Typed,
+                                   const std::vector<std::string> &Known) {
+  llvm::SmallString<256> Path(Typed);
+  if (fs::exists(Path))
+    std::ignore = fs::make_absolute(Path);
+  const std::string Wanted = normalizedPath("", Path);
+  std::vector<std::string> Best;
+  size_t Longest = 1;
+  for (const std::string &Next : Known) {
+    const size_t Shared =
+        fs::equivalent(Typed, Next) ? SIZE_MAX : commonEnding(Wanted, Next);
+    if (Shared > Longest)
+      Best.clear();
+    if (Shared >= Longest)
+      Best.push_back(Next);
+    Longest = std::max(Longest, Shared);
+  }
+  return Best;
+}
+
+void warnOfState(SourceState State, const std::string &Path) {
+  const char *Problem = State == SourceState::Changed
+                            ? "has changed since it was compiled"
+                        : State == SourceState::Unreadable ? "cannot be read"
+                                                           : nullptr;
+  if (Problem)
+    llvm::errs() << "gpuinstr: warning: " << printable(Path) << " " << Problem
+                 << ", so its figures are shown without the text; name a copy "
+                    "of it as it was, or build and run again\n";
+  else if (State == SourceState::Touched)
+    llvm::errs() << "gpuinstr: warning: " << printable(Path)
+                 << " has been written since it was compiled, so its lines may "
+                    "have moved\n";
+}
+
+int annotate(const Profile &Run, const AnnotateOptions &Options) {
+  const Annotations Marked(Run);
+  std::vector<std::string> Files = Marked.files();
+  if (Files.empty())
+    return fail("nothing in this run has a source line");
+  if (!Options.File.empty()) {
+    const std::vector<std::string> Like = filesLike(Options.File, Files);
+    if (Like.size() != 1)
+      return fail(Like.empty()
+                      ? "this run has nothing in " + Options.File +
+                            "; its files are " + llvm::join(Files, ", ")
+                      : Options.File + " may be any of " +
+                            llvm::join(Like, ", "));
+    Files = Like;
+  }
+  for (const std::string &Source : Files) {
+    const auto Built = Run.Sources.find(Source);
+    const std::string &Path = fs::exists(Options.File) ? Options.File : Source;
+    const SourceText Content = readSource(
+        Path, Built == Run.Sources.end() ? SourceVersion() : Built->second);
+    llvm::outs() << (&Source == &Files.front() ? "" : "\n");
+    llvm::outs().flush();
+    warnOfState(Content.State, Path);
+    Marked.print(Source, Content,
+                 Options.Context < 0 ? std::nullopt
+                                     : std::optional<unsigned>(Options.Context),
+                 llvm::outs());
+  }
+  for (const std::string &Caveat : caveatsOf(Run))
+    printWrapped(llvm::outs(), "Note: ", Caveat + ".");
+  return 0;
+}
+
+} // namespace
+
+int annotateCommand(AnnotateOptions Options) {
+  // One word alone may be either.
+  if (Options.Path.empty() &&
+      (fs::is_directory(Options.File) ||
+       llvm::StringRef(Options.File).ends_with(format::FileExtension)))
+    std::swap(Options.File, Options.Path);
+  return withProfile(Options.Path,
+                     [&](Profile &Run) { return annotate(Run, Options); });
+}
+
+} // namespace gpuinstr

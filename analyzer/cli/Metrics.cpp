@@ -1,0 +1,213 @@
+#include "cli/Metrics.h"
+
+#include "gpuinstr/Metrics.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+#if GPUINSTR_HAS_COUNTERS
+#include "doctor/Checks.h"
+#include "gpuinstr/CuptiSearch.h"
+#include "gpuinstr/MetricCatalog.h"
+#include "gpuinstr/Settings.h"
+
+#include <cupti_profiler_target.h>
+#include <cupti_target.h>
+#include <dlfcn.h>
+#endif
+
+namespace gpuinstr {
+namespace {
+
+bool isOurs(const metrics::Wanted &Next) {
+  return Next.Terms.empty() || metrics::find(metrics::ShortNames, Next.Name);
+}
+
+} // namespace
+
+#if GPUINSTR_HAS_COUNTERS
+namespace {
+
+struct LoadedCupti {
+  OptionalLibrary Library;
+  metrics::HostApi Api;
+};
+
+std::optional<LoadedCupti> loadCupti() {
+  const std::string Chosen = readSettings(environ).CuptiPath;
+  for (const std::string &Name :
+       Chosen.empty()
+           ? cuptiCandidates(toolkitIncludeFolder(), CuptiReleases.front())
+           : std::vector<std::string>{Chosen}) {
+    LoadedCupti Next{OptionalLibrary(Name), {}};
+    Dl_info Found{};
+    if (!Next.Api.bind(
+            [&](const char *Symbol) { return Next.Library.find(Symbol); }) ||
+        !dladdr(reinterpret_cast<void *>(Next.Api.Initialize), &Found))
+      continue;
+    for (const std::string &Needed : metrics::librariesBeside(Found.dli_fname))
+      llvm::sys::DynamicLibrary::getPermanentLibrary(Needed.c_str());
+    if (!Next.Api.chips().empty())
+      return Next;
+  }
+  return std::nullopt;
+}
+
+std::string chipOfFirstGpu(OptionalLibrary &Cupti) {
+  GPUINSTR_PARAMETERS(CUpti_Profiler_Initialize_Params, Start);
+  GPUINSTR_PARAMETERS(CUpti_Device_GetChipName_Params, Get);
+  const bool IsKnown =
+      OptionalLibrary("libcuda.so.1").call("cuInit", 0U) == 0 &&
+      Cupti.call("cuptiProfilerInitialize", &Start) == 0 &&
+      Cupti.call("cuptiDeviceGetChipName", &Get) == 0;
+  return IsKnown ? Get.pChipName : "";
+}
+
+/// 0 if the chip cannot count any of it.
+size_t launchesFor(const metrics::Catalog &Chip,
+                   std::vector<metrics::Wanted> &List) {
+  llvm::erase_if(List,
+                 [&](metrics::Wanted &Next) { return !Chip.resolve(Next); });
+  std::vector<metrics::Wanted> OfKernels = List;
+  llvm::erase_if(OfKernels, [](const metrics::Wanted &Next) {
+    return Next.Terms.empty();
+  });
+  size_t Launches = List.size() - OfKernels.size();
+  if (!OfKernels.empty())
+    for (const metrics::Group &Next :
+         metrics::formGroups(Chip, OfKernels, false))
+      Launches += Next.Setup.Passes;
+  return Launches;
+}
+
+std::string formulaOf(const metrics::Wanted &Short) {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  llvm::interleave(
+      Short.Terms, Out,
+      [&](const metrics::Term &Part) {
+        if (Part.Factor != 1)
+          Out << llvm::format("%g * ", Part.Factor);
+        Out << Part.Metric;
+      },
+      " + ");
+  return Text;
+}
+
+std::vector<MetricFacts> search(const metrics::Catalog &Chip,
+                                const MetricSearch &Search) {
+  std::vector<MetricFacts> Found;
+  const auto Add = [&](MetricFacts Next) {
+    const std::string Text =
+        Next.Name + " " + Next.Description + " " + Next.StandsFor;
+    if (!llvm::all_of(Search.Words, [&](const std::string &W) {
+          return llvm::StringRef(Text).contains_insensitive(W);
+        }))
+      return;
+    std::vector<metrics::Wanted> List = metrics::expand(Next.Name);
+    Next.Passes = launchesFor(Chip, List);
+    if (!Next.Passes)
+      return;
+    if (Next.Kind == std::string_view("short")) {
+      Next.StandsFor = formulaOf(List.front());
+    } else if (Next.Kind == std::string_view("long")) {
+      Next.Name = List.front().Name;
+      Next.Unit = List.front().Unit;
+    }
+    Found.push_back(std::move(Next));
+  };
+  for (const auto &[Name, Members, Text] : metrics::Sets)
+    Add({std::string(Name), "set", "", std::string(Text), 0,
+         std::string(Members)});
+  for (const auto &[Name, Unit, Formula, Text] : metrics::ShortNames)
+    Add({std::string(Name), "short", std::string(Unit), std::string(Text), 0,
+         std::string(Formula)});
+  std::vector<std::string> Names =
+      Search.WithBaseNames ? Chip.baseNames() : std::vector<std::string>();
+  llvm::sort(Names);
+  for (const std::string &Base : Names) {
+    // A word with a dot asks for that ending.
+    const auto Full = llvm::find_if(Search.Words, [&](llvm::StringRef W) {
+      return W.starts_with(Base + ".");
+    });
+    const std::string &Name = Full == Search.Words.end() ? Base : *Full;
+    Add({Name, "long", "",
+         Chip.describe(Base).value_or(metrics::Properties()).Description, 0,
+         ""});
+  }
+  return Found;
+}
+
+} // namespace
+
+llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &Search) {
+  std::optional<LoadedCupti> Cupti = loadCupti();
+  if (!Cupti)
+    return llvm::createStringError(
+        "no CUPTI of CUDA 12.6 or later was found, with libnvperf_host.so "
+        "beside it; "
+        "install the CUDA Toolkit, or set GPUINSTR_CUPTI");
+  Search.Chip = Search.Chip.empty() ? chipOfFirstGpu(Cupti->Library)
+                                    : llvm::StringRef(Search.Chip).upper();
+  const std::vector<std::string> Chips = Cupti->Api.chips();
+  if (!llvm::is_contained(Chips, Search.Chip))
+    return llvm::createStringError(
+        (Search.Chip.empty() ? "there is no GPU here to ask"
+                             : "CUPTI knows no chip " + Search.Chip) +
+        "; --chip takes " + llvm::join(Chips, " ") +
+        " (an A100 is GA100, and an H100 GH100)");
+  const metrics::Catalog Chip(Cupti->Api, Search.Chip);
+  if (!Chip.isOpen())
+    return llvm::createStringError("CUPTI cannot list the metrics of " +
+                                   Search.Chip);
+  return search(Chip, Search);
+}
+
+// The program may run on another machine, so any chip's name will do.
+static std::optional<std::string>
+whyNoChipHas(const std::vector<metrics::Wanted> &List) {
+  const std::optional<LoadedCupti> Cupti = loadCupti();
+  if (!Cupti)
+    return std::nullopt;
+  std::vector<std::string> Chips = Cupti->Api.chips();
+  std::stable_partition(Chips.begin(), Chips.end(),
+                        [](const std::string &C) { return C == "GH100"; });
+  for (const metrics::Wanted &Next : List)
+    if (llvm::none_of(Chips, [&](const std::string &Name) {
+          const metrics::Catalog Chip(Cupti->Api, Name);
+          metrics::Wanted Copy = Next;
+          return Chip.isOpen() && Chip.resolve(Copy);
+        }))
+      return metrics::Catalog(Cupti->Api, Chips.front()).whyUnknown(Next.Name);
+  return std::nullopt;
+}
+#else
+llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &) {
+  return llvm::createStringError("gpuinstr was built without the headers of "
+                                 "CUPTI 12.6 or later; install the CUDA "
+                                 "Toolkit and build it again");
+}
+
+static std::optional<std::string>
+whyNoChipHas(const std::vector<metrics::Wanted> &) {
+  return std::nullopt;
+}
+#endif
+
+std::optional<std::string> whyBadMetrics(const std::string &Text) {
+  std::vector<metrics::Wanted> List = metrics::expand(Text);
+  if (List.empty())
+    return "the list of metrics is empty";
+  llvm::erase_if(List, isOurs);
+  if (std::optional<std::string> Why =
+          List.empty() ? std::nullopt : whyNoChipHas(List))
+    return Why;
+  // Without CUPTI, all that is known is that a long name has two underscores.
+  for (const metrics::Wanted &Next : List)
+    if (!llvm::StringRef(Next.Name).contains("__"))
+      return metrics::unknownName(Next.Name, {});
+  return std::nullopt;
+}
+
+} // namespace gpuinstr

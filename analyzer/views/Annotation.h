@@ -1,0 +1,53 @@
+// A source file with its figures in the margin.
+#ifndef GPUINSTR_ANALYZER_VIEWS_ANNOTATION_H
+#define GPUINSTR_ANALYZER_VIEWS_ANNOTATION_H
+
+#include "model/Sources.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+namespace gpuinstr {
+
+class Annotations {
+public:
+  explicit Annotations(const Profile &Run);
+
+  /// Those that have figures, by Location::Source; most GPU time first.
+  std::vector<std::string> files() const;
+  /// As the compiler was given it.
+  const std::string &spellingOf(const std::string &Source) const {
+    return Files.at(Source).Spelling;
+  }
+
+  /// Context is how many lines to show around those with figures; empty for
+  /// all.
+  void print(const std::string &Source, const SourceText &Content,
+             std::optional<unsigned> Context, llvm::raw_ostream &Out) const;
+
+private:
+  struct Line {
+    Totals Own;
+    /// Of the work that this line's callees issued.
+    Count CalleesNs;
+    std::vector<std::string> DeviceFigures;
+    /// Sentences that go under the line.
+    std::vector<std::string> Remarks;
+  };
+  struct File {
+    std::string Spelling;
+    std::map<unsigned, Line> Lines;
+    uint64_t DeviceNs = 0;
+  };
+
+  Line &lineAt(const Location &Place);
+  void addCallers(const Row &Next);
+  void addKernel(const Row &Kernel);
+  void addDeviceLines(const std::vector<Row> &Kernels);
+  static std::vector<std::string> figuresOf(const Line &At);
+
+  std::map<std::string, File> Files;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,269 @@
+// A chip's metrics, through CUPTI's host API, which needs no GPU.
+#ifndef GPUINSTR_METRICCATALOG_H
+#define GPUINSTR_METRICCATALOG_H
+
+#include "gpuinstr/Metrics.h"
+
+#include <cupti_profiler_host.h>
+#include <memory>
+#include <optional>
+
+/// Declares a parameter block. CUPTI wants its size without the padding.
+#define GPUINSTR_PARAMETERS(Type, Name)                                        \
+  Type Name{};                                                                 \
+  Name.structSize = Type##_STRUCT_SIZE
+
+#define GPUINSTR_HOST_FUNCTIONS(F)                                             \
+  F(Initialize)                                                                \
+  F(Deinitialize)                                                              \
+  F(GetSupportedChips)                                                         \
+  F(GetBaseMetrics)                                                            \
+  F(GetSubMetrics)                                                             \
+  F(GetMetricProperties)                                                       \
+  F(ConfigAddMetrics)                                                          \
+  F(GetConfigImageSize)                                                        \
+  F(GetConfigImage)                                                            \
+  F(GetNumOfPasses)                                                            \
+  F(EvaluateToGpuValues)
+
+namespace gpuinstr::metrics {
+
+/// CUPTI opens these by their bare names, and does not look beside itself.
+inline std::vector<std::string> librariesBeside(const std::string &Cupti) {
+  const std::string Folder = Cupti.substr(0, Cupti.rfind('/') + 1);
+  return {Folder + "libnvperf_host.so", Folder + "libnvperf_target.so"};
+}
+
+struct HostApi {
+#define GPUINSTR_DECLARE(Name) decltype(&cuptiProfilerHost##Name) Name = {};
+  GPUINSTR_HOST_FUNCTIONS(GPUINSTR_DECLARE)
+#undef GPUINSTR_DECLARE
+
+  /// False for a CUPTI older than CUDA 12.6's.
+  template <typename Finder> bool bind(Finder FindSymbol) {
+    bool Whole = true;
+#define GPUINSTR_BIND(Name)                                                    \
+  Name =                                                                       \
+      reinterpret_cast<decltype(Name)>(FindSymbol("cuptiProfilerHost" #Name)); \
+  Whole &= Name != nullptr;
+    GPUINSTR_HOST_FUNCTIONS(GPUINSTR_BIND)
+#undef GPUINSTR_BIND
+    return Whole;
+  }
+
+  std::vector<std::string> chips() const {
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetSupportedChips_Params, Get);
+    if (GetSupportedChips(&Get))
+      return {};
+    return {Get.ppChipNames, Get.ppChipNames + Get.numChips};
+  }
+};
+
+using HostObject = std::shared_ptr<CUpti_Profiler_Host_Object>;
+
+/// How the hardware is set up to count some metrics.
+struct Configuration {
+  HostObject Host;
+  std::vector<uint8_t> Image;
+  size_t Passes = 0;
+};
+
+struct Properties {
+  std::string Unit;
+  std::string Description;
+  CUpti_MetricType Type;
+};
+
+inline std::vector<const char *> metricsOf(const std::vector<Wanted> &List) {
+  std::vector<const char *> Names;
+  for (const Wanted &Next : List)
+    for (const Term &Part : Next.Terms)
+      Names.push_back(Part.Metric.c_str());
+  return Names;
+}
+
+class Catalog {
+public:
+  /// Availability describes a chip that is newer than the library.
+  Catalog(const HostApi &Api, std::string Chip,
+          std::vector<uint8_t> Availability = {})
+      : Api(Api), Chip(std::move(Chip)), Availability(std::move(Availability)),
+        Host(newHost()) {}
+
+  bool isOpen() const { return Host != nullptr; }
+  const std::string &chip() const { return Chip; }
+
+  /// Without the parts after a dot.
+  std::vector<std::string> baseNames() const {
+    std::vector<std::string> Names;
+    for (const auto Type : {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO,
+                            CUPTI_METRIC_TYPE_THROUGHPUT}) {
+      GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetBaseMetrics_Params, Get);
+      Get.pHostObject = Host.get();
+      Get.metricType = Type;
+      if (!Api.GetBaseMetrics(&Get))
+        Names.insert(Names.end(), Get.ppMetricNames,
+                     Get.ppMetricNames + Get.numMetrics);
+    }
+    return Names;
+  }
+
+  /// Base with each ending that it takes; none if there is no such metric.
+  std::vector<std::string> fullNames(const std::string &Base) const {
+    const std::optional<Properties> Known = describe(Base);
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetSubMetrics_Params, Get);
+    Get.pHostObject = Host.get();
+    Get.pMetricName = Base.c_str();
+    Get.metricType = Known ? Known->Type : CUPTI_METRIC_TYPE_COUNTER;
+    std::vector<std::string> Names;
+    if (Known && !Api.GetSubMetrics(&Get))
+      for (size_t I = 0; I < Get.numOfSubmetrics; ++I)
+        Names.push_back(Base + Get.ppSubMetrics[I]);
+    return Names;
+  }
+
+  std::optional<Properties> describe(const std::string &Name) const {
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, Get);
+    Get.pHostObject = Host.get();
+    Get.pMetricName = Name.c_str();
+    if (Api.GetMetricProperties(&Get))
+      return std::nullopt;
+    return Properties{Get.pDimUnit ? Get.pDimUnit : "",
+                      Get.pDescription ? Get.pDescription : "", Get.metricType};
+  }
+
+  /// Gives a base name its usual ending, and a long name its unit. False if the
+  /// chip lacks the metric.
+  bool resolve(Wanted &Next) const {
+    const bool IsLong = Next.Terms.size() == 1 && !find(ShortNames, Next.Name);
+    for (Term &Part : Next.Terms) {
+      std::optional<std::string> Full;
+      for (const std::string_view Spelling : split(Part.Metric, "|"))
+        Full = Full ? Full : fullName(std::string(Spelling));
+      if (!Full)
+        return false;
+      Part.Metric = *Full;
+    }
+    if (IsLong) {
+      Next.Name = Next.Terms.front().Metric;
+      Next.Unit = describe(Next.Name).value_or(Properties()).Unit;
+    }
+    return true;
+  }
+
+  /// A sentence on a name that resolve has refused.
+  std::string whyUnknown(const std::string &Name) const {
+    if (find(ShortNames, Name))
+      return Chip + " cannot count '" + Name + "'";
+    const std::string Base = baseOf(Name);
+    std::vector<std::string> Near = fullNames(Base);
+    if (Near.empty())
+      for (const std::string &Other : baseNames())
+        Near.push_back(Other + Name.substr(Base.size(), 60));
+    return unknownName(Name, std::move(Near));
+  }
+
+  std::optional<Configuration>
+  configure(const std::vector<Wanted> &List) const {
+    std::vector<const char *> Names = metricsOf(List);
+    Configuration Result{newHost(), {}};
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, Add);
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetConfigImageSize_Params, Size);
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetConfigImage_Params, Get);
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetNumOfPasses_Params, Count);
+    Add.pHostObject = Size.pHostObject = Get.pHostObject = Result.Host.get();
+    Add.ppMetricNames = Names.data();
+    Add.numMetrics = Names.size();
+    if (!Result.Host || Api.ConfigAddMetrics(&Add) ||
+        Api.GetConfigImageSize(&Size))
+      return std::nullopt;
+    Result.Image.resize(Size.configImageSize);
+    Get.configImageSize = Count.configImageSize = Result.Image.size();
+    Get.pConfigImage = Count.pConfigImage = Result.Image.data();
+    if (Api.GetConfigImage(&Get) || Api.GetNumOfPasses(&Count))
+      return std::nullopt;
+    Result.Passes = std::max<size_t>(Count.numOfPasses, 1);
+    return Result;
+  }
+
+private:
+  static std::string baseOf(const std::string &Name) {
+    return Name.substr(0, Name.find('.'));
+  }
+
+  std::optional<std::string> fullName(const std::string &Name) const {
+    const std::vector<std::string> Names = fullNames(baseOf(Name));
+    for (const char *Ending :
+         {"", ".sum", ".pct", ".ratio", ".avg.pct_of_peak_sustained_elapsed"})
+      if (std::count(Names.begin(), Names.end(), Name + Ending))
+        return Name + Ending;
+    return std::nullopt;
+  }
+
+  HostObject newHost() const {
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_Initialize_Params, Open);
+    Open.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
+    Open.pChipName = Chip.c_str();
+    if (!Availability.empty())
+      Open.pCounterAvailabilityImage = Availability.data();
+    if (Api.Initialize(&Open))
+      return nullptr;
+    return {Open.pHostObject, [Close = Api.Deinitialize](auto *Object) {
+              GPUINSTR_PARAMETERS(CUpti_Profiler_Host_Deinitialize_Params, Old);
+              Old.pHostObject = Object;
+              Close(&Old);
+            }};
+  }
+
+  const HostApi &Api;
+  std::string Chip;
+  std::vector<uint8_t> Availability;
+  HostObject Host;
+};
+
+/// Metrics that are counted together.
+struct Group {
+  std::vector<Wanted> Members;
+  Configuration Setup;
+};
+
+/// Divides resolved metrics into groups of one pass each, as far as that can be
+/// done, so that a figure comes from a single launch. With InOne there is one
+/// group. Empty if they cannot be counted.
+inline std::vector<Group>
+formGroups(const Catalog &Chip, const std::vector<Wanted> &List, bool InOne) {
+  const std::optional<Configuration> All = Chip.configure(List);
+  if (!All)
+    return {};
+  if (InOne || All->Passes == 1)
+    return {{List, *All}};
+  std::vector<Group> Groups;
+  for (const Wanted &Next : List) {
+    const std::optional<Configuration> Alone = Chip.configure({Next});
+    if (!Alone)
+      return {};
+    const auto Joins = [&](Group &Known) {
+      if ((Known.Setup.Passes == 1) != (Alone->Passes == 1))
+        return false;
+      Known.Members.push_back(Next);
+      const std::optional<Configuration> Both = Chip.configure(Known.Members);
+      const bool Fits =
+          Both && Both->Passes <= std::max(Known.Setup.Passes, Alone->Passes);
+      if (Fits)
+        Known.Setup = *Both;
+      else
+        Known.Members.pop_back();
+      return Fits;
+    };
+    if (std::none_of(Groups.begin(), Groups.end(), Joins))
+      Groups.push_back({{Next}, *Alone});
+  }
+  std::stable_sort(Groups.begin(), Groups.end(), [](auto &A, auto &B) {
+    return A.Setup.Passes < B.Setup.Passes;
+  });
+  return Groups;
+}
+
+} // namespace gpuinstr::metrics
+
+#endif

@@ -1,0 +1,175 @@
+// What a list of metrics asks for. The runtime and the commands must agree.
+#ifndef GPUINSTR_METRICS_H
+#define GPUINSTR_METRICS_H
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuinstr::metrics {
+
+struct ShortName {
+  std::string_view Name;
+  std::string_view Unit;
+  std::string_view Formula;
+  std::string_view Description;
+};
+inline constexpr ShortName ShortNames[] = {
+#define METRIC(Name, Unit, Formula, Text) {#Name, Unit, Formula, Text},
+#include "gpuinstr/Metrics.def"
+};
+
+struct Set {
+  std::string_view Name;
+  std::string_view Members;
+  std::string_view Description;
+};
+inline constexpr Set Sets[] = {
+#define SET(Name, Members, Text) {#Name, Members, Text},
+#include "gpuinstr/Metrics.def"
+};
+
+/// The two sets that have collectors of their own.
+constexpr std::string_view Stalls = "stalls";
+constexpr std::string_view Accesses = "accesses";
+
+/// What those two record, for a whole kernel and for each of its lines.
+namespace inside {
+constexpr std::string_view Samples = "samples";
+/// Followed by the hardware's name for the reason.
+constexpr std::string_view StallPrefix = "stalled_";
+constexpr std::string_view Instructions = "warp_instructions";
+constexpr std::string_view ThreadInstructions = "thread_instructions";
+constexpr std::string_view DivergentBranches = "divergent_branches";
+constexpr std::string_view Sectors = "global_sectors";
+constexpr std::string_view IdealSectors = "global_sectors_ideal";
+constexpr std::string_view LocalSectors = "local_sectors";
+constexpr std::string_view Wavefronts = "shared_wavefronts";
+constexpr std::string_view IdealWavefronts = "shared_wavefronts_ideal";
+} // namespace inside
+
+template <typename Entry, size_t Count>
+const Entry *find(const Entry (&Table)[Count], std::string_view Name) {
+  const Entry *Found = std::find_if(
+      Table, Table + Count, [&](const Entry &E) { return E.Name == Name; });
+  return Found == Table + Count ? nullptr : Found;
+}
+
+/// Without the spaces around each part, and without empty parts.
+inline std::vector<std::string_view> split(std::string_view Text,
+                                           std::string_view Separators) {
+  std::vector<std::string_view> Parts;
+  while (!Text.empty()) {
+    std::string_view Part = Text.substr(0, Text.find_first_of(Separators));
+    Text.remove_prefix(std::min(Part.size() + 1, Text.size()));
+    Part.remove_prefix(std::min(Part.find_first_not_of(' '), Part.size()));
+    if (!Part.empty())
+      Parts.push_back(Part.substr(0, Part.find_last_not_of(' ') + 1));
+  }
+  return Parts;
+}
+
+struct Term {
+  double Factor;
+  std::string Metric;
+};
+
+struct Wanted {
+  std::string Name;
+  std::string Unit;
+  /// Empty for Stalls and Accesses.
+  std::vector<Term> Terms;
+  /// It came with a set, so a chip that lacks it does without.
+  bool IsOptional = false;
+};
+
+inline Wanted wantedFor(std::string_view Name, bool IsOptional) {
+  Wanted Result{std::string(Name), "", {}, IsOptional};
+  const ShortName *Short = find(ShortNames, Name);
+  if (!Short) {
+    if (!find(Sets, Name))
+      Result.Terms.push_back({1, Result.Name});
+    return Result;
+  }
+  Result.Unit = Short->Unit;
+  for (const std::string_view Text : split(Short->Formula, "+")) {
+    const std::vector<std::string_view> Parts = split(Text, "*");
+    Term &Next = Result.Terms.emplace_back(Term{1, std::string(Parts.back())});
+    // Not strtod, which follows the program's locale.
+    if (Parts.size() > 1)
+      std::from_chars(Parts[0].begin(), Parts[0].end(), Next.Factor);
+  }
+  return Result;
+}
+
+/// Opens the sets, and keeps each name once, in the order of first mention.
+inline std::vector<Wanted> expand(std::string_view List) {
+  std::vector<std::pair<std::string_view, bool>> Ahead;
+  const auto Push = [&](std::string_view Names, bool InSet) {
+    const std::vector<std::string_view> Parts = split(Names, ",: \t\r\n");
+    for (auto Part = Parts.rbegin(); Part != Parts.rend(); ++Part)
+      Ahead.emplace_back(*Part, InSet);
+  };
+  std::vector<Wanted> Result;
+  for (Push(List, false); !Ahead.empty();) {
+    const std::string_view Name = Ahead.back().first;
+    const bool InSet = Ahead.back().second;
+    Ahead.pop_back();
+    const auto Known =
+        std::find_if(Result.begin(), Result.end(),
+                     [&](const Wanted &W) { return W.Name == Name; });
+    if (const Set *Group = find(Sets, Name); Group && !Group->Members.empty())
+      Push(Group->Members, true);
+    else if (Known == Result.end())
+      Result.push_back(wantedFor(Name, InSet));
+    else
+      Known->IsOptional &= InSet;
+  }
+  return Result;
+}
+
+inline size_t editDistance(std::string_view A, std::string_view B) {
+  std::vector<size_t> Row(B.size() + 1);
+  std::iota(Row.begin(), Row.end(), 0);
+  for (const char Letter : A) {
+    size_t Diagonal = Row[0]++;
+    for (size_t I = 1; I < Row.size(); ++I) {
+      const size_t Replaced = Diagonal + ((Letter | ' ') != (B[I - 1] | ' '));
+      Diagonal = Row[I];
+      Row[I] = std::min({Replaced, Row[I] + 1, Row[I - 1] + 1});
+    }
+  }
+  return Row.back();
+}
+
+/// A sentence on a name that is wrong. Known are the chip's names that might
+/// have been meant.
+inline std::string unknownName(std::string_view Name,
+                               std::vector<std::string> Known) {
+  constexpr size_t Longest = 200;
+  constexpr size_t MostShown = 3;
+  Name = Name.substr(0, Longest);
+  std::string Text = "there is no metric '" + std::string(Name) + "'";
+  if (Name.rfind("launch__", 0) == 0)
+    return Text + "; every report has the launch's shape and occupancy";
+  for (const ShortName &Short : ShortNames)
+    Known.emplace_back(Short.Name);
+  for (const Set &Group : Sets)
+    Known.emplace_back(Group.Name);
+  std::vector<std::pair<size_t, std::string>> Ranked;
+  Ranked.reserve(Known.size());
+  for (std::string &Next : Known)
+    Ranked.emplace_back(editDistance(Name, Next), std::move(Next));
+  std::sort(Ranked.begin(), Ranked.end());
+  Ranked.erase(std::unique(Ranked.begin(), Ranked.end()), Ranked.end());
+  for (size_t I = 0; I < MostShown; ++I)
+    Text += (I ? ", " : "; the nearest are ") + Ranked[I].second;
+  return Text;
+}
+
+} // namespace gpuinstr::metrics
+
+#endif

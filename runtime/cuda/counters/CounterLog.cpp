@@ -1,0 +1,82 @@
+#include "cuda/counters/CounterLog.h"
+
+#include "core/Hash.h"
+
+namespace gpuinstr::cuda {
+
+void CounterLog::addCubin(uint32_t Crc, std::string_view Bytes) {
+  LineTable Table(Bytes);
+  const std::lock_guard Guard(Lock);
+  if (!Table.isEmpty())
+    Tables.try_emplace(Crc, std::move(Table));
+}
+
+uint32_t CounterLog::lineOf(const Readings::OfInstruction &At) {
+  const std::lock_guard Guard(Lock);
+  const auto Table = Tables.find(At.CubinCrc);
+  if (Table == Tables.end())
+    return 0;
+  const std::vector<LineTable::Place> Chain =
+      Table->second.find(At.Function, At.Offset);
+  uint32_t Id = 0;
+  for (auto Next = Chain.rbegin(); Next != Chain.rend(); ++Next) {
+    const LineTable::File &In = *Next->In;
+    const uint32_t Source = Names.deviceSource(
+        {0, Names.string(In.Path), In.Size, In.ModifiedUnixSeconds});
+    Id = Names.deviceLine({0, Source, Next->Line, Id});
+  }
+  return Id;
+}
+
+void CounterLog::add(uint32_t Operation, uint32_t Kernel,
+                     const Readings &Read) {
+  const auto KeyOf = [&](const std::string &Name, const std::string &Unit,
+                         uint32_t Line) {
+    return format::CounterRecord{0,
+                                 Operation,
+                                 Kernel,
+                                 Names.string(Name),
+                                 Unit.empty() ? 0 : Names.string(Unit),
+                                 Line,
+                                 0,
+                                 0,
+                                 0,
+                                 0};
+  };
+  for (const auto &[Name, Unit, Value] : Read.Whole)
+    addValue(KeyOf(Name, Unit, 0), Value);
+  // Line 0 is the whole kernel, and sorts first.
+  std::map<std::pair<uint32_t, std::string>, uint64_t> Sums;
+  for (const Readings::OfInstruction &At : Read.Instructions) {
+    Sums[{0, At.Name}] += At.Value;
+    if (const uint32_t Line = At.Value ? lineOf(At) : 0)
+      Sums[{Line, At.Name}] += At.Value;
+  }
+  for (const auto &[Key, Sum] : Sums)
+    addValue(KeyOf(Key.second, "", Key.first), static_cast<double>(Sum));
+  if (!Read.Loss.empty())
+    Names.note(Read.Loss);
+}
+
+void CounterLog::addValue(format::CounterRecord Key, double Value) {
+  constexpr size_t MostCounters = 1 << 17;
+  const uint64_t Hash = hashBytes(&Key, sizeof Key);
+  auto Known = Counters.find(Hash);
+  if (Known == Counters.end()) {
+    Key.Min = Key.Max = Value;
+    // Lines may take only half the room, to leave some for later kernels.
+    const bool Fits = Counters.size() < (Key.DeviceLine ? 1 : 2) * MostCounters;
+    format::CounterRecord *New = Fits ? Names.define(Key) : nullptr;
+    if (!New)
+      return Names.note(
+          "there was no room for some counters; choose fewer kernels");
+    Known = Counters.emplace(Hash, New).first;
+  }
+  format::CounterRecord &Sum = *Known->second;
+  Sum.Sum += Value;
+  Sum.Min = std::min(Sum.Min, Value);
+  Sum.Max = std::max(Sum.Max, Value);
+  publish(Sum.Samples, Sum.Samples + 1);
+}
+
+} // namespace gpuinstr::cuda

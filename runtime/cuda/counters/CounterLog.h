@@ -1,0 +1,31 @@
+// Adds a launch's readings to the recording, by kernel and by device line.
+#ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERLOG_H
+#define GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERLOG_H
+
+#include "core/Catalog.h"
+#include "cuda/counters/Collector.h"
+#include "cuda/counters/LineTable.h"
+
+namespace gpuinstr::cuda {
+
+class CounterLog {
+public:
+  explicit CounterLog(Catalog &Names) : Names(Names) {}
+
+  /// Any thread may call this one.
+  void addCubin(uint32_t Crc, std::string_view Bytes);
+  void add(uint32_t Operation, uint32_t Kernel, const Readings &Read);
+
+private:
+  uint32_t lineOf(const Readings::OfInstruction &At);
+  void addValue(format::CounterRecord Key, double Value);
+
+  Catalog &Names;
+  std::mutex Lock;
+  std::map<uint32_t, LineTable> Tables;
+  std::unordered_map<uint64_t, format::CounterRecord *> Counters;
+};
+
+} // namespace gpuinstr::cuda
+
+#endif

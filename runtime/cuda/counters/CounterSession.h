@@ -1,0 +1,39 @@
+// Collects hardware counters from chosen launches, inside their driver calls.
+#ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERSESSION_H
+#define GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERSESSION_H
+
+#include "core/Process.h"
+#include "cuda/Driver.h"
+#include "cuda/cupti/Library.h"
+#include "cuda/cupti/TracedFunctions.h"
+
+namespace gpuinstr::cuda {
+
+class CounterSession {
+public:
+  virtual ~CounterSession() = default;
+
+  virtual void enableCallbacks(CUpti_SubscriberHandle Subscriber) = 0;
+  virtual void onResource(CUpti_CallbackId Id,
+                          const CUpti_ResourceData &Data) = 0;
+  /// A driver call begins, as part of Open. Issuing is null unless it gives the
+  /// device work. True if that work is counted, and so is not to be timed.
+  virtual bool enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
+                     const TracedFunction *Issuing, Call *Open) = 0;
+  virtual void leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) = 0;
+  /// At exit.
+  virtual void finish() = 0;
+};
+
+/// It lives as long as the process. Null, after a warning, if there can be
+/// none.
+CounterSession *startCounters(Process &Owner, const Cupti &Tracing,
+                              const Driver &DriverApi);
+
+inline void warnOfNoCounters(Process &Owner, const std::string &Reason) {
+  Owner.names().warnOnce("no counters are collected: " + Reason);
+}
+
+} // namespace gpuinstr::cuda
+
+#endif

@@ -1,0 +1,54 @@
+// Brings the current context into the state in which a launch is counted.
+#ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_DEVICECONTROL_H
+#define GPUINSTR_RUNTIME_CUDA_COUNTERS_DEVICECONTROL_H
+
+#include <cuda.h>
+#include <map>
+#include <optional>
+
+#define GPUINSTR_CONTROL_FUNCTIONS(F)                                          \
+  F(CtxSynchronize)                                                            \
+  F(CtxRecordEvent)                                                            \
+  F(CtxGetDevice)                                                              \
+  F(DeviceGetAttribute)                                                        \
+  F(EventCreate)                                                               \
+  F(EventQuery)                                                                \
+  F(ModuleLoadData)                                                            \
+  F(ModuleGetFunction)                                                         \
+  F(LaunchKernel)                                                              \
+  F(MemAlloc_v2)                                                               \
+  F(MemFree_v2)
+
+namespace gpuinstr::cuda {
+
+class DeviceControl {
+public:
+  /// Empty with a driver before CUDA 12.5's.
+  static std::optional<DeviceControl> load();
+
+  /// Waits for earlier work, which may itself be waiting for what the program
+  /// does next. False if it goes on for too long, or has failed.
+  bool awaitEarlierWork(CUcontext Context, unsigned LongestMs);
+  bool awaitLaunch() const { return CtxSynchronize() == CUDA_SUCCESS; }
+  /// Fills the L2 cache with lines that are clean, and of no use.
+  bool sweepCache(CUcontext Context);
+  /// The context is about to be destroyed, with all that is in it.
+  void forget(CUcontext Context) { Contexts.erase(Context); }
+
+private:
+  struct OfContext {
+    CUevent Earlier = nullptr;
+    /// The work before that event outlasted a wait.
+    bool IsOverdue = false;
+    CUfunction Sweep = nullptr;
+  };
+
+#define GPUINSTR_DECLARE(Name) decltype(&cu##Name) Name = nullptr;
+  GPUINSTR_CONTROL_FUNCTIONS(GPUINSTR_DECLARE)
+#undef GPUINSTR_DECLARE
+  std::map<CUcontext, OfContext> Contexts;
+};
+
+} // namespace gpuinstr::cuda
+
+#endif

@@ -1,0 +1,72 @@
+#include "cuda/counters/KernelChoice.h"
+
+#include "gpuinstr/Metrics.h"
+#include "gpuinstr/SiteText.h"
+
+#include <cstdlib>
+#include <cxxabi.h>
+#include <memory>
+
+namespace gpuinstr::cuda {
+namespace {
+
+std::string readableName(const char *Kernel) {
+  // Without the prefix, a name such as "f" would be read as a type's.
+  const std::unique_ptr<char, decltype(&std::free)> Text(
+      std::strncmp(Kernel, "_Z", 2)
+          ? nullptr
+          : abi::__cxa_demangle(Kernel, nullptr, nullptr, nullptr),
+      std::free);
+  return Text ? Text.get() : Kernel;
+}
+
+/// "/folder/file:line".
+std::string placeOfSite(std::string_view Site) {
+  std::string Directory;
+  std::string File;
+  std::string Line;
+  site::forEachField(Site, [&](site::Tag Tag, std::string_view Value) {
+    if (Tag == site::Tag::Directory)
+      Directory = Value;
+    else if (Tag == site::Tag::File)
+      File = Value;
+    else if (Tag == site::Tag::Line)
+      Line = Value;
+  });
+  return "/" + Directory + "/" + File + ":" + Line;
+}
+
+} // namespace
+
+KernelChoice::KernelChoice(std::string_view List) {
+  // A template's arguments and a signature have commas of their own.
+  std::string Parted(List);
+  int Depth = 0;
+  for (char &C : Parted) {
+    Depth += (C == '<' || C == '(') - (C == '>' || C == ')');
+    C = C == ',' && Depth <= 0 ? '\n' : C;
+  }
+  for (const std::string_view Entry : metrics::split(Parted, "\r\n"))
+    Entries.emplace_back(Entry);
+}
+
+bool KernelChoice::includes(const char *Kernel, std::string_view Site) const {
+  if (Entries.empty())
+    return true;
+  const std::string Name = readableName(Kernel);
+  const std::string Place = placeOfSite(Site) + '\0';
+  return std::any_of(
+      Entries.begin(), Entries.end(), [&](const std::string &Entry) {
+        return Entry == Kernel || Name.find(Entry) != std::string::npos ||
+               Place.find("/" + Entry + '\0') != std::string::npos;
+      });
+}
+
+bool KernelChoice::waitsForOthers(std::string_view Kernel) {
+  const auto Libraries = {"ncclKernel", "ncclDevKernel", "ncclSym", "nvshmem"};
+  return std::any_of(Libraries.begin(), Libraries.end(), [&](const char *Part) {
+    return Kernel.find(Part) != std::string_view::npos;
+  });
+}
+
+} // namespace gpuinstr::cuda

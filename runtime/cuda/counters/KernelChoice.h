@@ -1,0 +1,27 @@
+// Which kernels counters are collected from.
+#ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_KERNELCHOICE_H
+#define GPUINSTR_RUNTIME_CUDA_COUNTERS_KERNELCHOICE_H
+
+#include <string>
+#include <vector>
+
+namespace gpuinstr::cuda {
+
+class KernelChoice {
+public:
+  /// List has parts of kernels' names, and file:line; empty chooses all.
+  explicit KernelChoice(std::string_view List);
+
+  /// Kernel is mangled, and Site is the text of the launch's site.
+  bool includes(const char *Kernel, std::string_view Site) const;
+
+  /// Such a kernel may never end if it is run alone.
+  static bool waitsForOthers(std::string_view Kernel);
+
+private:
+  std::vector<std::string> Entries;
+};
+
+} // namespace gpuinstr::cuda
+
+#endif

@@ -1,0 +1,61 @@
+// CUPTI's three ways of counting, which only some releases have.
+#ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_PROFILERAPI_H
+#define GPUINSTR_RUNTIME_CUDA_COUNTERS_PROFILERAPI_H
+
+#include "cuda/cupti/Library.h"
+#include "gpuinstr/MetricCatalog.h"
+
+#include <cupti_pcsampling.h>
+#include <cupti_range_profiler.h>
+#include <cupti_sass_metrics.h>
+#include <cupti_target.h>
+
+#define GPUINSTR_PROFILER_FUNCTIONS(F)                                         \
+  F(ProfilerInitialize)                                                        \
+  F(ProfilerGetCounterAvailability)                                            \
+  F(DeviceGetChipName)                                                         \
+  F(GetCubinCrc)                                                               \
+  F(RangeProfilerEnable)                                                       \
+  F(RangeProfilerDisable)                                                      \
+  F(RangeProfilerGetCounterDataSize)                                           \
+  F(RangeProfilerCounterDataImageInitialize)                                   \
+  F(RangeProfilerSetConfig)                                                    \
+  F(RangeProfilerStart)                                                        \
+  F(RangeProfilerStop)                                                         \
+  F(RangeProfilerDecodeData)                                                   \
+  F(PCSamplingEnable)                                                          \
+  F(PCSamplingDisable)                                                         \
+  F(PCSamplingGetNumStallReasons)                                              \
+  F(PCSamplingGetStallReasons)                                                 \
+  F(PCSamplingSetConfigurationAttribute)                                       \
+  F(PCSamplingStart)                                                           \
+  F(PCSamplingStop)                                                            \
+  F(PCSamplingGetData)                                                         \
+  F(SassMetricsGetProperties)                                                  \
+  F(SassMetricsSetConfig)                                                      \
+  F(SassMetricsEnable)                                                         \
+  F(SassMetricsDisable)                                                        \
+  F(SassMetricsGetDataProperties)                                              \
+  F(SassMetricsFlushData)
+
+namespace gpuinstr::cuda {
+
+struct ProfilerApi {
+#define GPUINSTR_DECLARE(Name) decltype(&cupti##Name) Name = nullptr;
+  GPUINSTR_PROFILER_FUNCTIONS(GPUINSTR_DECLARE)
+#undef GPUINSTR_DECLARE
+  metrics::HostApi Host;
+
+  static std::optional<ProfilerApi> load(const Cupti &Tracing);
+
+  /// The metrics of the context's device. Result says why there are none.
+  std::optional<metrics::Catalog>
+  openCatalog(CUcontext Context, unsigned Ordinal, CUptiResult &Result) const;
+};
+
+/// Why counting failed, and how to mend it.
+std::string explainCounterFailure(const Cupti &Tracing, CUptiResult Result);
+
+} // namespace gpuinstr::cuda
+
+#endif

@@ -1,0 +1,125 @@
+// Metrics of a whole kernel, from CUPTI's range profiler.
+#include "cuda/counters/Collector.h"
+
+#include <cmath>
+
+namespace gpuinstr::cuda {
+namespace {
+
+class RangeCollector final : public Collector {
+public:
+  RangeCollector(const ProfilerApi &Api, bool Replays)
+      : Api(Api), Replays(Replays) {}
+
+  CUptiResult attach(CUcontext Context) override {
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_Enable_Params, Enable);
+    Enable.ctx = Context;
+    const CUptiResult Result = Api.RangeProfilerEnable(&Enable);
+    Profiler = Result ? nullptr : Enable.pRangeProfilerObject;
+    return Result;
+  }
+
+  void detach() override {
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_Disable_Params, Disable);
+    Disable.pRangeProfilerObject = Profiler;
+    if (Profiler)
+      Api.RangeProfilerDisable(&Disable);
+    Profiler = nullptr;
+  }
+
+  CUptiResult start(const metrics::Group *Metrics, PassState &Passes) override {
+    Counted = Metrics;
+    if (const CUptiResult Result =
+            Passes.Next ? CUPTI_SUCCESS : prepare(Passes.Data))
+      return Result;
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_SetConfig_Params, Set);
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_Start_Params, Start);
+    Set.pRangeProfilerObject = Start.pRangeProfilerObject = Profiler;
+    Set.pConfig = Metrics->Setup.Image.data();
+    Set.configSize = Metrics->Setup.Image.size();
+    Set.pCounterDataImage = Passes.Data.data();
+    Set.counterDataImageSize = Passes.Data.size();
+    Set.range = CUPTI_AutoRange;
+    // Application replay takes up a group where an earlier launch left it.
+    Set.replayMode = Replays ? CUPTI_KernelReplay : CUPTI_ApplicationReplay;
+    Set.maxRangesPerPass = Set.numNestingLevels = Set.minNestingLevel = 1;
+    Set.passIndex = Passes.Next;
+    Set.targetNestingLevel = Passes.NestingLevel;
+    const CUptiResult Result = Api.RangeProfilerSetConfig(&Set);
+    return Result ? Result : Api.RangeProfilerStart(&Start);
+  }
+
+  CUptiResult stop(PassState &Passes, Readings &Into) override {
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_Stop_Params, Stop);
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, Decode);
+    Stop.pRangeProfilerObject = Decode.pRangeProfilerObject = Profiler;
+    CUptiResult Result = Api.RangeProfilerStop(&Stop);
+    if (!Result)
+      Result = Api.RangeProfilerDecodeData(&Decode);
+    if (!Result && !Stop.isAllPassSubmitted && Stop.passIndex > Passes.Next) {
+      Passes.Next = Stop.passIndex;
+      Passes.NestingLevel = static_cast<uint16_t>(Stop.targetNestingLevel);
+      return Result;
+    }
+    if (!Result && (Decode.numOfRangeDropped || !evaluate(Passes.Data, Into)))
+      Into.Loss = "CUPTI gave no value for some counters of some launches";
+    Passes = {};
+    return Result;
+  }
+
+private:
+  CUptiResult prepare(std::vector<uint8_t> &Data) const {
+    std::vector<const char *> Names = metrics::metricsOf(Counted->Members);
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_GetCounterDataSize_Params, Size);
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
+                        Clear);
+    Size.pRangeProfilerObject = Clear.pRangeProfilerObject = Profiler;
+    Size.pMetricNames = Names.data();
+    Size.numMetrics = Names.size();
+    Size.maxNumOfRanges = Size.maxNumRangeTreeNodes = 1;
+    if (const CUptiResult Result = Api.RangeProfilerGetCounterDataSize(&Size))
+      return Result;
+    Data.assign(Size.counterDataSize, 0);
+    Clear.counterDataSize = Data.size();
+    Clear.pCounterData = Data.data();
+    return Api.RangeProfilerCounterDataImageInitialize(&Clear);
+  }
+
+  /// False if any value is missing.
+  bool evaluate(const std::vector<uint8_t> &Data, Readings &Into) const {
+    std::vector<const char *> Names = metrics::metricsOf(Counted->Members);
+    std::vector<double> Values(Names.size(), NAN);
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, Get);
+    Get.pHostObject = Counted->Setup.Host.get();
+    Get.pCounterDataImage = Data.data();
+    Get.counterDataImageSize = Data.size();
+    Get.ppMetricNames = Names.data();
+    Get.numMetrics = Names.size();
+    Get.pMetricValues = Values.data();
+    if (Api.Host.EvaluateToGpuValues(&Get))
+      return false;
+    auto Value = Values.begin();
+    for (const metrics::Wanted &Next : Counted->Members) {
+      double Sum = 0;
+      for (const metrics::Term &Part : Next.Terms)
+        Sum += Part.Factor * *Value++;
+      if (std::isfinite(Sum))
+        Into.Whole.push_back({Next.Name, Next.Unit, Sum});
+    }
+    return Into.Whole.size() == Counted->Members.size();
+  }
+
+  const ProfilerApi &Api;
+  const bool Replays;
+  CUpti_RangeProfiler_Object *Profiler = nullptr;
+  const metrics::Group *Counted = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api,
+                                              bool Replays) {
+  return std::make_unique<RangeCollector>(Api, Replays);
+}
+
+} // namespace gpuinstr::cuda
