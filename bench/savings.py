@@ -40,7 +40,7 @@ def saving_ms(plain: str, case: str) -> float:
 
 def main(chosen: list[str]) -> None:
     print(f"{'case':20} {'estimate':>10} {'measured':>10} {'ratio':>6}")
-    for name, cases, metrics in ("host", HOST, ""), ("kernels", KERNELS, "all"):
+    for name, cases, metrics in ("host", HOST, ""), ("kernels", KERNELS, "advice"):
         source = TESTS / "gpu" / f"advice_{name}.cu"
         plain, wrapped = build(source, f"-I{TESTS}/Inputs")
         for case in cases.split():

@@ -1,7 +1,7 @@
 // Transposes a matrix in three steps; docs/tutorial.md goes through them.
 //
 //   gpuinstr-cc nvcc -O2 -lineinfo -arch=native transpose.cu
-//   gpuinstr run --metrics all -- ./a.out naive
+//   gpuinstr run --metrics advice -- ./a.out naive
 //   gpuinstr advise
 #include <cstdio>
 #include <cstdlib>

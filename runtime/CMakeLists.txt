@@ -14,6 +14,7 @@ set(sources
   core/Run.cpp
   core/ThreadLog.cpp
   core/WorkLog.cpp
+  cuda/counters/Cubin.cpp
   cuda/counters/KernelChoice.cpp
   cuda/counters/LineTable.cpp
   cuda/CudaBackend.cpp
@@ -54,7 +55,8 @@ if(GPUINSTR_HAS_COUNTERS)
     cuda/counters/ProfilerApi.cpp
     cuda/counters/RangeCollector.cpp
     cuda/counters/Rota.cpp
-    cuda/counters/StallCollector.cpp)
+    cuda/counters/StallCollector.cpp
+    cuda/counters/TurnTaker.cpp)
 elseif(GPUINSTR_HAS_CUPTI)
   list(APPEND sources cuda/counters/NoCounters.cpp)
 endif()

@@ -17,9 +17,11 @@ if [[ $report != *"CUDA programs can be"* ]]; then
   exit 1
 fi
 status=0
-run_lit "$@" --filter-out blame test/gpu test/cuda || status=1
-# Alone: it can hang while other processes fault on the same GPU.
-run_lit "$@" test/gpu/blame.cu || status=1
+# These need the GPU to themselves: one process at a time can have its counters,
+# advice rests on times, and the driver can hang when several processes fault.
+alone='advice|blame|counters|transpose'
+run_lit "$@" --filter-out "$alone" test/gpu test/cuda || status=1
+run_lit "$@" --filter "$alone" -j1 test/gpu || status=1
 while read -r platform; do
   echo "OpenCL on $platform"
   run_lit "$@" "-Dopencl=$platform" test/opencl </dev/null || status=1

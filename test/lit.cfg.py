@@ -3,6 +3,7 @@ opencl (part of a platform's name), cuda12 (a second toolkit's folder), kills (h
 many) and sanitizer (asan or tsan: the runtime that is built with it)."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -50,6 +51,8 @@ doctor = subprocess.run(
 ).stdout
 if "CUDA programs can be" in doctor:
     config.available_features.add("gpu")
+if re.search(r"^ok +CUPTI", doctor, re.MULTILINE):
+    config.available_features.add("cupti")
 if "no libcuda.so.1" in doctor:
     config.available_features.add("no-driver")
 if config.environment["TEST_OPENCL_PLATFORM"] == "Portable":

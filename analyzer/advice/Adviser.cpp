@@ -85,7 +85,7 @@ Adviser::Adviser(Profile &Run)
   if (!Run.Overall.Profiled &&
       llvm::any_of(Kernels, [](const KernelRow &K) { return !isOpenCL(K.Of); }))
     note("to look inside the kernels, compile with -lineinfo and use 'gpuinstr "
-         "run --metrics all'");
+         "run --metrics advice'");
 }
 
 void Adviser::findKernels() {

@@ -32,9 +32,10 @@ CLI::App *addAdvise(CLI::App &Tool, std::string &Format, std::string &Path) {
       ->check(CLI::IsMember({"text", "json", "sarif"}))
       ->capture_default_str();
   addPath(*Advise, Path);
-  Advise->footer("Examples:\n  gpuinstr advise\n  gpuinstr run --metrics all "
-                 "-- ./a.out && gpuinstr advise\n"
-                 "  gpuinstr advise --format sarif > advice.sarif");
+  Advise->footer(
+      "Examples:\n  gpuinstr advise\n  gpuinstr run --metrics advice "
+      "-- ./a.out && gpuinstr advise\n"
+      "  gpuinstr advise --format sarif > advice.sarif");
   return Advise;
 }
 

@@ -19,6 +19,7 @@ Activity::Activity(Profile &Run, size_t ProcessIndex) {
   const Recording &Source = Run.Recordings[ProcessIndex];
   const uint64_t Zero = Run.zeroOf(Source);
   const uint64_t Stopped = Source.Header.EventsStoppedNs;
+  std::set<std::pair<uint32_t, uint64_t>> LastOfThreads;
   const auto Add = [&](const Event &Next) {
     const uint64_t Start = minus(Next.StartNs, Zero);
     const Span When{Start, Start + Next.Fields[format::Duration]};
@@ -27,6 +28,8 @@ Activity::Activity(Profile &Run, size_t ProcessIndex) {
       return;
     if (Next.Kind == format::EventKind::Collection) {
       Busy.push_back(When);
+    } else if (Next.Kind == format::EventKind::ThreadStart) {
+      LastOfThreads.emplace(Next.Thread, Next.Sequence);
     } else if (Next.Kind == format::EventKind::Call) {
       const Subject &Of = Run.CallSubjects[ProcessIndex].get(
           Next.Fields[format::CallOperation]);
@@ -44,17 +47,20 @@ Activity::Activity(Profile &Run, size_t ProcessIndex) {
   };
   if (llvm::Error Damage = forEachEvent(Source, Add))
     Run.note(llvm::toString(std::move(Damage)));
-  join();
+  join(LastOfThreads);
   mergeBusySpans();
 }
 
-void Activity::join() {
+void Activity::join(
+    const std::set<std::pair<uint32_t, uint64_t>> &LastOfThreads) {
   llvm::stable_sort(Work, startsEarlier);
   llvm::stable_sort(Calls, [](const HostCall &A, const HostCall &B) {
     return orderOf(A) < orderOf(B);
   });
   for (size_t I = 1; I < Calls.size(); ++I)
-    if (Calls[I - 1].Thread == Calls[I].Thread) {
+    if (Calls[I - 1].Thread == Calls[I].Thread &&
+        LastOfThreads.lower_bound(orderOf(Calls[I - 1])) ==
+            LastOfThreads.lower_bound(orderOf(Calls[I]))) {
       Calls[I - 1].Next = &Calls[I];
       Calls[I].Previous = &Calls[I - 1];
     }

@@ -51,7 +51,8 @@ public:
   uint64_t idleNs(Span Within) const;
 
 private:
-  void join();
+  /// A slot passes to a new thread after each of these sequence numbers.
+  void join(const std::set<std::pair<uint32_t, uint64_t>> &LastOfThreads);
   void mergeBusySpans();
   uint64_t busyBefore(uint64_t Ns) const;
 

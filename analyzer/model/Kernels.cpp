@@ -62,6 +62,10 @@ std::vector<Stall> stallsOf(const Counters &Counted,
   const auto Mean = [&](std::string_view Name) {
     return Line ? Counted.mean(*Line, Name) : Counted.mean(Name).value_or(0);
   };
+  // Shares of fewer would be chance.
+  constexpr double FewestSamples = 100;
+  if (Counted.mean(metrics::inside::Samples).value_or(0) < FewestSamples)
+    return {};
   std::vector<Stall> Stalls;
   const double All = Mean(metrics::inside::Samples);
   for (const auto &[Name, Values] : Counted.Whole)

@@ -1,4 +1,6 @@
 // Reads any bytes as a recording, and prints every report of it.
+#include "advice/Advice.h"
+#include "views/Annotation.h"
 #include "views/Report.h"
 
 #include <sys/mman.h>
@@ -26,5 +28,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   Print({*Run, By, groupRows(*Run, By), std::nullopt, 0});
   if (auto Timeline = llvm::expectedToOptional(readTimeline(*Run)))
     Print({*Run, By, {}, std::move(Timeline), 0});
+  const Verdict Said = advise(*Run);
+  printAdviceText(Said, *Run, llvm::nulls());
+  printAdviceJson(Said, llvm::nulls());
+  printAdviceSarif(Said, llvm::nulls());
+  const Annotations Marked(*Run);
+  for (const std::string &Source : Marked.files())
+    Marked.print(Source, {SourceState::Unchanged, "a\n\tb\n"}, 1,
+                 llvm::nulls());
   return 0;
 }

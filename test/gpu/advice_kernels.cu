@@ -4,7 +4,7 @@
 // RUN: %enter && %nvcc -O2 -arch=native -lineinfo %s
 // RUN: %twins small-grid low-occupancy spills | FileCheck %s --check-prefixes=CHECK,PLAIN
 // RUN: rm -r small-grid* low-occupancy* spills*
-// RUN: env GPUINSTR_METRICS=all %twins small-grid low-occupancy spills divergence below-peak | \
+// RUN: env GPUINSTR_METRICS=advice %twins small-grid low-occupancy spills divergence below-peak | \
 // RUN:   FileCheck %s --check-prefixes=CHECK,COUNTED
 #include "advice_case.h"
 #include "cuda_must.h"

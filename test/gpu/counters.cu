@@ -14,6 +14,7 @@
 // RUN: export GPUINSTR_METRICS=accesses,l2_hit_rate,stalls,flop_count_sp
 // RUN: %same ./plain ::: ./a.out | FileCheck %s --check-prefix=OUT
 // RUN: %rows profiled counters | FileCheck %s --check-prefix=TURNS
+// RUN: env GPUINSTR_METRICS=accesses %same ./plain ::: ./a.out | FileCheck %s --check-prefix=OUT
 // RUN: gpuinstr annotate counters.cu | FileCheck %s --check-prefix=LINES
 // RUN: env GPUINSTR_METRICS=l2_hit_rate,flop_count_sp GPUINSTR_METRICS_REPLAY=1 \
 // RUN:   %same ./plain ::: ./a.out | FileCheck %s --check-prefix=OUT
@@ -40,13 +41,13 @@ constexpr int Blocks = 100;
 constexpr int Threads = 128;
 
 __device__ __noinline__ float halved(const float *Value) {
-  // LINES: [[@LINE+1]] {{.*}} return *Value * 0.5F;
+  // LINES: % {{.*}}[[@LINE+1]] | return *Value * 0.5F;
   return *Value * 0.5F;
 }
 
 __global__ void add(int *Total, float *Values) {
   Values[threadIdx.x] = halved(Values + Threads + threadIdx.x * 32);
-  // LINES: [[@LINE+1]] {{.*}} atomicAdd(Total, 1);
+  // LINES: 1.00x [[@LINE+1]] | atomicAdd(Total, 1);
   atomicAdd(Total, 1);
 }
 
@@ -72,7 +73,7 @@ static void addInGraph(int *Total, float *Values, cudaStream_t Stream) {
   for (int I = 0; I < 10; ++I) {
     MUST(cudaGraphLaunch(Replayed, Stream));
     // CHECK: counters.cu:[[@LINE+2]] kernel <<<>>> add({{.*}}) calls=10 timed=7 profiled=3 untimed=0 counters=inst_executed:[[N:[0-9]+]],sm__threads_launched.sum:12800,smsp__inst_executed.sum:[[N]]
-    // TURNS: counters.cu:[[@LINE+1]] kernel {{.*}} profiled=5 counters=flop_count_sp:12800,global_sectors:{{.*}},l2_hit_rate:{{.*}},samples:
+    // TURNS: counters.cu:[[@LINE+1]] kernel {{.*}} profiled=5 counters=flop_count_sp:12800,global_sectors:{{.*}},l2_hit_rate:
     add<<<Blocks, Threads, 0, Stream>>>(Total, Values);
   }
 }

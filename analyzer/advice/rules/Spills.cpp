@@ -15,9 +15,11 @@ void findSpills(Adviser &Given) {
     if (!(Kernel.Limits.Flags & format::IsGpu) ||
         (!Sectors && Bytes < FewestBytes))
       continue;
-    // Most of it stays in the L1 cache, which gives four sectors a cycle.
+    // Much of it stays in the L1 cache.
+    constexpr double CyclesPerLocalSector = 0.75;
     const double SavingNs =
-        Sectors ? Kernel.savingOfCycles(*Sectors / 2) : Kernel.Ns / 2;
+        Sectors ? Kernel.savingOfCycles(*Sectors * CyclesPerLocalSector)
+                : Kernel.Ns / 2;
     if (!Given.matters(SavingNs, Kernel))
       continue;
     const bool IsOpenCL = isOpenCL(Kernel.Of);

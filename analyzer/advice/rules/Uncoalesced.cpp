@@ -4,10 +4,12 @@
 namespace gpuinstr {
 
 void findUncoalescedAccess(Adviser &Given) {
+  // Each is a request of its own.
+  constexpr double CyclesPerScatteredSector = 4;
   for (const KernelRow &Kernel : Given.kernels())
     for (const auto &[Line, Made, Ideal, SavingNs] :
          findExcess(Given, Kernel, metrics::inside::Sectors,
-                    metrics::inside::IdealSectors, CyclesPerSector))
+                    metrics::inside::IdealSectors, CyclesPerScatteredSector))
       Given.say({Kernel.Of,
                  "uncoalesced access to global memory in " + nameOf(Kernel.Of),
                  "Each launch at " + Given.place(Kernel.Of) + " moves " +

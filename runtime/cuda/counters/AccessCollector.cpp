@@ -52,6 +52,13 @@ public:
 
   void detach() override {}
 
+  // CUPTI keeps addresses from the first context in what it patches later, and
+  // after that context has gone a patched kernel faults.
+  bool serves(CUcontext Given) const override {
+    return !HasLostContext && (!Context || Given == Context);
+  }
+  void forget(CUcontext Given) override { HasLostContext |= Given == Context; }
+
   CUptiResult start(const metrics::Group *, PassState &) override {
     GPUINSTR_PARAMETERS(CUpti_SassMetricsEnable_Params, Enable);
     Enable.ctx = Context;
@@ -104,6 +111,7 @@ private:
   const std::string Chip;
   const unsigned Ordinal;
   CUcontext Context = nullptr;
+  bool HasLostContext = false;
   std::map<uint64_t, std::string_view> NamesById;
 };
 

@@ -27,6 +27,8 @@ struct Readings {
 
 /// What one kernel's launches have gathered of a group with several passes.
 struct PassState {
+  /// The next launch is run again for each pass.
+  bool Replays = false;
   size_t Next = 0;
   uint16_t NestingLevel = 1;
   std::vector<uint8_t> Data;
@@ -44,12 +46,15 @@ public:
                             PassState &Passes) = 0;
   virtual CUptiResult stop(PassState &Passes, Readings &Into) = 0;
 
+  virtual bool serves(CUcontext) const { return true; }
+  /// The context is about to be destroyed.
+  virtual void forget(CUcontext) {}
+
   /// Tracing adds instructions to a kernel, which these would count too.
   virtual bool excludesTracing() const { return true; }
 };
 
-std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api,
-                                              bool Replays);
+std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api);
 std::unique_ptr<Collector> makeStallCollector(const ProfilerApi &Api);
 std::unique_ptr<Collector> makeAccessCollector(const ProfilerApi &Api,
                                                const std::string &Chip,

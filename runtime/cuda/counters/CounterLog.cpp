@@ -4,11 +4,9 @@
 
 namespace gpuinstr::cuda {
 
-void CounterLog::addCubin(uint32_t Crc, std::string_view Bytes) {
-  LineTable Table(Bytes);
+void CounterLog::addLines(uint32_t CubinCrc, LineTable Table) {
   const std::lock_guard Guard(Lock);
-  if (!Table.isEmpty())
-    Tables.try_emplace(Crc, std::move(Table));
+  Tables.try_emplace(CubinCrc, std::move(Table));
 }
 
 uint32_t CounterLog::lineOf(const Readings::OfInstruction &At) {

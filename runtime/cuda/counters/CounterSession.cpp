@@ -1,15 +1,13 @@
+// Chooses the launches that get a turn, and keeps other work away from them.
 #include "cuda/counters/CounterSession.h"
 
-#include "cuda/counters/CounterLog.h"
-#include "cuda/counters/DeviceControl.h"
 #include "cuda/counters/Gate.h"
 #include "cuda/counters/KernelChoice.h"
-#include "cuda/counters/Rota.h"
+#include "cuda/counters/TurnTaker.h"
 
 namespace gpuinstr::cuda {
 namespace {
 
-constexpr unsigned PatienceMs = 5000;
 /// After this long without a turn the hardware is given back, for others' use.
 constexpr uint64_t LongestIdleNs = 1'000'000'000;
 
@@ -35,10 +33,10 @@ thread_local Passage OwnPassage = Passage::None;
 class Session final : public CounterSession {
 public:
   Session(Process &Owner, const Cupti &Tracing, const Driver &DriverApi,
-          const ProfilerApi &Api, DeviceControl Device)
-      : Owner(Owner), Tracing(Tracing), DriverApi(DriverApi), Api(Api),
-        Device(std::move(Device)), Log(Owner.names()),
-        Summary(Owner.names().define(format::CollectionRecord{})) {}
+          std::timed_mutex &FlushLock, const ProfilerApi &Api,
+          DeviceControl Device)
+      : Owner(Owner), Tracing(Tracing), FlushLock(FlushLock),
+        Taker(Owner, Tracing, DriverApi, Api, std::move(Device)) {}
 
   void enableCallbacks(CUpti_SubscriberHandle Subscriber) override;
   void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) override;
@@ -52,52 +50,32 @@ private:
     std::atomic<bool> IsWanted{false};
     Progress Done;
   };
-  /// The launch that is being counted.
-  struct Counted {
-    Candidate *Of = nullptr;
-    const Turn *Taking = nullptr;
-    Work Description;
-    LaunchRequest Request;
-  };
 
   Candidate *candidateFor(const CUpti_CallbackData &Data, const Call &Open);
-  bool beginTurn(Candidate &Kernel, const CUpti_CallbackData &Data, Call &Open);
-  const Rota *rotaFor(CUcontext Context);
-  CUptiResult attach(Collector &Next, CUcontext Context);
-  void detach();
-  void endTurn(bool WasLaunched);
-  void describeLaunch();
-
+  bool takeTurn(Candidate *Kernel, const TurnTaker::Launch &Next);
   void reopenGate();
   void giveUp(const std::string &Reason);
 
   Process &Owner;
   const Cupti &Tracing;
-  const Driver &DriverApi;
-  const ProfilerApi Api;
+  std::timed_mutex &FlushLock;
   const Settings &Options = currentRun().Options;
   const KernelChoice Choice{Options.MetricsKernels};
-  Gate Others{std::chrono::milliseconds(PatienceMs)};
+  Gate Others{std::chrono::milliseconds(CounterPatienceMs)};
   std::atomic<bool> HasEnded{false};
   std::atomic<bool> HasChosen{false};
+  std::atomic<bool> HasCounted{false};
   /// Waiting for the device would spoil a capture, in any thread.
   std::atomic<int> Captures{0};
-  /// 0 while nothing is attached.
+  /// 0 while the hardware is not held.
   std::atomic<uint64_t> LastTurnNs{0};
   std::mutex CandidatesLock;
   std::unordered_map<uint64_t, Candidate> Candidates;
 
   // These belong to the thread that has closed the gate.
-  DeviceControl Device;
-  CounterLog Log;
-  format::CollectionRecord *const Summary;
-  std::map<unsigned, std::unique_ptr<Rota>> Rotas;
-  Collector *Attached = nullptr;
-  CUcontext AttachedTo = nullptr;
-  std::set<CUcontext> Sampled;
-  bool TracingIsPaused = false;
+  TurnTaker Taker;
+  std::unique_lock<std::timed_mutex> NoFlushes;
   uint64_t ClosedNs = 0;
-  Counted Current;
 };
 
 void Session::enableCallbacks(CUpti_SubscriberHandle Subscriber) {
@@ -105,13 +83,10 @@ void Session::enableCallbacks(CUpti_SubscriberHandle Subscriber) {
     Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_DRIVER_API, Id);
   for (const CUpti_CallbackId Id : CaptureEndings)
     Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_DRIVER_API, Id);
-  Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                         CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-  const std::vector<metrics::Wanted> Asked = metrics::expand(Options.Metrics);
-  if (std::any_of(Asked.begin(), Asked.end(),
-                  [](auto &W) { return W.Terms.empty(); }))
-    Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                           CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  for (const CUpti_CallbackId Id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED})
+    Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
 }
 
 void Session::onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) {
@@ -119,17 +94,13 @@ void Session::onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) {
   if (Id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto &Module =
         *static_cast<const CUpti_ModuleResourceData *>(Data.resourceDescriptor);
-    CUpti_GetCubinCrcParams Get{sizeof Get, Module.cubinSize, Module.pCubin, 0};
-    if (Module.pCubin && !Api.GetCubinCrc(&Get))
-      Log.addCubin(static_cast<uint32_t>(Get.cubinCrc),
-                   {Module.pCubin, Module.cubinSize});
-  } else if (Id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    if (Module.pCubin)
+      Taker.addModule({Module.pCubin, Module.cubinSize});
+  } else if (Id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING &&
+             OwnPassage == Passage::None) {
     if (!Others.close())
       return giveUp("a context was destroyed while other threads were in CUDA");
-    if (AttachedTo == Data.context)
-      detach();
-    Device.forget(Data.context);
-    Sampled.erase(Data.context);
+    Taker.forget(Data.context);
     Others.open();
   }
 }
@@ -164,117 +135,45 @@ bool Session::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
     Owner.names().note("kernels that run in graphs get no counters");
   const uint64_t BeforeNs = os::monotonicNs();
   const uint64_t LastNs = LastTurnNs;
-  const bool IsIdle =
-      IsLaunch && LastNs && BeforeNs > LastNs + LongestIdleNs && !Captures;
-  if ((Kernel || IsIdle) && Others.close()) {
-    const OwnCalls Unfollowed;
-    ClosedNs = os::monotonicNs();
-    OwnPassage = Passage::Closed;
-    Current = {};
-    if (Kernel && beginTurn(*Kernel, Data, *Open)) {
-      Current.Request = Issuing->ReadLaunch(Data.functionParams);
-      return true;
-    }
-    // Giving the hardware back may wait for the device.
-    if (!Kernel && AttachedTo == Data.context && !Captures &&
-        Device.awaitEarlierWork(Data.context, PatienceMs))
-      detach();
-    LastTurnNs = Attached ? os::monotonicNs() : 0;
-    reopenGate();
-  } else if (Kernel) {
-    Kernel->IsWanted = false;
-    Owner.names().note("some kernels have no counters, because other threads "
-                       "stayed in CUDA calls for too long");
+  const bool WantsGate =
+      Kernel ||
+      (IsLaunch && LastNs && BeforeNs > LastNs + LongestIdleNs && !Captures);
+  if (WantsGate && takeTurn(Kernel, {Data.context, Data.symbolName,
+                                     Issuing->ReadLaunch(Data.functionParams),
+                                     workOf(*Open)})) {
+    Open->HostWeight = 0;
+    return true;
   }
-  const bool Waited = Others.enter() || Kernel || IsIdle;
+  const bool Waited = Others.enter() || WantsGate;
   OwnPassage = Passage::Entered;
   if (Waited && Open && Open->HostWeight)
-    Open->StartNs += os::monotonicNs() - BeforeNs;
+    Open->StartNs = os::monotonicNs();
   return false;
 }
 
-const Rota *Session::rotaFor(CUcontext Context) {
-  uint32_t Ordinal = 0;
-  Tracing.GetDeviceId(Context, &Ordinal);
-  std::unique_ptr<Rota> &Known = Rotas[Ordinal];
-  if (Known)
-    return Known.get();
-  CUptiResult Result = CUPTI_SUCCESS;
-  std::string Failure;
-  if (const auto Chip = Api.openCatalog(Context, Ordinal, Result))
-    Known = Rota::plan(Api, *Chip, Ordinal, Options, Failure);
-  if (!Known)
-    giveUp(Result ? explainCounterFailure(Tracing, Result) : Failure);
-  else if (Summary)
-    Summary->Turns =
-        std::max<uint32_t>(Summary->Turns, Known->launchesPerRound());
-  return Known.get();
-}
-
-bool Session::beginTurn(Candidate &Kernel, const CUpti_CallbackData &Data,
-                        Call &Open) {
-  const Rota *Plan = HasEnded || Captures > 0 ? nullptr : rotaFor(Data.context);
-  const Turn *Next = Plan ? Plan->next(Kernel.Done) : nullptr;
-  Kernel.IsWanted = !Plan || Next;
-  if (!Next)
-    return false;
-  if (!Device.awaitEarlierWork(Data.context, PatienceMs)) {
-    ++Kernel.Done.Misses;
-    Owner.names().note(
-        "some launches got no counters, because earlier work had "
-        "failed, or did not finish within 5 seconds");
+/// With no kernel, the turn is for giving the hardware back.
+bool Session::takeTurn(Candidate *Kernel, const TurnTaker::Launch &Next) {
+  if (!Others.close()) {
+    giveUp("other threads stayed in CUDA calls for over 5 seconds");
     return false;
   }
-  // Sampling cannot place a kernel that was patched before sampling first ran.
-  CUptiResult Result = CUPTI_SUCCESS;
-  if (Plan->stalls() && !Sampled.count(Data.context) &&
-      Plan->stalls() != Next->By) {
-    Readings Unused;
-    PassState None;
-    Result = attach(*Plan->stalls(), Data.context);
-    if (!Result)
-      Result = Attached->start(nullptr, None);
-    if (!Result)
-      Result = Attached->stop(None, Unused);
-  }
-  Sampled.insert(Data.context);
-  if (Attached != Next->By || AttachedTo != Data.context)
-    detach();
-  if (Next->By->excludesTracing())
-    TracingIsPaused =
-        !Tracing.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-  if (Options.MetricsCold && Next->Metrics && !Device.sweepCache(Data.context))
-    Owner.names().note("the cache could not be emptied before some launches");
-  if (!Result)
-    Result = attach(*Next->By, Data.context);
-  if (!Result)
-    Result = Attached->start(Next->Metrics, Kernel.Done.Passes);
-  if (Result) {
-    detach();
-    giveUp(explainCounterFailure(Tracing, Result));
-    return false;
-  }
-  Current = {&Kernel, Next, workOf(Open), {}};
-  Current.Description.Name = Owner.names().string(Data.symbolName);
-  Open.HostWeight = 0;
-  return true;
-}
-
-CUptiResult Session::attach(Collector &Next, CUcontext Context) {
-  if (Attached == &Next && AttachedTo == Context)
-    return CUPTI_SUCCESS;
-  detach();
-  Attached = &Next;
-  AttachedTo = Context;
-  return Next.attach(Context);
-}
-
-void Session::detach() {
-  if (Attached)
-    Attached->detach();
-  Attached = nullptr;
-  AttachedTo = nullptr;
-  LastTurnNs = 0;
+  const OwnCalls Unfollowed;
+  OwnPassage = Passage::Closed;
+  ClosedNs = os::monotonicNs();
+  // A flush while the profiler starts can deadlock in CUPTI.
+  NoFlushes = std::unique_lock(FlushLock);
+  bool IsCounted = false;
+  // Either may have changed while the gate was closing.
+  if (!HasEnded && Captures == 0)
+    shielded([&] {
+      if (!Kernel)
+        return Taker.release(Next.Context);
+      IsCounted = Taker.begin(Kernel->Done, Next);
+      Kernel->IsWanted = !Kernel->Done.IsFinished;
+    });
+  if (!IsCounted)
+    reopenGate();
+  return IsCounted;
 }
 
 void Session::leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) {
@@ -292,72 +191,30 @@ void Session::leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) {
     Others.leave();
   } else if (OwnPassage == Passage::Closed) {
     const OwnCalls Unfollowed;
-    shielded([&] { endTurn(Status() == CUDA_SUCCESS); });
+    shielded([&] { Taker.end(Status() == CUDA_SUCCESS, Others.hasHeld()); });
+    HasCounted = true;
     reopenGate();
   }
 }
 
-void Session::endTurn(bool WasLaunched) {
-  if (!Current.Of)
-    return;
-  Progress &Done = Current.Of->Done;
-  const bool Ran = Device.awaitLaunch() && WasLaunched;
-  Readings Read;
-  const CUptiResult Result = Attached->stop(Done.Passes, Read);
-  LastTurnNs = os::monotonicNs();
-  if (WasLaunched)
-    describeLaunch();
-  if (Result) {
-    detach();
-    if (Ran)
-      giveUp(explainCounterFailure(Tracing, Result));
-  } else if (Ran && Others.hasHeld()) {
-    Log.add(Current.Description.Call.Operation, Current.Description.Name, Read);
-    Done.TurnsTaken += Done.Passes.Next == 0;
-    return;
-  } else if (Ran) {
-    Owner.names().note(
-        "some counters were dropped, because a launch kept other "
-        "threads waiting for over 5 seconds");
-  }
-  Done.Passes = {};
-  ++Done.Misses;
-}
-
-void Session::describeLaunch() {
-  const LaunchRequest &Asked = Current.Request;
-  const auto Get = [&](KernelAttribute Which) {
-    return DriverApi.kernelAttribute(Asked.Kernel, Which);
-  };
-  Work &Done = Current.Description;
-  Done.Flags = format::Profiled;
-  Done.Shape = format::ShapeRecord{0,
-                                   0,
-                                   Asked.Grid,
-                                   Asked.Block,
-                                   Get(KernelAttribute::Registers),
-                                   Get(KernelAttribute::StaticSharedBytes),
-                                   Asked.DynamicSharedBytes,
-                                   Get(KernelAttribute::LocalBytes)};
-  Owner.work().add({Done});
-}
-
 void Session::reopenGate() {
-  if (std::exchange(TracingIsPaused, false))
-    if (const CUptiResult Result =
-            Tracing.ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL))
-      giveUp("kernels could not be timed again after them (" +
-             Tracing.describe(Result) + ")");
-  const uint64_t Now = os::monotonicNs();
-  if (Summary)
-    Summary->Ns += Now - ClosedNs;
-  Owner.work().addCollection(ClosedNs, Now);
+  shielded([&] {
+    Taker.addDelay(ClosedNs);
+    if (!Taker.failure().empty())
+      giveUp(Taker.failure());
+  });
+  LastTurnNs = Taker.holdsHardware() ? os::monotonicNs() : 0;
+  NoFlushes = {};
   OwnPassage = Passage::None;
   Others.open();
 }
 
 void Session::giveUp(const std::string &Reason) {
-  if (!HasEnded.exchange(true))
+  if (HasEnded.exchange(true))
+    return;
+  if (HasCounted)
+    Owner.names().warnOnce("no more counters are collected: " + Reason);
+  else
     warnOfNoCounters(Owner, Reason);
 }
 
@@ -370,11 +227,13 @@ void Session::finish() {
 } // namespace
 
 CounterSession *startCounters(Process &Owner, const Cupti &Tracing,
-                              const Driver &DriverApi) {
+                              const Driver &DriverApi,
+                              std::timed_mutex &FlushLock) {
   const std::optional<ProfilerApi> Api = ProfilerApi::load(Tracing);
   std::optional<DeviceControl> Device = DeviceControl::load();
   if (Api && Device)
-    return new Session(Owner, Tracing, DriverApi, *Api, std::move(*Device));
+    return new Session(Owner, Tracing, DriverApi, FlushLock, *Api,
+                       std::move(*Device));
   warnOfNoCounters(Owner,
                    "they need the CUPTI and the driver of CUDA 12.6 or later");
   return nullptr;

@@ -28,7 +28,8 @@ public:
 /// It lives as long as the process. Null, after a warning, if there can be
 /// none.
 CounterSession *startCounters(Process &Owner, const Cupti &Tracing,
-                              const Driver &DriverApi);
+                              const Driver &DriverApi,
+                              std::timed_mutex &FlushLock);
 
 inline void warnOfNoCounters(Process &Owner, const std::string &Reason) {
   Owner.names().warnOnce("no counters are collected: " + Reason);

@@ -58,6 +58,13 @@ bool DeviceControl::awaitEarlierWork(CUcontext Context, unsigned LongestMs) {
   return Status == CUDA_SUCCESS;
 }
 
+void DeviceControl::loadKernel(void *Handle) const {
+  CUfunction Function = nullptr;
+  FuncLoad(KernelGetFunction(&Function, static_cast<CUkernel>(Handle))
+               ? static_cast<CUfunction>(Handle)
+               : Function);
+}
+
 bool DeviceControl::sweepCache(CUcontext Context) {
   CUfunction &Sweep = Contexts[Context].Sweep;
   if (CUmodule Module = nullptr;

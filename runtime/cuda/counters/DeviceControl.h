@@ -15,6 +15,8 @@
   F(EventQuery)                                                                \
   F(ModuleLoadData)                                                            \
   F(ModuleGetFunction)                                                         \
+  F(KernelGetFunction)                                                         \
+  F(FuncLoad)                                                                  \
   F(LaunchKernel)                                                              \
   F(MemAlloc_v2)                                                               \
   F(MemFree_v2)
@@ -30,6 +32,8 @@ public:
   /// does next. False if it goes on for too long, or has failed.
   bool awaitEarlierWork(CUcontext Context, unsigned LongestMs);
   bool awaitLaunch() const { return CtxSynchronize() == CUDA_SUCCESS; }
+  /// Does now what the launch would do first.
+  void loadKernel(void *Handle) const;
   /// Fills the L2 cache with lines that are clean, and of no use.
   bool sweepCache(CUcontext Context);
   /// The context is about to be destroyed, with all that is in it.

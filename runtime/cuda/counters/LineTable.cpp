@@ -1,73 +1,29 @@
 #include "cuda/counters/LineTable.h"
 
-#include <algorithm>
-#include <cstring>
-#include <elf.h>
-
 namespace gpuinstr::cuda {
-namespace {
-
-/// Past the end of its bytes it reads zeros.
-class ByteReader {
-public:
-  explicit ByteReader(std::string_view Bytes, uint64_t Offset = 0)
-      : Rest(Bytes.substr(std::min<uint64_t>(Offset, Bytes.size()))) {}
-
-  bool isAtEnd() const { return Rest.empty(); }
-  const char *position() const { return Rest.data(); }
-
-  std::string_view bytes(uint64_t Count) {
-    const std::string_view Taken = Rest.substr(0, Count);
-    Rest.remove_prefix(Taken.size());
-    return Taken;
-  }
-  template <typename Value> Value fixed() {
-    Value Result{};
-    if (const std::string_view Taken = bytes(sizeof Result);
-        Taken.size() == sizeof Result)
-      std::memcpy(&Result, Taken.data(), sizeof Result);
-    return Result;
-  }
-  std::string_view text() {
-    const std::string_view Taken = bytes(Rest.find('\0'));
-    bytes(1);
-    return Taken;
-  }
-  uint64_t leb128(bool IsSigned = false) {
-    uint64_t Value = 0;
-    for (unsigned Shift = 0; Shift < 63; Shift += 7) {
-      const auto Byte = fixed<uint8_t>();
-      Value |= uint64_t{Byte & 0x7fU} << Shift;
-      if (!(Byte & 0x80))
-        return IsSigned && (Byte & 0x40) ? Value | ~uint64_t{0} << (Shift + 7)
-                                         : Value;
-    }
-    return Value;
-  }
-
-private:
-  std::string_view Rest;
-};
-
-} // namespace
 
 /// DWARF 2 to 4, with NVIDIA's one added operation.
 class LineTable::Parser {
 public:
-  Parser(std::string_view Cubin, LineTable &Into) : Cubin(Cubin), Into(Into) {}
+  Parser(const Cubin &Code, LineTable &Into) : Code(Code), Into(Into) {}
 
   void run() {
-    const auto Header = ByteReader(Cubin).fixed<Elf64_Ehdr>();
-    if (Cubin.substr(0, SELFMAG) != ELFMAG ||
-        Header.e_ident[EI_CLASS] != ELFCLASS64)
+    const uint32_t Own = Code.sectionNamed(".debug_line");
+    if (!Own)
       return;
-    for (ByteReader List(Cubin, Header.e_shoff);
-         Sections.size() < Header.e_shnum;)
-      Sections.push_back(List.fixed<Elf64_Shdr>());
-    for (uint32_t Index = 0; Index < Sections.size(); ++Index)
-      if (ByteReader(contents(Header.e_shstrndx), Sections[Index].sh_name)
-              .text() == ".debug_line")
-        readTables(Index);
+    Tables = Code.contents(Own);
+    for (const Cubin::Symbol &Next : Code.symbols())
+      if (Next.IsFunction)
+        Into.Functions.try_emplace(std::string(Next.Name), Next.Section,
+                                   Next.Offset);
+    for (uint32_t Index = 0; Index < Code.sections().size(); ++Index)
+      if (const Elf64_Shdr &Next = Code.sections()[Index];
+          (Next.sh_type == SHT_REL || Next.sh_type == SHT_RELA) &&
+          Next.sh_info == Own)
+        readRelocations(ByteReader(Code.contents(Index)),
+                        Next.sh_type == SHT_RELA);
+    for (ByteReader All(Tables); !All.isAtEnd();)
+      readUnit(ByteReader(All.bytes(All.fixed<uint32_t>())));
   }
 
 private:
@@ -103,50 +59,16 @@ private:
     size_t FirstRow = 0;
   };
 
-  std::string_view contents(uint32_t Index) const {
-    if (Index >= Sections.size())
-      return "";
-    return ByteReader(Cubin, Sections[Index].sh_offset)
-        .bytes(Sections[Index].sh_size);
-  }
-
-  void readTables(uint32_t Index) {
-    Tables = contents(Index);
-    for (const Elf64_Shdr &Next : Sections) {
-      if (Next.sh_type == SHT_SYMTAB)
-        readFunctions(Next);
-      if ((Next.sh_type == SHT_REL || Next.sh_type == SHT_RELA) &&
-          Next.sh_info == Index)
-        readRelocations(Next);
-    }
-    for (ByteReader All(Tables); !All.isAtEnd();)
-      readUnit(ByteReader(All.bytes(All.fixed<uint32_t>())));
-  }
-
-  void readFunctions(const Elf64_Shdr &Symbols) {
-    for (ByteReader List(contents(&Symbols - Sections.data()));
-         !List.isAtEnd();)
-      if (const auto Next = List.fixed<Elf64_Sym>();
-          ELF64_ST_TYPE(Next.st_info) == STT_FUNC)
-        Into.Functions.try_emplace(
-            std::string(
-                ByteReader(contents(Symbols.sh_link), Next.st_name).text()),
-            Next.st_shndx, Next.st_value);
-  }
-
-  void readRelocations(const Elf64_Shdr &Section) {
-    for (ByteReader List(contents(&Section - Sections.data()));
-         !List.isAtEnd();) {
+  void readRelocations(ByteReader List, bool HasAddends) {
+    while (!List.isAtEnd()) {
       const auto Next = List.fixed<Elf64_Rel>();
       const uint64_t Addend =
-          Section.sh_type == SHT_RELA
-              ? List.fixed<uint64_t>()
-              : ByteReader(Tables, Next.r_offset).fixed<uint64_t>();
-      const auto Symbol =
-          ByteReader(contents(Section.sh_link),
-                     ELF64_R_SYM(Next.r_info) * sizeof(Elf64_Sym))
-              .fixed<Elf64_Sym>();
-      Targets[Next.r_offset] = {Symbol.st_shndx, Symbol.st_value + Addend};
+          HasAddends ? List.fixed<uint64_t>()
+                     : ByteReader(Tables, Next.r_offset).fixed<uint64_t>();
+      if (const size_t Index = ELF64_R_SYM(Next.r_info);
+          Index < Code.symbols().size())
+        Targets[Next.r_offset] = {Code.symbols()[Index].Section,
+                                  Code.symbols()[Index].Offset + Addend};
     }
   }
 
@@ -182,45 +104,45 @@ private:
   }
 
   void step(ByteReader &Program) {
-    const auto Code = Program.fixed<uint8_t>();
+    const auto Opcode = Program.fixed<uint8_t>();
     const auto Advance = [&](uint64_t Steps) {
       Now.At.second += Steps * Rules.InstructionLength;
     };
-    if (Code >= Rules.FirstSpecial) {
-      const int Both = Code - Rules.FirstSpecial;
+    if (Opcode >= Rules.FirstSpecial) {
+      const int Both = Opcode - Rules.FirstSpecial;
       Advance(Both / Rules.LineRange);
       Now.Line += Rules.LineBase + Both % Rules.LineRange;
       addRow();
-    } else if (Code == Extended) {
+    } else if (Opcode == Extended) {
       stepExtended(ByteReader(Program.bytes(Program.leb128())));
-    } else if (Code == Copy) {
+    } else if (Opcode == Copy) {
       addRow();
-    } else if (Code == AdvancePc) {
+    } else if (Opcode == AdvancePc) {
       Advance(Program.leb128());
-    } else if (Code == AdvanceLine) {
+    } else if (Opcode == AdvanceLine) {
       Now.Line += Program.leb128(true);
-    } else if (Code == SetFile) {
+    } else if (Opcode == SetFile) {
       Now.File = Program.leb128();
-    } else if (Code == ConstAddPc) {
+    } else if (Opcode == ConstAddPc) {
       Advance((255 - Rules.FirstSpecial) / Rules.LineRange);
-    } else if (Code == FixedAdvancePc) {
+    } else if (Opcode == FixedAdvancePc) {
       Now.At.second += Program.fixed<uint16_t>();
     } else {
       for (auto Left =
-               ByteReader(Rules.OperandCounts, Code - 1).fixed<uint8_t>();
+               ByteReader(Rules.OperandCounts, Opcode - 1).fixed<uint8_t>();
            Left; --Left)
         Program.leb128();
     }
   }
 
   void stepExtended(ByteReader Operands) {
-    const auto Code = Operands.fixed<uint8_t>();
-    if (Code == EndSequence) {
+    const auto Opcode = Operands.fixed<uint8_t>();
+    if (Opcode == EndSequence) {
       Into.RowsByStart.try_emplace(Now.At, None);
       startSequence();
-    } else if (Code == SetAddress) {
+    } else if (Opcode == SetAddress) {
       Now.At = Targets[Operands.position() - Tables.data()];
-    } else if (Code == InlinedAt) {
+    } else if (Opcode == InlinedAt) {
       Now.Caller = Operands.leb128();
     }
   }
@@ -234,9 +156,8 @@ private:
                          HasCaller ? Now.FirstRow + Now.Caller - 1 : None});
   }
 
-  const std::string_view Cubin;
+  const Cubin &Code;
   LineTable &Into;
-  std::vector<Elf64_Shdr> Sections;
   std::string_view Tables;
   /// What the address at each offset in the tables stands for.
   std::map<uint64_t, Address> Targets;
@@ -244,7 +165,7 @@ private:
   State Now;
 };
 
-LineTable::LineTable(std::string_view Cubin) { Parser(Cubin, *this).run(); }
+LineTable::LineTable(const Cubin &Code) { Parser(Code, *this).run(); }
 
 std::vector<LineTable::Place> LineTable::find(const std::string &Function,
                                               uint64_t Offset) const {

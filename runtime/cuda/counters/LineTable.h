@@ -3,10 +3,9 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_LINETABLE_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_LINETABLE_H
 
-#include <cstdint>
+#include "cuda/counters/Cubin.h"
+
 #include <map>
-#include <string>
-#include <vector>
 
 namespace gpuinstr::cuda {
 
@@ -22,8 +21,8 @@ public:
     uint32_t Line;
   };
 
-  /// Takes what it can of any bytes, and keeps no reference to them.
-  explicit LineTable(std::string_view Cubin);
+  /// Takes what it can, and keeps no reference to the code.
+  explicit LineTable(const Cubin &Code);
 
   bool isEmpty() const { return Rows.empty(); }
   /// The instruction's line, then those that it was inlined at.

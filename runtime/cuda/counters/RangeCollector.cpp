@@ -8,10 +8,11 @@ namespace {
 
 class RangeCollector final : public Collector {
 public:
-  RangeCollector(const ProfilerApi &Api, bool Replays)
-      : Api(Api), Replays(Replays) {}
+  explicit RangeCollector(const ProfilerApi &Api) : Api(Api) {}
 
-  CUptiResult attach(CUcontext Context) override {
+  CUptiResult attach(CUcontext Given) override {
+    Context = Given;
+    Counted = nullptr;
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_Enable_Params, Enable);
     Enable.ctx = Context;
     const CUptiResult Result = Api.RangeProfilerEnable(&Enable);
@@ -28,20 +29,28 @@ public:
   }
 
   CUptiResult start(const metrics::Group *Metrics, PassState &Passes) override {
+    // A profiler keeps to the first configuration and pass that it is given.
+    if (Counted && (Counted != Metrics || Metrics->Setup.Passes > 1)) {
+      detach();
+      if (const CUptiResult Result = attach(Context))
+        return Result;
+    }
     Counted = Metrics;
-    if (const CUptiResult Result =
-            Passes.Next ? CUPTI_SUCCESS : prepare(Passes.Data))
+    if (Passes.Next)
+      Data = Passes.Data;
+    else if (const CUptiResult Result = clearData())
       return Result;
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_SetConfig_Params, Set);
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_Start_Params, Start);
     Set.pRangeProfilerObject = Start.pRangeProfilerObject = Profiler;
     Set.pConfig = Metrics->Setup.Image.data();
     Set.configSize = Metrics->Setup.Image.size();
-    Set.pCounterDataImage = Passes.Data.data();
-    Set.counterDataImageSize = Passes.Data.size();
+    Set.pCounterDataImage = Data.data();
+    Set.counterDataImageSize = Data.size();
     Set.range = CUPTI_AutoRange;
     // Application replay takes up a group where an earlier launch left it.
-    Set.replayMode = Replays ? CUPTI_KernelReplay : CUPTI_ApplicationReplay;
+    Set.replayMode =
+        Passes.Replays ? CUPTI_KernelReplay : CUPTI_ApplicationReplay;
     Set.maxRangesPerPass = Set.numNestingLevels = Set.minNestingLevel = 1;
     Set.passIndex = Passes.Next;
     Set.targetNestingLevel = Passes.NestingLevel;
@@ -57,18 +66,19 @@ public:
     if (!Result)
       Result = Api.RangeProfilerDecodeData(&Decode);
     if (!Result && !Stop.isAllPassSubmitted && Stop.passIndex > Passes.Next) {
+      Passes.Data = Data;
       Passes.Next = Stop.passIndex;
       Passes.NestingLevel = static_cast<uint16_t>(Stop.targetNestingLevel);
       return Result;
     }
-    if (!Result && (Decode.numOfRangeDropped || !evaluate(Passes.Data, Into)))
+    if (!Result && (Decode.numOfRangeDropped || !evaluate(Into)))
       Into.Loss = "CUPTI gave no value for some counters of some launches";
     Passes = {};
     return Result;
   }
 
 private:
-  CUptiResult prepare(std::vector<uint8_t> &Data) const {
+  CUptiResult clearData() {
     std::vector<const char *> Names = metrics::metricsOf(Counted->Members);
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_GetCounterDataSize_Params, Size);
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
@@ -86,7 +96,7 @@ private:
   }
 
   /// False if any value is missing.
-  bool evaluate(const std::vector<uint8_t> &Data, Readings &Into) const {
+  bool evaluate(Readings &Into) const {
     std::vector<const char *> Names = metrics::metricsOf(Counted->Members);
     std::vector<double> Values(Names.size(), NAN);
     GPUINSTR_PARAMETERS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, Get);
@@ -110,16 +120,17 @@ private:
   }
 
   const ProfilerApi &Api;
-  const bool Replays;
+  CUcontext Context = nullptr;
+  /// It stays in one place while the profiler lasts.
+  std::vector<uint8_t> Data;
   CUpti_RangeProfiler_Object *Profiler = nullptr;
   const metrics::Group *Counted = nullptr;
 };
 
 } // namespace
 
-std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api,
-                                              bool Replays) {
-  return std::make_unique<RangeCollector>(Api, Replays);
+std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api) {
+  return std::make_unique<RangeCollector>(Api);
 }
 
 } // namespace gpuinstr::cuda

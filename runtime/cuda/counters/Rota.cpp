@@ -32,11 +32,19 @@ std::unique_ptr<Rota> Rota::plan(const ProfilerApi &Api,
       New->Accesses = makeAccessCollector(Api, Chip.chip(), Ordinal);
       New->Turns.push_back({New->Accesses.get(), nullptr});
     } else if (!New->Ranges) {
-      New->Ranges = makeRangeCollector(Api, Options.MetricsReplay);
+      New->Ranges = makeRangeCollector(Api);
       for (const metrics::Group &Metrics : New->Groups)
         New->Turns.push_back({New->Ranges.get(), &Metrics});
     }
   }
+  // CUPTI cannot place samples in code that was patched before it was sampled.
+  const auto TurnOf = [&](const std::unique_ptr<Collector> &Which) {
+    return std::find_if(New->Turns.begin(), New->Turns.end(),
+                        [&](const Turn &T) { return T.By == Which.get(); });
+  };
+  if (New->Stalls && TurnOf(New->Accesses) < TurnOf(New->Stalls))
+    std::rotate(TurnOf(New->Accesses), TurnOf(New->Stalls),
+                TurnOf(New->Stalls) + 1);
   if (New->Turns.empty() || New->Groups.empty() != OfKernels.empty()) {
     Failure = "GPUINSTR_METRICS names nothing that " + Chip.chip() +
               " can count together; see 'gpuinstr counters'";

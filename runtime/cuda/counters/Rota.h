@@ -18,6 +18,7 @@ struct Progress {
   size_t TurnsTaken = 0;
   /// Launches that could not be counted.
   unsigned Misses = 0;
+  bool IsFinished = false;
   PassState Passes;
 };
 
@@ -38,8 +39,10 @@ public:
                : nullptr;
   }
   size_t launchesPerRound() const { return Launches; }
-  /// Null unless stalls are wanted.
-  Collector *stalls() const { return Stalls.get(); }
+  void forget(CUcontext Context) const {
+    for (const Turn &Next : Turns)
+      Next.By->forget(Context);
+  }
 
 private:
   std::vector<metrics::Group> Groups;

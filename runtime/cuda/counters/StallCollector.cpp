@@ -42,9 +42,11 @@ public:
     More.pcSamplingData = &Data;
     // Stopping fills the buffer once.
     CUptiResult Result = Api.PCSamplingStop(&Stop);
+    // The shortest kernels are mostly the profiler's own instructions.
+    constexpr uint64_t FewSamples = 2000;
     const bool HasGaps = Data.hardwareBufferFull ||
                          Data.droppedSamples + Data.nonUsrKernelsTotalSamples >
-                             Data.totalSamples / 2;
+                             Data.totalSamples / 2 + FewSamples;
     for (; !Result && Data.totalNumPcs; Result = Api.PCSamplingGetData(&More))
       read(Into);
     // A reason that is missing from this launch must still count in its mean.
@@ -53,7 +55,7 @@ public:
         Into.Instructions.push_back({0, "", 0, Name, 0});
     if (HasGaps || Result == CUPTI_ERROR_OUT_OF_MEMORY)
       Into.Loss = "most samples of some launches' stalls were lost: the kernel "
-                  "is very short or very long, or CUPTI could not place them";
+                  "ran for too long, or CUPTI could not place them";
     return Result == CUPTI_ERROR_OUT_OF_MEMORY ? CUPTI_SUCCESS : Result;
   }
 

@@ -85,7 +85,7 @@ void CallFollower::onCallbackWithCounters(void *Self,
                                           CUpti_CallbackId Id,
                                           const void *Data) {
   auto &Follower = *static_cast<CallFollower *>(Self);
-  if (&Follower.Owner != Process::ifStarted() || ThisThread.IsInOwnCalls)
+  if (&Follower.Owner != Process::ifStarted())
     return;
   const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
   const bool IsDriver = Domain == CUPTI_CB_DOMAIN_DRIVER_API;
@@ -94,6 +94,8 @@ void CallFollower::onCallbackWithCounters(void *Self,
       Follower.Counters->onResource(
           Id, *static_cast<const CUpti_ResourceData *>(Data));
     });
+  if (ThisThread.IsInOwnCalls)
+    return;
   if (IsDriver && Given.callbackSite == CUPTI_API_EXIT)
     shielded([&] { Follower.Counters->leave(Id, Given); });
   onCallback(Self, Domain, Id, Data);

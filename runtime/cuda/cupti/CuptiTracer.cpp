@@ -77,7 +77,7 @@ private:
 
 CUptiResult CuptiTracer::start() {
   if (!currentRun().Options.Metrics.empty())
-    Counters = startCounters(Owner, Api, DriverApi);
+    Counters = startCounters(Owner, Api, DriverApi, FlushLock);
   CUptiResult Result = Follower.subscribe(Counters);
   if (Result)
     return Result;
@@ -165,9 +165,10 @@ void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
 }
 
 void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
-  const std::lock_guard Guard(FlushLock);
+  // Bounded, since a launch whose counters are being collected holds it too.
+  const std::unique_lock Guard(FlushLock, std::chrono::seconds(2));
   // The driver keeps managed memory's records until they are asked for.
-  if ((!Lent.anyLent() && !Owner.memory().hasManaged()) ||
+  if (!Guard || (!Lent.anyLent() && !Owner.memory().hasManaged()) ||
       (UnlessExiting && Exiting))
     return;
   const OwnCalls Unfollowed;

@@ -1,0 +1,191 @@
+#include "cuda/counters/TurnTaker.h"
+
+namespace gpuinstr::cuda {
+
+TurnTaker::TurnTaker(Process &Owner, const Cupti &Tracing,
+                     const Driver &DriverApi, const ProfilerApi &Api,
+                     DeviceControl Device)
+    : Owner(Owner), Tracing(Tracing), DriverApi(DriverApi), Api(Api),
+      Device(std::move(Device)), Log(Owner.names()),
+      Summary(Owner.names().define(format::CollectionRecord{})) {}
+
+void TurnTaker::addModule(std::string_view Bytes) {
+  const Cubin Code(Bytes);
+  CUpti_GetCubinCrcParams Get{sizeof Get, Bytes.size(), Bytes.data(), 0};
+  if (LineTable Lines(Code); !Lines.isEmpty() && !Api.GetCubinCrc(&Get))
+    Log.addLines(static_cast<uint32_t>(Get.cubinCrc), std::move(Lines));
+  if (!Options.MetricsReplay)
+    return;
+  const std::lock_guard Guard(ReplayableLock);
+  const std::vector<std::string_view> Contained = Code.selfContainedFunctions();
+  const std::set<std::string_view> Safe(Contained.begin(), Contained.end());
+  for (const Cubin::Symbol &Next : Code.symbols())
+    if (Next.IsFunction)
+      (Safe.count(Next.Name) ? Replayable : NotReplayable)
+          .insert(hashText(Next.Name));
+}
+
+const Rota *TurnTaker::rotaFor(CUcontext Context) {
+  uint32_t Ordinal = 0;
+  Tracing.GetDeviceId(Context, &Ordinal);
+  std::unique_ptr<Rota> &Known = Rotas[Ordinal];
+  if (Known)
+    return Known.get();
+  CUptiResult Result = CUPTI_SUCCESS;
+  if (const auto Chip = Api.openCatalog(Context, Ordinal, Result))
+    Known = Rota::plan(Api, *Chip, Ordinal, Options, Failure);
+  else
+    Failure = explainCounterFailure(Tracing, Result);
+  if (Known && Summary)
+    Summary->Turns =
+        std::max<uint32_t>(Summary->Turns, Known->launchesPerRound());
+  return Known.get();
+}
+
+// A replay restores device memory, but a printf would come out again.
+bool TurnTaker::mayReplay(const Launch &Next) {
+  Device.loadKernel(Next.Request.Kernel);
+  const std::lock_guard Guard(ReplayableLock);
+  const uint64_t Name = hashText(Next.Kernel);
+  const bool IsSafe = Replayable.count(Name) && !NotReplayable.count(Name);
+  if (!IsSafe)
+    Owner.names().note("kernels that may call printf, malloc or assert are not "
+                       "replayed, so their passes take one launch each");
+  return IsSafe;
+}
+
+bool TurnTaker::begin(Progress &Done, const Launch &Next) {
+  const Rota *Plan = Failure.empty() ? rotaFor(Next.Context) : nullptr;
+  const Turn *Due = Plan ? Plan->next(Done) : nullptr;
+  for (; Due && !Due->By->serves(Next.Context); Due = Plan->next(Done)) {
+    ++Done.TurnsTaken;
+    Owner.names().note("accesses are counted only in a device's first context "
+                       "that asks for them, and not after cudaDeviceReset");
+  }
+  Done.IsFinished = !Due;
+  if (!Due)
+    return false;
+  if (!Device.awaitEarlierWork(Next.Context, CounterPatienceMs)) {
+    ++Done.Misses;
+    Owner.names().note(
+        "some launches got no counters, because earlier work had "
+        "failed, or did not finish within 5 seconds");
+    return false;
+  }
+  // Now, so that CUPTI's own thread has nothing to flush during the turn.
+  Tracing.ActivityFlushAll(0);
+  Done.Passes.Replays = Options.MetricsReplay && Due->Metrics &&
+                        Due->Metrics->Setup.Passes > 1 && mayReplay(Next);
+  if (Attached != Due->By || AttachedTo != Next.Context)
+    detach();
+
+  if (Due->By->excludesTracing())
+    TracingIsPaused =
+        !Tracing.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  if (Options.MetricsCold && Due->Metrics && !Device.sweepCache(Next.Context))
+    Owner.names().note("the cache could not be emptied before some launches");
+  CUptiResult Result = attach(*Due->By, Next.Context);
+  if (!Result)
+    Result = Attached->start(Due->Metrics, Done.Passes);
+  if (Result) {
+    detach();
+    resumeTracing();
+    Failure = explainCounterFailure(Tracing, Result);
+    return false;
+  }
+  Counting = &Done;
+  Current = Next;
+  return true;
+}
+
+void TurnTaker::end(bool WasLaunched, bool RanAlone) {
+  Progress &Done = *Counting;
+  const bool Ran = Device.awaitLaunch() && WasLaunched;
+  Readings Read;
+  const CUptiResult Result = Attached->stop(Done.Passes, Read);
+  if (Result)
+    detach();
+  resumeTracing();
+  if (WasLaunched)
+    recordLaunch();
+  if (Ran && !Result && RanAlone) {
+    Log.add(Current.Description.Call.Operation, Current.Description.Name, Read);
+    Done.TurnsTaken += Done.Passes.Next == 0;
+    return;
+  }
+  Done.Passes = {};
+  ++Done.Misses;
+  if (Ran && Result)
+    Failure = explainCounterFailure(Tracing, Result);
+  else if (Ran)
+    Owner.names().note(
+        "some counters were dropped, because a launch kept other "
+        "threads waiting for over 5 seconds");
+}
+
+void TurnTaker::recordLaunch() {
+  const LaunchRequest &Asked = Current.Request;
+  const auto Get = [&](KernelAttribute Which) {
+    return DriverApi.kernelAttribute(Asked.Kernel, Which);
+  };
+  Work &Done = Current.Description;
+  Done.Name = Owner.names().string(Current.Kernel);
+  Done.Flags = format::Profiled;
+  Done.Shape = format::ShapeRecord{0,
+                                   0,
+                                   Asked.Grid,
+                                   Asked.Block,
+                                   Get(KernelAttribute::Registers),
+                                   Get(KernelAttribute::StaticSharedBytes),
+                                   Asked.DynamicSharedBytes,
+                                   Get(KernelAttribute::LocalBytes)};
+  Owner.work().add({Done});
+}
+
+void TurnTaker::addDelay(uint64_t StartNs) {
+  const uint64_t Now = os::monotonicNs();
+  if (Summary)
+    Summary->Ns += Now - StartNs;
+  Owner.work().addCollection(StartNs, Now);
+}
+
+void TurnTaker::resumeTracing() {
+  if (!std::exchange(TracingIsPaused, false))
+    return;
+  if (const CUptiResult Result =
+          Tracing.ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL))
+    Failure = "kernels could not be timed again after them (" +
+              Tracing.describe(Result) + ")";
+}
+
+CUptiResult TurnTaker::attach(Collector &Next, CUcontext Context) {
+  if (Attached)
+    return CUPTI_SUCCESS;
+  Attached = &Next;
+  AttachedTo = Context;
+  return Next.attach(Context);
+}
+
+void TurnTaker::detach() {
+  if (Attached)
+    Attached->detach();
+  Attached = nullptr;
+  AttachedTo = nullptr;
+}
+
+void TurnTaker::release(CUcontext Context) {
+  if (AttachedTo == Context &&
+      Device.awaitEarlierWork(Context, CounterPatienceMs))
+    detach();
+}
+
+void TurnTaker::forget(CUcontext Context) {
+  if (AttachedTo == Context)
+    detach();
+  Device.forget(Context);
+  for (const auto &[Ordinal, Plan] : Rotas)
+    if (Plan)
+      Plan->forget(Context);
+}
+
+} // namespace gpuinstr::cuda
