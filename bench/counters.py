@@ -41,16 +41,17 @@ def values() -> dict[tuple[str, str], tuple[float, float]]:
 
 
 def compare(cold: bool) -> None:
-    seconds, results = [], []
+    seconds: list[list[float]] = []
+    results = []
     for _ in range(ROUNDS):
         commands = [*ours(cold), "./wrapped"], [*theirs(cold), "./plain"]
         seconds.append([measure(command).wall_seconds for command in commands])
         results.append(values())
-    own, peer = map(statistics.median, zip(*seconds))
+    own, peer = (statistics.median(pair[i] for pair in seconds) for i in (0, 1))
     print("cold cache:" if cold else "cache as it is:", end=" ")
     print(f"gpuinstr {own:.2f} s, ncu {peer:.2f} s, ratio {own / peer:.2f}")
     for key in results[0]:
-        own, peer = map(statistics.median, zip(*(each[key] for each in results)))
+        own, peer = (statistics.median(of[key][i] for of in results) for i in (0, 1))
         print(f"  {key[0]:24} {key[1]:24} {own:12,.0f} {peer:12,.0f}")
 
 

@@ -82,7 +82,10 @@ Adviser::Adviser(Profile &Run)
   if (Activities.size() < Run.Processes.size())
     note("waits, idle time, overlap and loops are judged only in a run with "
          "GPUINSTR_MODE=trace and device times");
-  if (!Run.Overall.Profiled &&
+  if (Run.Overall.Profiled)
+    note("counting makes launches wait, so judge waits and overlap by a run "
+         "without counters");
+  if (!Run.Overall.Counted.mean(inside::Instructions) &&
       llvm::any_of(Kernels, [](const KernelRow &K) { return !isOpenCL(K.Of); }))
     note("to look inside the kernels, compile with -lineinfo and use 'gpuinstr "
          "run --metrics advice'");
@@ -112,6 +115,12 @@ void Adviser::findKernels() {
     Kernel.Ns = Sum.Timed ? Timed * (1 + static_cast<double>(Sum.Profiled) /
                                              static_cast<double>(Sum.Timed))
                           : modelledNs(Kernel);
+    Kernel.LaunchNs =
+        Part.DeviceNs ? static_cast<double>(Part.DeviceNs) /
+                            std::max<double>(Part.Count, 1)
+                      : Kernel.Ns / static_cast<double>(Sum.Calls - Sum.Failed);
+    if (metrics::waitsForOthers(Next.Of.Name))
+      continue;
     AllKernelsNs += Kernel.Ns;
     if (Next.Of.From && Next.Of.From->IsDirect)
       Kernels.push_back(std::move(Kernel));
@@ -126,8 +135,8 @@ bool Adviser::matters(uint64_t SavingNs) const {
 bool Adviser::matters(double SavingNs, const KernelRow &Kernel) const {
   // A shorter kernel's time is mostly that of starting and ending.
   constexpr double ShortestNs = 5000;
-  return Kernel.launchNs() >= ShortestNs && SavingNs >= 0.15 * Kernel.Ns &&
-         SavingNs >= 0.02 * AllKernelsNs;
+  return Kernel.LaunchNs >= ShortestNs && SavingNs >= 4 * ShortestNs &&
+         SavingNs >= 0.15 * Kernel.Ns && SavingNs >= 0.02 * AllKernelsNs;
 }
 
 void Adviser::say(Advice New) {

@@ -18,7 +18,8 @@ struct Tally {
   uint64_t Calls = 0;
   uint64_t Ns = 0;
   uint64_t SavingNs = 0;
-  uint64_t Bytes = 0;
+  /// Whatever else the rule adds up.
+  uint64_t Amount = 0;
   /// For a rule on pairs of lines.
   const Subject *Other = nullptr;
 };
@@ -46,9 +47,9 @@ struct KernelRow : Row {
   double LaunchShare;
   format::DeviceLimitsRecord Limits;
 
-  double launchNs() const {
-    return Ns / static_cast<double>(Sum.Calls - Sum.Failed);
-  }
+  /// The mean time of a launch of that shape.
+  double LaunchNs = 0;
+
   /// For all launches, were every multiprocessor to take an equal part.
   double nsOfCycles(double CyclesPerLaunch) const;
   /// What is saved by sparing each launch those cycles. No kernel gets below

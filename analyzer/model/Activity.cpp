@@ -64,7 +64,11 @@ void Activity::join(
       Calls[I - 1].Next = &Calls[I];
       Calls[I].Previous = &Calls[I - 1];
     }
+  DeviceWork *Latest = nullptr;
   for (DeviceWork &Done : Work) {
+    if (Latest && Done.StartNs < Latest->EndNs)
+      Done.Overlaps = Latest->Overlaps = true;
+    Latest = Latest && Latest->EndNs > Done.EndNs ? Latest : &Done;
     const auto Call = llvm::partition_point(
         Calls, [&](const HostCall &C) { return orderOf(C) < orderOf(Done); });
     if (Call == Calls.end() || orderOf(*Call) != orderOf(Done))
@@ -95,6 +99,12 @@ uint64_t Activity::busyBefore(uint64_t Ns) const {
                             [&](const Span &S) { return S.StartNs < Ns; }) -
       Busy.begin();
   return Begun ? BusySoFar[Begun - 1] - minus(Busy[Begun - 1].EndNs, Ns) : 0;
+}
+
+const DeviceWork *Activity::workFrom(uint64_t Ns) const {
+  const auto Next = llvm::partition_point(
+      Work, [&](const Span &S) { return S.StartNs < Ns; });
+  return Next == Work.end() ? nullptr : &*Next;
 }
 
 uint64_t Activity::idleNs(Span Within) const {

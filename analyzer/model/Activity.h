@@ -35,6 +35,8 @@ struct DeviceWork : Span {
   uint64_t Sequence;
   uint64_t Bytes;
   const HostCall *Call = nullptr;
+  /// Other work ran at the same time.
+  bool Overlaps = false;
 };
 
 class Activity {
@@ -47,6 +49,8 @@ public:
   const std::vector<HostCall> &calls() const { return Calls; }
   /// In order of start.
   const std::vector<DeviceWork> &work() const { return Work; }
+  /// The first to start then or later; null if none does.
+  const DeviceWork *workFrom(uint64_t Ns) const;
   /// The time in which no device ran anything, and no counters were collected.
   uint64_t idleNs(Span Within) const;
 

@@ -118,6 +118,8 @@ private:
     std::string Remark = percentText(Ns, Run.Overall.Device.Sum.value_or(0)) +
                          " of GPU time, in " +
                          countOf(Sum.Timed + Sum.Inferred, One, Many);
+    if (Sum.Profiled)
+      Remark += "; " + countText(Sum.Profiled) + " more gave counters instead";
     if (Sum.bandwidth())
       Remark += ": " +
                 bytesText(Sum.DeviceIsEstimate ? Sum.Bytes : Sum.TimedBytes) +

@@ -131,6 +131,14 @@ inline std::vector<Wanted> expand(std::string_view List) {
   return Result;
 }
 
+/// Such a kernel may never end if it is run alone, and its time is not its own.
+inline bool waitsForOthers(std::string_view Kernel) {
+  const auto Libraries = {"ncclKernel", "ncclDevKernel", "ncclSym", "nvshmem"};
+  return std::any_of(Libraries.begin(), Libraries.end(), [&](const char *Part) {
+    return Kernel.find(Part) != std::string_view::npos;
+  });
+}
+
 inline size_t editDistance(std::string_view A, std::string_view B) {
   std::vector<size_t> Row(B.size() + 1);
   std::iota(Row.begin(), Row.end(), 0);

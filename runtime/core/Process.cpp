@@ -98,7 +98,9 @@ ThreadLog *Process::addThread() {
       IdleThreads.pop_back();
     } else if (auto *Slot = Names.define(format::ThreadRecord{})) {
       Threads.push_back(std::make_unique<ThreadLog>(
-          SharedLog{*File, Names, Paths, Ranges, Waits, Recording}, *Slot));
+          SharedLog{*File, Names, Paths, Ranges, Waits, Recording,
+                    Work.collectionNs()},
+          *Slot));
       Log = Threads.back().get();
     }
   }
@@ -149,17 +151,17 @@ void Process::collectAtExit() {
   shielded([Self] {
     for (const std::atomic<Backend *> &Slot : Self->Backends) {
       Backend *Api = Slot;
-      while (Api && !Api->collect()) {
+      for (uint64_t Before = os::monotonicNs(); Api && !Api->collect();) {
         // Nothing finishes on a device that has failed.
         if (Self->ExitWaitLeftNs <= 0 || Self->Waits.deviceFailed()) {
           Self->File->markEnding(format::GaveUpWaiting);
           Api->giveUpWaiting();
           break;
         }
-        const uint64_t Before = os::monotonicNs();
         os::sleepMs(1);
+        const uint64_t Now = os::monotonicNs();
         Self->ExitWaitLeftNs -=
-            static_cast<int64_t>(os::monotonicNs() - Before);
+            static_cast<int64_t>(Now - std::exchange(Before, Now));
       }
     }
   });

@@ -16,6 +16,8 @@ struct OpenRange {
   /// Operation 0 if it began while recording was stopped.
   CallId Call;
   uint64_t StartNs = 0;
+  /// The time spent collecting counters before it began.
+  uint64_t CollectionNs = 0;
 };
 
 class StartedRanges {

@@ -253,7 +253,8 @@ OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
   return {Begun.Range,
           nullptr,
           {Begun.Ignored ? 0 : Begun.Id.Operation, Slot.Id, Begun.Id.Sequence},
-          Slot.LastActiveNs};
+          Slot.LastActiveNs,
+          Shared.CollectionNs};
 }
 
 void ThreadLog::endRange(const OpenRange &Range) {
@@ -263,7 +264,8 @@ void ThreadLog::endRange(const OpenRange &Range) {
     return;
   Slot.LastActiveNs = Time.now();
   const uint64_t Ns = Slot.LastActiveNs - Range.StartNs;
-  addHostTime(Own->Totals, Ns, 1);
+  addHostTime(Own->Totals,
+              Ns - std::min(Ns, Shared.CollectionNs - Range.CollectionNs), 1);
   Events.write(format::EventKind::Call, Range.StartNs, ++LastSequence,
                {Ns, Range.Call.Operation});
 }

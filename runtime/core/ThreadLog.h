@@ -23,6 +23,7 @@ struct SharedLog {
   StartedRanges &Ranges;
   const Tickets &Waits;
   const std::atomic<bool> &Recording;
+  const std::atomic<uint64_t> &CollectionNs;
 };
 
 class ThreadLog {
@@ -77,6 +78,12 @@ public:
                                                          : nullptr;
   }
   Call *innermost() { return Depth ? &Calls[Depth - 1] : nullptr; }
+
+  /// The calls that are open will have no host time.
+  void dropHostTimes() {
+    for (size_t I = 0; I < Depth; ++I)
+      Calls[I].HostWeight = 0;
+  }
 
   /// Counts the range; its time is added when it ends.
   OpenRange beginRange(const char *Site, std::string_view Name,

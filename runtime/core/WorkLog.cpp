@@ -32,6 +32,7 @@ void WorkLog::add(const std::vector<Work> &Batch) {
 
 void WorkLog::addCollection(uint64_t StartNs, uint64_t EndNs) {
   const std::lock_guard Guard(Lock);
+  CollectionNs += EndNs - StartNs;
   Events.write(format::EventKind::Collection, StartNs, 0, {EndNs - StartNs});
 }
 

@@ -52,6 +52,7 @@ public:
   void add(const std::vector<Work> &Batch);
   /// The program was held up, to collect counters.
   void addCollection(uint64_t StartNs, uint64_t EndNs);
+  const std::atomic<uint64_t> &collectionNs() const { return CollectionNs; }
 
 private:
   struct DeviceLoad {
@@ -65,6 +66,7 @@ private:
 
   RecordingFile &File;
   Catalog &Names;
+  std::atomic<uint64_t> CollectionNs{0};
   std::mutex Lock;
   RecordWriter Writer;
   EventWriter Events;

@@ -12,6 +12,13 @@
 // WAITS-COUNT-4: stack<1>{{.*}} profiled=0 timed=1
 // WAITS: note: some launches got no counters, because earlier work
 //
+// Patching must not make a launch fail that only just fits.
+// RUN: gpuinstr run --metrics accesses,ipc -- ./a.out full 2>&1 | FileCheck %s --check-prefix=FULL
+// FULL-NOT: Failed
+// FULL: Counters for each launch of {{.*}}crowded
+// FULL-NOT: Failed
+// FULL: accesses are not counted in cooperative launches
+//
 // RUN: env GPUINSTR_METRICS=ipc GPUINSTR_METRICS_KERNELS=none ./a.out 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: no counters are collected: no launch matched GPUINSTR_METRICS_KERNELS='none'
 // RUN: env GPUINSTR_METRICS=ipc GPUINSTR_MODE=light ./a.out 2>&1 | FileCheck %s --check-prefix=LIGHT
@@ -38,6 +45,25 @@ template <int Length> __global__ void stack(int *Data) {
 __global__ void awaitHost(const volatile int *Flag) {
   while (!*Flag) {
   }
+}
+
+__global__ void __launch_bounds__(1024) crowded(int *Data) {
+  int Own[56];
+#pragma unroll
+  for (int &Next : Own)
+    Next = atomicAdd(Data, 1);
+#pragma unroll
+  for (int I = 55; I >= 0; --I)
+    atomicAdd(Data, Own[I] * atomicAdd(Data, 1));
+}
+
+static void fillDevice(int *Data) {
+  int Units = 0;
+  void *Arguments[] = {&Data};
+  MUST(cudaDeviceGetAttribute(&Units, cudaDevAttrMultiProcessorCount, 0));
+  crowded<<<Units, 1024>>>(Data);
+  MUST(cudaGetLastError());
+  MUST(cudaLaunchCooperativeKernel(crowded, Units, 1024, Arguments));
 }
 
 template <int Length> static void expect(int Threads, int Shared) {
@@ -68,6 +94,8 @@ int main(int Count, char **Words) {
   expect<1>(768, 0);
   expect<1>(128, 20000);
   expect<1>(96, 1000);
+  if (Role == "full")
+    fillDevice(Data);
   if (Role == "waiting")
     awaitHost<<<1, 1, 0, Aside>>>(Flag);
   stack<1><<<1, 32>>>(Data);

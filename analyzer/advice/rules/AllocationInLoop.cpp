@@ -2,20 +2,20 @@
 
 namespace gpuinstr {
 
-// An allocation is a repeat if its line's previous block has been freed.
+// An allocation is a repeat if an earlier block of its line has been freed.
 void findAllocationsInLoops(Adviser &Given) {
   constexpr uint64_t FewestRepeats = 4;
   Tallies Repeats;
   for (const Activity &Done : Given.activities()) {
     std::map<uint64_t, const HostCall *> Live;
-    std::map<const Subject *, const HostCall *> LastFree;
+    std::multimap<const Subject *, const HostCall *> Frees;
     for (const HostCall &Call : Done.calls()) {
       if (Call.Of->Kind == GPUINSTR_KIND_FREE) {
         if (const auto Block = Live.extract(Call.Address))
-          LastFree[Block.mapped()->Of] = &Call;
+          Frees.emplace(Block.mapped()->Of, &Call);
       } else if (Call.Of->Kind == GPUINSTR_KIND_ALLOC && Call.Address) {
         Live[Call.Address] = &Call;
-        const auto Free = LastFree.extract(Call.Of);
+        const auto Free = Frees.extract(Call.Of);
         // A pool is the usual cure.
         if (!Free || llvm::StringRef(Call.Of->Api).ends_with("Async"))
           continue;

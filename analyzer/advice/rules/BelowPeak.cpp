@@ -22,7 +22,7 @@ void findKernelsBelowPeak(Adviser &Given) {
     // A short kernel spends too long filling and draining the device to get
     // there.
     constexpr double ShortestNs = 20'000;
-    if (Kernel.launchNs() < ShortestNs || !Given.matters(SavingNs, Kernel))
+    if (Kernel.LaunchNs < ShortestNs || !Given.matters(SavingNs, Kernel))
       continue;
     std::string Evidence =
         "It reaches " + shareText(*Counted.mean("dram_utilization") / 100) +

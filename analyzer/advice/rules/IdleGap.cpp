@@ -18,8 +18,8 @@ Span kernelsSpan(const Activity &Done) {
 
 void findIdleGaps(Adviser &Given) {
   // Below this it is only the way from one call to the next.
-  constexpr uint64_t ShortestGapNs = 50'000;
-  constexpr uint64_t ShortestLoneGapNs = 20'000'000;
+  constexpr uint64_t ShortestGapNs = 20'000;
+  constexpr uint64_t ShortestLoneGapNs = 100'000'000;
   constexpr uint64_t FewestGaps = 3;
   Tallies Gaps;
   for (const Activity &Done : Given.activities()) {
@@ -27,8 +27,13 @@ void findIdleGaps(Adviser &Given) {
     const auto Add = [&](const HostCall &From, const HostCall &To, Span Gap) {
       const uint64_t Idle = Done.idleNs({std::max(Gap.StartNs, Active.StartNs),
                                          std::min(Gap.EndNs, Active.EndNs)});
-      if (Idle >= ShortestGapNs)
-        Gaps.add(From.Of, &From == &To ? nullptr : To.Of).Ns += Idle;
+      // The thread that the GPU is waiting for is the one that feeds it next.
+      const DeviceWork *Next = Idle ? Done.workFrom(Gap.EndNs) : nullptr;
+      if (!Next || Next->Thread != From.Thread)
+        return;
+      Tally &Sum = Gaps.add(From.Of, &From == &To ? nullptr : To.Of);
+      Sum.Ns += Idle >= ShortestGapNs ? Idle : 0;
+      Sum.Amount += Idle >= ShortestGapNs;
     };
     for (const HostCall &Call : Done.calls()) {
       if (Call.Next)
@@ -41,11 +46,14 @@ void findIdleGaps(Adviser &Given) {
   for (const auto &[Key, Sum] : Gaps.all()) {
     // Host work can hide behind no more GPU work than there is.
     const uint64_t SavingNs = Sum.Other ? std::min(Sum.Ns, BusyNs) : Sum.Ns;
-    if ((Sum.Calls < FewestGaps && Sum.Ns < ShortestLoneGapNs) ||
+    // A few long gaps among many short ones are the system's doing.
+    const bool IsRegular = Sum.Amount >= std::max(FewestGaps, Sum.Calls / 4);
+    if ((!IsRegular &&
+         Sum.Ns < ShortestLoneGapNs * std::max<uint64_t>(Sum.Amount, 1)) ||
         Sum.Ns < BusyNs / 5 || !Given.matters(SavingNs))
       continue;
     const std::string Idle = "The GPU was idle for " + durationText(Sum.Ns) +
-                             ", in " + countOf(Sum.Calls, "gap", "gaps");
+                             ", in " + countOf(Sum.Amount, "gap", "gaps");
     if (Sum.Other)
       Given.say(
           {*Sum.Of, "the GPU is idle while the host works after this line",

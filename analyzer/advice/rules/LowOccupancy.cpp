@@ -70,7 +70,10 @@ void findLowOccupancy(Adviser &Given) {
                      limitName(Launch.Fit->LimitedBy),
                  Cause + ", so a multiprocessor holds " +
                      countOf(Launch.Fit->BlocksPerUnit, "block", "blocks") +
-                     ". That is too few warps to hide the waits for memory.",
+                     (Busiest ? ". That is too few warps to hide its waits."
+                              : ". That is too few warps to hide the waits for "
+                                "memory, unless the kernel was tuned for it; "
+                                "--metrics advice would tell."),
                  Change, wholeNumber(Ns), wholeNumber(SavingNs)});
   }
 }

@@ -21,20 +21,36 @@ bool isAsynchronous(const HostCall &Call) {
          llvm::StringRef(Call.Of->Api).contains("Async");
 }
 
-/// They are in different streams, and need different parts of the device.
-bool couldOverlap(const HostCall &First, const HostCall &Second) {
+/// They are in different streams, and need different parts of the device. Small
+/// names the kernels that take half of it at most.
+bool couldOverlap(const HostCall &First, const HostCall &Second,
+                  const std::set<std::string> &Small) {
   const Subject &A = *First.Work->Of;
   const Subject &B = *Second.Work->Of;
+  if (!isAsynchronous(First) || !isAsynchronous(Second) || isOpenCL(A) ||
+      A.OnDevice != B.OnDevice || A.OnStream == B.OnStream)
+    return false;
   const auto Crosses = [](const Subject &Of) {
     return Of.Name == "HtoD" || Of.Name == "DtoH";
   };
   const auto Computes = [](const Subject &Of) {
     return Of.Kind == GPUINSTR_KIND_KERNEL;
   };
-  return isAsynchronous(First) && isAsynchronous(Second) && !isOpenCL(A) &&
-         A.OnDevice == B.OnDevice && A.OnStream != B.OnStream &&
-         A.Name != B.Name &&
-         (Crosses(A) ? Crosses(B) || Computes(B) : Computes(A) && Crosses(B));
+  if (Computes(A) && Computes(B))
+    return Small.count(A.Name) && Small.count(B.Name);
+  return A.Name != B.Name && (Crosses(A) || Computes(A)) &&
+         (Crosses(B) || Computes(B));
+}
+
+/// The call that issued work before this one, unless the program has put a wait
+/// between them.
+const HostCall *previousIssuer(const HostCall &Second) {
+  constexpr unsigned Farthest = 8;
+  const HostCall *Call = Second.Previous;
+  for (unsigned Distance = 0; Call && !Call->Work; Call = Call->Previous)
+    if (++Distance == Farthest || Call->Of->Kind == GPUINSTR_KIND_SYNC)
+      return nullptr;
+  return Call;
 }
 
 Reason reasonFor(const HostCall &First, const HostCall &Second,
@@ -44,11 +60,12 @@ Reason reasonFor(const HostCall &First, const HostCall &Second,
   if (First.Work->IsPageable ||
       (Second.Work->IsPageable && Second.StartNs < FirstEnd))
     return Pageable;
-  if (Second.Previous != &First)
-    return Second.Previous->StartNs < FirstEnd &&
-                   Second.Previous->EndNs >= FirstEnd
-               ? ImplicitWait
-               : Unknown;
+  for (const HostCall *Call = Second.Previous; Call != &First;
+       Call = Call->Previous)
+    if ((Call->Of->Kind == GPUINSTR_KIND_ALLOC ||
+         Call->Of->Kind == GPUINSTR_KIND_FREE) &&
+        Call->StartNs < FirstEnd && Call->EndNs >= FirstEnd)
+      return ImplicitWait;
   if (Second.StartNs >= FirstEnd)
     return Unknown;
   if (isOnDefaultStream(First) || isOnDefaultStream(Second))
@@ -67,8 +84,8 @@ std::pair<const char *, const char *> wordsFor(unsigned Why) {
   case FirstLaunch:
     return {"the kernel's first launch had to load its module, which waits for "
             "the work under way",
-            "Run with CUDA_MODULE_LOADING=EAGER, or load the kernel before the "
-            "copy, with a call of "
+            "Run with CUDA_MODULE_LOADING=EAGER, or load the kernel "
+            "beforehand, with a call of "
             "cudaFuncGetAttributes."};
   case Pageable:
     return {"a copy with pageable host memory is not asynchronous",
@@ -83,26 +100,20 @@ std::pair<const char *, const char *> wordsFor(unsigned Why) {
 } // namespace
 
 void findMissedOverlaps(Adviser &Given) {
+  std::set<std::string> Small;
+  for (const KernelRow &Kernel : Given.kernels())
+    if (Kernel.Launch.Fit && Kernel.Launch.Fit->Waves <= 0.5)
+      Small.insert(Kernel.Of.Name);
   Tallies Pairs;
   for (const Activity &Done : Given.activities()) {
     std::map<std::string, const DeviceWork *> FirstLaunches;
-    std::set<const DeviceWork *> Overlapped;
-    const DeviceWork *Latest = nullptr;
-    for (const DeviceWork &Next : Done.work()) {
+    for (const DeviceWork &Next : Done.work())
       FirstLaunches.try_emplace(Next.Of->Name, &Next);
-      if (Latest && Next.StartNs < Latest->EndNs)
-        Overlapped.insert({&Next, Latest});
-      Latest = Latest && Latest->EndNs > Next.EndNs ? Latest : &Next;
-    }
     for (const HostCall &Second : Done.calls()) {
-      const HostCall *First = Second.Previous;
-      if (First && (First->Of->Kind == GPUINSTR_KIND_ALLOC ||
-                    First->Of->Kind == GPUINSTR_KIND_FREE))
-        First = First->Previous;
+      const HostCall *First = Second.Work ? previousIssuer(Second) : nullptr;
       // In a pipeline each overlaps with something else, which is as good.
-      if (!Second.Work || !First || !First->Work ||
-          !couldOverlap(*First, Second) || Overlapped.count(First->Work) ||
-          Overlapped.count(Second.Work))
+      if (!First || !couldOverlap(*First, Second, Small) ||
+          First->Work->Overlaps || Second.Work->Overlaps)
         continue;
       const Reason Why =
           reasonFor(*First, Second,

@@ -7,6 +7,8 @@ void findPageableCopies(Adviser &Given) {
   constexpr uint64_t SmallestBytes = 256 << 10;
   // PCIe 3 with 16 lanes, the slowest link in common use.
   constexpr double AssumedLink = 15.75e9;
+  // What pinning costs once, beyond what touching new memory does.
+  constexpr uint64_t PinnedBytesPerNs = 10;
   for (const Row &Next : Given.lines()) {
     const auto &[Of, Sum] = Next;
     if (Of.Kind != GPUINSTR_KIND_COPY || !Sum.Timed ||
@@ -21,7 +23,8 @@ void findPageableCopies(Adviser &Given) {
     const double PinnedRate =
         PinnedShare * Next.linkBandwidth().value_or(AssumedLink) / 1e9;
     const uint64_t SavingNs =
-        minus(Ns, wholeNumber(static_cast<double>(Bytes) / PinnedRate));
+        minus(Ns, wholeNumber(static_cast<double>(Bytes) / PinnedRate) +
+                      Sum.TimedBytes / Sum.Timed / PinnedBytesPerNs);
     if (SavingNs < Ns / 4 || !Given.matters(SavingNs))
       continue;
     Given.say(

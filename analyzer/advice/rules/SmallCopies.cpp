@@ -29,16 +29,16 @@ void findSmallCopies(Adviser &Given) {
       Sum.Ns += Call.Work->ns() +
                 minus(Done.idleNs({Before->Work->EndNs, Call.Work->StartNs}),
                       HostsOwn);
-      Sum.Bytes += Call.Work->Bytes;
+      Sum.Amount += Call.Work->Bytes;
     }
   for (const auto &[Key, Sum] : Copies.all()) {
     constexpr uint64_t BytesPerNs = 12;
-    const uint64_t SavingNs = minus(Sum.Ns, Sum.Bytes / BytesPerNs);
+    const uint64_t SavingNs = minus(Sum.Ns, Sum.Amount / BytesPerNs);
     if (Sum.Calls >= FewestCopies && Given.matters(SavingNs))
       Given.say(
           {*Sum.Of, nameOf(*Sum.Of) + " is made in many small pieces",
            countText(Sum.Calls) + " copies of about " +
-               bytesText(Sum.Bytes / Sum.Calls) +
+               bytesText(Sum.Amount / Sum.Calls) +
                " each came right after "
                "another, and each took " +
                durationText(Sum.Ns / Sum.Calls) +

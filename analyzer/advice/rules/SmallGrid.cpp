@@ -4,16 +4,25 @@ namespace gpuinstr {
 
 void findSmallGrids(Adviser &Given) {
   constexpr double ShortestNs = 20'000;
+  // Small kernels that run side by side fill the device together. Without
+  // events, only the whole run's overlap is known.
   const Profile &Run = Given.run();
-  // Small kernels that run side by side fill the device together.
-  if (Run.busyNs() && Run.Overall.Device.Sum > *Run.busyNs() / 2 * 3)
+  if (Given.activities().empty() && Run.busyNs() &&
+      Run.Overall.Device.Sum > *Run.busyNs() / 2 * 3)
     return;
+  std::map<const Subject *, int64_t> BySubject;
+  for (const Activity &Done : Given.activities())
+    for (const DeviceWork &Next : Done.work())
+      BySubject[Next.Of] += Next.Overlaps ? 1 : -1;
+  std::map<std::string, int64_t> OverlappedLessAlone;
+  for (const auto &[Of, Difference] : BySubject)
+    OverlappedLessAlone[Of->Name] += Difference;
   for (const KernelRow &Kernel : Given.kernels()) {
     const std::optional<Extent> &Size =
         Kernel.Launch.Grid ? Kernel.Launch.Grid : Kernel.Launch.GlobalSize;
     const uint64_t Units = Kernel.Limits.Units;
     if (!Size || !Units || volume(*Size) > Units / 2 ||
-        Kernel.launchNs() < ShortestNs)
+        Kernel.LaunchNs < ShortestNs || OverlappedLessAlone[Kernel.Of.Name] > 0)
       continue;
     const double Ns = Kernel.Ns * Kernel.LaunchShare;
     const double SavingNs = Ns * (1 - static_cast<double>(volume(*Size)) /
@@ -28,7 +37,7 @@ void findSmallGrids(Adviser &Given) {
                countText(Units) +
                (IsOpenCL ? " compute units" : " multiprocessors") +
                ", so the rest stand idle for its " +
-               durationText(wholeNumber(Kernel.launchNs())) + ".",
+               durationText(wholeNumber(Kernel.LaunchNs)) + ".",
            "Divide the work among at least " + countText(2 * Units) + " " +
                Block + "s, or run such launches side by side.",
            wholeNumber(Ns), wholeNumber(SavingNs)});

@@ -52,10 +52,17 @@ public:
 
   void detach() override {}
 
-  // CUPTI keeps addresses from the first context in what it patches later, and
-  // after that context has gone a patched kernel faults.
-  bool serves(CUcontext Given) const override {
-    return !HasLostContext && (!Context || Given == Context);
+  const char *objectionTo(CUcontext Given,
+                          const LaunchRequest &Launch) const override {
+    // CUPTI keeps addresses from the first context in what it patches later,
+    // and after that context has gone a patched kernel faults.
+    if (HasLostContext || (Context && Given != Context))
+      return "accesses are counted in only one context of a device, and not "
+             "after cudaDeviceReset";
+    if (Launch.IsCooperative)
+      return "accesses are not counted in cooperative launches, which might "
+             "then not fit on the device";
+    return nullptr;
   }
   void forget(CUcontext Given) override { HasLostContext |= Given == Context; }
 

@@ -3,6 +3,7 @@
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_COLLECTOR_H
 
 #include "cuda/counters/ProfilerApi.h"
+#include "cuda/cupti/TracedFunctions.h"
 
 namespace gpuinstr::cuda {
 
@@ -32,6 +33,9 @@ struct PassState {
   size_t Next = 0;
   uint16_t NestingLevel = 1;
   std::vector<uint8_t> Data;
+  /// The passes must be of launches with one shape.
+  LaunchRequest First;
+  unsigned OtherShapes = 0;
 };
 
 class Collector {
@@ -46,7 +50,10 @@ public:
                             PassState &Passes) = 0;
   virtual CUptiResult stop(PassState &Passes, Readings &Into) = 0;
 
-  virtual bool serves(CUcontext) const { return true; }
+  /// Null if it can count the launch; else a sentence for the report.
+  virtual const char *objectionTo(CUcontext, const LaunchRequest &) const {
+    return nullptr;
+  }
   /// The context is about to be destroyed.
   virtual void forget(CUcontext) {}
 

@@ -69,6 +69,7 @@ private:
   std::atomic<int> Captures{0};
   /// 0 while the hardware is not held.
   std::atomic<uint64_t> LastTurnNs{0};
+  std::atomic<unsigned> TimeOuts{0};
   std::mutex CandidatesLock;
   std::unordered_map<uint64_t, Candidate> Candidates;
 
@@ -107,7 +108,7 @@ void Session::onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) {
 
 Session::Candidate *Session::candidateFor(const CUpti_CallbackData &Data,
                                           const Call &Open) {
-  if (Open.Ignored || !Open.Counted || !Data.symbolName || Captures > 0)
+  if (HasEnded || Open.Ignored || !Open.Counted || !Data.symbolName)
     return nullptr;
   const auto [Site, Key] = Owner.names().originOf(Open.Id.Operation);
   const std::lock_guard Guard(CandidatesLock);
@@ -115,18 +116,21 @@ Session::Candidate *Session::candidateFor(const CUpti_CallbackData &Data,
       Key, hashText(Data.symbolName), Open.Device ? Open.Device->Id : 0));
   if (IsNew && Choice.includes(Data.symbolName, Site)) {
     HasChosen = true;
-    Entry->second.IsWanted = !KernelChoice::waitsForOthers(Data.symbolName);
+    Entry->second.IsWanted = !metrics::waitsForOthers(Data.symbolName);
     if (!Entry->second.IsWanted)
       Owner.names().warnOnce(
           "NCCL's and NVSHMEM's kernels get no counters: they "
           "wait for others, and would hang if run alone");
   }
-  return Entry->second.IsWanted ? &Entry->second : nullptr;
+  if (Entry->second.IsWanted && Captures > 0)
+    Owner.names().note(
+        "launches get no counters while a stream is being captured");
+  return Entry->second.IsWanted && Captures == 0 ? &Entry->second : nullptr;
 }
 
 bool Session::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
                     const TracedFunction *Issuing, Call *Open) {
-  if (HasEnded || OwnPassage != Passage::None ||
+  if (OwnPassage != Passage::None ||
       (!Issuing && !isAmong(CaptureBeginnings, Id)))
     return false;
   const bool IsLaunch = Issuing && Issuing->ReadLaunch && Open && Data.context;
@@ -140,11 +144,10 @@ bool Session::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
       (IsLaunch && LastNs && BeforeNs > LastNs + LongestIdleNs && !Captures);
   if (WantsGate && takeTurn(Kernel, {Data.context, Data.symbolName,
                                      Issuing->ReadLaunch(Data.functionParams),
-                                     workOf(*Open)})) {
-    Open->HostWeight = 0;
+                                     workOf(*Open)}))
     return true;
-  }
-  const bool Waited = Others.enter() || WantsGate;
+  // Our wait for the launch would spoil a capture that forced its way in.
+  const bool Waited = Others.enter(Issuing != nullptr) || WantsGate;
   OwnPassage = Passage::Entered;
   if (Waited && Open && Open->HostWeight)
     Open->StartNs = os::monotonicNs();
@@ -154,7 +157,13 @@ bool Session::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
 /// With no kernel, the turn is for giving the hardware back.
 bool Session::takeTurn(Candidate *Kernel, const TurnTaker::Launch &Next) {
   if (!Others.close()) {
-    giveUp("other threads stayed in CUDA calls for over 5 seconds");
+    constexpr unsigned MostTimeOuts = 3;
+    LastTurnNs = LastTurnNs && !HasEnded ? os::monotonicNs() : 0;
+    Owner.names().note("some launches got no counters, because other threads "
+                       "kept the device for over 5 seconds");
+    if (++TimeOuts == MostTimeOuts)
+      giveUp("other threads keep the device for too long; choose fewer "
+             "launches with --kernels");
     return false;
   }
   const OwnCalls Unfollowed;
@@ -164,11 +173,11 @@ bool Session::takeTurn(Candidate *Kernel, const TurnTaker::Launch &Next) {
   NoFlushes = std::unique_lock(FlushLock);
   bool IsCounted = false;
   // Either may have changed while the gate was closing.
-  if (!HasEnded && Captures == 0)
+  if (Captures == 0)
     shielded([&] {
-      if (!Kernel)
-        return Taker.release(Next.Context);
-      IsCounted = Taker.begin(Kernel->Done, Next);
+      if (!Kernel || HasEnded)
+        return Taker.release();
+      IsCounted = Taker.begin(Kernel->Done, Next, Others);
       Kernel->IsWanted = !Kernel->Done.IsFinished;
     });
   if (!IsCounted)
@@ -183,8 +192,10 @@ void Session::leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) {
   if (isAmong(CaptureBeginnings, Id) && Status() == CUDA_SUCCESS)
     ++Captures;
   // A capture that has failed ends with an error.
-  if (isAmong(CaptureEndings, Id) && Status() != CUDA_ERROR_ILLEGAL_STATE &&
-      Status() != CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD && Captures > 0)
+  if (isAmong(CaptureEndings, Id) && Captures > 0 &&
+      (Status() == CUDA_SUCCESS ||
+       Status() == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+       Status() == CUDA_ERROR_STREAM_CAPTURE_UNJOINED))
     --Captures;
   if (OwnPassage == Passage::Entered) {
     OwnPassage = Passage::None;
@@ -199,7 +210,7 @@ void Session::leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) {
 
 void Session::reopenGate() {
   shielded([&] {
-    Taker.addDelay(ClosedNs);
+    Taker.resumeProgram(ClosedNs);
     if (!Taker.failure().empty())
       giveUp(Taker.failure());
   });

@@ -9,6 +9,9 @@
 
 namespace gpuinstr::cuda {
 
+/// The longest that a wait lasts, but for that for the counted launch itself.
+constexpr unsigned CounterPatienceMs = 5000;
+
 class CounterSession {
 public:
   virtual ~CounterSession() = default;
@@ -16,8 +19,8 @@ public:
   virtual void enableCallbacks(CUpti_SubscriberHandle Subscriber) = 0;
   virtual void onResource(CUpti_CallbackId Id,
                           const CUpti_ResourceData &Data) = 0;
-  /// A driver call begins, as part of Open. Issuing is null unless it gives the
-  /// device work. True if that work is counted, and so is not to be timed.
+  /// A driver call begins, as part of Open. Issuing is null unless it uses the
+  /// device. True if that work is counted, and so is not to be timed.
   virtual bool enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
                      const TracedFunction *Issuing, Call *Open) = 0;
   virtual void leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) = 0;

@@ -40,14 +40,15 @@ std::optional<DeviceControl> DeviceControl::load() {
   return Whole ? std::optional(New) : std::nullopt;
 }
 
-bool DeviceControl::awaitEarlierWork(CUcontext Context, unsigned LongestMs) {
+DeviceControl::Wait DeviceControl::awaitEarlierWork(CUcontext Context,
+                                                    unsigned LongestMs) {
   OfContext &State = Contexts[Context];
   if (State.IsOverdue && EventQuery(State.Earlier) == CUDA_ERROR_NOT_READY)
-    return false;
+    return Wait::StillBusy;
   if ((!State.Earlier &&
        EventCreate(&State.Earlier, CU_EVENT_DISABLE_TIMING)) ||
       CtxRecordEvent(Context, State.Earlier))
-    return false;
+    return Wait::Failed;
   CUresult Status = EventQuery(State.Earlier);
   for (unsigned Ms = 0; Status == CUDA_ERROR_NOT_READY && Ms < LongestMs;
        ++Ms) {
@@ -55,7 +56,7 @@ bool DeviceControl::awaitEarlierWork(CUcontext Context, unsigned LongestMs) {
     Status = EventQuery(State.Earlier);
   }
   State.IsOverdue = Status == CUDA_ERROR_NOT_READY;
-  return Status == CUDA_SUCCESS;
+  return State.IsOverdue ? Wait::TimedOut : Status ? Wait::Failed : Wait::Idle;
 }
 
 void DeviceControl::loadKernel(void *Handle) const {

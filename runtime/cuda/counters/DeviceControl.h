@@ -9,6 +9,8 @@
 #define GPUINSTR_CONTROL_FUNCTIONS(F)                                          \
   F(CtxSynchronize)                                                            \
   F(CtxRecordEvent)                                                            \
+  F(CtxPushCurrent_v2)                                                         \
+  F(CtxPopCurrent_v2)                                                          \
   F(CtxGetDevice)                                                              \
   F(DeviceGetAttribute)                                                        \
   F(EventCreate)                                                               \
@@ -28,9 +30,16 @@ public:
   /// Empty with a driver before CUDA 12.5's.
   static std::optional<DeviceControl> load();
 
-  /// Waits for earlier work, which may itself be waiting for what the program
-  /// does next. False if it goes on for too long, or has failed.
-  bool awaitEarlierWork(CUcontext Context, unsigned LongestMs);
+  enum class Wait : uint8_t { Idle, TimedOut, StillBusy, Failed };
+  /// That work may itself be waiting for what the program does next. Work that
+  /// has outlasted one wait is not waited for again.
+  Wait awaitEarlierWork(CUcontext Context, unsigned LongestMs);
+  template <typename Action> void within(CUcontext Context, Action Body) const {
+    if (CtxPushCurrent_v2(Context))
+      return;
+    Body();
+    CtxPopCurrent_v2(&Context);
+  }
   bool awaitLaunch() const { return CtxSynchronize() == CUDA_SUCCESS; }
   /// Does now what the launch would do first.
   void loadKernel(void *Handle) const;

@@ -1,5 +1,5 @@
-// Keeps other threads' work off the devices while one launch is counted. Every
-// wait is bounded, since that work may be what the launch is waiting for.
+// Keeps other threads' work off the devices while one launch is counted. Waits
+// are bounded, since that work may be what the launch is waiting for.
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_GATE_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_GATE_H
 
@@ -12,13 +12,17 @@ class Gate {
 public:
   explicit Gate(std::chrono::milliseconds Patience) : Patience(Patience) {}
 
-  /// Around a call that issues work. Returns whether it had to wait.
-  bool enter() {
+  /// Around a call that uses the device. Returns whether it had to wait.
+  bool enter(bool MayForce = true) {
     std::unique_lock Guard(Lock);
-    const bool Waits = IsClosed && !WasForced;
-    if (Waits &&
-        !Changed.wait_for(Guard, Patience, [this] { return !IsClosed; }))
-      WasForced = true;
+    const auto IsOpen = [this] { return !IsClosed; };
+    const bool Waits = IsClosed && !(WasForced && MayForce);
+    if (Waits && !Changed.wait_for(Guard, Patience, IsOpen)) {
+      if (MayForce && !IsBarred)
+        WasForced = true;
+      else
+        Changed.wait(Guard, IsOpen);
+    }
     ++Inside;
     return Waits;
   }
@@ -34,12 +38,17 @@ public:
     if (!Changed.wait_for(Guard, Patience, [this] { return !IsClosed; }))
       return false;
     IsClosed = true;
-    WasForced = false;
+    WasForced = IsBarred = false;
     if (Changed.wait_for(Guard, Patience, [this] { return Inside == 0; }))
       return true;
     IsClosed = false;
     Changed.notify_all();
     return false;
+  }
+  /// From now on nobody forces it. False if somebody has already.
+  bool bar() {
+    const std::lock_guard Guard(Lock);
+    return IsBarred = !WasForced;
   }
   /// Whether nobody has gone through since it was closed.
   bool hasHeld() {
@@ -59,6 +68,7 @@ private:
   unsigned Inside = 0;
   bool IsClosed = false;
   bool WasForced = false;
+  bool IsBarred = false;
 };
 
 } // namespace gpuinstr::cuda

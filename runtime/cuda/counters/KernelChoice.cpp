@@ -62,11 +62,4 @@ bool KernelChoice::includes(const char *Kernel, std::string_view Site) const {
       });
 }
 
-bool KernelChoice::waitsForOthers(std::string_view Kernel) {
-  const auto Libraries = {"ncclKernel", "ncclDevKernel", "ncclSym", "nvshmem"};
-  return std::any_of(Libraries.begin(), Libraries.end(), [&](const char *Part) {
-    return Kernel.find(Part) != std::string_view::npos;
-  });
-}
-
 } // namespace gpuinstr::cuda

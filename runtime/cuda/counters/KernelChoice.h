@@ -15,9 +15,6 @@ public:
   /// Kernel is mangled, and Site is the text of the launch's site.
   bool includes(const char *Kernel, std::string_view Site) const;
 
-  /// Such a kernel may never end if it is run alone.
-  static bool waitsForOthers(std::string_view Kernel);
-
 private:
   std::vector<std::string> Entries;
 };

@@ -54,19 +54,50 @@ bool TurnTaker::mayReplay(const Launch &Next) {
   return IsSafe;
 }
 
-bool TurnTaker::begin(Progress &Done, const Launch &Next) {
+const Turn *TurnTaker::turnFor(Progress &Done, const Launch &Next) {
+  constexpr unsigned MostOtherShapes = 256;
   const Rota *Plan = Failure.empty() ? rotaFor(Next.Context) : nullptr;
   const Turn *Due = Plan ? Plan->next(Done) : nullptr;
-  for (; Due && !Due->By->serves(Next.Context); Due = Plan->next(Done)) {
+  for (; Due && Due->By->objectionTo(Next.Context, Next.Request);
+       Due = Plan->next(Done)) {
+    Owner.names().note(Due->By->objectionTo(Next.Context, Next.Request));
     ++Done.TurnsTaken;
-    Owner.names().note("accesses are counted only in a device's first context "
-                       "that asks for them, and not after cudaDeviceReset");
   }
   Done.IsFinished = !Due;
+  PassState &Passes = Done.Passes;
+  if (!Passes.Next)
+    Passes.First = Next.Request;
+  if (Passes.First.Grid == Next.Request.Grid &&
+      Passes.First.Block == Next.Request.Block)
+    return Due;
+  Owner.names().note("a metric that takes several passes needs launches of one "
+                     "shape, so some kernels "
+                     "may lack it; --replay gets it from one launch");
+  if (++Passes.OtherShapes == MostOtherShapes) {
+    Passes = {};
+    ++Done.TurnsTaken;
+  }
+  return nullptr;
+}
+
+bool TurnTaker::awaitIdle(CUcontext Context) {
+  constexpr unsigned MostTimeOuts = 3;
+  auto Result = DeviceControl::Wait::Failed;
+  Device.within(Context, [&] {
+    Result = Device.awaitEarlierWork(Context, CounterPatienceMs);
+  });
+  if (Result == DeviceControl::Wait::TimedOut && ++TimeOuts == MostTimeOuts)
+    Failure = "earlier work has outlasted a wait of 5 seconds three times; "
+              "choose other launches with --kernels";
+  return Result == DeviceControl::Wait::Idle;
+}
+
+bool TurnTaker::begin(Progress &Done, const Launch &Next, Gate &Others) {
+  const Turn *Due = turnFor(Done, Next);
   if (!Due)
     return false;
-  if (!Device.awaitEarlierWork(Next.Context, CounterPatienceMs)) {
-    ++Done.Misses;
+  if (!awaitIdle(Next.Context) ||
+      (Attached && AttachedTo != Next.Context && !awaitIdle(AttachedTo))) {
     Owner.names().note(
         "some launches got no counters, because earlier work had "
         "failed, or did not finish within 5 seconds");
@@ -75,7 +106,8 @@ bool TurnTaker::begin(Progress &Done, const Launch &Next) {
   // Now, so that CUPTI's own thread has nothing to flush during the turn.
   Tracing.ActivityFlushAll(0);
   Done.Passes.Replays = Options.MetricsReplay && Due->Metrics &&
-                        Due->Metrics->Setup.Passes > 1 && mayReplay(Next);
+                        Due->Metrics->Setup.Passes > 1 && mayReplay(Next) &&
+                        Others.bar();
   if (Attached != Due->By || AttachedTo != Next.Context)
     detach();
 
@@ -89,7 +121,6 @@ bool TurnTaker::begin(Progress &Done, const Launch &Next) {
     Result = Attached->start(Due->Metrics, Done.Passes);
   if (Result) {
     detach();
-    resumeTracing();
     Failure = explainCounterFailure(Tracing, Result);
     return false;
   }
@@ -105,7 +136,6 @@ void TurnTaker::end(bool WasLaunched, bool RanAlone) {
   const CUptiResult Result = Attached->stop(Done.Passes, Read);
   if (Result)
     detach();
-  resumeTracing();
   if (WasLaunched)
     recordLaunch();
   if (Ran && !Result && RanAlone) {
@@ -142,7 +172,8 @@ void TurnTaker::recordLaunch() {
   Owner.work().add({Done});
 }
 
-void TurnTaker::addDelay(uint64_t StartNs) {
+void TurnTaker::resumeProgram(uint64_t StartNs) {
+  resumeTracing();
   const uint64_t Now = os::monotonicNs();
   if (Summary)
     Summary->Ns += Now - StartNs;
@@ -168,20 +199,20 @@ CUptiResult TurnTaker::attach(Collector &Next, CUcontext Context) {
 
 void TurnTaker::detach() {
   if (Attached)
-    Attached->detach();
+    Device.within(AttachedTo, [this] { Attached->detach(); });
   Attached = nullptr;
   AttachedTo = nullptr;
 }
 
-void TurnTaker::release(CUcontext Context) {
-  if (AttachedTo == Context &&
-      Device.awaitEarlierWork(Context, CounterPatienceMs))
+void TurnTaker::release() {
+  if (Attached && awaitIdle(AttachedTo))
     detach();
 }
 
 void TurnTaker::forget(CUcontext Context) {
   if (AttachedTo == Context)
-    detach();
+    std::exchange(Attached, nullptr)->detach();
+  AttachedTo = Attached ? AttachedTo : nullptr;
   Device.forget(Context);
   for (const auto &[Ordinal, Plan] : Rotas)
     if (Plan)

@@ -2,17 +2,14 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_TURNTAKER_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_TURNTAKER_H
 
-#include "core/Process.h"
-#include "cuda/Driver.h"
 #include "cuda/counters/CounterLog.h"
+#include "cuda/counters/CounterSession.h"
 #include "cuda/counters/DeviceControl.h"
+#include "cuda/counters/Gate.h"
 #include "cuda/counters/Rota.h"
 #include "cuda/cupti/TracedFunctions.h"
 
 namespace gpuinstr::cuda {
-
-/// The longest that any wait lasts, but that for the counted launch itself.
-constexpr unsigned CounterPatienceMs = 5000;
 
 class TurnTaker {
 public:
@@ -27,15 +24,15 @@ public:
   };
 
   /// Whether the launch is being counted; end must then follow.
-  bool begin(Progress &Done, const Launch &Next);
+  bool begin(Progress &Done, const Launch &Next, Gate &Others);
   /// RanAlone is false if other work got in.
   void end(bool WasLaunched, bool RanAlone);
-  /// Counts the time for which the program has been held up.
-  void addDelay(uint64_t StartNs);
+  /// Last of all, whatever has failed. The program has been held up since then.
+  void resumeProgram(uint64_t StartNs);
 
   bool holdsHardware() const { return Attached != nullptr; }
-  /// Gives the hardware back if this context has it, and can be waited for.
-  void release(CUcontext Context);
+  /// Gives the hardware back if its context can be waited for.
+  void release();
   /// The context is about to be destroyed.
   void forget(CUcontext Context);
   /// Any thread may call this one.
@@ -46,6 +43,8 @@ public:
 
 private:
   const Rota *rotaFor(CUcontext Context);
+  const Turn *turnFor(Progress &Done, const Launch &Next);
+  bool awaitIdle(CUcontext Context);
   bool mayReplay(const Launch &Next);
   CUptiResult attach(Collector &Next, CUcontext Context);
   void detach();
@@ -65,6 +64,7 @@ private:
   /// Hashes of kernels' names.
   std::set<uint64_t> Replayable;
   std::set<uint64_t> NotReplayable;
+  unsigned TimeOuts = 0;
   std::string Failure;
 
   Collector *Attached = nullptr;

@@ -108,10 +108,14 @@ void CallFollower::enterCounted(CUpti_CallbackId Id,
   const std::optional<TracedFunction> &Function = DriverFunctions[Id];
   ThreadLog *Thread = Owner.thread();
   Call *Open = Thread ? Thread->innermost() : nullptr;
-  const bool Issues = Function && issuesWork(Function->Kind);
-  if (Counters->enter(Id, Data, Issues ? &*Function : nullptr, Open))
-    Calls.remember(*Thread, Data.correlationId,
-                   {{}, nullptr, 0, 0, true, false, false});
+  // An allocation or a free would disturb a replay too.
+  const bool UsesDevice = Function && Function->Kind != GPUINSTR_KIND_OTHER;
+  if (!Counters->enter(Id, Data, UsesDevice ? &*Function : nullptr, Open))
+    return;
+  Thread->dropHostTimes();
+  Issuer Unrecorded{};
+  Unrecorded.Ignored = true;
+  Calls.remember(*Thread, Data.correlationId, Unrecorded);
 }
 
 /// The usual case, which needs no shield. A forked child has no mailbox.

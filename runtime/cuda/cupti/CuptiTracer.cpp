@@ -113,9 +113,10 @@ void CuptiTracer::pauseForFork() {
   os::runAroundFork(
       [] {
         // Bounded, since the flush may need a lock that fork has taken already.
-        HoldsLock = &Instance->Owner == Process::ifStarted() &&
-                    Instance->FlushLock.try_lock_for(
-                        std::chrono::milliseconds(FlushPeriodMs));
+        HoldsLock =
+            &Instance->Owner == Process::ifStarted() &&
+            Instance->FlushLock.try_lock_for(std::chrono::milliseconds(
+                Instance->Counters ? CounterPatienceMs : FlushPeriodMs));
       },
       [] {
         if (HoldsLock)

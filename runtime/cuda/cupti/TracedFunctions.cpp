@@ -110,6 +110,8 @@ template <typename Parameters> LaunchRequest readLaunch(const void *Given) {
                         P.sharedMemBytes};
   if constexpr (!std::is_same_v<Parameters, CUlaunchConfig>)
     Request.Kernel = P.f;
+  Request.IsCooperative =
+      std::is_same_v<Parameters, cuLaunchCooperativeKernel_params>;
   return Request;
 }
 
@@ -118,6 +120,10 @@ LaunchRequest readConfiguredLaunch(const void *Given) {
   LaunchRequest Request =
       P.config ? readLaunch<CUlaunchConfig>(P.config) : LaunchRequest();
   Request.Kernel = P.f;
+  for (unsigned I = 0; P.config && P.config->attrs && I < P.config->numAttrs;
+       ++I)
+    if (P.config->attrs[I].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+      Request.IsCooperative = P.config->attrs[I].value.cooperative;
   return Request;
 }
 

@@ -18,6 +18,7 @@ struct LaunchRequest {
   std::array<uint64_t, 3> Grid{};
   std::array<uint64_t, 3> Block{};
   uint32_t DynamicSharedBytes = 0;
+  bool IsCooperative = false;
 };
 
 struct TracedFunction {
