@@ -6,8 +6,12 @@ tools=$2
 cuda12=${3:-}
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
-tidy() { xargs -0 -r -P "$(nproc)" -I{} "$tools/clang-tidy" --quiet {} "$@"; }
-quietly() { "$@" 2> >(grep -v 'warnings\? generated' >&2); }
+tidy() {
+  xargs -0 -r -P "$(nproc)" -I{} /usr/bin/python3 scripts/tidy.py \
+    "$tools/clang-tidy" {} "$@" || status=1
+}
+status=0
+shopt -s lastpipe
 
 echo "clang-format"
 files '*.c' '*.cpp' '*.cu' '*.h' | xargs -0 "$tools/clang-format" --dry-run -Werror
@@ -21,20 +25,21 @@ files '*.py' ':!test' | xargs -0 -r /usr/bin/python3 -m mypy --strict \
 # -w: the build has already applied the compiler's warnings.
 echo "clang-tidy: what CMake builds"
 sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
-  tr '\n' '\0' | quietly tidy -p "$build" --extra-arg=-w
+  tr '\n' '\0' | tidy -p "$build" --extra-arg=-w
 
 echo "clang-tidy: examples, and the programs that tests build"
 programs=(-Itest/Inputs -Iinclude -Iinclude/gpuinstr)
-files 'bench/*.c' 'examples/*.c' 'test/*.c' | quietly tidy -- "${programs[@]}"
+files 'bench/*.c' 'examples/*.c' 'test/*.c' | tidy -- "${programs[@]}"
 files 'test/*.cpp' ':!test/unit' ':!test/fuzz' ':!test/cuda' runtime/cuda/NoTracer.cpp |
-  quietly tidy -- -std=c++20 -Iruntime "${programs[@]}"
+  tidy -- -std=c++20 -Iruntime "${programs[@]}"
 if [ -z "$cuda12" ]; then
   echo "No CUDA 12, which Clang needs to parse them: CUDA tests are left out."
-  exit
+  exit $status
 fi
 # launches.cu is left out: it tests forms that nvcc accepts and Clang does not.
 toolkit=$(echo "$cuda12"/targets/*)
 files '*.cu' 'test/cuda/*.cpp' ':!test/cuda/launches.cu' |
-  quietly tidy -- -x cuda --cuda-host-only \
+  tidy -- -x cuda --cuda-host-only \
   -nocudalib -std=c++17 "--cuda-path=$toolkit" -Wno-unknown-cuda-version \
   -isystem "$toolkit/include" "${programs[@]}"
+exit $status

@@ -26,6 +26,7 @@ target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_parts)
 if(GPUINSTR_HAS_CUPTI)
   # For the linter.
   add_library(bare_cupti OBJECT EXCLUDE_FROM_ALL ../bench/bare_cupti.cpp)
+  target_sources(bare_cupti PRIVATE ../runtime/cuda/counters/NoCounters.cpp)
   target_link_libraries(bare_cupti PRIVATE gpuinstr_runtime_needs)
 endif()
 

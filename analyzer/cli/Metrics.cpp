@@ -20,8 +20,16 @@
 namespace gpuinstr {
 namespace {
 
-bool isOurs(const metrics::Wanted &Next) {
-  return Next.Terms.empty() || metrics::find(metrics::ShortNames, Next.Name);
+/// Then there is no need to load CUPTI, which takes a tenth of a second.
+bool isInOurTable(const metrics::Wanted &Next) {
+  return Next.Terms.empty() ||
+         llvm::any_of(
+             metrics::ShortNames, [&](const metrics::ShortName &Short) {
+               return Short.Name == Next.Name ||
+                      (llvm::StringRef(Next.Name).contains("__") &&
+                       llvm::is_contained(metrics::split(Short.Formula, "+*|"),
+                                          Next.Name));
+             });
 }
 
 } // namespace
@@ -199,7 +207,7 @@ std::optional<std::string> whyBadMetrics(const std::string &Text) {
   std::vector<metrics::Wanted> List = metrics::expand(Text);
   if (List.empty())
     return "the list of metrics is empty";
-  llvm::erase_if(List, isOurs);
+  llvm::erase_if(List, isInOurTable);
   if (std::optional<std::string> Why =
           List.empty() ? std::nullopt : whyNoChipHas(List))
     return Why;

@@ -5,8 +5,7 @@
 // RUN: export GPUINSTR_METRICS=inst_executed:sm__threads_launched,smsp__inst_executed.sum
 // RUN: %same ./plain ::: ./a.out | FileCheck %s --check-prefix=OUT
 // RUN: %rows calls timed profiled untimed counters | FileCheck %s
-// OUT: warning: NCCL's and NVSHMEM's kernels get no counters
-// OUT-NEXT: said once
+// OUT: said once
 // OUT-NEXT: total 768000
 // CHECK: lost=0 untimed=0 complete=true
 //
@@ -118,7 +117,8 @@ int main() {
   MUST(cudaMemcpy(&Sum, Total, sizeof Sum, cudaMemcpyDeviceToHost));
 
   MUST(cudaDeviceReset());
-  // CHECK: counters.cu:[[@LINE+1]] kernel <<<>>> say() calls=1 timed=0 profiled=1 untimed=0 counters=inst_executed:
+  // CHECK: counters.cu:[[@LINE+2]] kernel <<<>>> say() calls=1 timed=0 profiled=1 untimed=0 counters=inst_executed:
+  // CHECK: note: NCCL's and NVSHMEM's kernels get no counters
   say<<<1, 1>>>();
   MUST(cudaDeviceSynchronize());
   std::printf("total %d\n", Sum);

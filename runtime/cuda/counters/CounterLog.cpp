@@ -4,7 +4,7 @@
 
 namespace gpuinstr::cuda {
 
-void CounterLog::addLines(uint32_t CubinCrc, LineTable Table) {
+void CounterLog::addLines(uint32_t CubinCrc, LineTable &&Table) {
   const std::lock_guard Guard(Lock);
   Tables.try_emplace(CubinCrc, std::move(Table));
 }

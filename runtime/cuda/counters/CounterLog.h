@@ -13,7 +13,7 @@ public:
   explicit CounterLog(Catalog &Names) : Names(Names) {}
 
   /// Any thread may call this one.
-  void addLines(uint32_t CubinCrc, LineTable Table);
+  void addLines(uint32_t CubinCrc, LineTable &&Table);
   void add(uint32_t Operation, uint32_t Kernel, const Readings &Read);
 
 private:

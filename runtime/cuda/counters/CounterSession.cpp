@@ -118,9 +118,8 @@ Session::Candidate *Session::candidateFor(const CUpti_CallbackData &Data,
     HasChosen = true;
     Entry->second.IsWanted = !metrics::waitsForOthers(Data.symbolName);
     if (!Entry->second.IsWanted)
-      Owner.names().warnOnce(
-          "NCCL's and NVSHMEM's kernels get no counters: they "
-          "wait for others, and would hang if run alone");
+      Owner.names().note("NCCL's and NVSHMEM's kernels get no counters: they "
+                         "wait for others, and would hang if run alone");
   }
   if (Entry->second.IsWanted && Captures > 0)
     Owner.names().note(

@@ -28,7 +28,7 @@ public:
     Value Result{};
     if (const std::string_view Taken = bytes(sizeof Result);
         Taken.size() == sizeof Result)
-      std::memcpy(&Result, Taken.data(), sizeof Result);
+      std::memcpy(&Result, Taken.data(), Taken.size());
     return Result;
   }
   std::string_view text() {

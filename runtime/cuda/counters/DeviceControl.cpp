@@ -33,8 +33,8 @@ std::optional<DeviceControl> DeviceControl::load() {
   void *Library = os::findLoadedLibrary("libcuda.so.1");
   DeviceControl New;
   bool Whole = Library != nullptr;
-#define GPUINSTR_BIND(Name)                                                    \
-  Whole &= os::bindSymbol(Library, "cu" #Name, New.Name);
+#define GPUINSTR_BIND(Name, Ending)                                            \
+  Whole &= os::bindSymbol(Library, "cu" #Name #Ending, New.Name);
   GPUINSTR_CONTROL_FUNCTIONS(GPUINSTR_BIND)
 #undef GPUINSTR_BIND
   return Whole ? std::optional(New) : std::nullopt;
@@ -79,13 +79,13 @@ bool DeviceControl::sweepCache(CUcontext Context) {
   constexpr unsigned TimesOver = 4;
   const unsigned Blocks = CacheBytes / (SweepBlock * SweepStride) * TimesOver;
   CUdeviceptr Memory = 0;
-  if (MemAlloc_v2(&Memory, size_t{Blocks} * SweepBlock * SweepStride))
+  if (MemAlloc(&Memory, size_t{Blocks} * SweepBlock * SweepStride))
     return false;
   std::array<void *, 1> Arguments = {&Memory};
   const bool Swept = !LaunchKernel(Sweep, Blocks, 1, 1, SweepBlock, 1, 1, 0,
                                    nullptr, Arguments.data(), nullptr) &&
                      awaitLaunch();
-  MemFree_v2(Memory);
+  MemFree(Memory);
   return Swept;
 }
 

@@ -7,21 +7,21 @@
 #include <optional>
 
 #define GPUINSTR_CONTROL_FUNCTIONS(F)                                          \
-  F(CtxSynchronize)                                                            \
-  F(CtxRecordEvent)                                                            \
-  F(CtxPushCurrent_v2)                                                         \
-  F(CtxPopCurrent_v2)                                                          \
-  F(CtxGetDevice)                                                              \
-  F(DeviceGetAttribute)                                                        \
-  F(EventCreate)                                                               \
-  F(EventQuery)                                                                \
-  F(ModuleLoadData)                                                            \
-  F(ModuleGetFunction)                                                         \
-  F(KernelGetFunction)                                                         \
-  F(FuncLoad)                                                                  \
-  F(LaunchKernel)                                                              \
-  F(MemAlloc_v2)                                                               \
-  F(MemFree_v2)
+  F(CtxSynchronize, )                                                          \
+  F(CtxRecordEvent, )                                                          \
+  F(CtxPushCurrent, _v2)                                                       \
+  F(CtxPopCurrent, _v2)                                                        \
+  F(CtxGetDevice, )                                                            \
+  F(DeviceGetAttribute, )                                                      \
+  F(EventCreate, )                                                             \
+  F(EventQuery, )                                                              \
+  F(ModuleLoadData, )                                                          \
+  F(ModuleGetFunction, )                                                       \
+  F(KernelGetFunction, )                                                       \
+  F(FuncLoad, )                                                                \
+  F(LaunchKernel, )                                                            \
+  F(MemAlloc, _v2)                                                             \
+  F(MemFree, _v2)
 
 namespace gpuinstr::cuda {
 
@@ -35,10 +35,10 @@ public:
   /// has outlasted one wait is not waited for again.
   Wait awaitEarlierWork(CUcontext Context, unsigned LongestMs);
   template <typename Action> void within(CUcontext Context, Action Body) const {
-    if (CtxPushCurrent_v2(Context))
+    if (CtxPushCurrent(Context))
       return;
     Body();
-    CtxPopCurrent_v2(&Context);
+    CtxPopCurrent(&Context);
   }
   bool awaitLaunch() const { return CtxSynchronize() == CUDA_SUCCESS; }
   /// Does now what the launch would do first.
@@ -56,7 +56,8 @@ private:
     CUfunction Sweep = nullptr;
   };
 
-#define GPUINSTR_DECLARE(Name) decltype(&cu##Name) Name = nullptr;
+#define GPUINSTR_DECLARE(Name, Ending)                                         \
+  decltype(&cu##Name##Ending) Name = nullptr;
   GPUINSTR_CONTROL_FUNCTIONS(GPUINSTR_DECLARE)
 #undef GPUINSTR_DECLARE
   std::map<CUcontext, OfContext> Contexts;

@@ -173,8 +173,9 @@ std::vector<LineTable::Place> LineTable::find(const std::string &Function,
   if (Start == Functions.end())
     return {};
   const auto [Section, Base] = Start->second;
-  auto Entry = RowsByStart.upper_bound({Section, Base + Offset});
-  if (Entry == RowsByStart.begin() || (--Entry)->first.first != Section)
+  const auto Entry = std::make_reverse_iterator(
+      RowsByStart.upper_bound({Section, Base + Offset}));
+  if (Entry == RowsByStart.rend() || Entry->first.first != Section)
     return {};
   std::vector<Place> Chain;
   for (size_t Index = Entry->second; Index != None; Index = Rows[Index].Caller)

@@ -12,11 +12,13 @@ std::unique_ptr<Rota> Rota::plan(const ProfilerApi &Api,
     const auto IsSame = [&](const metrics::Wanted &W) {
       return W.Name == Next.Name;
     };
-    if (const bool Exists = Chip.resolve(Next); !Exists && !Next.IsOptional) {
+    const bool Exists = Chip.resolve(Next);
+    if (!Exists && !Next.IsOptional) {
       Failure = "in GPUINSTR_METRICS, " + Chip.whyUnknown(Next.Name);
       return nullptr;
-    } else if (Exists && !Next.Terms.empty() &&
-               std::none_of(OfKernels.begin(), OfKernels.end(), IsSame)) {
+    }
+    if (Exists && !Next.Terms.empty() &&
+        std::none_of(OfKernels.begin(), OfKernels.end(), IsSame)) {
       OfKernels.push_back(Next);
     }
   }
