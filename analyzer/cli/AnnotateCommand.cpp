@@ -41,19 +41,20 @@ std::vector<std::string> filesLike(const std::string &Typed,
   return Best;
 }
 
-void warnOfState(SourceState State, const std::string &Path) {
-  const char *Problem = State == SourceState::Changed
-                            ? "has changed since it was compiled"
-                        : State == SourceState::Unreadable ? "cannot be read"
-                                                           : nullptr;
-  if (Problem)
-    llvm::errs() << "gpuinstr: warning: " << printable(Path) << " " << Problem
+void warnOfState(const SourceText &Content, const std::string &Path) {
+  if (Content.State == SourceState::Unchanged)
+    return;
+  llvm::errs() << "gpuinstr: warning: " << printable(Path);
+  if (Content.State != SourceState::Unverified)
+    llvm::errs() << (Content.State == SourceState::Changed
+                         ? " has changed since it was compiled"
+                         : " cannot be read")
                  << ", so its figures are shown without the text; name a copy "
                     "of it as it was, or build and run again\n";
-  else if (State == SourceState::Touched)
-    llvm::errs() << "gpuinstr: warning: " << printable(Path)
-                 << " has been written since it was compiled, so its lines may "
-                    "have moved\n";
+  else
+    llvm::errs()
+        << " was compiled without probes, so it cannot be checked for changes"
+        << (Content.Text.empty() ? "; give its path to see its text\n" : "\n");
 }
 
 int annotate(const Profile &Run, const AnnotateOptions &Options) {
@@ -72,13 +73,12 @@ int annotate(const Profile &Run, const AnnotateOptions &Options) {
     Files = Like;
   }
   for (const std::string &Source : Files) {
-    const auto Built = Run.Sources.find(Source);
-    const std::string &Path = fs::exists(Options.File) ? Options.File : Source;
-    const SourceText Content = readSource(
-        Path, Built == Run.Sources.end() ? SourceVersion() : Built->second);
+    const bool IsNamed = fs::exists(Options.File);
+    const std::string &Path = IsNamed ? Options.File : Source;
+    const SourceText Content = readSource(Run, Source, Path, IsNamed);
     llvm::outs() << (&Source == &Files.front() ? "" : "\n");
     llvm::outs().flush();
-    warnOfState(Content.State, Path);
+    warnOfState(Content, Path);
     Marked.print(Source, Content,
                  Options.Context < 0 ? std::nullopt
                                      : std::optional<unsigned>(Options.Context),

@@ -27,7 +27,7 @@ bool isInOurTable(const metrics::Wanted &Next) {
              metrics::ShortNames, [&](const metrics::ShortName &Short) {
                return Short.Name == Next.Name ||
                       (llvm::StringRef(Next.Name).contains("__") &&
-                       llvm::is_contained(metrics::split(Short.Formula, "+*|"),
+                       llvm::is_contained(splitList(Short.Formula, "+*|"),
                                           Next.Name));
              });
 }

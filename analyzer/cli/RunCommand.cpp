@@ -24,7 +24,7 @@ void say(const std::string &Text) {
 std::string prepareRun(const RunOptions &Options, const Settings &Chosen) {
   std::string Folder = Options.Output.empty() ? Chosen.Output : Options.Output;
   if (Folder.empty())
-    Folder = defaultRunFolder(Options.Program.front(),
+    Folder = defaultRunFolder(Chosen.ProfileFolder, Options.Program.front(),
                               llvm::sys::Process::getProcessId(),
                               std::time(nullptr));
   llvm::SmallString<256> Absolute(Folder);

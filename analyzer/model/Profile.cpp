@@ -3,6 +3,7 @@
 #include "gpuinstr/ProcessStatus.h"
 #include "model/Gaps.h"
 #include "model/RowBuilder.h"
+#include "model/Sources.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -90,6 +91,7 @@ llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
     noteGaps(Source, Owner, Result);
     addRows(Source, Owner, Places, Result);
   }
+  addSourceHashes(Lines, Result);
   Lines.save();
   llvm::stable_sort(Result.Suspects, [](const Suspect &A, const Suspect &B) {
     return A.OldestNs < B.OldestNs;

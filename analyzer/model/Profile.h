@@ -83,15 +83,6 @@ struct Row {
   std::optional<double> linkShare() const;
 };
 
-/// What the build has left to know a source file by.
-struct SourceVersion {
-  std::set<std::string> Hashes;
-  /// Size, and Unix time in seconds.
-  std::set<std::pair<uint64_t, uint64_t>> Stamps;
-  /// The time of a binary that was made from it, or 0.
-  uint64_t BuiltUnixNs = 0;
-};
-
 /// One line's launches, on one stream, that are not known to have finished.
 struct Suspect {
   Subject Of;
@@ -121,8 +112,8 @@ struct Profile {
   std::deque<Origin> Origins;
   std::set<Range> Ranges;
   std::map<std::pair<std::string, unsigned>, Location> DeviceLines;
-  /// By Location::Source.
-  std::map<std::string, SourceVersion> Sources;
+  /// Of each source as it was compiled, by the hash of Location::Source.
+  std::map<uint64_t, std::set<uint64_t>> SourceHashes;
   /// As finely divided as the recordings allow.
   std::vector<Row> Rows;
   Totals Overall;

@@ -3,7 +3,6 @@
 #include "model/CounterReader.h"
 #include "model/Names.h"
 #include "model/Occupancy.h"
-#include "model/Sources.h"
 #include "model/TextBudget.h"
 #include "model/Unfinished.h"
 
@@ -130,7 +129,6 @@ public:
       Streams[Id] = &Into.Streams.emplace_back(
           Stream{&Owner, Id, static_cast<format::StreamRole>(Record.Role & 3)});
     addRanges();
-    addSourceVersions(Source, Into);
     for (const auto &[Id, Record] : Source.Kernels)
       if (Record.LocalBytesPerThread != format::UnknownCount)
         LocalBytes[{Record.Name, Record.Device}] = Record.LocalBytesPerThread;
@@ -226,7 +224,6 @@ private:
     Result.From = &Into.Origins.emplace_back(Places.locate(
         Source, Operation,
         Operation.CallKind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
-    addSourceVersions(Source, Operation, *Result.From, Into);
     Budget.charge(Operation, *Result.From);
     Budget.charge(Result);
     Result.In = &Owner;

@@ -60,6 +60,8 @@ std::vector<std::string> recordingsIn(llvm::StringRef Folder) {
 llvm::Expected<RunFiles> findRun(llvm::StringRef Given) {
   std::string Path = Given.empty() ? variable("GPUINSTR_OUTPUT") : Given.str();
   if (Path.empty())
+    Path = variable("PROFILEDIR");
+  if (Path.empty())
     Path = format::DefaultRunsFolder;
   const llvm::StringRef Advice =
       "; build a program with gpuinstr-cc and run it first";

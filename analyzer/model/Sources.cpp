@@ -1,43 +1,36 @@
 #include "model/Sources.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "model/InputFile.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
 namespace gpuinstr {
 
-void addSourceVersions(const Recording &Source, Profile &Into) {
-  for (const auto &[Id, Probe] : Source.Sites)
-    if (!Probe.SourceHash.empty())
-      Into.Sources[normalizedPath(Probe.Directory, Probe.File)].Hashes.insert(
-          Probe.SourceHash);
-  std::set<uint32_t> Seen;
-  for (const auto &[Id, File] : Source.DeviceSources)
-    if (File.Size && Seen.insert(File.Path).second)
-      Into.Sources[normalizedPath("", Source.Strings.get(File.Path))]
-          .Stamps.emplace(File.Size, File.ModifiedUnixSeconds);
-}
-
-void addSourceVersions(const Recording &Source,
-                       const format::OperationRecord &Operation,
-                       const Origin &From, Profile &Into) {
-  std::map<llvm::StringRef, uint64_t> TimesByModule;
-  for (const uint64_t Packed : Source.Paths.get(Operation.Path)) {
-    const format::ModuleRecord &Module =
-        Source.Modules.get(format::frameModule(Packed));
-    TimesByModule[llvm::sys::path::filename(Source.Strings.get(Module.Path))] =
-        Module.FileModifiedNs;
+void addSourceHashes(Symbols &Binaries, Profile &Into) {
+  std::set<const std::string *> Tables;
+  for (const Recording &Source : Into.Recordings) {
+    for (const auto &[Id, Probe] : Source.Sites)
+      if (uint64_t Hash = 0; llvm::to_integer(Probe.SourceHash, Hash, 16))
+        Into.SourceHashes[llvm::xxh3_64bits(
+                              normalizedPath(Probe.Directory, Probe.File))]
+            .insert(Hash);
+    for (const auto &[Id, Module] : Source.Modules)
+      Tables.insert(&Binaries.sourceTable(Source, Module));
   }
-  for (const Location &Place : From.Path) {
-    uint64_t &Built = Into.Sources[Place.Source].BuiltUnixNs;
-    Built = std::max(Built, TimesByModule[Place.Module]);
+  for (const std::string *Table : Tables) {
+    std::string Bytes;
+    llvm::StringRef Rest =
+        llvm::tryGetFromHex(*Table, Bytes) ? llvm::StringRef(Bytes) : "";
+    while (const auto Entry = take<std::array<uint64_t, 2>>(Rest))
+      Into.SourceHashes[(*Entry)[0]].insert((*Entry)[1]);
   }
 }
 
-SourceText readSource(const std::string &Path, const SourceVersion &Built) {
+SourceText readSource(const Profile &Run, const std::string &Source,
+                      const std::string &Path, bool IsTrusted) {
   constexpr uint64_t LargestSource = 64 << 20;
   llvm::sys::fs::file_status Status;
   if (llvm::sys::fs::status(Path, Status) ||
@@ -47,24 +40,13 @@ SourceText readSource(const std::string &Path, const SourceVersion &Built) {
   const auto Buffer = llvm::MemoryBuffer::getFile(Path);
   if (!Buffer)
     return {};
-  SourceText Result{SourceState::Unchanged, (*Buffer)->getBuffer().str()};
-  const auto ModifiedNs = static_cast<uint64_t>(
-      Status.getLastModificationTime().time_since_epoch().count());
-  const uint64_t Size = Result.Text.size();
-  if (!Built.Hashes.empty()) {
-    if (Built.Hashes !=
-        std::set{llvm::utohexstr(llvm::xxh3_64bits(Result.Text), true)})
-      Result.State = SourceState::Changed;
-  } else if (llvm::any_of(Built.Stamps, [&](const auto &Stamp) {
-               return Stamp.first != Size;
-             })) {
-    Result.State = SourceState::Changed;
-  } else if (Built.Stamps.empty()
-                 ? ModifiedNs > Built.BuiltUnixNs
-                 : !Built.Stamps.count({Size, ModifiedNs / 1'000'000'000})) {
-    Result.State = SourceState::Touched;
-  }
-  return Result;
+  const llvm::StringRef Text = (*Buffer)->getBuffer();
+  const auto Built = Run.SourceHashes.find(llvm::xxh3_64bits(Source));
+  if (Built == Run.SourceHashes.end())
+    return {SourceState::Unverified, IsTrusted ? Text.str() : ""};
+  if (Built->second != std::set{llvm::xxh3_64bits(Text)})
+    return {SourceState::Changed, ""};
+  return {SourceState::Unchanged, Text.str()};
 }
 
 } // namespace gpuinstr

@@ -6,17 +6,13 @@
 
 namespace gpuinstr {
 
-/// From a recording's sites and device code.
-void addSourceVersions(const Recording &Source, Profile &Into);
-/// From the binaries on an operation's call path.
-void addSourceVersions(const Recording &Source,
-                       const format::OperationRecord &Operation,
-                       const Origin &From, Profile &Into);
+/// From the sites, and from the tables in the binaries.
+void addSourceHashes(Symbols &Binaries, Profile &Into);
 
 enum class SourceState : uint8_t {
   Unchanged,
-  /// Its content is not known, but it has been written since the build.
-  Touched,
+  /// The build has left no hash of it, so a recording could be naming any file.
+  Unverified,
   Changed,
   Unreadable,
 };
@@ -26,7 +22,10 @@ struct SourceText {
   std::string Text;
 };
 
-SourceText readSource(const std::string &Path, const SourceVersion &Built);
+/// Reads Path, which is Source or a copy of it. There is text only if it is
+/// unchanged, or is unverified and the user has named it.
+SourceText readSource(const Profile &Run, const std::string &Source,
+                      const std::string &Path, bool IsTrusted);
 
 } // namespace gpuinstr
 

@@ -1,5 +1,6 @@
 #include "model/Symbols.h"
 
+#include "gpuinstr/SiteText.h"
 #include "model/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -55,6 +56,24 @@ bool nestsDeeply(llvm::StringRef Json) {
                (Json[I] == ']' || Json[I] == '}');
   }
   return Depth > Deepest;
+}
+
+/// A header comes once for each unit that includes it, and is kept once.
+std::string readSourceTable(const std::string &Path) {
+  constexpr size_t EntrySize = 16;
+  const auto Object = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createObjectFile(Path));
+  if (!Object)
+    return "";
+  std::set<llvm::StringRef> Entries;
+  for (const llvm::object::SectionRef Section : Object->getBinary()->sections())
+    if (llvm::expectedToOptional(Section.getName()) ==
+        llvm::StringRef(site::SourcesSection))
+      for (llvm::StringRef Rest =
+               llvm::expectedToOptional(Section.getContents()).value_or("");
+           Rest.size() >= EntrySize; Rest = Rest.drop_front(EntrySize))
+        Entries.insert(Rest.take_front(EntrySize));
+  return llvm::toHex(llvm::join(Entries, ""), true);
 }
 
 std::string known(const std::string &Text) {
@@ -129,6 +148,17 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
   return Frames;
 }
 
+const std::string &Symbols::sourceTable(const Recording &Source,
+                                        const format::ModuleRecord &Module) {
+  const std::string Identity = identityOf(Source, Module);
+  const auto [Entry, IsNew] = SourceTables.try_emplace(Identity + "+sources");
+  if (IsNew && isUnchanged(Source, Module, Identity)) {
+    Entry->second = readSourceTable(Source.Strings.get(Module.Path));
+    HasNew |= !Entry->second.empty();
+  }
+  return Entry->second;
+}
+
 void Symbols::load() {
   constexpr uint64_t LargestFile = 64 << 20;
   constexpr size_t MostInlined = 64;
@@ -145,6 +175,8 @@ void Symbols::load() {
   if (!All)
     return;
   for (const auto &[Key, List] : *All) {
+    if (const auto Table = List.getAsString())
+      SourceTables[Key.str()] = *Table;
     if (!List.getAsArray())
       continue;
     std::vector<Frame> &Frames = Known[Key.str()];
@@ -180,6 +212,9 @@ void Symbols::save() const {
                                   {"function", Text(Next.Function)}});
     All[Text(Key)] = std::move(List);
   }
+  for (const auto &[Key, Table] : SourceTables)
+    if (!Table.empty())
+      All[Text(Key)] = Table;
   llvm::consumeError(
       llvm::writeToOutput(CachePath, [&](llvm::raw_ostream &Out) {
         Out << json::Value(std::move(All)) << '\n';

@@ -34,6 +34,10 @@ public:
   /// The frames at one return address, inlined ones included, innermost first.
   std::vector<Frame> resolve(const Recording &Source, uint64_t PackedFrame);
 
+  /// Its site::SourcesSection, in hex.
+  const std::string &sourceTable(const Recording &Source,
+                                 const format::ModuleRecord &Module);
+
   /// Modules that were needed, but have changed or gone since the run.
   const std::set<std::string> &changedModules() const { return Changed; }
 
@@ -49,6 +53,7 @@ private:
   std::unique_ptr<llvm::symbolize::LLVMSymbolizer> Symbolizer;
   /// By module identity and address.
   std::map<std::string, std::vector<Frame>> Known;
+  std::map<std::string, std::string> SourceTables;
   bool HasNew = false;
   std::map<std::string, bool> Checked;
   std::set<std::string> Changed;

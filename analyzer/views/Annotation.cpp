@@ -185,9 +185,7 @@ void Annotations::print(const std::string &Source, const SourceText &Content,
     Left.measure(figuresOf(At));
     Shown.insert(Number);
   }
-  // Beside text that has changed, the figures would be at the wrong lines.
-  const bool HasText = Content.State == SourceState::Unchanged ||
-                       Content.State == SourceState::Touched;
+  const bool HasText = !Content.Text.empty();
   const std::vector<std::string> Text =
       HasText ? linesOf(Content.Text) : std::vector<std::string>();
   for (unsigned Number = 1; Number <= Text.size(); ++Number) {

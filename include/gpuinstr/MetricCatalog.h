@@ -138,7 +138,7 @@ public:
     const bool IsLong = Next.Terms.size() == 1 && !find(ShortNames, Next.Name);
     for (Term &Part : Next.Terms) {
       std::optional<std::string> Full;
-      for (const std::string_view Spelling : split(Part.Metric, "|"))
+      for (const std::string_view Spelling : splitList(Part.Metric, "|"))
         Full = Full ? Full : fullName(std::string(Spelling));
       if (!Full)
         return false;

@@ -2,8 +2,8 @@
 #ifndef GPUINSTR_METRICS_H
 #define GPUINSTR_METRICS_H
 
-#include <algorithm>
-#include <charconv>
+#include "gpuinstr/Split.h"
+
 #include <numeric>
 #include <string>
 #include <string_view>
@@ -58,20 +58,6 @@ const Entry *find(const Entry (&Table)[Count], std::string_view Name) {
   return Found == Table + Count ? nullptr : Found;
 }
 
-/// Without the spaces around each part, and without empty parts.
-inline std::vector<std::string_view> split(std::string_view Text,
-                                           std::string_view Separators) {
-  std::vector<std::string_view> Parts;
-  while (!Text.empty()) {
-    std::string_view Part = Text.substr(0, Text.find_first_of(Separators));
-    Text.remove_prefix(std::min(Part.size() + 1, Text.size()));
-    Part.remove_prefix(std::min(Part.find_first_not_of(' '), Part.size()));
-    if (!Part.empty())
-      Parts.push_back(Part.substr(0, Part.find_last_not_of(' ') + 1));
-  }
-  return Parts;
-}
-
 struct Term {
   double Factor;
   std::string Metric;
@@ -86,6 +72,17 @@ struct Wanted {
   bool IsOptional = false;
 };
 
+/// strtod follows the program's locale, and from_chars needs libm.
+inline double decimal(std::string_view Text) {
+  double Digits = 0;
+  double Scale = 1;
+  for (size_t I = 0; I < Text.size(); ++I) {
+    Digits = Text[I] == '.' ? Digits : Digits * 10 + (Text[I] - '0');
+    Scale *= I > Text.find('.') ? 10 : 1;
+  }
+  return Digits / Scale;
+}
+
 inline Wanted wantedFor(std::string_view Name, bool IsOptional) {
   Wanted Result{std::string(Name), "", {}, IsOptional};
   const ShortName *Short = find(ShortNames, Name);
@@ -95,12 +92,10 @@ inline Wanted wantedFor(std::string_view Name, bool IsOptional) {
     return Result;
   }
   Result.Unit = Short->Unit;
-  for (const std::string_view Text : split(Short->Formula, "+")) {
-    const std::vector<std::string_view> Parts = split(Text, "*");
-    Term &Next = Result.Terms.emplace_back(Term{1, std::string(Parts.back())});
-    // Not strtod, which follows the program's locale.
-    if (Parts.size() > 1)
-      std::from_chars(Parts[0].begin(), Parts[0].end(), Next.Factor);
+  for (const std::string_view Text : splitList(Short->Formula, "+")) {
+    const std::vector<std::string_view> Parts = splitList(Text, "*");
+    Result.Terms.push_back({Parts.size() > 1 ? decimal(Parts.front()) : 1,
+                            std::string(Parts.back())});
   }
   return Result;
 }
@@ -109,7 +104,7 @@ inline Wanted wantedFor(std::string_view Name, bool IsOptional) {
 inline std::vector<Wanted> expand(std::string_view List) {
   std::vector<std::pair<std::string_view, bool>> Ahead;
   const auto Push = [&](std::string_view Names, bool InSet) {
-    const std::vector<std::string_view> Parts = split(Names, ",: \t\r\n");
+    const std::vector<std::string_view> Parts = splitList(Names, ",: \t\r\n");
     for (auto Part = Parts.rbegin(); Part != Parts.rend(); ++Part)
       Ahead.emplace_back(*Part, InSet);
   };

@@ -462,14 +462,11 @@ struct CounterRecord {
 };
 static_assert(sizeof(CounterRecord) == 56);
 
-/// A file in device code's line table, as it was when it was compiled.
+/// A file in device code's line table.
 struct DeviceSourceRecord {
   static constexpr RecordKind Kind = RecordKind::DeviceSource;
   uint32_t Id;
   uint32_t Path;
-  /// Both 0 if the compiler left them out.
-  uint64_t Size;
-  uint64_t ModifiedUnixSeconds;
 };
 
 struct DeviceLineRecord {

@@ -43,9 +43,12 @@ inline std::string utcStamp(uint64_t UnixSeconds) {
          std::to_string(1000000 + Clock).substr(1);
 }
 
-inline std::string defaultRunFolder(std::string_view Program, uint64_t Pid,
+/// Within is empty for the working folder.
+inline std::string defaultRunFolder(const std::string &Within,
+                                    std::string_view Program, uint64_t Pid,
                                     uint64_t UnixSeconds) {
-  return std::string(format::DefaultRunsFolder) + "/" + utcStamp(UnixSeconds) +
+  return (Within.empty() ? "" : Within + "/") +
+         std::string(format::DefaultRunsFolder) + "/" + utcStamp(UnixSeconds) +
          "-" + fileNamePart(Program.substr(Program.rfind('/') + 1)) + "-" +
          std::to_string(Pid);
 }

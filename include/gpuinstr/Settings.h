@@ -3,6 +3,7 @@
 #define GPUINSTR_SETTINGS_H
 
 #include "gpuinstr/Recording.h"
+#include "gpuinstr/Split.h"
 
 #include <algorithm>
 #include <charconv>
@@ -26,6 +27,8 @@ struct TimedApis {
 
 struct Settings {
   std::string Output;
+  /// Where a run's folder is made when Output is empty; empty for here.
+  std::string ProfileFolder;
   format::Mode Mode = format::Mode::Trace;
   TimedApis Apis;
   std::string Metrics;
@@ -132,20 +135,64 @@ inline void apply(std::string_view Name, std::string_view Value,
                            false});
 }
 
+/// TAU's list also has timers and PAPI's counters, which are in capitals, and
+/// puts a device before a GPU's: CUDA.Tesla_K20.domain_d.inst_executed.
+inline std::string metricsFromTau(std::string_view List) {
+  std::string Ours;
+  for (std::string_view Name : splitList(List, ",:")) {
+    const bool HasDevice = Name.rfind("CUDA.", 0) == 0;
+    for (unsigned Part = 0;
+         HasDevice && (Part < 2 || Name.rfind("domain_", 0) == 0); ++Part)
+      Name.remove_prefix(std::min(Name.find('.'), Name.size() - 1) + 1);
+    if (!Name.empty() && Name.front() >= 'a' && Name.front() <= 'z')
+      Ours += (Ours.empty() ? "" : ",") + std::string(Name);
+  }
+  return Ours;
+}
+
+/// For a variable of TAU's. Ours are applied afterwards, and so win.
+inline void applyTau(std::string_view Name, std::string_view Value,
+                     Settings &Into) {
+  bool Traces = false;
+  if (Name == "TAU_TRACE" && parseSwitch(Value, Traces))
+    Into.Mode = Traces ? format::Mode::Trace : format::Mode::Profile;
+  else if (Name == "TAU_METRICS")
+    Into.Metrics = metricsFromTau(Value);
+  else if (Name == "PROFILEDIR")
+    Into.ProfileFolder = Value;
+  else if (Name == "TAU_TRACE" ||
+           (Name == "TAU_CUPTI_API" && !parseApis(Value, Into.Apis)))
+    Into.Problems.push_back(
+        {std::string(Name) + " is '" + std::string(Value) + "', but takes " +
+             (Name == "TAU_TRACE" ? "1 or 0" : "runtime, driver or both"),
+         false});
+}
+
+template <typename Visitor>
+void forEachVariable(const char *const *Environment, Visitor Visit) {
+  for (; Environment && *Environment; ++Environment) {
+    const std::string_view Entry = *Environment;
+    if (const size_t Equals = Entry.find('='); Equals != std::string_view::npos)
+      Visit(Entry.substr(0, Equals), Entry.substr(Equals + 1));
+  }
+}
+
 } // namespace settings
 
 /// Environment is a null-terminated array of NAME=VALUE.
 inline Settings readSettings(const char *const *Environment) {
   Settings Result;
-  for (; Environment && *Environment; ++Environment) {
-    const std::string_view Entry = *Environment;
-    const size_t Equals = Entry.find('=');
-    if (Equals != std::string_view::npos &&
-        Entry.rfind(settings::Prefix, 0) == 0 &&
-        Entry.rfind(settings::WrapperPrefix, 0) != 0)
-      settings::apply(Entry.substr(0, Equals), Entry.substr(Equals + 1),
-                      Result);
-  }
+  settings::forEachVariable(Environment,
+                            [&](std::string_view Name, std::string_view Value) {
+                              if (!Value.empty())
+                                settings::applyTau(Name, Value, Result);
+                            });
+  settings::forEachVariable(Environment,
+                            [&](std::string_view Name, std::string_view Value) {
+                              if (Name.rfind(settings::Prefix, 0) == 0 &&
+                                  Name.rfind(settings::WrapperPrefix, 0) != 0)
+                                settings::apply(Name, Value, Result);
+                            });
   return Result;
 }
 

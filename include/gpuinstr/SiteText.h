@@ -20,6 +20,11 @@ constexpr char ExcludedMark = 'x';
 /// The file that line tables give for the code that the rewriter adds.
 constexpr std::string_view AddedCodeFile = "<gpuinstr>";
 
+/// A section that is not loaded. For each of a unit's own source files it has
+/// two 64-bit hashes: of the absolute path without "." and "..", and of the
+/// content.
+constexpr std::string_view SourcesSection = ".gpuinstr.sources";
+
 enum class Tag : char {
   Api = 'A',
   Line = 'L',

@@ -28,8 +28,9 @@ public:
               launchBracket(cudaToolkitOf(Parsed)));
     // After the first markers, from which compilers take the unit's name.
     const size_t FirstToken = Parsed.skipSpace(0);
-    Added.insert(Added.begin(),
-                 addedCode(FirstToken, FirstToken, prelude(Parsed.Dialect)));
+    Added.insert(Added.begin(), addedCode(FirstToken, FirstToken,
+                                          prelude(Parsed.Dialect) +
+                                              Sites.sourceTable(Parsed)));
     if (const auto [Begin, End] = Parsed.LanguageMark; Begin != End)
       Added.push_back({Begin, End, ""});
     llvm::append_range(Added, Edits);

@@ -7,12 +7,22 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
+#include <set>
+
 namespace gpuinstr {
 namespace {
 
 bool isInside(llvm::StringRef Path, llvm::StringRef Folder) {
   return !Folder.empty() && Path.consume_front(Folder.rtrim('/')) &&
          Path.starts_with("/");
+}
+
+std::optional<uint64_t> contentHash(const SourceFile &File) {
+  // A #line directive can name anything, a pipe or a device too.
+  if (llvm::sys::fs::is_regular_file(File.Path))
+    if (const auto Source = llvm::MemoryBuffer::getFile(File.Path))
+      return llvm::xxh3_64bits((*Source)->getBuffer());
+  return std::nullopt;
 }
 
 } // namespace
@@ -66,13 +76,34 @@ const std::string &SiteWriter::fileFields(const SourceFile &File) {
   if (llvm::sys::path::is_relative(File.Path) &&
       !llvm::sys::fs::current_path(Directory))
     Fields += site::field(site::Tag::Directory, Directory.str());
-  // A #line directive can name anything, a pipe or a device too.
-  if (llvm::sys::fs::is_regular_file(File.Path))
-    if (const auto Source = llvm::MemoryBuffer::getFile(File.Path))
-      Fields += site::field(
-          site::Tag::SourceHash,
-          llvm::utohexstr(llvm::xxh3_64bits((*Source)->getBuffer()), true));
+  if (const std::optional<uint64_t> Hash = contentHash(File))
+    Fields += site::field(site::Tag::SourceHash, llvm::utohexstr(*Hash, true));
   return Fields;
+}
+
+std::string SiteWriter::sourceTable(const Unit &Parsed) const {
+  llvm::SmallString<256> Directory;
+  std::ignore = llvm::sys::fs::current_path(Directory);
+  // Our own temporary files, and nvcc's, have new names in every compile.
+  std::set<const SourceFile *> Seen = {
+      Parsed.Lines.markers().front().Start.File};
+  if (const auto [Begin, End] = Parsed.LanguageMark; Begin != End)
+    Seen.insert(Parsed.Lines.placeOf(Begin).File);
+  std::string Text =
+      ".pushsection " + std::string(site::SourcesSection) + ", \"\"\n";
+  for (const auto &[Offset, Start] : Parsed.Lines.markers()) {
+    if (!Seen.insert(Start.File).second || isLibrary(Start) ||
+        llvm::StringRef(Start.File->Path).contains("tmpxft_"))
+      continue;
+    llvm::SmallString<256> Path(
+        llvm::sys::path::is_relative(Start.File->Path) ? Directory.str() : "");
+    llvm::sys::path::append(Path, Start.File->Path);
+    llvm::sys::path::remove_dots(Path, true);
+    if (const std::optional<uint64_t> Hash = contentHash(*Start.File))
+      Text += ".quad 0x" + llvm::utohexstr(llvm::xxh3_64bits(Path)) + ", 0x" +
+              llvm::utohexstr(*Hash) + "\n";
+  }
+  return "__asm__(" + quoted(Text + ".popsection") + ");\n";
 }
 
 std::string SiteWriter::literal(const Candidate &Site) {

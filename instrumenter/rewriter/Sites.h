@@ -21,6 +21,8 @@ public:
   SiteWriter(const Unit &Parsed, std::vector<std::string> SystemFolders);
 
   std::string literal(const Candidate &Site);
+  /// A declaration that makes site::SourcesSection.
+  std::string sourceTable(const Unit &Parsed) const;
   /// Whether the place is a system's or a toolkit's, and so not the user's.
   bool isLibrary(const Place &Where) const;
 

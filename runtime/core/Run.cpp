@@ -20,8 +20,9 @@ Run startRun() {
   if (Options.Mode == format::Mode::Off)
     return New;
   if (Options.Output.empty())
-    Options.Output = defaultRunFolder(os::executablePath(), os::processId(),
-                                      os::unixNs() / 1'000'000'000);
+    Options.Output =
+        defaultRunFolder(Options.ProfileFolder, os::executablePath(),
+                         os::processId(), os::unixNs() / 1'000'000'000);
   New.ShownOutput = Options.Output;
   // Absolute, so that neither the program nor a child moves it by chdir.
   Options.Output = os::absolutePath(Options.Output);

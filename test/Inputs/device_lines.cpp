@@ -18,7 +18,7 @@ static std::set<std::string> chainsOf(const Cubin &Code, const char *Function) {
     std::string Chain;
     for (const auto &[In, Line] : Table.find(Function, Offset))
       Chain += (Chain.empty() ? "" : " ") +
-               In->Path.substr(In->Path.rfind('/') + 1) + ":" +
+               std::string(In.substr(In.rfind('/') + 1)) + ":" +
                std::to_string(Line);
     if (!Chain.empty())
       Chains.insert(Chain);

@@ -1,11 +1,13 @@
 #include "cuda/counters/Gate.h"
 #include "cuda/counters/KernelChoice.h"
 #include "gpuinstr/Metrics.h"
+#include "gpuinstr/Settings.h"
 #include "gpuinstr/SiteText.h"
 
 #include <atomic>
 #include <gtest/gtest.h>
 #include <thread>
+#include <utility>
 
 namespace gpuinstr::cuda {
 namespace {
@@ -30,6 +32,18 @@ TEST(Metrics, EverySetHoldsOnlyOurOwnNames) {
       EXPECT_TRUE(Next.Terms.empty() ||
                   metrics::find(metrics::ShortNames, Next.Name))
           << Next.Name;
+}
+
+TEST(Metrics, ComeFromTausListWhereOursIsUnset) {
+  std::array<const char *, 4> Variables = {
+      "TAU_METRICS=TIME:CUDA.Tesla_K20.domain_d.inst_executed:PAPI_FP_OPS,CUDA."
+      "H100.dram__bytes_read.sum:ipc:CUDA.",
+      "TAU_CUPTI_API=driver"};
+  EXPECT_EQ(readSettings(Variables.data()).Metrics,
+            "inst_executed,dram__bytes_read.sum,ipc");
+  EXPECT_TRUE(readSettings(Variables.data()).Apis.Driver);
+  Variables[2] = std::exchange(Variables[0], "GPUINSTR_METRICS=memory");
+  EXPECT_EQ(readSettings(Variables.data()).Metrics, "memory");
 }
 
 TEST(KernelChoice, TakesNamesAndLines) {

@@ -144,7 +144,7 @@ TEST(RunFolder, IsNamedByDateProgramAndProcess) {
   EXPECT_EQ(utcStamp(0), "19700101-000000");
   EXPECT_EQ(utcStamp(1709251199), "20240229-235959");
   EXPECT_EQ(utcStamp(4107542400), "21000301-000000");
-  EXPECT_EQ(defaultRunFolder("/x/my app", 7, 0),
+  EXPECT_EQ(defaultRunFolder("", "/x/my app", 7, 0),
             "gpuinstr.out/19700101-000000-my_app-7");
 }
 

@@ -18,9 +18,7 @@ uint32_t CounterLog::lineOf(const Readings::OfInstruction &At) {
       Table->second.find(At.Function, At.Offset);
   uint32_t Id = 0;
   for (auto Next = Chain.rbegin(); Next != Chain.rend(); ++Next) {
-    const LineTable::File &In = *Next->In;
-    const uint32_t Source = Names.deviceSource(
-        {0, Names.string(In.Path), In.Size, In.ModifiedUnixSeconds});
+    const uint32_t Source = Names.deviceSource({0, Names.string(Next->File)});
     Id = Names.deviceLine({0, Source, Next->Line, Id});
   }
   return Id;

@@ -1,7 +1,7 @@
 #include "cuda/counters/KernelChoice.h"
 
-#include "gpuinstr/Metrics.h"
 #include "gpuinstr/SiteText.h"
+#include "gpuinstr/Split.h"
 
 #include <cstdlib>
 #include <cxxabi.h>
@@ -46,7 +46,7 @@ KernelChoice::KernelChoice(std::string_view List) {
     Depth += (C == '<' || C == '(') - (C == '>' || C == ')');
     C = C == ',' && Depth <= 0 ? '\n' : C;
   }
-  for (const std::string_view Entry : metrics::split(Parted, "\r\n"))
+  for (const std::string_view Entry : splitList(Parted, "\r\n"))
     Entries.emplace_back(Entry);
 }
 

@@ -90,9 +90,11 @@ private:
     for (auto Name = Header.text(); !Name.empty(); Name = Header.text()) {
       const uint64_t Folder = Header.leb128();
       const bool IsRelative = Name.front() != '/' && Folder < Folders.size();
-      Into.Files.push_back(
-          {Folders[IsRelative ? Folder : 0] + std::string(Name),
-           Header.leb128(), Header.leb128()});
+      Into.Files.push_back(Folders[IsRelative ? Folder : 0] +
+                           std::string(Name));
+      // Its time and its size.
+      Header.leb128();
+      Header.leb128();
     }
     for (startSequence(); !Program.isAtEnd();)
       step(Program);
@@ -180,7 +182,7 @@ std::vector<LineTable::Place> LineTable::find(const std::string &Function,
   std::vector<Place> Chain;
   for (size_t Index = Entry->second; Index != None; Index = Rows[Index].Caller)
     if (Rows[Index].File != None && Rows[Index].Line)
-      Chain.push_back({&Files[Rows[Index].File], Rows[Index].Line});
+      Chain.push_back({Files[Rows[Index].File], Rows[Index].Line});
   return Chain;
 }
 

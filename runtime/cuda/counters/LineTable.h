@@ -11,13 +11,8 @@ namespace gpuinstr::cuda {
 
 class LineTable {
 public:
-  struct File {
-    std::string Path;
-    uint64_t ModifiedUnixSeconds;
-    uint64_t Size;
-  };
   struct Place {
-    const File *In;
+    std::string_view File;
     uint32_t Line;
   };
 
@@ -39,7 +34,7 @@ private:
   };
   class Parser;
 
-  std::vector<File> Files;
+  std::vector<std::string> Files;
   std::vector<Row> Rows;
   /// Each row holds up to the next entry.
   std::map<Address, size_t> RowsByStart;
