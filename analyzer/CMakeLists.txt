@@ -21,6 +21,10 @@ add_library(gpuinstr_analyzer STATIC
   advice/rules/SyncInLoop.cpp
   advice/rules/TinyKernels.cpp
   advice/rules/Uncoalesced.cpp
+  diff/Comparison.cpp
+  diff/DiffViews.cpp
+  diff/Matching.cpp
+  diff/Side.cpp
   model/Activity.cpp
   model/CounterReader.cpp
   model/DemangleGuard.cpp
@@ -63,9 +67,12 @@ add_executable(gpuinstr
   cli/AnnotateCommand.cpp
   cli/BuildCommand.cpp
   cli/CountersCommand.cpp
+  cli/DiffCommand.cpp
   cli/DoctorCommand.cpp
   cli/Main.cpp
   cli/Metrics.cpp
+  cli/Nvprof.cpp
+  cli/Options.cpp
   cli/ReportCommand.cpp
   cli/RunCommand.cpp
   cli/StandIns.cpp

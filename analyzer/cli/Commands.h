@@ -8,6 +8,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <map>
+#include <optional>
 
 namespace gpuinstr {
 
@@ -29,8 +30,11 @@ struct ReportOptions {
   std::string By = "line";
   std::string Format = "text";
   bool Events = false;
+  bool Calls = false;
   size_t Top = 20;
 };
+
+std::optional<std::string> whyRefused(const ReportOptions &Options);
 
 struct RunFiles;
 int printReport(const RunFiles &Run, const ReportOptions &Options,
@@ -73,6 +77,16 @@ struct CountersOptions {
   bool All = false;
 };
 int countersCommand(const CountersOptions &Options);
+
+struct DiffOptions {
+  std::vector<std::string> Before;
+  std::vector<std::string> After;
+  std::optional<std::string> FailAbove;
+  bool WithHost = false;
+  std::string Format = "text";
+  size_t Top = 20;
+};
+int diffCommand(DiffOptions Options);
 
 int doctorCommand();
 

@@ -35,6 +35,13 @@ std::vector<std::string> groupingChoices() {
   return Names;
 }
 
+std::optional<std::string> whyRefused(const ReportOptions &Options) {
+  if (Options.Events && Options.Calls && Options.Format == "csv")
+    return "one CSV table cannot list both the calls and the device's work; "
+           "ask for each with 'gpuinstr report'";
+  return std::nullopt;
+}
+
 int printReport(const RunFiles &Files, const ReportOptions &Options,
                 llvm::raw_fd_ostream &Out) {
   llvm::Expected<Profile> Run = loadProfile(Files);
@@ -44,6 +51,10 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   Report Content{*Run, By, groupRows(*Run, By), std::nullopt, Options.Top};
   if (Options.Events)
     if (llvm::Error Problem = readTimeline(*Run).moveInto(Content.Timeline))
+      return fail(llvm::toString(std::move(Problem)));
+
+  if (Options.Calls)
+    if (llvm::Error Problem = readCalls(*Run).moveInto(Content.Calls))
       return fail(llvm::toString(std::move(Problem)));
 
   if (Options.Format == "json")
@@ -66,6 +77,8 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
 }
 
 int reportCommand(const std::string &Path, const ReportOptions &Options) {
+  if (const std::optional<std::string> Problem = whyRefused(Options))
+    return fail(*Problem, UsageError);
   llvm::Expected<RunFiles> Files = findRun(Path);
   if (!Files)
     return fail(llvm::toString(Files.takeError()));

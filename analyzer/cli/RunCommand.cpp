@@ -1,5 +1,6 @@
 #include "cli/Commands.h"
 #include "cli/Metrics.h"
+#include "cli/Nvprof.h"
 #include "gpuinstr/RunFolder.h"
 #include "gpuinstr/Settings.h"
 #include "model/RunFiles.h"
@@ -7,6 +8,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
 #include <cstring>
@@ -22,7 +24,7 @@ void say(const std::string &Text) {
 
 /// Sets the variables that the program and all its children will share.
 std::string prepareRun(const RunOptions &Options, const Settings &Chosen) {
-  std::string Folder = Options.Output.empty() ? Chosen.Output : Options.Output;
+  std::string Folder = Chosen.Output;
   if (Folder.empty())
     Folder = defaultRunFolder(Chosen.ProfileFolder, Options.Program.front(),
                               llvm::sys::Process::getProcessId(),
@@ -51,6 +53,45 @@ std::optional<std::string> whyRefused(const Settings &Chosen) {
              : std::nullopt;
 }
 
+llvm::Error setVariables(const RunOptions &Options,
+                         const ReportOptions &Report) {
+  if (Report.Calls && !readSettings(environ).Apis.Driver)
+    setVariable("GPUINSTR_API", "runtime");
+  for (auto [Name, Value] : Options.Variables) {
+    if (Name == "GPUINSTR_METRICS_KERNELS")
+      if (llvm::Error Problem = kernelsFromNvprof(Value).moveInto(Value))
+        return Problem;
+    setVariable(Name.c_str(), Value);
+  }
+  // The folder is needed before the program has a pid.
+  llvm::Expected<std::string> Folder = expandFileName(Options.Output, getpid());
+  if (Folder && !Folder->empty())
+    setVariable("GPUINSTR_OUTPUT", *Folder);
+  return Folder.takeError();
+}
+
+/// Standard output stays the program's alone, unless it is asked for. A name
+/// that holds the pid is only checked, until there is one.
+llvm::Error openLog(llvm::StringRef Pattern, pid_t Pid,
+                    std::optional<llvm::raw_fd_ostream> &Out) {
+  if (Pattern.empty() || Pattern == "%1" || Pattern == "%2") {
+    Out.emplace(Pattern == "%1" ? STDOUT_FILENO : STDERR_FILENO, false);
+    return llvm::Error::success();
+  }
+  llvm::Expected<std::string> Name = expandFileName(Pattern, Pid);
+  if (!Name)
+    return Name.takeError();
+  std::error_code Error;
+  if (Pid || *Name == llvm::cantFail(expandFileName(Pattern, 1)))
+    Out.emplace(*Name, Error);
+  else if (const llvm::StringRef Folder = llvm::sys::path::parent_path(*Name);
+           !Folder.empty())
+    Error = llvm::sys::fs::access(Folder, llvm::sys::fs::AccessMode::Write);
+  return Error ? llvm::createStringError("cannot write " + Pattern + ": " +
+                                         Error.message())
+               : llvm::Error::success();
+}
+
 } // namespace
 
 Outcome failToStart(const Command &Program, const Outcome &Result) {
@@ -60,22 +101,17 @@ Outcome failToStart(const Command &Program, const Outcome &Result) {
 }
 
 Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
-  for (const auto &[Name, Value] : Options.Variables)
-    setVariable(Name.c_str(), Value);
+  if (llvm::Error Problem = setVariables(Options, Report))
+    return {fail(llvm::toString(std::move(Problem)), UsageError)};
   const Settings Chosen = readSettings(environ);
   if (const std::optional<std::string> Problem = whyRefused(Chosen))
     return {fail(*Problem, UsageError)};
 
-  // Standard output stays the program's alone.
+  if (const std::optional<std::string> Problem = whyRefused(Report))
+    return {fail(*Problem, UsageError)};
   std::optional<llvm::raw_fd_ostream> Out;
-  std::error_code Error;
-  if (Options.LogFile.empty())
-    Out.emplace(STDERR_FILENO, false);
-  else
-    Out.emplace(Options.LogFile, Error);
-  if (Error)
-    return {fail("cannot write " + Options.LogFile + ": " + Error.message(),
-                 UsageError)};
+  if (llvm::Error Problem = openLog(Options.LogFile, 0, Out))
+    return {fail(llvm::toString(std::move(Problem)), UsageError)};
 
   RunFiles Run{prepareRun(Options, Chosen), {}};
   const std::vector<std::string> Earlier = recordingsIn(Run.Folder);
@@ -96,7 +132,11 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
         " made no GPU call, or was not built with gpuinstr-cc");
     return Result;
   }
-  printReport(Run, Report, *Out);
+  if (llvm::Error Problem = Out ? llvm::Error::success()
+                                : openLog(Options.LogFile, Result.Pid, Out))
+    fail(llvm::toString(std::move(Problem)));
+  else
+    printReport(Run, Report, *Out);
   if (!Chosen.Quiet && (Report.Format == "text" || !Options.LogFile.empty()))
     say("profile written to " + Run.Folder);
   return Result;

@@ -82,4 +82,31 @@ llvm::Expected<RunFiles> findRun(llvm::StringRef Given) {
   return llvm::createStringError("no recording in " + Path + Advice);
 }
 
+llvm::Expected<std::vector<RunFiles>> findEveryRun(llvm::StringRef Path) {
+  llvm::Expected<RunFiles> Newest = findRun(Path);
+  if (!Newest)
+    return Newest.takeError();
+  std::vector<RunFiles> Folders = {*Newest};
+  if (fs::is_directory(Path) && recordingsIn(Path).empty()) {
+    Folders.clear();
+    for (const std::string &Entry :
+         entriesOf(llvm::sys::path::parent_path(Newest->Folder)))
+      Folders.push_back({Entry, recordingsIn(Entry)});
+  }
+  std::vector<RunFiles> Runs;
+  for (const auto &[Folder, Recordings] : Folders) {
+    std::map<std::string, std::vector<std::string>> ByRun;
+    for (const std::string &Recording : Recordings) {
+      llvm::Expected<format::FileHeader> Header = readHeader(Recording);
+      if (!Header)
+        return Header.takeError();
+      // Ranks that were started apart are one job all the same.
+      ByRun[Header->Rank < 0 ? Header->RunId.data() : ""].push_back(Recording);
+    }
+    for (auto &[Id, Own] : ByRun)
+      Runs.push_back({Folder, std::move(Own)});
+  }
+  return Runs;
+}
+
 } // namespace gpuinstr

@@ -18,6 +18,9 @@ llvm::Expected<RunFiles> findRun(llvm::StringRef Path);
 /// The recordings directly in Folder.
 std::vector<std::string> recordingsIn(llvm::StringRef Folder);
 
+/// Each run at Path: those in a folder of runs, and those that share a folder.
+llvm::Expected<std::vector<RunFiles>> findEveryRun(llvm::StringRef Path);
+
 } // namespace gpuinstr
 
 #endif

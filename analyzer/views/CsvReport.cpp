@@ -63,8 +63,14 @@ Fields rowFields(const Row &Next, Grouping By) {
 } // namespace
 
 void printCsv(const Report &Content, llvm::raw_ostream &Out) {
+  const Subject Nothing;
+  if (Content.Calls) {
+    writeLine(Out, fieldsOf(TimedCall{&Nothing, 0, 0, 0, 0, 0}), true);
+    for (const TimedCall &Made : *Content.Calls)
+      writeLine(Out, fieldsOf(Made), false);
+    return;
+  }
   if (Content.Timeline) {
-    const Subject Nothing;
     const format::ShapeRecord NoShape{};
     writeLine(Out, fieldsOf(TimedWork{&Nothing, &NoShape, 0, 0, 0}), true);
     for (const TimedWork &Done : *Content.Timeline)

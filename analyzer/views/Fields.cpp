@@ -136,6 +136,18 @@ Fields fieldsOf(const TimedWork &Done) {
   return Result;
 }
 
+Fields fieldsOf(const TimedCall &Made) {
+  Fields Result = whatFields(*Made.Of);
+  llvm::append_range(
+      Result, Fields{{"start_ns", Made.StartNs},
+                     {"host_ns", Made.DurationNs},
+                     {"bytes", Made.Bytes ? Value(Made.Bytes) : Value(nullptr)},
+                     {"status", Made.Status},
+                     {"thread", Made.Thread}});
+  llvm::append_range(Result, whereFields(*Made.Of));
+  return Result;
+}
+
 void writeFields(llvm::json::OStream &Json, const Fields &List) {
   for (const auto &[Name, Next] : List)
     Json.attribute(Name, Next);

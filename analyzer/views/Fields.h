@@ -21,6 +21,7 @@ Fields fieldsOf(const Shape &Launch);
 Fields fieldsOf(const std::optional<Occupancy> &Fit);
 Fields fieldsOf(const Row &Figures);
 Fields fieldsOf(const TimedWork &Done);
+Fields fieldsOf(const TimedCall &Made);
 Fields fieldsOf(const Suspect &Unfinished);
 
 void writeFields(llvm::json::OStream &Json, const Fields &List);

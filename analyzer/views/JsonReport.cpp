@@ -136,6 +136,9 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
       for (const Row &Next : Content.Rows)
         Json.object([&] { writeRow(Json, Next, Content.By); });
     });
+    if (Content.Calls)
+      writeObjects(Json, "calls", *Content.Calls,
+                   [](const TimedCall &Made) { return fieldsOf(Made); });
     if (Content.Timeline)
       writeObjects(Json, "events", *Content.Timeline,
                    [](const TimedWork &Done) { return fieldsOf(Done); });

@@ -48,6 +48,26 @@ std::vector<std::string> resourceFigures(const Shape &Launch) {
           numberText(Launch.Fit->Waves), Local};
 }
 
+void printCalls(const std::vector<TimedCall> &Calls, const Labels &Words,
+                llvm::raw_ostream &Out) {
+  if (Calls.empty())
+    return;
+  Out << "\nCalls in order\n";
+  printTable(Out, Calls.size() + 1, [&](size_t Index) -> TableRow {
+    if (Index == 0)
+      return {
+          {"start (ms)", "time", "thread", "bytes", "error"}, "line", "call"};
+    const auto &[Of, StartNs, DurationNs, Bytes, Status, Thread] =
+        Calls[Index - 1];
+    const bool HasOwnName = !Of->Name.empty() && Of->Name != Of->Api;
+    return {{millisecondsText(StartNs), durationText(DurationNs),
+             countText(Thread), Bytes ? bytesText(Bytes) : NoValue,
+             Status ? std::to_string(Status) : NoValue},
+            Words.place(*Of),
+            Of->Api + (HasOwnName ? " " + Of->Name : "")};
+  });
+}
+
 void printTimeline(const std::vector<TimedWork> &Timeline, const Labels &Words,
                    llvm::raw_ostream &Out) {
   if (Timeline.empty())

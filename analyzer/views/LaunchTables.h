@@ -13,6 +13,8 @@ std::vector<std::string> shapeFigures(const Shape &Launch);
 /// Occupancy, its limit, waves and local memory.
 std::vector<std::string> resourceFigures(const Shape &Launch);
 
+void printCalls(const std::vector<TimedCall> &Calls, const Labels &Words,
+                llvm::raw_ostream &Out);
 void printTimeline(const std::vector<TimedWork> &Timeline, const Labels &Words,
                    llvm::raw_ostream &Out);
 

@@ -17,6 +17,8 @@ struct Report {
   std::optional<std::vector<TimedWork>> Timeline;
   /// The most rows that a text table shows; 0 for all.
   size_t Top;
+  /// Set when each call is to be listed.
+  std::optional<std::vector<TimedCall>> Calls = {};
 };
 
 void printText(const Report &Content, llvm::raw_ostream &Out);

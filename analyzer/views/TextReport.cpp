@@ -27,9 +27,11 @@ public:
     printHeading();
     printSummary();
     printSuspects();
+    if (Content.Calls)
+      printCalls(*Content.Calls, Words, Out);
     if (Content.Timeline) {
       printTimeline(*Content.Timeline, Words, Out);
-    } else {
+    } else if (!Content.Calls) {
       printDeviceTime();
       printLaunches();
       printResources();

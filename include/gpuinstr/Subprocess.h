@@ -34,6 +34,7 @@ struct Outcome {
   int Signal = 0;
   /// The errno that kept it from starting, or 0.
   int StartError = 0;
+  pid_t Pid = 0;
 
   bool succeeded() const { return !ExitStatus && !Signal; }
 };
@@ -118,8 +119,8 @@ inline Outcome runAndWait(const Command &Words, const Redirects &Streams = {}) {
   }
   subprocess::Child = 0;
   if (WIFSIGNALED(Status))
-    return {0, WTERMSIG(Status), 0};
-  return {WEXITSTATUS(Status), 0, 0};
+    return {0, WTERMSIG(Status), 0, Pid};
+  return {WEXITSTATUS(Status), 0, 0, Pid};
 }
 
 /// Ends this process as the child ended. Run destructors first.

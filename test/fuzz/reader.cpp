@@ -1,5 +1,6 @@
 // Reads any bytes as a recording, and prints every report of it.
 #include "advice/Advice.h"
+#include "diff/Comparison.h"
 #include "views/Annotation.h"
 #include "views/Report.h"
 
@@ -28,6 +29,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   Print({*Run, By, groupRows(*Run, By), std::nullopt, 0});
   if (auto Timeline = llvm::expectedToOptional(readTimeline(*Run)))
     Print({*Run, By, {}, std::move(Timeline), 0});
+  if (auto Calls = llvm::expectedToOptional(readCalls(*Run)))
+    Print({*Run, By, {}, std::nullopt, 0, std::move(Calls)});
+  Side Only;
+  Only.add(*Run);
+  printDiffJson(compare(Only, Only, {}), llvm::nulls());
   const Verdict Said = advise(*Run);
   printAdviceText(Said, *Run, llvm::nulls());
   printAdviceJson(Said, llvm::nulls());

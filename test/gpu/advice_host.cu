@@ -29,7 +29,7 @@ __global__ void work(unsigned Microseconds) {
 }
 
 __global__ void touch(char *Bytes) {
-  ++Bytes[(blockIdx.x * Threads + threadIdx.x) * 64];
+  ++Bytes[(blockIdx.x * Threads + threadIdx.x) * size_t{64}];
 }
 
 void wait() { MUST(cudaDeviceSynchronize()); }

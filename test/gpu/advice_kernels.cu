@@ -62,7 +62,7 @@ void lowOccupancy(bool Mended) {
 template <int Registers>
 __global__ void __maxnreg__(Registers) mix(float *All) {
   constexpr int Held = 48;
-  constexpr int Stride = 2048 * Threads;
+  constexpr size_t Stride = size_t{2048} * Threads;
   All += threadIndex();
   float Own[Held];
   for (int I = 0; I < Held; ++I)

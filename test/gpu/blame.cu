@@ -4,6 +4,7 @@
 // RUN: for mode in trace profile light; do export GPUINSTR_MODE=$mode; \
 // RUN:   timeout 20 ./a.out fault && %rows | FileCheck %s --check-prefixes=CHECK,FAULT && \
 // RUN:   gpuinstr report | FileCheck %s --check-prefix=TEXT && \
+// RUN:   gpuinstr advise | grep 'warning: the device failed with error 700 .* in kernel culprit' && \
 // RUN:   env GPUINSTR_EXIT_WAIT=1000000 timeout 30 ./a.out unchecked && %rows | FileCheck %s --check-prefixes=CHECK,FAULT && \
 // RUN:   not --crash ./a.out hang && %rows | FileCheck %s --check-prefixes=CHECK,HANG && \
 // RUN:   ./a.out fine && %rows | FileCheck %s --check-prefix=FINE || exit 1; done

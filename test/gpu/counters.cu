@@ -33,8 +33,14 @@
 // BAD: total 768000
 #include "cuda_must.h"
 
-#include <cublas_v2.h>
 #include <thread>
+
+// cuBLAS's header may be of another release than the one that Clang can parse.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" int cublasCreate_v2(void **);
+extern "C" int cublasSscal_v2(void *, int, const float *, float *, int);
+extern "C" int cublasDestroy_v2(void *);
+// NOLINTEND(readability-identifier-naming)
 
 constexpr int Blocks = 100;
 constexpr int Threads = 128;
@@ -45,7 +51,7 @@ __device__ __noinline__ float halved(const float *Value) {
 }
 
 __global__ void add(int *Total, float *Values) {
-  Values[threadIdx.x] = halved(Values + Threads + threadIdx.x * 32);
+  Values[threadIdx.x] = halved(Values + Threads + threadIdx.x * size_t{32});
   // LINES: 1.00x [[@LINE+1]] | atomicAdd(Total, 1);
   atomicAdd(Total, 1);
 }
@@ -72,7 +78,7 @@ static void addInGraph(int *Total, float *Values, cudaStream_t Stream) {
   for (int I = 0; I < 10; ++I) {
     MUST(cudaGraphLaunch(Replayed, Stream));
     // CHECK: counters.cu:[[@LINE+2]] kernel <<<>>> add({{.*}}) calls=10 timed=7 profiled=3 untimed=0 counters=inst_executed:[[N:[0-9]+]],sm__threads_launched.sum:12800,smsp__inst_executed.sum:[[N]]
-    // TURNS: counters.cu:[[@LINE+1]] kernel {{.*}} profiled=5 counters=flop_count_sp:12800,global_sectors:{{.*}},l2_hit_rate:
+    // TURNS: counters.cu:[[@LINE+1]] kernel {{.*}} profiled=5 counters={{.*}}flop_count_sp:12800,global_sectors:{{.*}},l2_hit_rate:
     add<<<Blocks, Threads, 0, Stream>>>(Total, Values);
   }
 }
@@ -94,7 +100,7 @@ int main() {
   int *Total = nullptr;
   float *Values = nullptr;
   cudaStream_t Streams[2];
-  cublasHandle_t Blas = nullptr;
+  void *Blas = nullptr;
   MUST(cudaMalloc(&Total, 2 * sizeof *Total));
   MUST(cudaMemset(Total, 0, 2 * sizeof *Total));
   MUST(cudaMalloc(&Values, 1 << 20));
@@ -109,10 +115,10 @@ int main() {
   addInThreads(Total, Values);
   MUST(cudaDeviceSynchronize());
   const float Factor = 2;
-  MUST(cublasCreate(&Blas));
+  MUST(cublasCreate_v2(&Blas));
   // CHECK: counters.cu:[[@LINE+1]] kernel cuLaunchKernel{{.*}} calls=1 timed=0 profiled=1 untimed=0 counters=inst_executed:
-  MUST(cublasSscal(Blas, 1000, &Factor, Values, 1));
-  MUST(cublasDestroy(Blas));
+  MUST(cublasSscal_v2(Blas, 1000, &Factor, Values, 1));
+  MUST(cublasDestroy_v2(Blas));
   int Sum = 0;
   MUST(cudaMemcpy(&Sum, Total, sizeof Sum, cudaMemcpyDeviceToHost));
 

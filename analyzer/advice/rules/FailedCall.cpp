@@ -2,10 +2,38 @@
 
 namespace gpuinstr {
 
+namespace {
+
+/// After a kernel's fault every call fails, and none of them is to blame.
+void sayFault(Adviser &Given, const Process &Owner) {
+  const std::vector<Suspect> &All = Given.run().Suspects;
+  const auto IsOwn = [&](const Suspect &Next) { return Next.Of.In == &Owner; };
+  const Subject &Oldest = llvm::find_if(All, IsOwn)->Of;
+  Given.say({Oldest,
+             "the device failed with " + errorText(Owner.DeviceError) +
+                 ", perhaps in " + nameOf(Oldest),
+             "This is the oldest of " +
+                 countOf(llvm::count_if(All, IsOwn), "line", "lines") +
+                 " whose launches are not known to have finished; 'gpuinstr "
+                 "report' lists them. Every later call failed.",
+             "Check the kernel's indices and pointers; for CUDA, "
+             "compute-sanitizer finds the instruction."});
+}
+
+} // namespace
+
 void findFailedCalls(Adviser &Given) {
+  std::set<const Process *> Faulted;
+  std::set<int64_t> FatalErrors;
+  for (const Suspect &Next : Given.run().Suspects)
+    if (Next.Of.In->DeviceError && Faulted.insert(Next.Of.In).second) {
+      FatalErrors.insert(Next.Of.In->DeviceError);
+      sayFault(Given, *Next.Of.In);
+    }
   for (const auto &[Of, Sum] : Given.lines()) {
     // A library may try a call, and be ready for it to fail.
-    if (!Sum.Failed || !Of.From || !Of.From->IsProbed)
+    if (!Sum.Failed || !Of.From || !Of.From->IsProbed ||
+        FatalErrors.count(Sum.LastError.value_or(0)))
       continue;
     const bool IsLaunch = Of.Api == "<<<>>>";
     Given.say({Of,

@@ -47,7 +47,9 @@ void findIdleGaps(Adviser &Given) {
     // Host work can hide behind no more GPU work than there is.
     const uint64_t SavingNs = Sum.Other ? std::min(Sum.Ns, BusyNs) : Sum.Ns;
     // A few long gaps among many short ones are the system's doing.
-    const bool IsRegular = Sum.Amount >= std::max(FewestGaps, Sum.Calls / 4);
+    constexpr uint64_t LeastNs = 1'000'000;
+    const bool IsRegular =
+        Sum.Ns >= LeastNs && Sum.Amount >= std::max(FewestGaps, Sum.Calls / 4);
     if ((!IsRegular &&
          Sum.Ns < ShortestLoneGapNs * std::max<uint64_t>(Sum.Amount, 1)) ||
         Sum.Ns < BusyNs / 5 || !Given.matters(SavingNs))

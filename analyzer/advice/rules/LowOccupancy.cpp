@@ -27,7 +27,10 @@ void findNarrowBlocks(Adviser &Given, const KernelRow &Kernel) {
   const double SavingNs =
       Ns * (1 - static_cast<double>(Threads) / Kernel.Limits.WarpSize);
   const std::string Blocks = isOpenCL(Kernel.Of) ? "work-groups" : "blocks";
-  if (Given.matters(SavingNs, Kernel))
+  // With a few blocks there is no more work to fill them with.
+  if (Kernel.Launch.Grid &&
+      volume(*Kernel.Launch.Grid) >= Kernel.Limits.Units &&
+      Given.matters(SavingNs, Kernel))
     Given.say({Kernel.Of,
                nameOf(Kernel.Of) + " has low occupancy, because its " + Blocks +
                    " are too small",

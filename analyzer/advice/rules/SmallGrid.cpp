@@ -27,6 +27,13 @@ void findSmallGrids(Adviser &Given) {
     const double Ns = Kernel.Ns * Kernel.LaunchShare;
     const double SavingNs = Ns * (1 - static_cast<double>(volume(*Size)) /
                                           static_cast<double>(Units));
+    // A single warp is meant to be serial, unless it goes on for long.
+    constexpr double ShortestSerialNs = 1e6;
+    if (Kernel.Launch.Block &&
+        volume(*Size) * volume(*Kernel.Launch.Block) <=
+            Kernel.Limits.WarpSize &&
+        Ns < ShortestSerialNs)
+      continue;
     const bool IsOpenCL = isOpenCL(Kernel.Of);
     const std::string Block = IsOpenCL ? "work-group" : "block";
     if (Given.matters(SavingNs, Kernel))

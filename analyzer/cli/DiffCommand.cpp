@@ -1,0 +1,70 @@
+#include "cli/Commands.h"
+#include "diff/Comparison.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+llvm::Expected<Side> loadSide(const std::vector<std::string> &Paths) {
+  Side Result;
+  for (const std::string &Path : Paths) {
+    llvm::Expected<std::vector<RunFiles>> Runs = findEveryRun(Path);
+    if (!Runs)
+      return Runs.takeError();
+    for (const RunFiles &Files : *Runs) {
+      llvm::Expected<Profile> Run = loadProfile(Files);
+      if (!Run)
+        return Run.takeError();
+      Result.add(*Run);
+    }
+  }
+  return Result;
+}
+
+} // namespace
+
+// Status 1 means a regression here, so every error gives 2.
+int diffCommand(DiffOptions Options) {
+  if (Options.After.empty() && Options.Before.size() != 2)
+    return fail("name two sides, as in 'gpuinstr diff A B' or 'gpuinstr diff "
+                "A1 A2 --against B1 B2'",
+                UsageError);
+  if (Options.After.empty()) {
+    Options.After = {Options.Before.back()};
+    Options.Before.pop_back();
+  }
+  Gate Limit{std::nullopt, Options.WithHost};
+  if (Options.FailAbove) {
+    llvm::StringRef Number = *Options.FailAbove;
+    double Percent = 0;
+    if (!Number.consume_back("%") || Number.empty() ||
+        !llvm::to_float(Number, Percent) || !std::isfinite(Percent) ||
+        Percent < 0)
+      return fail("--fail-above takes a percentage, such as 10%, and not '" +
+                      *Options.FailAbove + "'",
+                  UsageError);
+    Limit.Fraction = Percent / 100;
+  }
+  std::array<Side, 2> Sides;
+  for (const auto &[Paths, Into] : {std::pair(&Options.Before, &Sides[0]),
+                                    std::pair(&Options.After, &Sides[1])}) {
+    if (llvm::Error Problem = loadSide(*Paths).moveInto(*Into))
+      return fail(llvm::toString(std::move(Problem)), UsageError);
+    if (Limit.Fraction && !Into->Flaw.empty())
+      return fail(
+          Into->Flaw +
+              ", so it can neither pass nor fail; 'gpuinstr report' says why",
+          UsageError);
+  }
+  const Comparison Found = compare(Sides[0], Sides[1], Limit);
+  if (Options.Format == "json")
+    printDiffJson(Found, llvm::outs());
+  else if (Options.Format == "markdown")
+    printDiffMarkdown(Found, Options.Top, llvm::outs());
+  else
+    printDiffText(Found, Options.Top, llvm::outs());
+  return checkOutput(llvm::outs()) ? UsageError : Found.fails();
+}
+
+} // namespace gpuinstr

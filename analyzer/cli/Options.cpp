@@ -1,0 +1,189 @@
+#include "cli/Options.h"
+
+namespace gpuinstr {
+namespace {
+
+void addReportOptions(CLI::App &To, ReportOptions &Options) {
+  To.add_option("--by", Options.By, "What a row stands for")
+      ->check(CLI::IsMember(groupingChoices()))
+      ->capture_default_str();
+  To.add_option("--format", Options.Format, "The report's format")
+      ->check(CLI::IsMember({"text", "json", "csv"}))
+      ->capture_default_str();
+  To.add_flag("--events", Options.Events,
+              "List every kernel, copy and memset, in order of time");
+  To.add_flag("--calls", Options.Calls,
+              "List every call on the host, in order of time");
+  To.add_option("--top", Options.Top, "Rows in each text table; 0 shows all")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->capture_default_str();
+}
+
+void addPath(CLI::App &To, std::string &Path) {
+  To.add_option("PATH", Path,
+                "A run's folder, or one recording (default: the newest run)");
+}
+
+} // namespace
+
+CLI::App *addAdvise(CLI::App &Tool, std::string &Format, std::string &Path) {
+  CLI::App *Advise = Tool.add_subcommand(
+      "advise", "Say what to change, at which line, and what it would save");
+  Advise->add_option("--format", Format, "The findings' format")
+      ->check(CLI::IsMember({"text", "json", "sarif"}))
+      ->capture_default_str();
+  addPath(*Advise, Path);
+  Advise->footer(
+      "Examples:\n  gpuinstr advise\n  gpuinstr run --metrics advice "
+      "-- ./a.out && gpuinstr advise\n"
+      "  gpuinstr advise --format sarif > advice.sarif");
+  return Advise;
+}
+
+CLI::App *addAnnotate(CLI::App &Tool, AnnotateOptions &Options) {
+  CLI::App *Annotate = Tool.add_subcommand(
+      "annotate", "Print the source, with its figures in the margin");
+  Annotate
+      ->add_option("-C,--context", Options.Context,
+                   "Show only N lines around those with figures")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->type_name("N");
+  Annotate->add_option(
+      "FILE", Options.File,
+      "A source file, or a copy of it (default: all that have figures)");
+  addPath(*Annotate, Options.Path);
+  Annotate->footer("Examples:\n  gpuinstr annotate solver.cu\n  gpuinstr "
+                   "annotate -C 2 results/run1");
+  return Annotate;
+}
+
+CLI::App *addCounters(CLI::App &Tool, CountersOptions &Options) {
+  CLI::App *Counters = Tool.add_subcommand(
+      "counters", "List and search the metrics that --metrics takes");
+  Counters
+      ->add_option("--chip", Options.Chip, "As GH100; then no GPU is needed")
+      ->type_name("CHIP");
+  Counters->add_flag("--all", Options.All, "List Nsight Compute's metrics too");
+  Counters->add_option("--format", Options.Format, "The list's format")
+      ->check(CLI::IsMember({"text", "json"}))
+      ->capture_default_str();
+  Counters->add_option("WORDS", Options.Words,
+                       "Each must be in a metric's name or description");
+  Counters->footer("Examples:\n  gpuinstr counters\n  gpuinstr counters --chip "
+                   "GH100 dram read");
+  return Counters;
+}
+
+CLI::App *addDiff(CLI::App &Tool, DiffOptions &Options) {
+  CLI::App *Diff = Tool.add_subcommand(
+      "diff", "Show what got slower or faster, and fail on a regression");
+  Diff->add_option("PATHS", Options.Before,
+                   "Two sides; a folder of runs counts as all of them")
+      ->required();
+  Diff->add_option("--against", Options.After,
+                   "The second side, if each has several paths")
+      ->type_name("PATH");
+  Diff->add_option_function<std::string>(
+          "--fail-above",
+          [&](const std::string &Text) { Options.FailAbove = Text; },
+          "Exit with 1 if a line's GPU time, or the total, grew by more")
+      ->type_name("N%");
+  Diff->add_flag("--with-host", Options.WithHost,
+                 "Fail on host times and wall time too");
+  Diff->add_option("--format", Options.Format, "The comparison's format")
+      ->check(CLI::IsMember({"text", "json", "markdown"}))
+      ->capture_default_str();
+  Diff->add_option("--top", Options.Top, "Lines to show; 0 shows all")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->capture_default_str();
+  Diff->footer(
+      "Any error gives status 2.\n\nExamples:\n  gpuinstr diff before after\n"
+      "  gpuinstr diff --fail-above 10% main/* --against branch/*");
+  return Diff;
+}
+
+CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
+  CLI::App *Report = Tool.add_subcommand(
+      "report", "Show time, bytes and counts by source line");
+  addReportOptions(*Report, Options);
+  addPath(*Report, Path);
+  Report->footer("Examples:\n"
+                 "  gpuinstr report\n"
+                 "  gpuinstr report --by path --top 5\n"
+                 "  gpuinstr report --format json results/run1 > run1.json");
+  return Report;
+}
+
+CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
+  CLI::App *Run = Tool.add_subcommand(
+      "run", "Run a program, then print its report on standard error");
+  Run->add_option("-o,--output", Options.Output, "The run's folder")
+      ->type_name("FOLDER");
+  const auto AddSetting = [&](const char *Flag, const char *Value,
+                              const std::string &Variable,
+                              const std::string &Help) {
+    return Run
+        ->add_option_function<std::string>(
+            Flag,
+            [&Options, Variable](const std::string &Text) {
+              Options.Variables[Variable] = Text;
+            },
+            Help)
+        ->type_name(Value);
+  };
+  const auto AddSwitch = [&](const char *Flag, const std::string &Variable,
+                             const std::string &Help) {
+    Run->add_flag_callback(
+        Flag, [&Options, Variable] { Options.Variables[Variable] = "1"; },
+        Help);
+  };
+  AddSetting("--mode", "MODE", "GPUINSTR_MODE", "As GPUINSTR_MODE");
+  AddSetting("-m,--metrics", "LIST", "GPUINSTR_METRICS",
+             "Hardware counters to collect; see 'gpuinstr counters'")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Join)
+      ->delimiter(',');
+  AddSetting("--kernels", "LIST", "GPUINSTR_METRICS_KERNELS",
+             "Collect only from these: parts of names, and FILE:LINE");
+  AddSetting("--samples", "N", "GPUINSTR_METRICS_SAMPLES",
+             "Collect each counter N times from each line");
+  AddSwitch("--replay", "GPUINSTR_METRICS_REPLAY",
+            "Run a launch again for each pass, restoring its memory");
+  AddSwitch("--cold-cache", "GPUINSTR_METRICS_COLD",
+            "Empty the L2 cache before a launch is counted");
+  AddSetting("--profile-from-start", "on|off", "GPUINSTR_FROM_START",
+             "With off, record only after cudaProfilerStart");
+  Run->add_flag_callback(
+      "--print-gpu-trace", [&Report] { Report.Events = true; }, "As --events");
+  Run->add_flag_callback(
+      "--print-api-trace", [&Report] { Report.Calls = true; }, "As --calls");
+  Run->add_flag_callback(
+      "--csv", [&Report] { Report.Format = "csv"; }, "As --format csv");
+  Run->add_option("--log-file", Options.LogFile,
+                  "Write the report here; - is standard output. It may have "
+                  "%p, %h and %q{VARIABLE}")
+      ->type_name("FILE");
+  addReportOptions(*Run, Report);
+  Run->footer(
+      "The program and its arguments follow the options. gpuinstr exits "
+      "as the program did.\n\nExamples:\n"
+      "  gpuinstr run -- ./a.out input.dat\n"
+      "  gpuinstr run --metrics memory,ipc --kernels solve -- ./a.out\n"
+      "  gpuinstr run --format csv --log-file times.csv -- ./a.out");
+  return Run;
+}
+
+CLI::App *addBuild(CLI::App &Tool, BuildOptions &Options) {
+  CLI::App *Build = Tool.add_subcommand(
+      "build", "Run a build with the compilers on PATH wrapped by gpuinstr-cc");
+  Build->add_flag("--strict", Options.Strict, "As for gpuinstr-cc");
+  Build->add_flag("--static-runtime", Options.StaticRuntime,
+                  "As for gpuinstr-cc");
+  Build->add_option("--select", Options.SelectFile, "As for gpuinstr-cc")
+      ->type_name("FILE");
+  Build->footer("The build's command follows the options.\n\nExamples:\n"
+                "  gpuinstr build -- make -j8\n"
+                "  gpuinstr build -- sh -c './configure && make'");
+  return Build;
+}
+
+} // namespace gpuinstr

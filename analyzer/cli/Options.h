@@ -1,0 +1,21 @@
+// Each adds one subcommand, with its options and help.
+#ifndef GPUINSTR_ANALYZER_CLI_OPTIONS_H
+#define GPUINSTR_ANALYZER_CLI_OPTIONS_H
+
+#include "cli/Commands.h"
+
+#include <CLI/CLI.hpp>
+
+namespace gpuinstr {
+
+CLI::App *addAdvise(CLI::App &Tool, std::string &Format, std::string &Path);
+CLI::App *addAnnotate(CLI::App &Tool, AnnotateOptions &Options);
+CLI::App *addCounters(CLI::App &Tool, CountersOptions &Options);
+CLI::App *addDiff(CLI::App &Tool, DiffOptions &Options);
+CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path);
+CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report);
+CLI::App *addBuild(CLI::App &Tool, BuildOptions &Options);
+
+} // namespace gpuinstr
+
+#endif

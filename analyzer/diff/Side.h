@@ -1,0 +1,58 @@
+// One side of a comparison: each line's figures, in each of its runs.
+#ifndef GPUINSTR_ANALYZER_DIFF_SIDE_H
+#define GPUINSTR_ANALYZER_DIFF_SIDE_H
+
+#include "model/Profile.h"
+
+namespace gpuinstr {
+
+/// One value for each run.
+struct Series {
+  std::vector<double> Values;
+
+  double median() const;
+  /// From the least to the most; with five runs or more, without those two.
+  double spread() const;
+};
+
+struct SideLine {
+  Location Where;
+  unsigned Kind = 0;
+  std::string Api;
+  std::string Name;
+  Series DeviceNs;
+  Series HostNs;
+  Series Calls;
+  Series Bytes;
+  /// The time of its longest piece of work.
+  Series LongestNs;
+  bool IsEstimate = false;
+};
+
+class Side {
+public:
+  void add(const Profile &Run);
+
+  size_t runs() const { return WallNs.Values.size(); }
+  /// By file and line. A line that a run lacks has zeros for that run.
+  std::vector<const SideLine *> lines() const;
+
+  Series WallNs;
+  /// Why its times cannot be relied on; empty if they can.
+  std::string Flaw;
+
+private:
+  std::map<
+      std::tuple<std::string, unsigned, std::string, std::string, std::string>,
+      SideLine>
+      Lines;
+};
+
+/// The same call before and after; one is null if it appeared or vanished.
+using LinePair = std::pair<const SideLine *, const SideLine *>;
+/// Lines may have moved, and the whole tree too.
+std::vector<LinePair> matchLines(const Side &Before, const Side &After);
+
+} // namespace gpuinstr
+
+#endif
