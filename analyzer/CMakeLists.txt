@@ -25,7 +25,17 @@ add_library(gpuinstr_analyzer STATIC
   diff/DiffViews.cpp
   diff/Matching.cpp
   diff/Side.cpp
+  export/Chrome.cpp
+  export/Folded.cpp
+  export/Tau.cpp
+  export/WriteFile.cpp
+  html/Histograms.cpp
+  html/Page.cpp
+  html/PageData.cpp
+  html/Roofline.cpp
+  html/TimelineData.cpp
   model/Activity.cpp
+  model/CallTree.cpp
   model/CounterReader.cpp
   model/DemangleGuard.cpp
   model/Events.cpp
@@ -36,6 +46,7 @@ add_library(gpuinstr_analyzer STATIC
   model/Names.cpp
   model/Occupancy.cpp
   model/Profile.cpp
+  model/Progress.cpp
   model/Recording.cpp
   model/RowBuilder.cpp
   model/RunFiles.cpp
@@ -43,6 +54,7 @@ add_library(gpuinstr_analyzer STATIC
   model/Symbols.cpp
   model/Timeline.cpp
   model/Totals.cpp
+  model/Tracks.cpp
   model/Unfinished.cpp
   views/Annotation.cpp
   views/CounterText.cpp
@@ -55,11 +67,27 @@ add_library(gpuinstr_analyzer STATIC
   views/Table.cpp
   views/Text.cpp
   views/TextReport.cpp)
-target_include_directories(gpuinstr_analyzer PUBLIC .)
+target_include_directories(gpuinstr_analyzer PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(gpuinstr_analyzer PUBLIC gpuinstr_common llvm_symbolize)
 # LLVM may be built without RTTI, and we derive from its error class.
 set_source_files_properties(model/Profile.cpp model/Recording.cpp PROPERTIES
   COMPILE_OPTIONS -fno-rtti)
+
+include(ExportLibraries)
+gpuinstr_export_library(PROTOZERO gpuinstr_analyzer
+  HEADER protozero/pbf_writer.hpp SOURCES export/Perfetto.cpp)
+gpuinstr_export_library(OTF2 gpuinstr_analyzer
+  HEADER otf2/OTF2_Definitions.h CONTAINING "TYPE_ACCELERATOR_STREAM"
+  NAMES otf2 open-trace-format2 SOURCES export/Otf2.cpp)
+gpuinstr_export_library(SQLITE gpuinstr_analyzer HEADER sqlite3.h NAMES sqlite3
+  SOURCES export/Database.cpp export/Sqlite.cpp)
+configure_file(export/Libraries.h.in export/Libraries.h @ONLY)
+
+include(EmbedPage)
+gpuinstr_embed_page(html/page "${CMAKE_CURRENT_BINARY_DIR}/html/PageFiles.inc"
+  format.js dom.js data.js navigation.js overview.js histogram.js tables.js
+  flame.js roofline.js code.js source.js events.js viewport.js painter.js
+  details.js gestures.js timeline.js main.js)
 
 find_package(CLI11 2 REQUIRED)
 add_executable(gpuinstr
@@ -67,8 +95,10 @@ add_executable(gpuinstr
   cli/AnnotateCommand.cpp
   cli/BuildCommand.cpp
   cli/CountersCommand.cpp
+  cli/Destination.cpp
   cli/DiffCommand.cpp
   cli/DoctorCommand.cpp
+  cli/ExportCommand.cpp
   cli/Main.cpp
   cli/Metrics.cpp
   cli/Nvprof.cpp

@@ -14,13 +14,19 @@ status=0
 shopt -s lastpipe
 
 echo "clang-format"
-files '*.c' '*.cpp' '*.cu' '*.h' | xargs -0 "$tools/clang-format" --dry-run -Werror
+files '*.c' '*.cpp' '*.cu' '*.h' '*.js' '*.ts' |
+  xargs -0 "$tools/clang-format" --dry-run -Werror
 
 echo "shellcheck, flake8, mypy"
 files '*.sh' dev .ci/run | xargs -0 shellcheck
 files '*.py' | xargs -0 /usr/bin/python3 -m flake8
 files '*.py' ':!test' | xargs -0 -r /usr/bin/python3 -m mypy --strict \
   --cache-dir "$build/mypy"
+
+echo "eslint, tsc"
+# Debian's modules, which another build of Node.js does not look for.
+NODE_PATH=/usr/share/nodejs /usr/bin/eslint -f unix analyzer/html/page
+/usr/bin/tsc -p analyzer/html/page
 
 # -w: the build has already applied the compiler's warnings.
 echo "clang-tidy: what CMake builds"

@@ -53,15 +53,18 @@ install_build_packages() {
   choose_llvm
   install_packages build-essential cmake ninja-build libcli11-dev zlib1g-dev \
     libzstd-dev "llvm-$LLVM_VERSION-dev" "libclang-$LLVM_VERSION-dev" \
-    opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
+    opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd libprotozero-dev \
+    libsqlite3-dev libopen-trace-format2-dev
 }
 
 install_test_packages() {
   install_build_packages
   install_packages "llvm-$LLVM_VERSION-tools" "clang-$LLVM_VERSION" python3 \
     libgtest-dev ccache opencl-clhpp-headers libboost-dev libviennacl-dev \
-    libopenmpi-dev openmpi-bin meson autoconf file xz-utils
+    libopenmpi-dev openmpi-bin meson autoconf file xz-utils python3-venv \
+    chromium chromium-driver fonts-dejavu-core otf2-tools sqlite3
   install_cuda12
+  install_readers
 }
 
 install_fuzz_packages() {
@@ -72,7 +75,7 @@ install_fuzz_packages() {
 install_lint_packages() {
   choose_llvm
   install_packages "clang-format-$LLVM_VERSION" "clang-tidy-$LLVM_VERSION" \
-    shellcheck flake8 mypy git
+    shellcheck flake8 mypy git eslint node-typescript
 }
 
 # A second toolkit, for the tests that compile with CUDA 12 and with Clang.
@@ -91,4 +94,15 @@ install_cuda12() {
     cuda-nvcc-impl=12 cuda-nvcc-tools=12 cuda-nvvm-tools=12 cuda-cudart-dev=12 \
     cuda-cudart-static=12 cuda-cccl=12 libcurand-dev cuda-profiler-api=12 \
     cuda-nvtx-dev=12 'cuda-version=12'
+}
+
+# Other projects' readers of our exports, and the browser's driver.
+readers_home=${XDG_CACHE_HOME:-$HOME/.cache}/gpuinstr/readers
+
+install_readers() {
+  ! cmp -s test/readers.txt "$readers_home/readers.txt" || return 0
+  echo "Installing test/readers.txt with pip in $readers_home"
+  /usr/bin/python3 -m venv "$readers_home"
+  "$readers_home/bin/pip" install -q -r test/readers.txt
+  cp test/readers.txt "$readers_home"
 }

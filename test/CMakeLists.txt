@@ -5,6 +5,7 @@ find_program(GPUINSTR_LIT NAMES lit.py lit
     "${GPUINSTR_LLVM_TOOLS_DIR}"
   REQUIRED)
 set(GPUINSTR_TEST_CUDA12 "" CACHE PATH "A CUDA 12 toolkit to test with as well")
+set(GPUINSTR_TEST_READERS "" CACHE FILEPATH "A Python that has readers.txt")
 
 foreach(part analyzer instrumenter runtime)
   add_executable(${part}_tests unit/${part}_tests.cpp)
@@ -36,13 +37,14 @@ function(gpuinstr_add_lit name)
     COMMAND Python3::Interpreter "${GPUINSTR_LIT}"
     -sv --no-progress-bar "-Dprefix=${PROJECT_BINARY_DIR}"
     "-Dllvm_tools=${GPUINSTR_LLVM_TOOLS_DIR}" "-Dcuda12=${GPUINSTR_TEST_CUDA12}"
+    "-Dreaders=${GPUINSTR_TEST_READERS}"
     "-Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch" ${ARGN})
   # A suite of which nothing could run has not passed.
   set_tests_properties(lit.${name} PROPERTIES TIMEOUT 1200
     SKIP_REGULAR_EXPRESSION "Unsupported: +[0-9]+ \\(100.00%\\)")
 endfunction()
 
-foreach(suite builds cuda driver gpu opencl report rewriter runtime)
+foreach(suite builds cuda driver export gpu html opencl report rewriter runtime)
   gpuinstr_add_lit(${suite} ${suite})
 endforeach()
 # The tests of libraries spend their time compiling, and add nothing here.

@@ -1,6 +1,7 @@
 """Configures lit. Parameters: prefix, llvm_tools, scratch and, optionally,
 opencl (part of a platform's name), cuda12 (a second toolkit's folder), kills (how
-many) and sanitizer (asan or tsan: the runtime that is built with it)."""
+many), readers (a Python that has readers.txt) and sanitizer (asan or tsan: the
+runtime that is built with it)."""
 
 import os
 import re
@@ -38,7 +39,7 @@ def find(program):
 
 
 TOOLS = "nvcc nsys clang ccache cmake ninja make mpicc meson autoconf dpkg-deb"
-for tool in TOOLS.split():
+for tool in [*TOOLS.split(), "chromedriver", "otf2-print", "sqlite3"]:
     if find(tool):
         config.available_features.add(tool)
 
@@ -57,8 +58,7 @@ if "no libcuda.so.1" in doctor:
     config.available_features.add("no-driver")
 if config.environment["TEST_OPENCL_PLATFORM"] == "Portable":
     config.available_features.add("pocl")
-if params.get("cuda12"):
-    config.available_features.add("cuda12")
+config.available_features.update(filter(params.get, ["cuda12", "readers"]))
 for feature, header in (
     ("opencl-hpp", "CL/opencl.hpp"),
     ("boost-compute", "boost/compute.hpp"),
@@ -100,6 +100,8 @@ config.substitutions += [
     ("%rows", f"{sys.executable} {here}/tools/rows.py"),
     ("%same", f"bash {here}/tools/same.sh"),
     ("%twins", f"bash {here}/tools/twins.sh"),
+    ("%readers", f"env PYTHONPATH={here}/tools {params.get('readers')} -B"),
+    ("%tools", f"{here}/tools"),
     ("%python", sys.executable),
     ("%prefix", prefix),
     ("%root", os.path.dirname(here)),

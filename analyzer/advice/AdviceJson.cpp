@@ -13,13 +13,6 @@ using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::Value;
 
-Object objectOf(const Fields &List) {
-  Object Result;
-  for (const auto &[Name, Next] : List)
-    Result[Name] = Next;
-  return Result;
-}
-
 std::string uriOf(llvm::StringRef Path) {
   std::string Uri = Path.starts_with("/") ? "file://" : "";
   for (const char C : Path)

@@ -12,11 +12,14 @@ void printAdviceText(const Verdict &Said, const Profile &Run,
   for (const Advice &Next : Said.Findings) {
     const Location &Where = Next.where();
     // In one line, as a compiler would, so that editors can go there.
-    Out << printable((Where.Line ? Where.File + ":" + std::to_string(Where.Line)
-                                 : Words.place(Where)) +
-                     (Next.By->IsFault ? ": warning: " : ": advice: ") +
-                     Next.Summary)
-        << " [" << Next.By->Name << "]\n";
+    const std::string Place =
+        Where.Line ? Where.File + ":" + std::to_string(Where.Line)
+                   : Words.place(Where);
+    Out << toned(Out, Tone::Strong, printable(Place) + ": ")
+        << (Next.By->IsFault ? toned(Out, Tone::Bad, "warning: ")
+                             : toned(Out, Tone::Warning, "advice: "))
+        << toned(Out, Tone::Strong, printable(Next.Summary)) << " ["
+        << Next.By->Name << "]\n";
     printWrapped(Out, "  Evidence: ", Next.Evidence);
     printWrapped(Out, "  Change:   ", Next.Change);
     if (Next.SavingNs)

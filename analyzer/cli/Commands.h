@@ -26,6 +26,9 @@ struct Profile;
 int withProfile(const std::string &Path,
                 llvm::function_ref<int(Profile &)> Use);
 
+/// On standard error, for a format that has no room for them.
+void printCaveats(const Profile &Run);
+
 struct ReportOptions {
   std::string By = "line";
   std::string Format = "text";
@@ -87,6 +90,25 @@ struct DiffOptions {
   size_t Top = 20;
 };
 int diffCommand(DiffOptions Options);
+
+struct ExportOptions {
+  std::string Format;
+  std::string Output;
+  std::string Path;
+};
+int exportCommand(const ExportOptions &Options);
+/// The values that its --format takes.
+std::vector<std::string> exportChoices();
+
+struct HtmlOptions {
+  std::string Output;
+  std::string Path;
+  bool NoSource = false;
+  size_t MostEvents = 1'500'000;
+  /// In milliseconds.
+  std::optional<std::pair<double, double>> Between;
+};
+int htmlCommand(const HtmlOptions &Options);
 
 int doctorCommand();
 

@@ -1,5 +1,6 @@
 #include "cli/Nvprof.h"
 #include "cli/Options.h"
+#include "model/Progress.h"
 
 using namespace gpuinstr;
 
@@ -42,11 +43,12 @@ Outcome runTool(Command Words) {
   const CLI::App *Advise = addAdvise(Tool, Reporting.Format, Path);
   DiffOptions Comparing;
   const CLI::App *Diff = addDiff(Tool, Comparing);
+  HtmlOptions Showing;
+  const CLI::App *Html = addHtml(Tool, Showing);
+  ExportOptions Exporting;
+  const CLI::App *Export = addExport(Tool, Exporting);
   const CLI::App *Counters = addCounters(Tool, Listing);
-  const CLI::App *Doctor =
-      Tool.add_subcommand("doctor",
-                          "Say what works here, and how to mend the rest")
-          ->footer("Exits with 1 if neither CUDA nor OpenCL can be profiled.");
+  const CLI::App *Doctor = addDoctor(Tool);
   if (!Words.empty() && Words.front() == "run") {
     Running.Program = takeCommand(*Run, Words);
     for (const std::string &Word : Words)
@@ -62,6 +64,7 @@ Outcome runTool(Command Words) {
       return {Tool.exit(Problem)};
     return {fail(Problem.what() + std::string("; see --help"), UsageError)};
   }
+  Progress::startClock();
   if (*Report)
     return {reportCommand(Path, Reporting)};
   if (*Annotate)
@@ -70,6 +73,10 @@ Outcome runTool(Command Words) {
     return {adviseCommand(Path, Reporting.Format)};
   if (*Diff)
     return {diffCommand(Comparing)};
+  if (*Html)
+    return {htmlCommand(Showing)};
+  if (*Export)
+    return {exportCommand(Exporting)};
   if (*Counters)
     return {countersCommand(Listing)};
   if (*Doctor)

@@ -102,6 +102,59 @@ CLI::App *addDiff(CLI::App &Tool, DiffOptions &Options) {
   return Diff;
 }
 
+CLI::App *addDoctor(CLI::App &Tool) {
+  return Tool
+      .add_subcommand("doctor", "Say what works here, and how to mend the rest")
+      ->footer("Exits with 1 if neither CUDA nor OpenCL can be profiled.");
+}
+
+CLI::App *addExport(CLI::App &Tool, ExportOptions &Options) {
+  CLI::App *Export =
+      Tool.add_subcommand("export", "Write a run in another tool's format");
+  Export->add_option("--format", Options.Format, "The format")
+      ->check(CLI::IsMember(exportChoices()))
+      ->required();
+  Export
+      ->add_option("-o,--output", Options.Output,
+                   "A file, or for otf2 and tau a folder; - is standard output")
+      ->type_name("OUT")
+      ->required();
+  addPath(*Export, Options.Path);
+  Export->footer(
+      "Examples:\n  gpuinstr export --format perfetto -o run.pftrace\n"
+      "  gpuinstr export --format tau -o profiles && paraprof profiles\n"
+      "  gpuinstr export --format folded -o - | flamegraph.pl > flame.svg");
+  return Export;
+}
+
+CLI::App *addHtml(CLI::App &Tool, HtmlOptions &Options) {
+  CLI::App *Html = Tool.add_subcommand(
+      "html", "Write one page with a timeline, tables and source");
+  Html->add_option("-o,--output", Options.Output,
+                   "The page; - is standard output")
+      ->type_name("FILE")
+      ->required();
+  Html->add_flag("--no-source", Options.NoSource,
+                 "Leave the text of the sources out");
+  Html->add_option("--max-events", Options.MostEvents,
+                   "Past this many, short events are shown in groups")
+      ->check(CLI::Range(100, 20'000'000).description(""))
+      ->type_name("N")
+      ->capture_default_str();
+  Html->add_option_function<std::pair<double, double>>(
+          "--between",
+          [&](const std::pair<double, double> &Times) {
+            Options.Between = Times;
+          },
+          "Put only this part on the timeline, in ms from the start")
+      ->type_name("FROM TO");
+  addPath(*Html, Options.Path);
+  Html->footer("Examples:\n  gpuinstr html -o run.html\n"
+               "  gpuinstr html --no-source --between 500 750 -o part.html "
+               "results/run1");
+  return Html;
+}
+
 CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
   CLI::App *Report = Tool.add_subcommand(
       "report", "Show time, bytes and counts by source line");

@@ -1,11 +1,13 @@
 #include "cli/Commands.h"
+#include "model/Progress.h"
 #include "views/Report.h"
 #include "views/Text.h"
 
 namespace gpuinstr {
 
 int fail(const std::string &Message, int Status) {
-  llvm::errs() << "gpuinstr: error: " + printable(Message) + "\n";
+  llvm::errs() << "gpuinstr: " + toned(llvm::errs(), Tone::Bad, "error:") +
+                      " " + printable(Message) + "\n";
   return Status;
 }
 
@@ -28,6 +30,14 @@ int withProfile(const std::string &Path,
   return checkOutput(llvm::outs()) ? Failure : Status;
 }
 
+void printCaveats(const Profile &Run) {
+  for (const std::string &Caveat : caveatsOf(Run))
+    llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
+  if (!Run.Suspects.empty())
+    llvm::errs() << "gpuinstr: note: some launches are not known to have "
+                    "finished; the text and JSON reports name them\n";
+}
+
 std::vector<std::string> groupingChoices() {
   std::vector<std::string> Names;
   for (const auto &[Name, By] : groupingsByName())
@@ -44,6 +54,8 @@ std::optional<std::string> whyRefused(const ReportOptions &Options) {
 
 int printReport(const RunFiles &Files, const ReportOptions &Options,
                 llvm::raw_fd_ostream &Out) {
+  // Not before, since `gpuinstr run` has waited for its program.
+  Progress::startClock();
   llvm::Expected<Profile> Run = loadProfile(Files);
   if (!Run)
     return fail(llvm::toString(Run.takeError()));
@@ -65,14 +77,8 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
     printText(Content, Out);
   if (checkOutput(Out))
     return Failure;
-  // A table has no room for them.
-  if (Options.Format != "csv")
-    return 0;
-  for (const std::string &Caveat : caveatsOf(*Run))
-    llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
-  if (!Run->Suspects.empty())
-    llvm::errs() << "gpuinstr: note: some launches are not known to have "
-                    "finished; the text and JSON reports name them\n";
+  if (Options.Format == "csv")
+    printCaveats(*Run);
   return 0;
 }
 

@@ -65,6 +65,8 @@ std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
          placeText(Line),
          whatText(Line.latest()),
          Line.latest().Kind == GPUINSTR_KIND_KERNEL});
+    if (Line.IsRegression || Line.status() == llvm::StringRef("faster"))
+      Rows.back().Shown = Line.IsRegression ? Tone::Bad : Tone::Good;
   }
   return Rows;
 }
@@ -125,7 +127,9 @@ void printDiffText(const Comparison &Found, size_t Top,
   for (const std::string &Note : Found.Notes)
     printWrapped(Out, "Note: ", Note + ".");
   for (const std::string &Line : verdictOf(Found))
-    Out << printable(Line) << ".\n";
+    Out << toned(Out, Found.fails() ? Tone::Bad : Tone::Good,
+                 printable(Line) + ".")
+        << '\n';
 }
 
 void printDiffMarkdown(const Comparison &Found, size_t Top,

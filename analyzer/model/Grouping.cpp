@@ -5,29 +5,10 @@
 namespace gpuinstr {
 namespace {
 
-using Key = std::pair<std::vector<std::string>, const void *>;
-
 /// Without a line, the function and module are all that tells places apart.
 std::string keyOf(const Location &Place) {
   return Place.Line ? Place.Source + ":" + std::to_string(Place.Line)
                     : Place.Module + ":" + Place.Function;
-}
-
-Key keyOf(const Subject &Of, Grouping By) {
-  if (By == Grouping::Stream)
-    return {{}, Of.OnStream};
-  if (By == Grouping::Range)
-    return {{}, Of.InRange};
-  if (By == Grouping::Device)
-    return {{}, Of.OnDevice};
-  std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(),
-                                    Of.Name};
-  if (By != Grouping::Name)
-    Words.insert(Words.end(), {Of.Api, keyOf(Of.From->Where)});
-  if (By == Grouping::Path)
-    for (const Location &Caller : Of.From->Path)
-      Words.push_back(keyOf(Caller));
-  return {Words, nullptr};
 }
 
 template <typename Value> void keepIfEqual(Value &Kept, const Value &Other) {
@@ -49,14 +30,14 @@ void keepCommon(Subject &Kept, const Subject &Other) {
 
 std::vector<Row> merged(const std::vector<Row> &Rows, Grouping By) {
   std::vector<Row> Groups;
-  std::map<Key, size_t> Places;
+  std::map<GroupKey, size_t> Places;
   for (const Row &Next : Rows) {
     // A range's time is that of the calls in it, over again.
     if (Next.Of.Kind == GPUINSTR_KIND_RANGE &&
         (By == Grouping::Stream || By == Grouping::Device))
       continue;
     const auto [Place, IsNew] =
-        Places.try_emplace(keyOf(Next.Of, By), Groups.size());
+        Places.try_emplace(groupOf(Next.Of, By), Groups.size());
     if (IsNew) {
       Groups.push_back(Next);
       continue;
@@ -99,6 +80,23 @@ std::vector<Row> rangeRows(const Profile &Run) {
 }
 
 } // namespace
+
+GroupKey groupOf(const Subject &Of, Grouping By) {
+  if (By == Grouping::Stream)
+    return {{}, Of.OnStream};
+  if (By == Grouping::Range)
+    return {{}, Of.InRange};
+  if (By == Grouping::Device)
+    return {{}, Of.OnDevice};
+  std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(),
+                                    Of.Name};
+  if (By != Grouping::Name)
+    Words.insert(Words.end(), {Of.Api, keyOf(Of.From->Where)});
+  if (By == Grouping::Path)
+    for (const Location &Caller : Of.From->Path)
+      Words.push_back(keyOf(Caller));
+  return {Words, nullptr};
+}
 
 const std::map<std::string, Grouping> &groupingsByName() {
   static const std::map<std::string, Grouping> Names = {

@@ -11,6 +11,10 @@ enum class Grouping : uint8_t { Line, Name, Path, Range, Stream, Device };
 const std::map<std::string, Grouping> &groupingsByName();
 llvm::StringRef groupingName(Grouping By);
 
+/// Equal for the subjects of one row.
+using GroupKey = std::pair<std::vector<std::string>, const void *>;
+GroupKey groupOf(const Subject &Of, Grouping By);
+
 /// Most device time first, then most host time. A subject keeps what all the
 /// rows in its group have in common. A range includes the ranges in it, and
 /// its calls and host time are its own entries and duration.

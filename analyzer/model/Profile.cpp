@@ -2,6 +2,7 @@
 
 #include "gpuinstr/ProcessStatus.h"
 #include "model/Gaps.h"
+#include "model/Progress.h"
 #include "model/RowBuilder.h"
 #include "model/Sources.h"
 
@@ -52,7 +53,9 @@ Process processOf(const Recording &Source) {
 /// One bad file must not hide the others.
 llvm::Error readRecordings(const RunFiles &Run, Profile &Into) {
   std::string FirstFailure;
+  Progress Meter("reading recordings", Run.Recordings.size());
   for (const std::string &Path : Run.Recordings) {
+    Meter.advance();
     llvm::Expected<Recording> Next = readRecording(Path);
     if (Next) {
       Into.Recordings.push_back(std::move(*Next));
@@ -135,6 +138,19 @@ std::optional<double> Row::linkShare() const {
   if (!linkBandwidth() || !Sum.bandwidth())
     return std::nullopt;
   return *Sum.bandwidth() * 1e9 / *linkBandwidth();
+}
+
+std::string Stream::name() const {
+  static constexpr std::array<const char *, 4> Roles = {
+      "", " (default)", " (thread's)", " and later"};
+  return std::to_string(Id) + Roles[static_cast<size_t>(Role)];
+}
+
+std::string Subject::streamName() const {
+  if (!OnStream)
+    return "no stream";
+  const bool IsQueue = OnDevice && OnDevice->Backend != GPUINSTR_BACKEND_CUDA;
+  return (IsQueue ? "queue " : "stream ") + OnStream->name();
 }
 
 std::string Range::path() const {

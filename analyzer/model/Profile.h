@@ -45,6 +45,9 @@ struct Stream {
   const Process *Owner = nullptr;
   uint32_t Id = 0;
   format::StreamRole Role = format::StreamRole::Created;
+
+  /// "2 (default)".
+  std::string name() const;
 };
 
 /// The same names, nested in the same way, are one range in all processes.
@@ -71,6 +74,9 @@ struct Subject {
   const Stream *OnStream = nullptr;
   const Device *OnDevice = nullptr;
   const Range *InRange = nullptr;
+
+  /// "stream 2 (default)", or OpenCL's "queue 2".
+  std::string streamName() const;
 };
 
 struct Row {

@@ -105,12 +105,17 @@ struct Event {
   uint64_t StartNs;
   uint64_t Sequence;
   /// Indexed by format::CallField or format::WorkField.
-  std::array<uint64_t, 16> Fields;
+  std::array<uint64_t, format::WorkFieldCount> Fields;
 };
 
 /// In the file's order, which is not the order of time.
 llvm::Error forEachEvent(const Recording &Source,
                          llvm::function_ref<void(const Event &)> Visit);
+/// By start, and then longest first. It holds only the chunks that overlap in
+/// time. Survey sees every event before Visit sees any.
+llvm::Error forEachEventInOrder(const Recording &Source,
+                                llvm::function_ref<void(const Event &)> Survey,
+                                llvm::function_ref<void(const Event &)> Visit);
 
 } // namespace gpuinstr
 

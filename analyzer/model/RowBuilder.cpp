@@ -3,6 +3,7 @@
 #include "model/CounterReader.h"
 #include "model/Names.h"
 #include "model/Occupancy.h"
+#include "model/Progress.h"
 #include "model/TextBudget.h"
 #include "model/Unfinished.h"
 
@@ -143,7 +144,9 @@ public:
     }
     for (const auto &[Id, Record] : Source.Memory)
       Calls[Record.Operation].Sum.add(memoryTotals(Source, Record));
+    Progress Meter("finding source lines", Calls.size());
     for (const auto &[Id, Side] : Calls) {
+      Meter.advance();
       if (Budget.isOverdrawn()) {
         Into.note(
             "only part of " + Source.FilePath +

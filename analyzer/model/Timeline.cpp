@@ -1,5 +1,7 @@
 #include "model/Timeline.h"
 
+#include "model/Tracks.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpuinstr {
@@ -9,11 +11,8 @@ namespace {
 template <typename Item, typename Maker>
 llvm::Expected<std::vector<Item>>
 readInOrder(Profile &Run, format::EventKind Kind, Maker Make) {
-  if (llvm::none_of(Run.Processes, [](const Process &P) {
-        return P.Mode == format::Mode::Trace;
-      }))
-    return llvm::createStringError("this run kept totals only; run it with "
-                                   "GPUINSTR_MODE=trace for events");
+  if (const std::string Why = whyNoEvents(Run); !Why.empty())
+    return llvm::createStringError(Why);
   std::vector<Item> List;
   for (size_t I = 0; I < Run.Recordings.size(); ++I) {
     const uint64_t Zero = Run.zeroOf(Run.Recordings[I]);

@@ -14,25 +14,6 @@ namespace {
 
 constexpr size_t LongestKernelName = 40;
 
-/// With tabs opened, and without a byte-order mark or carriage returns.
-std::vector<std::string> linesOf(llvm::StringRef Text) {
-  Text.consume_front("\xef\xbb\xbf");
-  Text.consume_back("\n");
-  std::vector<std::string> Lines;
-  for (const llvm::StringRef Line : llvm::split(Text, '\n')) {
-    std::string &Shown = Lines.emplace_back();
-    size_t Column = 0;
-    for (const llvm::StringRef Part : llvm::split(Line.rtrim(), '\t')) {
-      const bool FollowsTab = Part.begin() != Line.begin();
-      const std::string Next =
-          std::string(FollowsTab ? 4 - Column % 4 : 0, ' ') + printable(Part);
-      Column += columnsOf(Next);
-      Shown += Next;
-    }
-  }
-  return Lines;
-}
-
 /// Its columns are those in which some line has a value.
 class Margin {
 public:
@@ -64,6 +45,24 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> printableLines(llvm::StringRef Text) {
+  Text.consume_front("\xef\xbb\xbf");
+  Text.consume_back("\n");
+  std::vector<std::string> Lines;
+  for (const llvm::StringRef Line : llvm::split(Text, '\n')) {
+    std::string &Shown = Lines.emplace_back();
+    size_t Column = 0;
+    for (const llvm::StringRef Part : llvm::split(Line.rtrim(), '\t')) {
+      const bool FollowsTab = Part.begin() != Line.begin();
+      const std::string Next =
+          std::string(FollowsTab ? 4 - Column % 4 : 0, ' ') + printable(Part);
+      Column += columnsOf(Next);
+      Shown += Next;
+    }
+  }
+  return Lines;
+}
 
 Annotations::Annotations(const Profile &Run) {
   for (const Row &Next : Run.Rows)
@@ -159,6 +158,13 @@ std::vector<std::string> Annotations::files() const {
   return Names;
 }
 
+std::vector<std::string> Annotations::titles() {
+  std::vector<std::string> Titles = {"calls",      "failed", "GPU",
+                                     "in callees", "host",   "bytes"};
+  llvm::append_range(Titles, DeviceLineTitles);
+  return Titles;
+}
+
 std::vector<std::string> Annotations::figuresOf(const Line &At) {
   const Totals &Sum = At.Own;
   std::vector<std::string> Figures = {
@@ -176,10 +182,7 @@ void Annotations::print(const std::string &Source, const SourceText &Content,
                         std::optional<unsigned> Context,
                         llvm::raw_ostream &Out) const {
   const std::map<unsigned, Line> &Lines = Files.at(Source).Lines;
-  std::vector<std::string> Titles = {"calls",      "failed", "GPU",
-                                     "in callees", "host",   "bytes"};
-  llvm::append_range(Titles, DeviceLineTitles);
-  Margin Left(std::move(Titles));
+  Margin Left(titles());
   std::set<unsigned> Shown;
   for (const auto &[Number, At] : Lines) {
     Left.measure(figuresOf(At));
@@ -187,7 +190,7 @@ void Annotations::print(const std::string &Source, const SourceText &Content,
   }
   const bool HasText = !Content.Text.empty();
   const std::vector<std::string> Text =
-      HasText ? linesOf(Content.Text) : std::vector<std::string>();
+      HasText ? printableLines(Content.Text) : std::vector<std::string>();
   for (unsigned Number = 1; Number <= Text.size(); ++Number) {
     const auto Near = Lines.lower_bound(minus(Number, Context.value_or(0)));
     if (!Context ||

@@ -8,8 +8,20 @@
 
 namespace gpuinstr {
 
+/// With tabs opened, and without a byte-order mark or carriage returns.
+std::vector<std::string> printableLines(llvm::StringRef Text);
+
 class Annotations {
 public:
+  struct Line {
+    Totals Own;
+    /// Of the work that this line's callees issued.
+    Count CalleesNs;
+    std::vector<std::string> DeviceFigures;
+    /// Sentences that go under the line.
+    std::vector<std::string> Remarks;
+  };
+
   explicit Annotations(const Profile &Run);
 
   /// Those that have figures, by Location::Source; most GPU time first.
@@ -19,20 +31,19 @@ public:
     return Files.at(Source).Spelling;
   }
 
+  const std::map<unsigned, Line> &linesIn(const std::string &Source) const {
+    return Files.at(Source).Lines;
+  }
+  /// The margin's columns, and one line's figures in them.
+  static std::vector<std::string> titles();
+  static std::vector<std::string> figuresOf(const Line &At);
+
   /// Context is how many lines to show around those with figures; empty for
   /// all.
   void print(const std::string &Source, const SourceText &Content,
              std::optional<unsigned> Context, llvm::raw_ostream &Out) const;
 
 private:
-  struct Line {
-    Totals Own;
-    /// Of the work that this line's callees issued.
-    Count CalleesNs;
-    std::vector<std::string> DeviceFigures;
-    /// Sentences that go under the line.
-    std::vector<std::string> Remarks;
-  };
   struct File {
     std::string Spelling;
     std::map<unsigned, Line> Lines;
@@ -43,7 +54,6 @@ private:
   void addCallers(const Row &Next);
   void addKernel(const Row &Kernel);
   void addDeviceLines(const std::vector<Row> &Kernels);
-  static std::vector<std::string> figuresOf(const Line &At);
 
   std::map<std::string, File> Files;
 };

@@ -57,6 +57,67 @@ Value textValue(const std::string &Text) {
   return Text.empty() ? Value(nullptr) : validUtf8(Text);
 }
 
+Fields fieldsOf(const Profile &Run) {
+  const auto OfKind = [&](unsigned Kind) -> Count {
+    const auto Found = Run.Overall.DeviceNsByKind.find(Kind);
+    if (Found != Run.Overall.DeviceNsByKind.end())
+      return Found->second;
+    return Run.Overall.Untimed || !Run.Overall.Timed ? Count() : Count(0);
+  };
+  return {{"lost", Run.Lost},
+          {"lost_events", Run.LostEvents},
+          {"untimed", Run.Overall.Untimed},
+          {"device_estimated", Run.Overall.DeviceIsEstimate},
+          {"wall_ns", Run.wallNs()},
+          {"gpu_busy_ns", Run.busyNs()},
+          {"peak_bytes", Run.Overall.Memory
+                             ? Count(Run.Overall.Memory->BytesAtPeak)
+                             : Count()},
+          {"kernel_ns", OfKind(GPUINSTR_KIND_KERNEL)},
+          {"copy_ns", OfKind(GPUINSTR_KIND_COPY)},
+          {"memset_ns", OfKind(GPUINSTR_KIND_MEMSET)}};
+}
+
+Fields fieldsOf(const Process &Next) {
+  return {{"pid", Next.Pid},
+          {"host", textValue(Next.Host)},
+          {"rank", Next.Rank},
+          {"complete", Next.Complete},
+          {"running", Next.IsRunning},
+          {"mode", Next.Mode == format::Mode::Trace   ? "trace"
+                   : Next.Mode == format::Mode::Light ? "light"
+                                                      : "profile"},
+          {"device_error",
+           Next.DeviceError ? std::optional(Next.DeviceError) : std::nullopt},
+          {"parent_pid", Next.ParentPid},
+          {"program", textValue(Next.Program)},
+          {"run_id", textValue(Next.RunId)},
+          {"start_unix_ns", Next.StartUnixNs},
+          {"wall_ns", Next.WallNs}};
+}
+
+Fields fieldsOf(const Device &Next, bool KnowsBusyTime) {
+  const auto Known = [](uint64_t Figure) {
+    return Figure ? Count(Figure) : Count();
+  };
+  return {{"device", Next.Ordinal},
+          {"api", Next.Backend == GPUINSTR_BACKEND_CUDA ? "cuda" : "opencl"},
+          {"name", textValue(Next.Name)},
+          {"uuid", textValue(Next.Uuid)},
+          {"host", textValue(Next.Host)},
+          {"busy_ns", KnowsBusyTime ? Count(Next.BusyNs) : Count()},
+          {"busy_estimated", Next.BusyIsEstimate},
+          {"multiprocessors", Known(Next.Limits.Units)},
+          {"memory_bytes_per_s", Known(Next.Limits.MemoryBytesPerSecond)},
+          {"link_bytes_per_s", Known(Next.Limits.LinkBytesPerSecond)}};
+}
+
+Fields fieldsOf(const Subject &Of) {
+  Fields Result = whatFields(Of);
+  llvm::append_range(Result, whereFields(Of));
+  return Result;
+}
+
 Fields fieldsOf(const Location &Place) {
   return {{"file", textValue(Place.File)},
           {"line", Place.Line ? Value(Place.Line) : Value(nullptr)},
@@ -145,6 +206,13 @@ Fields fieldsOf(const TimedCall &Made) {
                      {"status", Made.Status},
                      {"thread", Made.Thread}});
   llvm::append_range(Result, whereFields(*Made.Of));
+  return Result;
+}
+
+llvm::json::Object objectOf(const Fields &List) {
+  llvm::json::Object Result;
+  for (const auto &[Name, Next] : List)
+    Result[Name] = Next;
   return Result;
 }
 

@@ -16,6 +16,10 @@ std::string validUtf8(const std::string &Text);
 /// Null if empty.
 llvm::json::Value textValue(const std::string &Text);
 
+Fields fieldsOf(const Profile &Run);
+Fields fieldsOf(const Process &Next);
+Fields fieldsOf(const Device &Next, bool KnowsBusyTime);
+Fields fieldsOf(const Subject &Of);
 Fields fieldsOf(const Location &Place);
 Fields fieldsOf(const Shape &Launch);
 Fields fieldsOf(const std::optional<Occupancy> &Fit);
@@ -24,6 +28,7 @@ Fields fieldsOf(const TimedWork &Done);
 Fields fieldsOf(const TimedCall &Made);
 Fields fieldsOf(const Suspect &Unfinished);
 
+llvm::json::Object objectOf(const Fields &List);
 void writeFields(llvm::json::OStream &Json, const Fields &List);
 
 } // namespace gpuinstr

@@ -17,61 +17,6 @@ void writeObjects(OStream &Json, llvm::StringRef Name, const Range &Items,
   });
 }
 
-Fields summaryOf(const Profile &Run) {
-  const auto OfKind = [&](unsigned Kind) -> Count {
-    const auto Found = Run.Overall.DeviceNsByKind.find(Kind);
-    if (Found != Run.Overall.DeviceNsByKind.end())
-      return Found->second;
-    return Run.Overall.Untimed || !Run.Overall.Timed ? Count() : Count(0);
-  };
-  return {{"lost", Run.Lost},
-          {"lost_events", Run.LostEvents},
-          {"untimed", Run.Overall.Untimed},
-          {"device_estimated", Run.Overall.DeviceIsEstimate},
-          {"wall_ns", Run.wallNs()},
-          {"gpu_busy_ns", Run.busyNs()},
-          {"peak_bytes", Run.Overall.Memory
-                             ? Count(Run.Overall.Memory->BytesAtPeak)
-                             : Count()},
-          {"kernel_ns", OfKind(GPUINSTR_KIND_KERNEL)},
-          {"copy_ns", OfKind(GPUINSTR_KIND_COPY)},
-          {"memset_ns", OfKind(GPUINSTR_KIND_MEMSET)}};
-}
-
-Fields processFields(const Process &Next) {
-  return {{"pid", Next.Pid},
-          {"host", textValue(Next.Host)},
-          {"rank", Next.Rank},
-          {"complete", Next.Complete},
-          {"running", Next.IsRunning},
-          {"mode", Next.Mode == format::Mode::Trace   ? "trace"
-                   : Next.Mode == format::Mode::Light ? "light"
-                                                      : "profile"},
-          {"device_error",
-           Next.DeviceError ? std::optional(Next.DeviceError) : std::nullopt},
-          {"parent_pid", Next.ParentPid},
-          {"program", textValue(Next.Program)},
-          {"run_id", textValue(Next.RunId)},
-          {"start_unix_ns", Next.StartUnixNs},
-          {"wall_ns", Next.WallNs}};
-}
-
-Fields deviceFields(const Device &Next, bool KnowsBusyTime) {
-  const auto Known = [](uint64_t Figure) {
-    return Figure ? Count(Figure) : Count();
-  };
-  return {{"device", Next.Ordinal},
-          {"api", Next.Backend == GPUINSTR_BACKEND_CUDA ? "cuda" : "opencl"},
-          {"name", textValue(Next.Name)},
-          {"uuid", textValue(Next.Uuid)},
-          {"host", textValue(Next.Host)},
-          {"busy_ns", KnowsBusyTime ? Count(Next.BusyNs) : Count()},
-          {"busy_estimated", Next.BusyIsEstimate},
-          {"multiprocessors", Known(Next.Limits.Units)},
-          {"memory_bytes_per_s", Known(Next.Limits.MemoryBytesPerSecond)},
-          {"link_bytes_per_s", Known(Next.Limits.LinkBytesPerSecond)}};
-}
-
 void writeCounters(OStream &Json, const Counters &Counted) {
   Json.attributeObject("counters", [&] {
     for (const auto &[Name, Values] : Counted.Whole)
@@ -121,14 +66,15 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
   Json.object([&] {
     Json.attribute("format_version", JsonVersion);
     Json.attribute("by", groupingName(Content.By));
-    writeFields(Json, summaryOf(Run));
+    writeFields(Json, fieldsOf(Run));
     Json.attributeArray("notes", [&] {
       for (const std::string &Caveat : caveatsOf(Run))
         Json.value(textValue(Caveat));
     });
-    writeObjects(Json, "processes", Run.Processes, processFields);
+    writeObjects(Json, "processes", Run.Processes,
+                 [](const Process &Next) { return fieldsOf(Next); });
     writeObjects(Json, "devices", Run.Devices, [&](const Device &Next) {
-      return deviceFields(Next, !Run.Overall.DeviceIsEstimate);
+      return fieldsOf(Next, !Run.Overall.DeviceIsEstimate);
     });
     writeObjects(Json, "unfinished", Run.Suspects,
                  [](const Suspect &Next) { return fieldsOf(Next); });

@@ -3,6 +3,7 @@
 #include "model/Names.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace gpuinstr {
 namespace {
@@ -14,7 +15,10 @@ size_t commonLength(llvm::StringRef A, llvm::StringRef B) {
 
 } // namespace
 
-Labels::Labels(const Profile &Run) : Run(Run) {
+Labels::Labels(const Profile &Run)
+    : Run(Run), IsOneHost(llvm::all_of(Run.Processes, [&](const Process &P) {
+        return P.Host == Run.Processes.front().Host;
+      })) {
   std::set<llvm::StringRef> Sources;
   for (const Origin &Next : Run.Origins)
     for (const Location &Place : Next.Path)
@@ -53,19 +57,15 @@ std::string Labels::place(const Subject &Of) const {
 std::string Labels::stream(const Stream *Which) const {
   if (!Which)
     return "none";
-  static constexpr std::array<const char *, 4> Roles = {
-      "", " (default)", " (thread's)", " and later"};
   return (Run.Processes.size() > 1 ? std::to_string(Which->Owner->Pid) + "/"
                                    : "") +
-         std::to_string(Which->Id) + Roles[static_cast<size_t>(Which->Role)];
+         Which->name();
 }
 
 std::string Labels::device(const Device *Which) const {
   if (!Which)
     return "no one device";
-  const bool OneHost = llvm::all_of(
-      Run.Devices, [&](const Device &D) { return D.Host == Which->Host; });
-  return (OneHost ? "" : Which->Host + " ") +
+  return (IsOneHost ? "" : Which->Host + " ") +
          (Which->Backend == GPUINSTR_BACKEND_CUDA ? "CUDA " : "OpenCL ") +
          std::to_string(Which->Ordinal) + ": " + Which->Name;
 }
@@ -76,6 +76,27 @@ std::string Labels::what(const Subject &Of) {
   if (Of.Name.empty())
     return Of.Api.empty() ? kindName(Of.Kind.value_or(0)).str() : Of.Api;
   return Of.Name;
+}
+
+std::string Labels::node(const CallTree::Node &Next) const {
+  if (!Next.Rows.empty())
+    return what(Next.Rows.front()->Of);
+  return Next.At.Function.empty() ? place(Next.At)
+                                  : withoutSignature(Next.At.Function);
+}
+
+std::string Labels::call(const Subject &Of) {
+  if (Of.Kind == GPUINSTR_KIND_RANGE || Of.Api.empty())
+    return what(Of);
+  if (Of.Kind != GPUINSTR_KIND_KERNEL || Of.Name.empty())
+    return Of.Api;
+  return "launch " + withoutSignature(Of.Name);
+}
+
+std::string Labels::process(const Process &Which) const {
+  return (Which.Rank ? "rank " + std::to_string(*Which.Rank) + ", " : "") +
+         llvm::sys::path::filename(Which.Program).str() + " " +
+         std::to_string(Which.Pid) + (IsOneHost ? "" : " on " + Which.Host);
 }
 
 std::string errorText(int64_t Status) {

@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_VIEWS_LABELS_H
 #define GPUINSTR_ANALYZER_VIEWS_LABELS_H
 
-#include "model/Profile.h"
+#include "model/CallTree.h"
 
 namespace gpuinstr {
 
@@ -15,10 +15,17 @@ public:
   std::string place(const Subject &Of) const;
   std::string stream(const Stream *Which) const;
   std::string device(const Device *Which) const;
+  /// A caller's function, or what an operation is.
+  std::string node(const CallTree::Node &Next) const;
   static std::string what(const Subject &Of);
+  /// The host's side of it: a function, with a kernel's name; a range's name.
+  static std::string call(const Subject &Of);
+  /// "a.out 4711", with the rank and host where they tell processes apart.
+  std::string process(const Process &Which) const;
 
 private:
   const Profile &Run;
+  const bool IsOneHost;
   std::map<std::string, std::string> ShortPaths;
 };
 

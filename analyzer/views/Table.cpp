@@ -76,7 +76,9 @@ void printTable(llvm::raw_ostream &Out, size_t Count,
     }
     Line += Row.IsFunction ? shortened(printable(Row.What), WhatWidth)
                            : withoutEnd(printable(Row.What), WhatWidth);
-    Out << llvm::StringRef(Line).rtrim() << '\n';
+    Out << toned(Out, Index ? Row.Shown : Tone::Strong,
+                 llvm::StringRef(Line).rtrim())
+        << '\n';
     for (const std::string &Detail : Row.Details)
       Out << std::string(PlaceColumn, ' ')
           << withoutEnd(printable(Detail),

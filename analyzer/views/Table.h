@@ -2,8 +2,9 @@
 #ifndef GPUINSTR_ANALYZER_VIEWS_TABLE_H
 #define GPUINSTR_ANALYZER_VIEWS_TABLE_H
 
+#include "views/Text.h"
+
 #include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
 #include <vector>
 
@@ -20,6 +21,7 @@ struct TableRow {
   bool IsFunction = false;
   /// Lines of their own, under the row.
   std::vector<std::string> Details = {};
+  Tone Shown = Tone::Plain;
 };
 
 /// The first row holds the titles.

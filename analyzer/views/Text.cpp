@@ -106,6 +106,17 @@ size_t columnsOf(llvm::StringRef Printable) {
   return Width < 0 ? Printable.size() : static_cast<size_t>(Width);
 }
 
+std::string toned(const llvm::raw_ostream &Out, Tone How,
+                  llvm::StringRef Text) {
+  static constexpr std::array<const char *, 5> Codes = {"", "1", "32", "1;35",
+                                                        "1;31"};
+  if (How == Tone::Plain || !llvm::StringRef(std::getenv("NO_COLOR")).empty() ||
+      !Out.has_colors())
+    return Text.str();
+  return std::string("\033[") + Codes[static_cast<size_t>(How)] + "m" +
+         Text.str() + "\033[0m";
+}
+
 void printWrapped(llvm::raw_ostream &Out, llvm::StringRef Lead,
                   llvm::StringRef Text) {
   const std::string Safe = printable(Text);

@@ -32,6 +32,10 @@ std::string extentText(const std::optional<Extent> &Size);
 std::string printable(llvm::StringRef Text);
 size_t columnsOf(llvm::StringRef Printable);
 
+enum class Tone : uint8_t { Plain, Strong, Good, Warning, Bad };
+/// In colour if Out is a terminal that has it, and NO_COLOR is unset or empty.
+std::string toned(const llvm::raw_ostream &Out, Tone How, llvm::StringRef Text);
+
 /// Breaks at spaces; lines after the first are indented as far as Lead is long.
 void printWrapped(llvm::raw_ostream &Out, llvm::StringRef Lead,
                   llvm::StringRef Text);

@@ -484,7 +484,8 @@ enum class EventKind : uint8_t {
   Call = 1,
   Work = 2,
   ThreadStart = 3,
-  Collection = 4
+  Collection = 4,
+  Memory = 5
 };
 
 /// Calls and work both open with these three fields.
@@ -505,6 +506,8 @@ enum WorkField : uint8_t {
   WorkQueuedNs,
   WorkFieldCount
 };
+enum ThreadStartField : uint8_t { SystemThreadId = Duration + 1 };
+enum MemoryField : uint8_t { MemoryPool = Duration + 1, MemoryLiveBytes };
 
 constexpr uint64_t zigzag(int64_t Value) {
   return static_cast<uint64_t>(Value) << 1 ^ (Value < 0 ? ~uint64_t{0} : 0);

@@ -87,6 +87,9 @@ void Allocations::change(const Block &Changed, int64_t Bytes) {
     Pool.PeakBytes = Pool.LiveBytes;
     ++Pool.PeakNumber;
   }
+  if (Levels.enabled())
+    Levels.write(format::EventKind::Memory, os::monotonicNs(), 0,
+                 {0, Pool.Id, Pool.LiveBytes});
 }
 
 format::MemoryRecord *Allocations::ownerRecord(uint32_t Operation,

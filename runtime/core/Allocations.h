@@ -4,6 +4,7 @@
 #define GPUINSTR_RUNTIME_CORE_ALLOCATIONS_H
 
 #include "core/Call.h"
+#include "core/EventWriter.h"
 
 #include <deque>
 #include <map>
@@ -12,7 +13,8 @@ namespace gpuinstr {
 
 class Allocations {
 public:
-  explicit Allocations(Catalog &Names) : Names(Names) {}
+  Allocations(RecordingFile &File, Catalog &Names)
+      : Names(Names), Levels(File, 0, LostLevels) {}
 
   /// Frees count before the call: after it, another thread may get the address.
   void begin(const Call &Open) {
@@ -60,12 +62,16 @@ private:
   void add(const Call &Open);
   void release(uint64_t Address);
   Blocks::iterator remove(Blocks::iterator Entry);
-  static void change(const Block &Changed, int64_t Bytes);
+  void change(const Block &Changed, int64_t Bytes);
   format::MemoryRecord *ownerRecord(uint32_t Operation, uint32_t Pool);
 
   Catalog &Names;
   std::atomic<bool> HasManaged{false};
   std::mutex Lock;
+  /// Not reported: the file says from when events are missing, and the totals
+  /// have the peak.
+  uint64_t LostLevels = 0;
+  EventWriter Levels;
   Blocks Live;
   /// Migrations are reported late, often after the memory is freed.
   std::deque<FreedBlock> FreedManaged;

@@ -42,7 +42,7 @@ std::atomic<Process *> Process::Current{nullptr};
 
 Process::Process(std::unique_ptr<RecordingFile> Opened)
     : File(std::move(Opened)), Names(*File), Paths(Names), Work(*File, Names),
-      Memory(Names), Waits(File->header()),
+      Memory(*File, Names), Waits(File->header()),
       Recording(currentRun().Options.FromStart),
       ExitWaitLeftNs(currentRun().Options.ExitWaitMs * int64_t{1'000'000}) {
   File->header().Program = Names.string(os::executablePath());

@@ -1,6 +1,9 @@
 // Reads any bytes as a recording, and prints every report of it.
 #include "advice/Advice.h"
 #include "diff/Comparison.h"
+#include "export/Exports.h"
+#include "export/Libraries.h"
+#include "html/Page.h"
 #include "views/Annotation.h"
 #include "views/Report.h"
 
@@ -42,5 +45,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   for (const std::string &Source : Marked.files())
     Marked.print(Source, {SourceState::Unchanged, "a\n\tb\n"}, 1,
                  llvm::nulls());
+  if (Size % 2) {
+    writePage(*Run, {false, 100}, llvm::nulls());
+  } else {
+    writeChrome(*Run, llvm::nulls());
+    writeFolded(*Run, llvm::nulls());
+    if (void (*Write)(Profile &, llvm::raw_ostream &) =
+            GPUINSTR_IF_PROTOZERO(writePerfetto))
+      Write(*Run, llvm::nulls());
+  }
   return 0;
 }

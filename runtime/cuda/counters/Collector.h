@@ -61,7 +61,8 @@ public:
   virtual bool excludesTracing() const { return true; }
 };
 
-std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api);
+std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api,
+                                              bool HasOneGroup);
 std::unique_ptr<Collector> makeStallCollector(const ProfilerApi &Api);
 std::unique_ptr<Collector> makeAccessCollector(const ProfilerApi &Api,
                                                const std::string &Chip,

@@ -8,7 +8,8 @@ namespace {
 
 class RangeCollector final : public Collector {
 public:
-  explicit RangeCollector(const ProfilerApi &Api) : Api(Api) {}
+  RangeCollector(const ProfilerApi &Api, bool HasOneGroup)
+      : Api(Api), HasOneGroup(HasOneGroup) {}
 
   CUptiResult attach(CUcontext Given) override {
     Context = Given;
@@ -30,7 +31,9 @@ public:
 
   CUptiResult start(const metrics::Group *Metrics, PassState &Passes) override {
     // A profiler keeps to the first configuration and pass that it is given.
-    if (Counted && (Counted != Metrics || Metrics->Setup.Passes > 1)) {
+    // And if one counts two launches after accesses have been counted, no
+    // other configuration can be decoded again in this process.
+    if (Counted && (!HasOneGroup || Metrics->Setup.Passes > 1)) {
       detach();
       if (const CUptiResult Result = attach(Context))
         return Result;
@@ -120,6 +123,7 @@ private:
   }
 
   const ProfilerApi &Api;
+  const bool HasOneGroup;
   CUcontext Context = nullptr;
   /// It stays in one place while the profiler lasts.
   std::vector<uint8_t> Data;
@@ -129,8 +133,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api) {
-  return std::make_unique<RangeCollector>(Api);
+std::unique_ptr<Collector> makeRangeCollector(const ProfilerApi &Api,
+                                              bool HasOneGroup) {
+  return std::make_unique<RangeCollector>(Api, HasOneGroup);
 }
 
 } // namespace gpuinstr::cuda

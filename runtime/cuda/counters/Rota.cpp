@@ -34,7 +34,7 @@ std::unique_ptr<Rota> Rota::plan(const ProfilerApi &Api,
       New->Accesses = makeAccessCollector(Api, Chip.chip(), Ordinal);
       New->Turns.push_back({New->Accesses.get(), nullptr});
     } else if (!New->Ranges) {
-      New->Ranges = makeRangeCollector(Api);
+      New->Ranges = makeRangeCollector(Api, New->Groups.size() == 1);
       for (const metrics::Group &Metrics : New->Groups)
         New->Turns.push_back({New->Ranges.get(), &Metrics});
     }

@@ -1,0 +1,174 @@
+// A database of the totals and the events. docs/exports.md has its schema,
+// which scripts rely on: add to it, and never rename anything.
+#include "export/Database.h"
+#include "export/Exports.h"
+#include "model/Tracks.h"
+#include "views/CounterText.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace gpuinstr {
+namespace {
+
+constexpr const char *Schema = R"(
+PRAGMA user_version = 1;
+CREATE TABLE notes (text TEXT);
+CREATE TABLE counters (total INTEGER REFERENCES totals, name TEXT, unit TEXT,
+  samples INTEGER, mean REAL, min REAL, max REAL);
+CREATE TABLE line_counters (total INTEGER REFERENCES totals, source TEXT,
+  line INTEGER, name TEXT, mean REAL);
+CREATE TABLE tracks (id INTEGER PRIMARY KEY,
+  process INTEGER REFERENCES processes, name TEXT, lane INTEGER);
+CREATE TABLE calls (operation INTEGER REFERENCES operations,
+  track INTEGER REFERENCES tracks, start_ns INTEGER, host_ns INTEGER,
+  bytes INTEGER, status INTEGER, link INTEGER);
+CREATE TABLE work (operation INTEGER REFERENCES operations,
+  track INTEGER REFERENCES tracks, start_ns INTEGER, device_ns INTEGER,
+  bytes INTEGER, shape INTEGER REFERENCES shapes, link INTEGER);
+CREATE TABLE memory (track INTEGER REFERENCES tracks, at_ns INTEGER,
+  bytes INTEGER);
+CREATE VIEW lines AS SELECT source, min(file) AS file, line, kind, api, name,
+  sum(calls) AS calls, sum(failed) AS failed, sum(host_ns) AS host_ns,
+  sum(timed) AS timed, sum(device_ns) AS device_ns, sum(bytes) AS bytes
+  FROM totals GROUP BY source, line, kind, api, name,
+  CASE WHEN line IS NULL THEN ifnull(module, '') || ':' || ifnull(function, '') END
+)";
+
+Fields operator+(Fields Keys, const Fields &More) {
+  llvm::append_range(Keys, More);
+  return Keys;
+}
+
+std::optional<int64_t> unlessZero(uint64_t Value) {
+  return Value ? std::optional<int64_t>(Value) : std::nullopt;
+}
+
+class SqliteWriter final : public TrackVisitor {
+public:
+  SqliteWriter(const Profile &Run, Database &Out) : Run(Run), Out(Out) {
+    Out.execute(Schema);
+    Out.create("run", fieldsOf(Run));
+    Out.create("processes", Fields{{"id", 0}} + fieldsOf(Process()), true);
+    Out.create("devices", fieldsOf(Device(), false));
+    Out.create("unfinished", fieldsOf(Suspect{}));
+    Out.create("frames",
+               Fields{{"path", 0}, {"depth", 0}} + fieldsOf(Location()));
+    Out.create("totals", keysOf(0, {}) + fieldsOf(Row()), true);
+    Out.create("operations", keysOf(0, {}) + fieldsOf(Subject()), true);
+    Out.create("shapes", Fields{{"id", 0}} + fieldsOf(Shape()), true);
+  }
+
+  void addTotals() {
+    Out.insert("run", fieldsOf(Run));
+    for (const Process &Next : Run.Processes)
+      Out.insert("processes",
+                 Fields{{"id", Processes.try_emplace(&Next, Processes.size())
+                                   .first->second}} +
+                     fieldsOf(Next));
+    for (const Device &Next : Run.Devices)
+      Out.insert("devices", fieldsOf(Next, !Run.Overall.DeviceIsEstimate));
+    for (const Suspect &Next : Run.Suspects)
+      Out.insert("unfinished", fieldsOf(Next));
+    for (size_t I = 0; I < Run.Rows.size(); ++I) {
+      Out.insert("totals",
+                 keysOf(I + 1, Run.Rows[I].Of) + fieldsOf(Run.Rows[I]));
+      addCounters(I + 1, Run.Rows[I].Sum.Counted);
+    }
+  }
+
+  void addTrack(const Track &New) override {
+    Out.insert("tracks", {{"id", New.Id},
+                          {"process", New.ProcessIndex},
+                          {"name", New.Name},
+                          {"lane", New.Lane}});
+  }
+
+  void begin(const Slice &Next) override {
+    const auto [Operation, IsNew] =
+        Operations.try_emplace(Next.Of, Operations.size() + 1);
+    if (IsNew)
+      Out.insert("operations",
+                 keysOf(Operation->second, *Next.Of) + fieldsOf(*Next.Of));
+    Out.insertNumbers(Next.isWork() ? "work" : "calls",
+                      {Operation->second, Next.On->Id, Next.StartNs,
+                       Next.EndNs - Next.StartNs, unlessZero(Next.Bytes),
+                       Next.isWork() ? shapeOf(Next.Launch) : Next.Status,
+                       unlessZero(Next.Link)});
+  }
+
+  void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) override {
+    Out.insertNumbers("memory", {Pool.Id, AtNs, Bytes});
+  }
+
+private:
+  using Ids = llvm::DenseMap<const void *, int64_t>;
+
+  Fields keysOf(int64_t Id, const Subject &Of) {
+    return {{"id", Id},
+            {"process",
+             Of.In ? std::optional(Processes.lookup(Of.In)) : std::nullopt},
+            {"path", pathOf(Of.From)}};
+  }
+
+  std::optional<int64_t> pathOf(const Origin *From) {
+    if (!From)
+      return std::nullopt;
+    const auto [Known, IsNew] = Paths.try_emplace(From, Paths.size() + 1);
+    for (size_t I = 0; IsNew && I < From->Path.size(); ++I)
+      Out.insert("frames", Fields{{"path", Known->second}, {"depth", I}} +
+                               fieldsOf(From->Path[I]));
+    return Known->second;
+  }
+
+  std::optional<int64_t> shapeOf(const format::ShapeRecord *Launch) {
+    if (!Launch)
+      return std::nullopt;
+    const auto [Known, IsNew] = Shapes.try_emplace(Launch, Shapes.size() + 1);
+    if (IsNew)
+      Out.insert("shapes", Fields{{"id", Known->second}} +
+                               fieldsOf(Shape::from(*Launch)));
+    return Known->second;
+  }
+
+  void addCounters(size_t Total, const Counters &Counted) {
+    for (const auto &[Name, Values] : Counted.Whole)
+      Out.insert("counters", {{"total", Total},
+                              {"name", textValue(Name)},
+                              {"unit", textValue(Values.Unit)},
+                              {"samples", Values.Samples},
+                              {"mean", Values.mean()},
+                              {"min", Values.Min},
+                              {"max", Values.Max}});
+    for (const Location *Place : linesInOrder(Counted))
+      for (const auto &[Name, Sum] : Counted.Lines.at(Place))
+        Out.insert("line_counters",
+                   {{"total", Total},
+                    {"source", textValue(Place->Source)},
+                    {"line", Place->Line},
+                    {"name", textValue(Name)},
+                    {"mean", Counted.mean(Counted.Lines.at(Place), Name)}});
+  }
+
+  const Profile &Run;
+  Database &Out;
+  Ids Processes;
+  Ids Operations;
+  Ids Paths;
+  Ids Shapes;
+};
+
+} // namespace
+
+llvm::Error writeSqlite(Profile &Run, const std::string &File) {
+  Database Out(File);
+  SqliteWriter Writer(Run, Out);
+  Writer.addTotals();
+  walkTracks(Run, Writer);
+  if (const std::string Why = whyNoEvents(Run); !Why.empty())
+    Run.note(Why);
+  for (const std::string &Caveat : caveatsOf(Run))
+    Out.insert("notes", {{"text", textValue(Caveat)}});
+  return Out.finish();
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,40 @@
+// What the page's scripts are told of a run. page/types.d.ts names each field.
+#ifndef GPUINSTR_ANALYZER_HTML_PAGEDATA_H
+#define GPUINSTR_ANALYZER_HTML_PAGEDATA_H
+
+#include "html/Page.h"
+#include "model/Grouping.h"
+#include "views/Labels.h"
+
+#include "llvm/Support/JSON.h"
+
+namespace gpuinstr {
+
+/// What the parts of the page refer to each other by.
+class PageIndex {
+public:
+  PageIndex(const Profile &Run, const std::vector<std::string> &Sources);
+
+  llvm::json::Value placeOf(const Location &Where) const;
+  /// Its index in Lines.
+  std::optional<size_t> lineOf(const Subject &Of) const;
+
+  const Labels Words;
+  const std::vector<Row> Lines;
+
+private:
+  std::map<std::string, size_t> Files;
+  std::map<GroupKey, size_t> LinesByKey;
+};
+
+/// Short enough for a label.
+std::string shortName(const Subject &Of, const std::string &Name);
+
+llvm::json::Value describeRoofline(const PageIndex &Index);
+/// Events gets the timeline's, in the form that page/events.js reads.
+llvm::json::Value describeRun(Profile &Run, const PageOptions &Options,
+                              std::string &Events);
+
+} // namespace gpuinstr
+
+#endif

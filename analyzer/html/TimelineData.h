@@ -1,0 +1,73 @@
+// Gathers the timeline's events by row, within a bound on their number.
+#ifndef GPUINSTR_ANALYZER_HTML_TIMELINEDATA_H
+#define GPUINSTR_ANALYZER_HTML_TIMELINEDATA_H
+
+#include "html/Histograms.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace gpuinstr {
+
+class TimelineData final : public TrackVisitor {
+public:
+  TimelineData(const Profile &Run, const PageOptions &Options,
+               const PageIndex &Index, Histograms &Spreads)
+      : Run(Run), Options(Options), Index(Index), Spreads(Spreads) {}
+
+  void addTrack(const Track &New) override { Tracks.push_back({New, {}}); }
+  void begin(const Slice &Next) override;
+  void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) override;
+
+  /// Once the walk has ended.
+  llvm::json::Value finish(std::string &Events);
+
+private:
+  /// One event, or a group of them, which is named for its busiest.
+  struct Item {
+    uint64_t StartNs;
+    uint64_t EndNs;
+    uint64_t Count;
+    /// Time in events; for memory, the highest level.
+    uint64_t Weight;
+    /// For memory, the last level.
+    uint64_t Bytes;
+    uint64_t Link;
+    /// Work's shape, from 1; a call's status, zigzag coded.
+    uint64_t Detail;
+    uint32_t Subject;
+  };
+  struct TrackRows {
+    Track Of;
+    /// By depth.
+    std::vector<std::vector<Item>> Rows;
+  };
+  struct KnownSubject {
+    uint32_t Id;
+    std::optional<size_t> Line;
+  };
+
+  KnownSubject subjectOf(const Slice &Next);
+  uint64_t shapeOf(const format::ShapeRecord *Launch);
+  void add(const Track &On, unsigned Depth, const Item &New);
+  bool absorb(const Track &On, Item &Group, const Item &Next) const;
+  void coarsen();
+
+  const Profile &Run;
+  const PageOptions &Options;
+  const PageIndex &Index;
+  Histograms &Spreads;
+  std::vector<TrackRows> Tracks;
+  llvm::DenseMap<const Subject *, KnownSubject> SubjectIds;
+  llvm::DenseMap<const format::ShapeRecord *, uint64_t> ShapeIds;
+  llvm::json::Array Subjects;
+  llvm::json::Array Shapes;
+  size_t Items = 0;
+  uint64_t Shown = 0;
+  uint64_t Outside = 0;
+  /// The longest that a group may be; 0 while there are none.
+  uint64_t GroupNs = 0;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,106 @@
+// Starts the page, and shows the view that the address names.
+import {embedded} from './data.js';
+import {byId, fill, having, make} from './dom.js';
+import {flameView} from './flame.js';
+import {link} from './navigation.js';
+import {overviewView} from './overview.js';
+import {rooflineView} from './roofline.js';
+import {sourceView} from './source.js';
+import {tablesView} from './tables.js';
+import {timelineView} from './timeline.js';
+
+function startTheme() {
+  const system = matchMedia('(prefers-color-scheme: dark)');
+  /** @param {boolean} isDark */
+  const use = isDark => {
+    document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
+    byId('theme').textContent = isDark ? 'Light' : 'Dark';
+    dispatchEvent(new Event('themechange'));
+  };
+  use(system.matches);
+  system.addEventListener('change', () => use(system.matches));
+  byId('theme').addEventListener(
+      'click', () => use(document.documentElement.dataset.theme !== 'dark'));
+}
+
+/** @param {Run} run */
+function showHeading(run) {
+  const start =
+      new Date(run.start_unix_ms).toISOString().slice(0, 19).replace('T', ' ');
+  document.title = `${run.program} – gpuinstr`;
+  byId('title').textContent = run.program;
+  byId('subtitle').textContent =
+      [...new Set(run.devices), run.host, `${start} UTC`].join(' · ');
+}
+
+/**
+ * @param {Array<[string, string, () => View]>} makers Name, title and maker.
+ */
+function startViews(makers) {
+  const tabs = makers.map(
+      ([name, title, create], at) => ({
+        name,
+        create,
+        tab: having(link(`#${name}`, [title]), {title: `Key: ${at + 1}`}),
+        view: /** @type {View|null} */ (null),
+        focus: /** @type {Element|null} */ (null),
+      }));
+  fill(byId('tabs'), tabs.map(({tab}) => tab));
+  fill(byId('views'), []);
+  let current = tabs[0];
+  const follow = () => {
+    const [name, ...words] = location.hash.slice(1).split('/');
+    current.focus = document.activeElement;
+    current = tabs.find(next => next.name === name) || tabs[0];
+    if (!current.view)
+      byId('views').append((current.view = current.create()).element);
+    for (const next of tabs) {
+      having(next.tab, {'aria-current': String(next === current)});
+      // Not taken out of the layout, so that it keeps its scroll position.
+      if (next.view)
+        next.view.element.classList.toggle('away', next !== current);
+    }
+    byId('tip').hidden = true;
+    if (current.focus instanceof HTMLElement &&
+        current.view.element.contains(current.focus))
+      current.focus.focus({preventScroll: true});
+    if (current.view.show) current.view.show(words);
+  };
+  addEventListener('hashchange', follow);
+  addEventListener('keydown', event => {
+    if (event.ctrlKey || event.metaKey || event.altKey ||
+        /** @type {Element} */ (event.target).matches('input, select'))
+      return;
+    const search = current.view && current.view.element.querySelector('input');
+    if (tabs[Number(event.key) - 1])
+      location.hash = tabs[Number(event.key) - 1].name;
+    if (event.key !== '/' || !search) return;
+    event.preventDefault();
+    search.select();
+  });
+  follow();
+}
+
+async function startPage() {
+  startTheme();
+  if (!('DecompressionStream' in window)) return;
+  fill(byId('views'), [make('p.empty', ['Opening…'])]);
+  const [facts, events] =
+      await Promise.all([embedded('facts'), embedded('events')]);
+  /** @type {Run} */
+  const run = JSON.parse(new TextDecoder().decode(facts));
+  showHeading(run);
+  startViews([
+    ['overview', 'Overview', () => overviewView(run)],
+    ['timeline', 'Timeline', () => timelineView(run, events)],
+    ['tables', 'Tables', () => tablesView(run)],
+    ['flame', 'Flame graph', () => flameView(run)],
+    ['roofline', 'Roofline', () => rooflineView(run)],
+    ['source', 'Source', () => sourceView(run)],
+  ]);
+}
+
+startPage().catch(problem => {
+  fill(byId('views'), [make('p.empty', [`This page is damaged: ${problem}`])]);
+  throw problem;
+});

@@ -1,0 +1,111 @@
+// Which part of the timeline is in view, and where its rows lie.
+import {bytesText} from './format.js';
+
+/** @typedef {import('./events.js').EventRow} EventRow */
+
+export const LABEL_WIDTH = 176;
+export const RULER_HEIGHT = 56;
+export const MAP_HEIGHT = 30;
+export const HEADING_HEIGHT = 26;
+const NARROWEST_NS = 100;
+
+export class Viewport {
+  /** @param {import('./events.js').Events} events */
+  constructor(events) {
+    const [first, last] = events.spanOf(events.rows);
+    const margin = Math.max((last - first) / 100, NARROWEST_NS);
+    this.earliest = Math.max(0, first - margin);
+    this.latest = last + margin;
+    this.from = this.earliest;
+    this.to = this.latest;
+    this.width = 1;
+    this.height = 1;
+    this.scroll = 0;
+    /** @type {Array<{text: string, top: number}>} */
+    this.headings = [];
+    /** @type {Array<{text: string, top: number}>} */
+    this.labels = [];
+    this.fullHeight = this.layOut(events.rows);
+  }
+
+  /** @param {EventRow[]} rows */
+  layOut(rows) {
+    let top = RULER_HEIGHT;
+    let last = null;
+    for (const row of rows) {
+      const {track} = row;
+      const isHost = track.role === 'thread';
+      if (!last || track.process !== last.process ||
+          (track.role === 'stream' &&
+           (track.device !== last.device || last.role !== 'stream'))) {
+        this.headings.push({
+          text: isHost ? `Host: ${track.process}` : track.device || 'Device',
+          top: top += last ? 6 : 0
+        });
+        top += HEADING_HEIGHT;
+      }
+      if (!last || (track !== last && !track.lane))
+        this.labels.push({text: track.name, top: top += 6});
+      if (row.peak)
+        this.labels.push({text: `peak ${bytesText(row.peak)}`, top: top + 18});
+      row.top = top;
+      row.height = track.role === 'memory' ? 48 : isHost ? 20 : 24;
+      top += row.height + 1;
+      last = track;
+    }
+    return top + 6;
+  }
+
+  get nsPerPixel() {
+    return (this.to - this.from) / Math.max(this.width - LABEL_WIDTH, 1);
+  }
+
+  /** @param {number} ns */
+  xOf(ns) {
+    return LABEL_WIDTH + (ns - this.from) / this.nsPerPixel;
+  }
+
+  /** @param {number} x */
+  nsAt(x) {
+    return this.from + (x - LABEL_WIDTH) * this.nsPerPixel;
+  }
+
+  /**
+   * As nearly as the run's ends allow.
+   * @param {number} from
+   * @param {number} to
+   */
+  show(from, to) {
+    const length = Math.min(
+        Math.max(to - from, NARROWEST_NS), this.latest - this.earliest);
+    this.from = Math.min(
+        Math.max((from + to - length) / 2, this.earliest),
+        this.latest - length);
+    this.to = this.from + length;
+  }
+
+  /**
+   * @param {number} factor Above 1 to come closer.
+   * @param {number} ns The moment that stays where it is.
+   */
+  zoom(factor, ns) {
+    factor = Math.min(factor, (this.to - this.from) / NARROWEST_NS);
+    this.show(ns - (ns - this.from) / factor, ns + (this.to - ns) / factor);
+  }
+
+  /** @param {number} pixels */
+  pan(pixels) {
+    const ns = pixels * this.nsPerPixel;
+    this.show(this.from + ns, this.to + ns);
+  }
+
+  /**
+   * With a margin on each side, as a part of the length.
+   * @param {number} from
+   * @param {number} to
+   * @param {number} margin
+   */
+  frame(from, to, margin) {
+    this.show(from - (to - from) * margin, to + (to - from) * margin);
+  }
+}

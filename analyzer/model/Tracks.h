@@ -1,0 +1,73 @@
+// A traced run as slices on tracks, in order of time. It streams: nothing is
+// kept of a slice that has ended.
+#ifndef GPUINSTR_ANALYZER_MODEL_TRACKS_H
+#define GPUINSTR_ANALYZER_MODEL_TRACKS_H
+
+#include "model/Profile.h"
+
+namespace gpuinstr {
+
+/// Its slices nest. A thread or stream whose slices overlap in any other way
+/// has several, as lanes.
+struct Track {
+  enum class Role : uint8_t { Thread, Counters, Stream, Memory };
+
+  /// From 0, over the whole run.
+  uint32_t Id;
+  size_t ProcessIndex;
+  Role Is;
+  /// A thread's slot, a stream's id or a memory pool's.
+  uint32_t Number;
+  unsigned Lane;
+  std::string Name;
+  /// Null on the host, and for OpenCL's memory.
+  const Device *OnDevice;
+
+  /// Where it is shown among its process's.
+  int32_t order() const {
+    return static_cast<int32_t>(Is) << 24 |
+           static_cast<int32_t>(Number & 0xffffff);
+  }
+};
+
+struct Slice {
+  const Subject *Of;
+  const Track *On;
+  /// From the start of the run.
+  uint64_t StartNs;
+  uint64_t EndNs;
+  unsigned Depth = 0;
+  uint64_t Bytes = 0;
+  int64_t Status = 0;
+  /// Of a kernel.
+  const format::ShapeRecord *Launch = nullptr;
+  /// The same for a call and the work that it issued; 0 for none.
+  uint64_t Link = 0;
+
+  bool isWork() const { return On->Is == Track::Role::Stream; }
+};
+
+/// A track is added before its first use, and lasts as long as its process is
+/// walked.
+class TrackVisitor {
+public:
+  virtual ~TrackVisitor() = default;
+
+  virtual void addTrack(const Track &New) = 0;
+  virtual void begin(const Slice &Next) = 0;
+  virtual void end(const Slice &) {}
+  virtual void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) = 0;
+};
+
+/// A link has the call's sequence number in this many bits, under its thread.
+constexpr unsigned LinkSequenceBits = 36;
+
+/// Empty if some process has kept events.
+std::string whyNoEvents(const Profile &Run);
+
+/// One process after another. Damaged events become a note of the run.
+void walkTracks(Profile &Run, TrackVisitor &Visitor);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,30 @@
+# Finds the libraries behind `gpuinstr export`. A format whose library is missing
+# is left out, and says so when it is asked for. Static libraries come first, so
+# that gpuinstr can be copied to a machine without them.
+
+# Adds SOURCES to the target, and sets GPUINSTR_IF_<name> for Libraries.h.in.
+function(gpuinstr_export_library name target)
+  cmake_parse_arguments(PARSE_ARGV 2 WITH "" "HEADER;CONTAINING" "NAMES;SOURCES")
+  find_path(GPUINSTR_${name}_INCLUDE_DIR ${WITH_HEADER})
+  set(headers "${GPUINSTR_${name}_INCLUDE_DIR}")
+  set(is_found "${headers}")
+  if(is_found AND WITH_CONTAINING)
+    file(STRINGS "${headers}/${WITH_HEADER}" is_found REGEX "${WITH_CONTAINING}")
+  endif()
+  set(library "")
+  if(is_found AND WITH_NAMES)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a ${CMAKE_FIND_LIBRARY_SUFFIXES})
+    find_library(GPUINSTR_${name}_LIBRARY NAMES ${WITH_NAMES})
+    set(is_found "${GPUINSTR_${name}_LIBRARY}")
+    set(library "${is_found}")
+  endif()
+  if(is_found)
+    target_sources(${target} PRIVATE ${WITH_SOURCES})
+    target_include_directories(${target} SYSTEM PRIVATE "${headers}")
+    target_link_libraries(${target} PRIVATE ${library})
+    set(GPUINSTR_IF_${name} "Writer" PARENT_SCOPE)
+  else()
+    message(STATUS "No ${WITH_HEADER} or its library: that export is left out")
+    set(GPUINSTR_IF_${name} "nullptr" PARENT_SCOPE)
+  endif()
+endfunction()
