@@ -7,9 +7,8 @@
 #include "llvm/Support/Regex.h"
 
 #include <csignal>
-#include <cstdio>
-#include <mutex>
-#include <thread>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace gpuinstr {
 namespace {
@@ -17,40 +16,52 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-/// A hidden folder, removed with all in it at the end or on a signal.
+/// A hidden folder beside Path. However this process ends, a child then removes
+/// it, which a signal handler could not safely do.
 class Scratch {
 public:
-  explicit Scratch(std::string Folder) : Folder(std::move(Folder)) {
-    sigemptyset(&Endings);
-    for (const int Signal : {SIGHUP, SIGINT, SIGTERM})
-      if (struct sigaction Now{};
-          !sigaction(Signal, nullptr, &Now) && Now.sa_handler != SIG_IGN)
-        sigaddset(&Endings, Signal);
-    pthread_sigmask(SIG_BLOCK, &Endings, nullptr);
-    // A thread, since a handler may not walk a folder.
-    std::thread([Signals = Endings, Doomed = this->Folder] {
-      int Signal = 0;
-      sigwait(&Signals, &Signal);
-      Settling.lock();
-      // Moved first, so that no new file can appear in it.
-      const bool Moved = !fs::rename(Doomed, Doomed + "~");
-      std::ignore = fs::remove_directories(Moved ? Doomed + "~" : Doomed);
-      pthread_sigmask(SIG_UNBLOCK, &Signals, nullptr);
-      std::raise(Signal);
-    }).detach();
+  Scratch(std::string Made, std::string Target)
+      : Folder(std::move(Made)), Path(std::move(Target)) {
+    if (pipe(Pipe.data()) || (Child = fork()))
+      return;
+    // Out of reach of Ctrl-C.
+    setsid();
+    close(Pipe[1]);
+    for (char Never = 0; read(Pipe[0], &Never, 1) < 0 && errno == EINTR;) {
+    }
+    remove();
+    _exit(0);
   }
   Scratch(const Scratch &) = delete;
   ~Scratch() {
-    const std::lock_guard Guard(Settling);
+    remove();
+    for (const int End : Pipe)
+      close(End);
+    if (Child > 0)
+      waitpid(Child, nullptr, 0);
+  }
+
+  std::string fresh() const { return Folder + "/new"; }
+
+  /// A folder cannot be renamed over another, so the old one moves in here.
+  std::error_code putInPlace() const {
+    const std::error_code Failure = fs::is_directory(Path)
+                                        ? fs::rename(Path, Folder + "/old")
+                                        : std::error_code();
+    return Failure ? Failure : fs::rename(fresh(), Path);
+  }
+
+private:
+  void remove() const {
+    if (!fs::exists(Path))
+      std::ignore = fs::rename(Folder + "/old", Path);
     std::ignore = fs::remove_directories(Folder);
   }
 
-  /// Held while an earlier output is in the folder.
-  static inline std::mutex Settling;
-
-private:
-  std::string Folder;
-  sigset_t Endings{};
+  const std::string Folder;
+  const std::string Path;
+  std::array<int, 2> Pipe = {-1, -1};
+  pid_t Child = -1;
 };
 
 llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
@@ -76,20 +87,6 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
           "it holds " + Name.substr(1) +
           ", which is no part of such an export; name a new folder");
   return llvm::errorCodeToError(Failure);
-}
-
-/// A folder cannot be renamed over another, so the old one goes to Aside first.
-std::error_code putInPlace(const std::string &New, const std::string &Path,
-                           const std::string &Aside) {
-  const std::lock_guard Guard(Scratch::Settling);
-  const bool MovesOld = fs::is_directory(Path);
-  if (const std::error_code Failure =
-          MovesOld ? fs::rename(Path, Aside) : std::error_code())
-    return Failure;
-  const std::error_code Failure = fs::rename(New, Path);
-  if (Failure && MovesOld)
-    std::ignore = fs::rename(Aside, Path);
-  return Failure;
 }
 
 } // namespace
@@ -122,8 +119,8 @@ writeWhole(const std::string &Given, const OutputForm &Form,
       "/.gpuinstr-XXXXXX";
   if (!mkdtemp(Folder.data()))
     return llvm::errorCodeToError({errno, std::generic_category()});
-  const Scratch Removed(Folder);
-  const std::string New = Folder + "/new";
+  const Scratch Beside(Folder, Path);
+  const std::string New = Beside.fresh();
   if (Form.FolderEntries)
     if (const std::error_code Failure =
             fs::create_directory(New, false, fs::all_all))
@@ -133,7 +130,7 @@ writeWhole(const std::string &Given, const OutputForm &Form,
   // What was private stays so.
   if (const llvm::ErrorOr<fs::perms> Earlier = fs::getPermissions(Path))
     std::ignore = fs::setPermissions(New, *Earlier);
-  return llvm::errorCodeToError(putInPlace(New, Path, Folder + "/old"));
+  return llvm::errorCodeToError(Beside.putInPlace());
 }
 
 } // namespace gpuinstr

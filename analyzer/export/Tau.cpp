@@ -85,7 +85,7 @@ public:
     for (const auto *Timers : {&Flat, &Paths})
       for (const auto &[Name, Next] : *Timers)
         Out << '"' << Name
-            << llvm::format("\" %.0f %.0f %.16G %.16G 0 GROUP=\"", Next.Calls,
+            << llvm::format("\" %.0f %.0f %.15G %.15G 0 GROUP=\"", Next.Calls,
                             Next.Children, Next.Exclusive, Next.Inclusive)
             << (Timers == &Paths ? "TAU_CALLPATH|" : "") << Next.Group
             << "\" \n";

@@ -79,7 +79,8 @@ class Browser:
     def all(self, selector):
         """Those in the current view; or with a leading /, in the whole page."""
         within = "" if selector[0] == "/" else "main > div:not(.away) "
-        return self.driver.find_elements(By.CSS_SELECTOR, within + selector.lstrip("/"))
+        found = f"{within}:is({selector.lstrip('/')})"
+        return self.driver.find_elements(By.CSS_SELECTOR, found)
 
     def texts(self, selector):
         return self.driver.execute_script(

@@ -1,0 +1,204 @@
+"""Reads each export with another project's reader, and compares its totals with
+the report's.
+
+Usage: read_exports.py RUN [FORMAT...]
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from xml.etree import ElementTree
+
+
+def output(*command):
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert command[0] == "gpuinstr" or not done.stderr, done.stderr
+    return done.stdout
+
+
+class Sums:
+    """Of the work and of the calls, by line."""
+
+    def __init__(self):
+        self.figures = Counter()
+        self.links = {"gpu": set(), "host": set()}
+
+    def add(self, category, line, ns, size=0, link=None, count=1):
+        side = category.split(".")[0]
+        self.figures[side, line or 0, "ns"] += ns or 0
+        if side == "gpu":
+            self.figures[side, line or 0, "count"] += count
+            self.figures[side, line or 0, "bytes"] += size or 0
+        if link:
+            self.links[side].add(link)
+
+
+def reported(rows):
+    sums = Sums()
+    for row in rows:
+        sums.add("host", row["line"], row["host_ns"])
+        if row["timed"]:
+            size = row["bytes"]
+            sums.add("gpu", row["line"], row["device_ns"], size, count=row["timed"])
+    return sums
+
+
+def perfetto(path):
+    from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace, TrackEvent
+
+    with open(path, "rb") as file:
+        trace = Trace.FromString(file.read())
+    size = trace.ByteSize()
+    trace.DiscardUnknownFields()
+    assert trace.ByteSize() == size
+    sums, interned, tracks, last = Sums(), {}, {0: []}, Counter()
+    for packet in trace.packet:
+        if packet.HasField("track_descriptor"):
+            assert packet.track_descriptor.parent_uuid in tracks
+            tracks[packet.track_descriptor.uuid] = []
+        for table, entries in packet.interned_data.ListFields():
+            interned.update({(table.name, entry.iid): entry for entry in entries})
+        event = packet.track_event
+        if event.type in (TrackEvent.TYPE_SLICE_BEGIN, TrackEvent.TYPE_SLICE_END):
+            assert packet.timestamp >= last[event.track_uuid]
+            last[event.track_uuid] = packet.timestamp
+        if event.type == TrackEvent.TYPE_SLICE_BEGIN:
+            assert interned["event_names", event.name_iid].name
+            tracks[event.track_uuid].append(packet)
+        elif event.type == TrackEvent.TYPE_SLICE_END:
+            begun = tracks[event.track_uuid].pop()
+            event = begun.track_event
+            facts = {
+                interned["debug_annotation_names", fact.name_iid].name: fact.uint_value
+                for fact in event.debug_annotations
+            }
+            place = interned.get(("source_locations", event.source_location_iid))
+            sums.add(
+                interned["event_categories", event.category_iids[0]].name,
+                place and place.line_number,
+                packet.timestamp - begun.timestamp,
+                facts.get("bytes"),
+                tuple(event.flow_ids),
+            )
+    assert not any(tracks.values())
+    return sums
+
+
+def chrome(path):
+    sums = Sums()
+    with open(path, encoding="utf-8") as file:
+        events = json.load(file)["traceEvents"]
+    named = {(e["pid"], e["tid"]) for e in events if e["name"] == "thread_name"}
+    for event in (e for e in events if e["ph"] == "X"):
+        assert (event["pid"], event["tid"]) in named
+        facts, ns = event["args"], round(event["dur"] * 1000)
+        link = event.get("bind_id")
+        sums.add(event["cat"], facts["line"], ns, facts.get("bytes"), link)
+    return sums
+
+
+def otf2(path):
+    text = output("otf2-print", "-A", "-Werror", f"{path}/traces.otf2")
+    region = r'^REGION +(\d+) .*Descr\.: "([a-z.]+)" .*Begin: (\d+)'
+    regions = {id: (kind, int(at)) for id, kind, at in re.findall(region, text, re.M)}
+    sums, entered = Sums(), defaultdict(list)
+    event = r"^(ENTER|LEAVE) +(\d+) +(\d+) .*<(\d+)>\n( +ADDITIONAL.*)?"
+    for what, location, ns, id, more in re.findall(event, text, re.M):
+        if what == "ENTER":
+            entered[location].append((id, int(ns), more))
+            continue
+        begun, start, more = entered[location].pop()
+        assert begun == id
+        facts = dict(re.findall(r'\("(\w+)" <\d+>; \w+; (\d+)\)', more))
+        size = int(facts.get("bytes", 0))
+        sums.add(*regions[id], int(ns) - start, size, facts.get("link"))
+    assert not any(entered.values())
+    return sums
+
+
+def sqlite(path):
+    def query(text):
+        return json.loads(output("sqlite3", "-json", path, text) or "[]")
+
+    assert query("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+    assert not query("PRAGMA foreign_key_check")
+    sums = Sums()
+    for side, table, ns in ("gpu", "work", "device_ns"), ("host", "calls", "host_ns"):
+        events = f"{table} JOIN operations ON operation = id"
+        for row in query(f"SELECT line, {ns}, bytes, link FROM {events}"):
+            sums.add(side, *row.values())
+    totals = reported(query("SELECT * FROM lines"))
+    assert not +sums.figures or not differences(sums, totals)
+    totals.links = sums.links
+    return totals
+
+
+def tau(path):
+    import pandas
+    from hatchet import GraphFrame
+
+    # Without this, Hatchet fails on any profile of several threads.
+    pandas.options.future.infer_string = False
+
+    for folder, _, names in os.walk(path):
+        for name in names:
+            with open(f"{folder}/{name}", encoding="utf-8") as file:
+                lines = file.read().split("\n")
+            assert lines[int(lines[0].split()[0]) + 2] == "0 aggregates"
+            ElementTree.fromstring(lines[1][lines[1].index("<") :])
+    sums = Sums()
+    for _, row in GraphFrame.from_tau(path).dataframe.reset_index().iterrows():
+        if row["time"] and row["name"] != ".TAU application":
+            side = "gpu" if row.get("thread") else "host"
+            ns, calls = round(row["time"] * 1000), round(row["Calls"])
+            sums.add(side, int(row["line"]), ns, count=calls)
+    return sums
+
+
+def folded(path):
+    sums = Sums()
+    with open(path, encoding="utf-8") as file:
+        for stack in file:
+            line, ns = re.fullmatch(r".*?(?::(\d+)\))? (\d+)\n", stack).groups()
+            sums.add("gpu", int(line or 0), int(ns))
+    return sums
+
+
+def differences(got, wanted, holds=lambda key: True):
+    return {
+        key: (got.figures[key], wanted.figures[key])
+        for key in filter(holds, {*got.figures, *wanted.figures})
+        if got.figures[key] != wanted.figures[key]
+    }
+
+
+def check(run, reader, rows):
+    name = reader.__name__
+    path = f"{os.path.basename(run)}.{name}"
+    output("gpuinstr", "export", "--format", name, "-o", path, run)
+    got = reader(path)
+    # Hatchet reads call paths alone, and ranges are not among them.
+    wanted = reported(row for row in rows if name != "tau" or row["kind"] != "range")
+    are_all_timed = all(row["timed"] in (0, row["calls"]) for row in rows)
+    holds = {
+        "tau": lambda key: key[2] == "ns" or (key[2] == "count" and are_all_timed),
+        "folded": lambda key: key[0] == "gpu" and key[2] == "ns",
+    }.get(name, lambda key: True)
+    assert not differences(got, wanted, holds), (name, differences(got, wanted, holds))
+    assert got.links["gpu"] <= got.links["host"]
+    assert +got.figures
+    print(f"{name}: as the report, with {len(got.links['gpu'])} links")
+
+
+def main(run, *chosen):
+    rows = json.loads(output("gpuinstr", "report", "--format", "json", run))["rows"]
+    for reader in perfetto, chrome, otf2, sqlite, tau, folded:
+        if not chosen or reader.__name__ in chosen:
+            check(run, reader, rows)
+
+
+main(*sys.argv[1:])
