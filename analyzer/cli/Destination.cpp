@@ -1,6 +1,7 @@
 #include "cli/Destination.h"
 
-#include "model/Recording.h"
+#include "export/Exports.h"
+#include "model/InputFile.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -22,7 +23,8 @@ class Scratch {
 public:
   Scratch(std::string Made, std::string Target)
       : Folder(std::move(Made)), Path(std::move(Target)) {
-    if (pipe(Pipe.data()) || (Child = fork()))
+    Child = pipe(Pipe.data()) ? -1 : fork();
+    if (Child)
       return;
     // Out of reach of Ctrl-C.
     setsid();
@@ -79,13 +81,25 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
   }
   const llvm::Regex Ours(std::string("^/(") + Form.FolderEntries + ")$");
   std::error_code Failure;
+  bool IsEmpty = true;
+  bool IsSigned = false;
   for (fs::recursive_directory_iterator Next(Path, Failure, false), End;
-       !Failure && Next != End; Next.increment(Failure))
+       !Failure && Next != End; Next.increment(Failure)) {
     if (const std::string Name = Next->path().substr(Path.size());
         !Ours.match(Name))
       return llvm::createStringError(
           "it holds " + Name.substr(1) +
           ", which is no part of such an export; name a new folder");
+    constexpr size_t SignedWithin = 1024;
+    IsEmpty = false;
+    IsSigned =
+        IsSigned ||
+        (fs::is_regular_file(Next->path()) &&
+         InputFile(Next->path()).read(0, SignedWithin).contains(Signature));
+  }
+  if (!Failure && !IsEmpty && !IsSigned)
+    return llvm::createStringError(
+        "its files are another tool's; name a new folder");
   return llvm::errorCodeToError(Failure);
 }
 

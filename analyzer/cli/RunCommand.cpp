@@ -71,7 +71,8 @@ llvm::Error setVariables(const RunOptions &Options,
 }
 
 /// Standard output stays the program's alone, unless it is asked for. A name
-/// that holds the pid is only checked, until there is one.
+/// that holds the pid is only checked until there is one, and an earlier log is
+/// kept until then.
 llvm::Error openLog(llvm::StringRef Pattern, pid_t Pid,
                     std::optional<llvm::raw_fd_ostream> &Out) {
   if (Pattern.empty() || Pattern == "%1" || Pattern == "%2") {
@@ -82,8 +83,14 @@ llvm::Error openLog(llvm::StringRef Pattern, pid_t Pid,
   if (!Name)
     return Name.takeError();
   std::error_code Error;
+  // /dev/stdout may be a file that the program has just written.
+  if (Pid && !llvm::StringRef(*Name).starts_with("/dev/") &&
+      llvm::sys::fs::is_regular_file(*Name))
+    std::ignore = truncate(Name->c_str(), 0);
+  if (Out)
+    return llvm::Error::success();
   if (Pid || *Name == llvm::cantFail(expandFileName(Pattern, 1)))
-    Out.emplace(*Name, Error);
+    Out.emplace(*Name, Error, llvm::sys::fs::OF_Append);
   else if (const llvm::StringRef Folder = llvm::sys::path::parent_path(*Name);
            !Folder.empty())
     Error = llvm::sys::fs::access(Folder, llvm::sys::fs::AccessMode::Write);
@@ -117,9 +124,17 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
   const std::vector<std::string> Earlier = recordingsIn(Run.Folder);
   passOnStopSignals();
   const Outcome Result = runAndWait(Options.Program);
-  if (Result.StartError)
-    return failToStart(Options.Program, Result);
+  if (Result.StartError) {
+    const Outcome Failed = failToStart(Options.Program, Result);
+    if (Report.Events)
+      say("--events takes no list here; for nvprof's events, use --metrics");
+    return Failed;
+  }
   restoreStopSignals();
+  if (llvm::Error Problem = openLog(Options.LogFile, Result.Pid, Out)) {
+    fail(llvm::toString(std::move(Problem)));
+    Out.emplace(STDERR_FILENO, false);
+  }
   if (Chosen.Mode == format::Mode::Off)
     return Result;
 
@@ -132,11 +147,7 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
         " made no GPU call, or was not built with gpuinstr-cc");
     return Result;
   }
-  if (llvm::Error Problem = Out ? llvm::Error::success()
-                                : openLog(Options.LogFile, Result.Pid, Out))
-    fail(llvm::toString(std::move(Problem)));
-  else
-    printReport(Run, Report, *Out);
+  printReport(Run, Report, *Out);
   if (!Chosen.Quiet && (Report.Format == "text" || !Options.LogFile.empty()))
     say("profile written to " + Run.Folder);
   return Result;

@@ -31,10 +31,12 @@ double deviceNoise(const LineChange &Line, size_t Runs, double Ns) {
       usualNoise(Ns, DependsOnHost, Runs) + OnceNs + EachNs * Line.Calls.Before;
   if (Latest.IsEstimate || Line.Before->IsEstimate)
     Noise += 0.1 * Ns;
-  // One launch of many may have been interrupted.
+  // One launch of many may have been interrupted, for a time slice or two.
+  constexpr double LongestPauseNs = 5e6;
   if (Runs < EnoughRuns && Line.Calls.Before >= 10)
-    Noise += std::max(0.0, Latest.LongestNs.median() -
-                               1.5 * Line.Before->LongestNs.median());
+    Noise += std::clamp(Latest.LongestNs.median() -
+                            1.5 * Line.Before->LongestNs.median(),
+                        0.0, LongestPauseNs);
   return Noise;
 }
 
@@ -109,6 +111,9 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
     RealChange +=
         Line.DeviceNs.isReal() ? Line.DeviceNs.After - Line.DeviceNs.Before : 0;
   }
+  // So that a total which fails is never called noise.
+  if (Exceeds({Found.DeviceNs.Before, Found.DeviceNs.Before + RealChange, 0}))
+    Found.DeviceNs.Noise = 0;
   Found.TotalIsRegression =
       Exceeds({Found.DeviceNs.Before, Found.DeviceNs.Before + RealChange, 0}) ||
       (Limit.WithHost && Exceeds(Found.WallNs));
@@ -123,6 +128,15 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
   for (const Side *Next : {&Before, &After})
     if (!Next->Flaw.empty())
       Found.Notes.push_back(Next->Flaw);
+  if (const size_t Hidden =
+          llvm::count_if(Found.Lines, [&](const LineChange &L) {
+            return L.Before && !L.DeviceNs.isReal() &&
+                   L.DeviceNs.After > Found.DeviceNs.After / 10 &&
+                   Exceeds({L.DeviceNs.Before, L.DeviceNs.After, 0});
+          }))
+    Found.Notes.push_back("the GPU time of " + std::to_string(Hidden) +
+                          " of the main lines is over the limit, but by less "
+                          "than its noise; more runs a side may tell");
   if (Runs < EnoughRuns)
     Found.Notes.emplace_back(
         "with fewer than 3 runs a side, host times and copies to and from the "

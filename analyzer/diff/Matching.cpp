@@ -20,10 +20,42 @@ double likeness(const SideLine &A, const SideLine &B) {
          (A.Where.Line == B.Where.Line ? 0.1 : 0);
 }
 
+constexpr size_t MostCells = 1 << 20;
+
+/// The only one with the same calls and bytes; or of several, the only one with
+/// nearly the same time. Else null.
+const SideLine *twinOf(const SideLine &Line, Lines Among) {
+  llvm::erase_if(Among, [&](const SideLine *Next) {
+    return Next->Calls.median() != Line.Calls.median() ||
+           Next->Bytes.median() != Line.Bytes.median();
+  });
+  if (Among.size() > 1)
+    llvm::erase_if(Among, [Ns = Line.DeviceNs.median()](const SideLine *Next) {
+      const double OtherNs = Next->DeviceNs.median();
+      return std::max(Ns, OtherNs) > 1.5 * std::min(Ns, OtherNs);
+    });
+  return Among.size() == 1 ? Among.front() : nullptr;
+}
+
+/// Takes twins out of both lists in any order, since statements may have
+/// swapped.
+void pairTwins(Lines &Before, Lines &After, std::vector<LinePair> &Into) {
+  if (Before.size() * After.size() > MostCells)
+    return;
+  const size_t First = Into.size();
+  for (const SideLine *Old : Before)
+    if (const SideLine *New = twinOf(*Old, After);
+        New && twinOf(*New, Before) == Old)
+      Into.emplace_back(Old, New);
+  for (const auto &[Old, New] : llvm::drop_begin(Into, First)) {
+    llvm::erase(Before, Old);
+    llvm::erase(After, New);
+  }
+}
+
 /// Keeps their order, and leaves out of the longer list those that fit worst.
 void align(const Lines &Before, const Lines &After,
            std::vector<LinePair> &Into) {
-  constexpr size_t MostCells = 1 << 20;
   const size_t Width = After.size() + 1;
   if (Before.size() == After.size() ||
       Before.size() * After.size() > MostCells) {
@@ -75,9 +107,11 @@ std::vector<LinePair> matchLines(const Side &Before, const Side &After) {
     for (const SideLine *Line : New)
       Groups[keyOf(*Line, Level)].second.push_back(Line);
     // Away from its file and function, only a kernel is known by its name.
-    for (const auto &[Key, Both] : Groups)
-      if (Level < Levels - 1 || Key[2].empty())
+    for (auto &[Key, Both] : Groups)
+      if (Level < Levels - 1 || Key[2].empty()) {
+        pairTwins(Both.first, Both.second, Pairs);
         align(Both.first, Both.second, Pairs);
+      }
     std::set<const SideLine *> Matched;
     for (const auto &[A, B] : Pairs)
       Matched.insert({A, B});

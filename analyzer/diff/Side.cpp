@@ -4,7 +4,29 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
+
 namespace gpuinstr {
+namespace {
+
+std::vector<SideLine> linesOf(const Profile &Run) {
+  std::vector<SideLine> Lines;
+  for (const auto &[Of, Sum] : groupRows(Run, Grouping::Line)) {
+    // Launches that gave counters took their time too.
+    const double Scale =
+        1 + static_cast<double>(Sum.Profiled) / std::max<double>(Sum.Timed, 1);
+    const auto One = [](Count Value, double Factor = 1) {
+      return Series{{static_cast<double>(Value.value_or(0)) * Factor}};
+    };
+    Lines.push_back({Of.From ? Of.From->Where : Location(), Of.Kind.value_or(0),
+                     Of.Api, Of.Name, One(Sum.Device.Sum, Scale),
+                     One(Sum.Host.Sum, Scale), One(Sum.Calls), One(Sum.Bytes),
+                     One(Sum.Device.Max), Sum.DeviceIsEstimate});
+  }
+  return Lines;
+}
+
+} // namespace
 
 double Series::median() const {
   std::vector<double> Sorted = Values;
@@ -16,11 +38,11 @@ double Series::median() const {
 }
 
 double Series::spread() const {
-  std::vector<double> Sorted = Values;
-  llvm::sort(Sorted);
-  const size_t Dropped = Sorted.size() >= 5 ? 1 : 0;
-  return Sorted.empty() ? 0
-                        : Sorted[Sorted.size() - 1 - Dropped] - Sorted[Dropped];
+  Series Distances;
+  const double Middle = median();
+  for (const double Value : Values)
+    Distances.Values.push_back(std::abs(Value - Middle));
+  return 3 * Distances.median();
 }
 
 void Side::add(const Profile &Run) {
@@ -32,38 +54,31 @@ void Side::add(const Profile &Run) {
   else if (!Run.Overall.Timed ||
            Run.Overall.Untimed + Run.Lost > Run.Overall.Timed / 100)
     Flaw = Run.Folder + " lacks device times";
-  for (const auto &[Of, Sum] : groupRows(Run, Grouping::Line)) {
-    const Location Where = Of.From ? Of.From->Where : Location();
-    SideLine &Line = Lines[{Where.File, Where.Line,
-                            Where.Line ? "" : Where.Function, Of.Api, Of.Name}];
-    std::tie(Line.Where, Line.Api, Line.Name) =
-        std::tie(Where, Of.Api, Of.Name);
-    Line.Kind = Of.Kind.value_or(0);
-    Line.IsEstimate |= Sum.DeviceIsEstimate;
-    // Launches that gave counters took their time too.
-    const double Scale =
-        1 + static_cast<double>(Sum.Profiled) / std::max<double>(Sum.Timed, 1);
-    const auto Add = [&](Series &To, Count Value, double Factor = 1) {
-      To.Values.resize(runs());
-      To.Values.back() += static_cast<double>(Value.value_or(0)) * Factor;
-    };
-    Add(Line.DeviceNs, Sum.Device.Sum, Scale);
-    Add(Line.HostNs, Sum.Host.Sum, Scale);
-    Add(Line.Calls, Sum.Calls);
-    Add(Line.Bytes, Sum.Bytes);
-    Add(Line.LongestNs, Sum.Device.Max);
+  Side Latest;
+  Latest.Lines = linesOf(Run);
+  std::vector<SideLine> Merged;
+  for (const auto &[Old, New] : matchLines(*this, Latest)) {
+    SideLine &Line = Merged.emplace_back(New ? *New : *Old);
+    Line.IsEstimate |= Old && Old->IsEstimate;
+    for (Series SideLine::*Figure :
+         {&SideLine::DeviceNs, &SideLine::HostNs, &SideLine::Calls,
+          &SideLine::Bytes, &SideLine::LongestNs}) {
+      std::vector<double> &Values = (Line.*Figure).Values;
+      Values = Old ? (Old->*Figure).Values : std::vector<double>(runs() - 1);
+      Values.push_back(New ? (New->*Figure).Values.front() : 0);
+    }
   }
-  for (auto &[Key, Line] : Lines)
-    for (Series *Next : {&Line.DeviceNs, &Line.HostNs, &Line.Calls, &Line.Bytes,
-                         &Line.LongestNs})
-      Next->Values.resize(runs());
+  Lines = std::move(Merged);
 }
 
 std::vector<const SideLine *> Side::lines() const {
   std::vector<const SideLine *> List;
-  List.reserve(Lines.size());
-  for (const auto &[Key, Line] : Lines)
-    List.push_back(&Line);
+  llvm::append_range(List, llvm::make_pointer_range(Lines));
+  llvm::stable_sort(List, [](const SideLine *A, const SideLine *B) {
+    return std::tie(A->Where.File, A->Where.Line, A->Where.Function, A->Api,
+                    A->Name) < std::tie(B->Where.File, B->Where.Line,
+                                        B->Where.Function, B->Api, B->Name);
+  });
   return List;
 }
 

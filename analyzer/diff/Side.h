@@ -11,7 +11,8 @@ struct Series {
   std::vector<double> Values;
 
   double median() const;
-  /// From the least to the most; with five runs or more, without those two.
+  /// Three times the median distance from the median, which one odd run in
+  /// three does not move.
   double spread() const;
 };
 
@@ -31,6 +32,7 @@ struct SideLine {
 
 class Side {
 public:
+  /// Its lines may have moved since the runs before it.
   void add(const Profile &Run);
 
   size_t runs() const { return WallNs.Values.size(); }
@@ -42,10 +44,7 @@ public:
   std::string Flaw;
 
 private:
-  std::map<
-      std::tuple<std::string, unsigned, std::string, std::string, std::string>,
-      SideLine>
-      Lines;
+  std::vector<SideLine> Lines;
 };
 
 /// The same call before and after; one is null if it appeared or vanished.

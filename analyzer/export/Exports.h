@@ -8,6 +8,9 @@
 
 namespace gpuinstr {
 
+/// Near the start of a file in each folder, to tell ours from another tool's.
+constexpr const char *Signature = "gpuinstr export";
+
 void writeChrome(Profile &Run, llvm::raw_ostream &Out);
 void writeFolded(Profile &Run, llvm::raw_ostream &Out);
 llvm::Error writeTau(Profile &Run, const std::string &Folder);

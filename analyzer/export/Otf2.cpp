@@ -247,7 +247,7 @@ llvm::Error writeOtf2(Profile &Run, const std::string &Folder) {
     OTF2_Archive_SetFlushCallbacks(Archive, &Flushing, nullptr);
     OTF2_Archive_SetMemoryCallbacks(Archive, &Memory, nullptr);
     OTF2_Archive_SetSerialCollectiveCallbacks(Archive);
-    OTF2_Archive_SetCreator(Archive, "gpuinstr " GPUINSTR_VERSION);
+    OTF2_Archive_SetCreator(Archive, Signature);
     OTF2_Archive_OpenEvtFiles(Archive);
     OTF2_Archive_OpenDefFiles(Archive);
     Otf2Writer Writer(Run, Archive, Failure);

@@ -16,7 +16,7 @@ using Message = protozero::pbf_writer;
 // Field numbers and values, from perfetto_trace.proto.
 namespace trace {
 enum : uint8_t { Packet = 1 };
-}
+} // namespace trace
 namespace packet {
 enum : uint8_t {
   Timestamp = 8,
@@ -70,7 +70,7 @@ enum : uint8_t { Id = 1, Text = 2, File = 2, Function = 3, Line = 4 };
 } // namespace interned
 namespace annotation {
 enum : uint8_t { Name = 1, Unsigned = 3, Signed = 4, Text = 6 };
-}
+} // namespace annotation
 
 class PerfettoWriter final : public TrackVisitor {
 public:

@@ -150,7 +150,7 @@ private:
           Of ? Timer{Calls[I], 0, Sums[I], Sums[I], groupOf(*Of, Thread.Stream)}
              : Timer{Calls[I], Calls[I], 0, Sums[I]};
       const bool IsRecursive =
-          llvm::StringRef(Names[Next.Parent]).contains(" => " + Own);
+          llvm::is_contained(llvm::split(Names[Next.Parent], " => "), Own);
       Names.push_back(Names[Next.Parent] + " => " + Own);
       Paths[Names.back()].add(New);
       New.Inclusive = IsRecursive ? New.Exclusive : New.Inclusive;
@@ -168,6 +168,7 @@ private:
                      llvm::raw_ostream &Out) const {
     std::vector<std::pair<const char *, std::string>> Facts = {
         {"Metric Name", metricWord(Metric)},
+        {"Creator", Signature},
         {"Hostname", Owner.Host},
         {"pid", std::to_string(Owner.Pid)},
         {"Executable", Owner.Program},

@@ -119,7 +119,11 @@ Array describeFlame(const Profile &Run, const PageIndex &Index) {
 }
 
 Object describeAdvice(Profile &Run, const PageIndex &Index) {
-  const Verdict Said = advise(Run);
+  Verdict Said = advise(Run);
+  const std::vector<std::string> Shown = caveatsOf(Run);
+  llvm::erase_if(Said.Notes, [&](const std::string &Note) {
+    return llvm::is_contained(Shown, Note);
+  });
   Array Findings;
   for (const Advice &Next : Said.Findings)
     Findings.push_back(Object{{"rule", Next.By->Name},

@@ -10,8 +10,7 @@ namespace {
 
 using llvm::json::Object;
 
-/// A multiprocessor's fused multiply-adds in a cycle, from the table of
-/// throughputs in CUDA's programming guide; 0 if unknown.
+/// A multiprocessor's fused multiply-adds in a cycle, or 0 if unknown.
 unsigned multiplyAddsOf(uint32_t Architecture, bool IsDouble) {
   static const std::map<uint32_t, std::pair<unsigned, unsigned>> Rates = {
       {75, {64, 2}},  {80, {64, 32}},  {86, {128, 2}},   {87, {128, 2}},

@@ -9,8 +9,6 @@ namespace gpuinstr {
 using llvm::json::Array;
 using llvm::json::Object;
 
-constexpr uint64_t WidestGroupNs = uint64_t{1} << 54;
-
 TimelineData::KnownSubject TimelineData::subjectOf(const Slice &Next) {
   const auto [Known, IsNew] = SubjectIds.try_emplace(Next.Of);
   if (!IsNew)
@@ -51,10 +49,13 @@ void TimelineData::begin(const Slice &Next) {
     return;
   }
   ++Shown;
+  const bool StaysAlone = Alone.size() < Options.MostEvents / 4 &&
+                          Alone.insert({Id, Next.Status != 0}).second;
   add(*Next.On, Next.Depth,
       {Next.StartNs, Next.EndNs, 1, Next.EndNs - Next.StartNs, Next.Bytes,
        Next.Link,
-       Next.isWork() ? shapeOf(Next.Launch) : format::zigzag(Next.Status), Id});
+       Next.isWork() ? shapeOf(Next.Launch) : format::zigzag(Next.Status), Id,
+       StaysAlone});
 }
 
 void TimelineData::setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) {
@@ -78,13 +79,14 @@ void TimelineData::add(const Track &On, unsigned Depth, const Item &New) {
   if (++Items <= Options.MostEvents)
     return;
   // With room to spare, or each new event would start this again.
-  while (Items > Options.MostEvents * 9 / 10 && GroupNs < WidestGroupNs)
+  while (Items > Options.MostEvents * 9 / 10 && GroupNs <= New.EndNs)
     coarsen();
 }
 
 bool TimelineData::absorb(const Track &On, Item &Group,
                           const Item &Next) const {
-  if (Next.EndNs - Group.StartNs >= GroupNs)
+  if (Next.EndNs - Group.StartNs >= GroupNs || Group.StaysAlone ||
+      Next.StaysAlone)
     return false;
   if (Next.Weight > Group.Weight)
     Group.Subject = Next.Subject;

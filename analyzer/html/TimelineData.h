@@ -4,7 +4,7 @@
 
 #include "html/Histograms.h"
 
-#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace gpuinstr {
 
@@ -35,6 +35,8 @@ private:
     /// Work's shape, from 1; a call's status, zigzag coded.
     uint64_t Detail;
     uint32_t Subject;
+    /// It joins no group, so that a search finds it.
+    bool StaysAlone = false;
   };
   struct TrackRows {
     Track Of;
@@ -61,6 +63,8 @@ private:
   llvm::DenseMap<const format::ShapeRecord *, uint64_t> ShapeIds;
   llvm::json::Array Subjects;
   llvm::json::Array Shapes;
+  /// Each subject whose first success, or first failure, stays alone.
+  llvm::DenseSet<std::pair<uint32_t, unsigned>> Alone;
   size_t Items = 0;
   uint64_t Shown = 0;
   uint64_t Outside = 0;

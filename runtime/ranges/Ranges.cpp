@@ -44,6 +44,9 @@ void end(uint64_t Handle) {
     if (const std::optional<OpenRange> Range =
             Self.startedRanges().remove(Handle))
       Thread.endRange(*Range);
+    else if (Handle)
+      Self.names().note("some ranges that were ended have no time: they were "
+                        "not open, or over 1,024 were open at once");
   });
 }
 

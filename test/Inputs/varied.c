@@ -19,6 +19,10 @@ static const char *const OddNames[] = {
 static struct Setup Made;
 static int Rounds = 20;
 
+/* One's name starts with the other's. */
+static void finish(cl_command_queue Queue) { MUST(clFinish(Queue)); }
+static void finishAll(cl_command_queue Queue) { finish(Queue); }
+
 static void *addUp(void *Properties) {
   cl_command_queue Queue =
       clCreateCommandQueue(Made.Context, Made.Device, (size_t)Properties, NULL);
@@ -33,7 +37,7 @@ static void *addUp(void *Properties) {
     if (I % 1000 == 999)
       MUST(clFinish(Queue));
   }
-  MUST(clFinish(Queue));
+  finishAll(Queue);
   GPUINSTR_RANGE_POP();
   MUST(clRetainMemObject(Buffer));
   MUST(clReleaseMemObject(Buffer));

@@ -1,13 +1,16 @@
 """What people do with the pages that page.test has made."""
 
 import base64
+import json
 import re
+import subprocess
 import zlib
 from pathlib import Path
 
 from browser import Browser
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 VIEWS = "overview", "timeline", "tables", "flame", "roofline", "source"
 SOURCE = (Path(__file__).parent.parent / "Inputs/varied.c").read_text().split("\n")
@@ -170,9 +173,9 @@ def with_events_missing(page):
 
 def groups_lose_nothing(page):
     page.open("grouped.html", "timeline")
-    page.press("/", PLACE)
-    groups = int(page.text(".matches").split()[0])
-    assert groups < 500
+    page.press("/", ":")
+    items = int(page.text(".matches").split()[0])
+    assert items <= 500
     sum_up = """
         let events = 0;
         for (let left = arguments[0]; left--;) {
@@ -182,8 +185,30 @@ def groups_lose_nothing(page):
           events += count ? Number(count.nextSibling.textContent.replace(',', '')) : 1;
         }
         return events;"""
-    # A group may hold a few other calls too, or be named for one of them.
-    assert 19000 < page.driver.execute_script(sum_up, groups) < 20030
+    report = subprocess.check_output(["gpuinstr", "report", "--format=json", "large"])
+    events = sum(row["calls"] + row["timed"] for row in json.loads(report)["rows"])
+    assert page.driver.execute_script(sum_up, items) == events
+    page.open("grouped.html", "timeline")
+    page.press("/", "clCreateBuffer", Keys.ENTER)
+    assert page.text(".matches") == "2 matches" and "group" not in page.text(".about")
+
+
+def places_are_kept(page):
+    page.resize(700, 400)
+    page.open("small.html", "tables")
+    page.press(Keys.END)
+    view = page.all("/main > div")[0]
+    WebDriverWait(page.driver, 20).until(lambda _: view.get_property("scrollTop"))
+    page.resize(1400, 900)
+    page.open("small.html", f"source/0/{LAUNCH}")
+    page.press("3")
+    page.press("6")
+    assert_at_launch(page)
+    for _ in range(2):
+        page.click(".opened a", "Show on the timeline")
+        assert page.text(".about .name") == "launch add"
+        page.press("/", "clCreateBuffer", Keys.ENTER, Keys.ESCAPE)
+        page.press("6")
 
 
 def from_a_gpu(page):
@@ -210,6 +235,7 @@ with Browser() as browser:
         without_the_source,
         with_events_missing,
         groups_lose_nothing,
+        places_are_kept,
         from_a_gpu,
     ):
         visit(browser)

@@ -5,6 +5,7 @@ Usage: read_exports.py RUN [FORMAT...]
 """
 
 import json
+import math
 import os
 import re
 import subprocess
@@ -137,6 +138,16 @@ def sqlite(path):
     return totals
 
 
+def check_flat_rows(lines):
+    """No test program recurses, so each is the sum of its call paths."""
+    flat, paths = Counter(), Counter()
+    for line in lines:
+        if row := re.match(r'"(.*)" \S+ \S+ \S+ (\S+) 0 GROUP', line):
+            *callers, name = row[1].split(" => ")
+            (paths if callers else flat)[name] += float(row[2])
+    assert all(math.isclose(flat[name], paths[name]) for name in paths), (flat, paths)
+
+
 def tau(path):
     import pandas
     from hatchet import GraphFrame
@@ -149,6 +160,7 @@ def tau(path):
             with open(f"{folder}/{name}", encoding="utf-8") as file:
                 lines = file.read().split("\n")
             assert lines[int(lines[0].split()[0]) + 2] == "0 aggregates"
+            check_flat_rows(lines[3:])
             ElementTree.fromstring(lines[1][lines[1].index("<") :])
     sums = Sums()
     for _, row in GraphFrame.from_tau(path).dataframe.reset_index().iterrows():

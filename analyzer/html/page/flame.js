@@ -87,6 +87,8 @@ export function flameView(run) {
         [make('p.quiet', [FLAME_HELP]), make('div.card', [graph, caption])]),
     show([word]) {
       const top = nodes[Number(word)] ? Number(word) : 0;
+      const focused = document.activeElement &&
+          document.activeElement.getAttribute('data-frame');
       hidden = 0;
       fill(graph, [frameOf(0, top)]);
       fill(caption, [
@@ -98,8 +100,8 @@ export function flameView(run) {
                     hidden, 'frame is',
                     'frames are')} too narrow to show; zoom to a caller, or see the tables.`,
       ]);
-      if (word) /** @type {HTMLElement} */
-        (graph.querySelector(`[data-frame="${top}"]`)).focus();
+      const frame = graph.querySelector(`[data-frame="${focused || top}"]`);
+      if (frame instanceof HTMLElement && (focused || word)) frame.focus();
     },
   };
 }

@@ -97,10 +97,15 @@ export function listenToKeys(timeline) {
     [['escape'], () => timeline.choose(null)],
   ];
   timeline.element.addEventListener('keydown', event => {
+    if (event.key === 'Escape' && event.target === timeline.searchBox) {
+      event.preventDefault();
+      return timeline.canvas.focus();
+    }
     const found =
         actions.find(([keys]) => keys.includes(event.key.toLowerCase()));
     const isOthers = event.target instanceof HTMLInputElement ||
-        (event.key === 'Enter' && event.target !== timeline.canvas);
+        (event.key === 'Enter' &&
+         /** @type {Element} */ (event.target).matches('a, button'));
     if (!found || isOthers || event.ctrlKey || event.metaKey || event.altKey)
       return;
     event.preventDefault();

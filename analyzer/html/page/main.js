@@ -50,8 +50,12 @@ function startViews(makers) {
   let current = tabs[0];
   const follow = () => {
     const [name, ...words] = location.hash.slice(1).split('/');
+    // Back and Forward bring an entry's state with them.
+    const isReturn = history.state === 'seen';
+    history.replaceState('seen', '');
     current.focus = document.activeElement;
     current = tabs.find(next => next.name === name) || tabs[0];
+    const isNew = !current.view;
     if (!current.view)
       byId('views').append((current.view = current.create()).element);
     for (const next of tabs) {
@@ -61,10 +65,14 @@ function startViews(makers) {
         next.view.element.classList.toggle('away', next !== current);
     }
     byId('tip').hidden = true;
-    if (current.focus instanceof HTMLElement &&
-        current.view.element.contains(current.focus))
-      current.focus.focus({preventScroll: true});
-    if (current.view.show) current.view.show(words);
+    const {element} = current.view;
+    const last = element.contains(current.focus) ?
+        current.focus :
+        having(element, {tabindex: -1});
+    /** @type {HTMLElement} */ (last).focus({preventScroll: true});
+    // Without words, a view stays as it was left.
+    if (current.view.show && (isNew || isReturn || words.length))
+      current.view.show(words, isReturn && !isNew);
   };
   addEventListener('hashchange', follow);
   addEventListener('keydown', event => {

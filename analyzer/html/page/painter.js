@@ -169,7 +169,7 @@ export class Painter {
           this.inks[row.subject[middle]],
           [isWide ? left : Math.floor(left), row.top, width, row.height],
           alpha);
-      if (width > 30) {
+      if (width > 30 && row.height > 12) {
         const {short} = events.facts.subjects[row.subject[at]];
         const isTight = this.pen.measureText(short).width > width - 7;
         const name = isTight ? short.replace(TELLS_LITTLE, '') : short;

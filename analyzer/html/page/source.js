@@ -170,6 +170,8 @@ export function sourceView(run) {
       scroller.scrollTop += row.getBoundingClientRect().top - top;
       if (chosen)
         (row.querySelector('a') || scroller).focus({preventScroll: true});
+      else
+        scroller.focus();
     },
   };
 }

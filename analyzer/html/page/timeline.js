@@ -51,7 +51,6 @@ export class Timeline {
     /** @type {TimelineItem[]} */
     this.linked = [];
     this.isDue = false;
-    this.address = '';
     const spacer = make('div', [this.canvas]);
     spacer.style.minHeight = `max(100%, ${this.view.fullHeight}px)`;
     this.scroller =
@@ -105,21 +104,23 @@ export class Timeline {
     ]);
   }
 
-  /** @param {string[]} words A file and a line to find. */
-  show(words) {
+  /**
+   * @param {string[]} words A file and a line to find.
+   * @param {boolean} isReturn
+   */
+  show(words, isReturn) {
     // Coming back finds the timeline as it was left.
-    if (words.length === 2 && this.address !== words.join()) {
+    if (words.length === 2 && !isReturn) {
       const [file, line] = words.map(Number);
       const subject =
           this.run.timeline.subjects.find(({place}) => isAt(place, file, line));
       this.searchBox.value =
           subject && subject.place ? subject.place.label : '';
       this.search(subject ? ({place}) => isAt(place, file, line) : null);
-      if (!isAt(this.chosenPlace(), file, line)) this.chosen = null;
+      if (!isAt(this.chosenPlace(), file, line)) this.choose(null);
       this.paint();
       this.reveal(this.chosen || this.events.nextFound(null, 1));
     }
-    this.address = words.join();
     this.canvas.focus({preventScroll: true});
   }
 

@@ -126,7 +126,7 @@ interface Run {
 /** A tab. It is shown with the words that follow its name in the address. */
 interface View {
   element: HTMLElement;
-  show?: (words: string[]) => void;
+  show?: (words: string[], isReturn: boolean) => void;
 }
 
 type Content = Node|string|null|false;

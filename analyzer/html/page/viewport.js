@@ -8,6 +8,8 @@ export const RULER_HEIGHT = 56;
 export const MAP_HEIGHT = 30;
 export const HEADING_HEIGHT = 26;
 const NARROWEST_NS = 100;
+// An out-of-order queue may have hundreds, so the others are thin.
+const FULL_LANES = 4;
 
 export class Viewport {
   /** @param {import('./events.js').Events} events */
@@ -46,10 +48,15 @@ export class Viewport {
       }
       if (!last || (track !== last && !track.lane))
         this.labels.push({text: track.name, top: top += 6});
+      else if (track !== last && track.lane % (25 * FULL_LANES) === FULL_LANES)
+        this.labels.push({text: `${track.name}, more lanes`, top});
       if (row.peak)
         this.labels.push({text: `peak ${bytesText(row.peak)}`, top: top + 18});
       row.top = top;
-      row.height = track.role === 'memory' ? 48 : isHost ? 20 : 24;
+      row.height = track.role === 'memory' ? 48 :
+          track.lane >= FULL_LANES         ? 3 :
+          isHost                           ? 20 :
+                                             24;
       top += row.height + 1;
       last = track;
     }
