@@ -9,15 +9,19 @@ add_library(gpuinstr_analyzer STATIC
   advice/rules/Divergence.cpp
   advice/rules/FailedCall.cpp
   advice/rules/IdleGap.cpp
+  advice/rules/Imbalance.cpp
+  advice/rules/LateSender.cpp
   advice/rules/Leak.cpp
   advice/rules/LowOccupancy.cpp
   advice/rules/ManagedThrashing.cpp
   advice/rules/NeedlessSync.cpp
   advice/rules/NoOverlap.cpp
   advice/rules/PageableCopy.cpp
+  advice/rules/SharedGpu.cpp
   advice/rules/SmallCopies.cpp
   advice/rules/SmallGrid.cpp
   advice/rules/Spills.cpp
+  advice/rules/StagedPeerCopy.cpp
   advice/rules/SyncInLoop.cpp
   advice/rules/TinyKernels.cpp
   advice/rules/Uncoalesced.cpp
@@ -34,15 +38,21 @@ add_library(gpuinstr_analyzer STATIC
   html/PageData.cpp
   html/Roofline.cpp
   html/TimelineData.cpp
+  merge/Merge.cpp
+  merge/Mpi.cpp
+  merge/Tree.cpp
   model/Activity.cpp
   model/CallTree.cpp
+  model/Clocks.cpp
   model/CounterReader.cpp
   model/DemangleGuard.cpp
   model/Events.cpp
   model/Gaps.cpp
   model/Grouping.cpp
+  model/Job.cpp
   model/Kernels.cpp
   model/Locator.cpp
+  model/Messages.cpp
   model/Names.cpp
   model/Occupancy.cpp
   model/Profile.cpp
@@ -51,6 +61,7 @@ add_library(gpuinstr_analyzer STATIC
   model/RowBuilder.cpp
   model/RunFiles.cpp
   model/Sources.cpp
+  model/Stored.cpp
   model/Symbols.cpp
   model/Timeline.cpp
   model/Totals.cpp
@@ -60,6 +71,7 @@ add_library(gpuinstr_analyzer STATIC
   views/CounterText.cpp
   views/CsvReport.cpp
   views/Fields.cpp
+  views/JobTables.cpp
   views/JsonReport.cpp
   views/Labels.cpp
   views/LaunchTables.cpp
@@ -70,7 +82,7 @@ add_library(gpuinstr_analyzer STATIC
 target_include_directories(gpuinstr_analyzer PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(gpuinstr_analyzer PUBLIC gpuinstr_common llvm_symbolize)
 # LLVM may be built without RTTI, and we derive from its error class.
-set_source_files_properties(model/Profile.cpp model/Recording.cpp PROPERTIES
+set_source_files_properties(merge/Merge.cpp model/Profile.cpp model/Stored.cpp PROPERTIES
   COMPILE_OPTIONS -fno-rtti)
 
 include(ExportLibraries)
@@ -86,7 +98,7 @@ configure_file(export/Libraries.h.in export/Libraries.h @ONLY)
 include(EmbedPage)
 gpuinstr_embed_page(html/page "${CMAKE_CURRENT_BINARY_DIR}/html/PageFiles.inc"
   format.js dom.js data.js navigation.js overview.js histogram.js tables.js
-  flame.js roofline.js code.js source.js events.js viewport.js painter.js
+  flame.js job.js roofline.js code.js source.js events.js viewport.js painter.js
   details.js gestures.js timeline.js main.js)
 
 find_package(CLI11 2 REQUIRED)
@@ -100,6 +112,7 @@ add_executable(gpuinstr
   cli/DoctorCommand.cpp
   cli/ExportCommand.cpp
   cli/Main.cpp
+  cli/MergeCommand.cpp
   cli/Metrics.cpp
   cli/Nvprof.cpp
   cli/Options.cpp

@@ -33,6 +33,7 @@ add_library(gpuinstr_rewriter STATIC
   rewriter/Lex.cpp
   rewriter/LineMap.cpp
   rewriter/Listing.cpp
+  rewriter/MpiAdapter.cpp
   rewriter/Parse.cpp
   rewriter/Prune.cpp
   rewriter/Sites.cpp

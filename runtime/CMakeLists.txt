@@ -24,6 +24,10 @@ set(sources
   cuda/Topology.cpp
   cuda/Waits.cpp
   Entry.cpp
+  messages/Communicators.cpp
+  messages/Entry.cpp
+  messages/MessageLog.cpp
+  openacc/OpenAcc.cpp
   opencl/Collector.cpp
   opencl/Library.cpp
   opencl/OpenCLBackend.cpp
@@ -77,7 +81,8 @@ target_link_libraries(gpuinstr_runtime_needs INTERFACE gpuinstr_common
 function(gpuinstr_add_runtime name folder)
   add_library(${name}_object OBJECT ${sources})
   target_link_libraries(${name}_object PUBLIC gpuinstr_runtime_needs)
-  target_compile_options(${name}_object PRIVATE -fno-plt ${ARGN})
+  # A wide load of fields that were just stored one by one stalls.
+  target_compile_options(${name}_object PRIVATE -fno-plt -fno-tree-vectorize ${ARGN})
   set_target_properties(${name}_object PROPERTIES
     UNITY_BUILD ON
     UNITY_BUILD_BATCH_SIZE 0

@@ -1,6 +1,7 @@
 // The runtime's start and end, and its exports other than the probes.
 #include "cuda/CudaBackend.h"
 #include "cuda/KernelNames.h"
+#include "openacc/OpenAcc.h"
 #include "opencl/OpenCLBackend.h"
 #include "ranges/Ranges.h"
 
@@ -19,6 +20,7 @@ __attribute__((constructor(101))) void onLoad() {
     if (gpuinstr_probes_off)
       return;
     ranges::requestNvtx();
+    openacc::requestEvents();
     if (currentRun().Options.Mode == format::Mode::Light)
       return;
     cuda::CudaBackend::requestDriverNotice();

@@ -34,7 +34,10 @@ sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
   tr '\n' '\0' | tidy -p "$build" --extra-arg=-w
 
 echo "clang-tidy: examples, and the programs that tests build"
-programs=(-Itest/Inputs -Iinclude -Iinclude/gpuinstr)
+programs=(-Itest/Inputs -Iinclude -Iinclude/gpuinstr -DOMPI_SKIP_MPICXX)
+for folder in $(mpicc.openmpi --showme:incdirs); do
+  programs+=(-isystem "$folder")
+done
 files 'bench/*.c' 'examples/*.c' 'test/*.c' | tidy -- "${programs[@]}"
 files 'test/*.cpp' ':!test/unit' ':!test/fuzz' ':!test/cuda' runtime/cuda/NoTracer.cpp |
   tidy -- -std=c++20 -Iruntime "${programs[@]}"
@@ -43,9 +46,15 @@ if [ -z "$cuda12" ]; then
   exit $status
 fi
 # launches.cu is left out: it tests forms that nvcc accepts and Clang does not.
+nccl=$(dirname "$(command -v nvcc || echo /usr/bin/nvcc)")/../include
+without_nccl=()
+if [ ! -e "$nccl/nccl.h" ]; then
+  echo "No nccl.h: its test is left out."
+  without_nccl=(':!test/gpu/nccl.cu')
+fi
 toolkit=$(echo "$cuda12"/targets/*)
-files '*.cu' 'test/cuda/*.cpp' ':!test/cuda/launches.cu' |
+files '*.cu' 'test/cuda/*.cpp' ':!test/cuda/launches.cu' "${without_nccl[@]}" |
   tidy -- -x cuda --cuda-host-only \
   -nocudalib -std=c++17 "--cuda-path=$toolkit" -Wno-unknown-cuda-version \
-  -isystem "$toolkit/include" "${programs[@]}"
+  -isystem "$toolkit/include" -idirafter "$nccl" "${programs[@]}"
 exit $status

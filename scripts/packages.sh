@@ -62,7 +62,8 @@ install_test_packages() {
   install_packages "llvm-$LLVM_VERSION-tools" "clang-$LLVM_VERSION" python3 \
     libgtest-dev ccache opencl-clhpp-headers libboost-dev libviennacl-dev \
     libopenmpi-dev openmpi-bin meson autoconf file xz-utils python3-venv \
-    chromium chromium-driver fonts-dejavu-core otf2-tools sqlite3
+    chromium chromium-driver fonts-dejavu-core otf2-tools sqlite3 \
+    libmpich-dev mpich faketime gfortran
   install_cuda12
   install_readers
 }

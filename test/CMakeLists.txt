@@ -14,6 +14,7 @@ foreach(part analyzer instrumenter runtime)
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   add_test(NAME unit.${part} COMMAND ${part}_tests --gtest_brief=1)
 endforeach()
+target_sources(analyzer_tests PRIVATE unit/job_tests.cpp)
 target_sources(runtime_tests PRIVATE unit/counter_tests.cpp unit/sampling_tests.cpp)
 if(GPUINSTR_HAS_CUPTI)
   target_sources(analyzer_tests PRIVATE unit/occupancy_tests.cpp)
@@ -44,11 +45,13 @@ function(gpuinstr_add_lit name)
     SKIP_REGULAR_EXPRESSION "Unsupported: +[0-9]+ \\(100.00%\\)")
 endfunction()
 
-foreach(suite builds cuda driver export gpu html opencl report rewriter runtime)
+foreach(suite builds cuda driver export gpu html jobs linked opencl report rewriter
+    runtime)
   gpuinstr_add_lit(${suite} ${suite})
 endforeach()
+gpuinstr_add_lit(mpich -Dmpi=.mpich jobs)
 # The tests of libraries spend their time compiling, and add nothing here.
 foreach(sanitizer asan tsan)
   gpuinstr_add_lit(${sanitizer} -Dsanitizer=${sanitizer} opencl runtime
-    cuda/repeats.cu --filter-out "boost|viennacl|cxx_bindings")
+    cuda/repeats.cu jobs/calls.c jobs/threads.cpp --filter-out "boost|viennacl|cxx_bindings")
 endforeach()

@@ -1,7 +1,7 @@
 """Configures lit. Parameters: prefix, llvm_tools, scratch and, optionally,
 opencl (part of a platform's name), cuda12 (a second toolkit's folder), kills (how
-many), readers (a Python that has readers.txt) and sanitizer (asan or tsan: the
-runtime that is built with it)."""
+many), readers (a Python that has readers.txt), sanitizer (asan or tsan: the
+runtime that is built with it) and mpi (the suffix of an MPI's commands, as .mpich)."""
 
 import os
 import re
@@ -39,7 +39,8 @@ def find(program):
 
 
 TOOLS = "nvcc nsys clang ccache cmake ninja make mpicc meson autoconf dpkg-deb"
-for tool in [*TOOLS.split(), "chromedriver", "otf2-print", "sqlite3"]:
+OTHERS = "faketime gfortran nvfortran"
+for tool in [*TOOLS.split(), "chromedriver", "otf2-print", "sqlite3", *OTHERS.split()]:
     if find(tool):
         config.available_features.add(tool)
 
@@ -84,9 +85,44 @@ if sanitizer := params.get("sanitizer"):
         f"suppressions={here}/Inputs/tsan_suppressions.txt"
     )
 
-mounts = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", here]
-if find("unshare") and subprocess.call(mounts, stderr=subprocess.DEVNULL) == 0:
+
+def output_of(*command):
+    """None if it is missing, or fails."""
+    if not find(command[0]):
+        return None
+    done = subprocess.run(
+        command, env=config.environment, capture_output=True, text=True, check=False
+    )
+    return None if done.returncode else done.stdout
+
+
+if output_of("unshare", "-rm", "mount", "-t", "tmpfs", "none", here) is not None:
     config.available_features.add("mounts")
+if output_of("unshare", "-rTf", "--monotonic", "1", "true") is not None:
+    config.available_features.add("time-namespaces")
+if len((output_of("nvidia-smi", "-L") or "").splitlines()) > 1:
+    config.available_features.add("two-gpus")
+if (output_of("gcc", "-print-prog-name=accel/nvptx-none/mkoffload") or " ")[0] == "/":
+    config.available_features.add("gcc-offload")
+NCCL_FOLDERS = ["/usr", os.path.dirname(os.path.dirname(find("nvcc") or "/"))]
+if any(os.path.exists(f"{folder}/include/nccl.h") for folder in NCCL_FOLDERS):
+    config.available_features.add("nccl")
+
+mpi = params.get("mpi", "")
+if find(f"mpicc{mpi}") and find(f"mpirun{mpi}"):
+    config.available_features.add("mpi")
+if "built_with_cuda_support:value:true" in (
+    output_of("ompi_info", "--parsable", "--all") or ""
+):
+    config.available_features.add("cuda-aware-mpi")
+    config.environment["OMPI_MCA_opal_cuda_support"] = "true"
+config.environment.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+    OMPI_MCA_hwloc_base_binding_policy="none",
+)
 
 config.substitutions += [
     ("%kills", params.get("kills", "12")),
@@ -95,6 +131,11 @@ config.substitutions += [
     ("%cc", f"gpuinstr-cc --strict gcc {flags}"),
     ("%cxx", f"gpuinstr-cc --strict g++ {flags}"),
     ("%nvcc", f"gpuinstr-cc --strict nvcc {nvcc_flags}"),
+    ("%mpicc", f"gpuinstr-cc --strict mpicc{mpi} {flags}"),
+    ("%mpicxx", f"gpuinstr-cc --strict mpicxx{mpi} {flags}"),
+    ("%mpirun", f"timeout 100 mpirun{mpi}"),
+    ("%mpi_suffix", mpi),
+    ("%job", f"{sys.executable} {here}/tools/job.py"),
     ("%clang_or_gcc", "clang" if find("clang") else "gcc"),
     ("%inputs", f"{here}/Inputs"),
     ("%rows", f"{sys.executable} {here}/tools/rows.py"),

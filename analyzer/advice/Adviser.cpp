@@ -23,16 +23,19 @@ double modelledNs(const KernelRow &Kernel) {
        Of(inside::Instructions) * CyclesPerInstruction}));
 }
 
-/// Whether gaps in its events are gaps in the device's work.
-bool knowsIdleTime(const Profile &Run, const Process &Which) {
-  uint64_t Timed = 0;
-  uint64_t Untimed = 0;
-  for (const Row &Next : Run.Rows)
-    if (Next.Of.In == &Which) {
-      Timed += Next.Sum.Timed;
-      Untimed += Next.Sum.Untimed;
-    }
-  return Which.Mode == format::Mode::Trace && Untimed <= Timed / 100;
+/// Whether gaps in each one's events are gaps in the device's work.
+std::vector<bool> knowIdleTime(const Profile &Run) {
+  std::map<const Process *, std::pair<uint64_t, uint64_t>> Counts;
+  for (const Row &Next : Run.Rows) {
+    Counts[Next.Of.In].first += Next.Sum.Timed;
+    Counts[Next.Of.In].second += Next.Sum.Untimed;
+  }
+  std::vector<bool> Known;
+  for (const Process &Next : Run.Processes) {
+    const auto [Timed, Untimed] = Counts[&Next];
+    Known.push_back(Next.Mode == format::Mode::Trace && Untimed <= Timed / 100);
+  }
+  return Known;
 }
 
 } // namespace
@@ -74,10 +77,12 @@ double KernelRow::savingOfCycles(double CyclesPerLaunch) const {
 }
 
 Adviser::Adviser(Profile &Run)
-    : Run(Run), Words(Run), Lines(groupRows(Run, Grouping::Line)) {
+    : Run(Run), Messages(matchMessages(Run)), Words(Run),
+      Lines(groupRows(Run, Grouping::Line)) {
   findKernels();
+  const std::vector<bool> KnowsIdleTime = knowIdleTime(Run);
   for (size_t I = 0; I < Run.Processes.size(); ++I)
-    if (knowsIdleTime(Run, Run.Processes[I]))
+    if (KnowsIdleTime[I])
       Activities.emplace_back(Run, I);
   if (Activities.size() < Run.Processes.size())
     note("waits, idle time, overlap and loops are judged only in a run with "

@@ -68,6 +68,8 @@ public:
   /// Of the processes whose events tell when the device was idle.
   const std::deque<Activity> &activities() const { return Activities; }
 
+  const std::vector<Message> &messages() const { return Messages; }
+
   /// Whether a saving on the host is worth a change to the program.
   bool matters(uint64_t SavingNs) const;
   bool matters(double SavingNs, const KernelRow &Kernel) const;
@@ -87,6 +89,7 @@ private:
   void findKernels();
 
   const Profile &Run;
+  const std::vector<Message> &Messages;
   const Labels Words;
   const std::vector<Row> Lines;
   std::vector<KernelRow> Kernels;

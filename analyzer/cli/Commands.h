@@ -110,6 +110,14 @@ struct HtmlOptions {
 };
 int htmlCommand(const HtmlOptions &Options);
 
+struct MergeOptions {
+  std::string Output;
+  std::vector<std::string> Paths;
+  bool NoEvents = false;
+  std::string MpiLibrary;
+};
+int mergeCommand(const MergeOptions &Options);
+
 int doctorCommand();
 
 /// The values that --by takes.

@@ -74,8 +74,15 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
         Form.FolderEntries ? "this format needs a folder, and that is a file"
                            : "that is a folder");
   if (!Form.FolderEntries) {
+    const std::string Start =
+        fs::is_regular_file(Path)
+            ? InputFile({Path, ""}).read(0, format::Magic.size()).str()
+            : "";
     const bool IsRecording =
-        llvm::StringRef(Path).ends_with(format::FileExtension);
+        llvm::equal(Start, merged::Magic)
+            ? !Form.IsMerged
+            : llvm::equal(Start, format::Magic) ||
+                  llvm::StringRef(Path).ends_with(format::FileExtension);
     return IsRecording ? llvm::createStringError("that is a recording")
                        : llvm::Error::success();
   }
@@ -92,10 +99,10 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
           ", which is no part of such an export; name a new folder");
     constexpr size_t SignedWithin = 1024;
     IsEmpty = false;
-    IsSigned =
-        IsSigned ||
-        (fs::is_regular_file(Next->path()) &&
-         InputFile(Next->path()).read(0, SignedWithin).contains(Signature));
+    IsSigned = IsSigned || (fs::is_regular_file(Next->path()) &&
+                            InputFile({Next->path(), ""})
+                                .read(0, SignedWithin)
+                                .contains(Signature));
   }
   if (!Failure && !IsEmpty && !IsSigned)
     return llvm::createStringError(

@@ -12,6 +12,8 @@ struct OutputForm {
   bool IsStream = false;
   /// For a folder: matches each name in one that this command may replace.
   const char *FolderEntries = nullptr;
+  /// It may take an earlier merged file's place.
+  bool IsMerged = false;
 };
 
 /// Write gets a path beside Path, which replaces Path once all went well.

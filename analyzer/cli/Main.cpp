@@ -23,6 +23,18 @@ Command takeCommand(const CLI::App &Owner, Command &Words) {
   return Taken;
 }
 
+/// The exit status, if there is nothing more to do.
+std::optional<int> parse(CLI::App &Tool, const Command &Words) {
+  try {
+    Tool.parse(Command(Words.rbegin(), Words.rend()));
+  } catch (const CLI::ParseError &Problem) {
+    if (Problem.get_exit_code() == 0)
+      return Tool.exit(Problem);
+    return fail(Problem.what() + std::string("; see --help"), UsageError);
+  }
+  return std::nullopt;
+}
+
 Outcome runTool(Command Words) {
   CLI::App Tool("GPU time by source line, for programs built with gpuinstr-cc.",
                 "gpuinstr");
@@ -47,6 +59,8 @@ Outcome runTool(Command Words) {
   const CLI::App *Html = addHtml(Tool, Showing);
   ExportOptions Exporting;
   const CLI::App *Export = addExport(Tool, Exporting);
+  MergeOptions Merging;
+  const CLI::App *Merge = addMerge(Tool, Merging);
   const CLI::App *Counters = addCounters(Tool, Listing);
   const CLI::App *Doctor = addDoctor(Tool);
   if (!Words.empty() && Words.front() == "run") {
@@ -57,13 +71,8 @@ Outcome runTool(Command Words) {
   }
   if (!Words.empty() && Words.front() == "build")
     Building.Build = takeCommand(*Build, Words);
-  try {
-    Tool.parse(Command(Words.rbegin(), Words.rend()));
-  } catch (const CLI::ParseError &Problem) {
-    if (Problem.get_exit_code() == 0)
-      return {Tool.exit(Problem)};
-    return {fail(Problem.what() + std::string("; see --help"), UsageError)};
-  }
+  if (const std::optional<int> Status = parse(Tool, Words))
+    return {*Status};
   Progress::startClock();
   if (*Report)
     return {reportCommand(Path, Reporting)};
@@ -77,6 +86,8 @@ Outcome runTool(Command Words) {
     return {htmlCommand(Showing)};
   if (*Export)
     return {exportCommand(Exporting)};
+  if (*Merge)
+    return {mergeCommand(Merging)};
   if (*Counters)
     return {countersCommand(Listing)};
   if (*Doctor)

@@ -155,6 +155,26 @@ CLI::App *addHtml(CLI::App &Tool, HtmlOptions &Options) {
   return Html;
 }
 
+CLI::App *addMerge(CLI::App &Tool, MergeOptions &Options) {
+  CLI::App *Merge = Tool.add_subcommand(
+      "merge", "Make one file of a run, which every command reads");
+  Merge->add_option("-o,--output", Options.Output, "The merged file")
+      ->type_name("FILE")
+      ->required();
+  Merge->add_flag("--no-events", Options.NoEvents, "Keep the totals only");
+  Merge
+      ->add_option("--mpi", Options.MpiLibrary,
+                   "Under mpirun, the MPI library, if it is not found")
+      ->type_name("LIBRARY");
+  Merge->add_option(
+      "PATHS", Options.Paths,
+      "Runs' folders, recordings and merged files (default: the newest run)");
+  Merge->footer("Under mpirun or srun the ranks share the work.\n\nExamples:\n "
+                " gpuinstr merge -o job.gpuinstr\n"
+                "  mpirun -n 64 gpuinstr merge -o job.gpuinstr results/run1");
+  return Merge;
+}
+
 CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
   CLI::App *Report = Tool.add_subcommand(
       "report", "Show time, bytes and counts by source line");

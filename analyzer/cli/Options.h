@@ -15,6 +15,7 @@ CLI::App *addDiff(CLI::App &Tool, DiffOptions &Options);
 CLI::App *addDoctor(CLI::App &Tool);
 CLI::App *addExport(CLI::App &Tool, ExportOptions &Options);
 CLI::App *addHtml(CLI::App &Tool, HtmlOptions &Options);
+CLI::App *addMerge(CLI::App &Tool, MergeOptions &Options);
 CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path);
 CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report);
 CLI::App *addBuild(CLI::App &Tool, BuildOptions &Options);

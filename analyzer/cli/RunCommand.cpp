@@ -1,7 +1,7 @@
 #include "cli/Commands.h"
 #include "cli/Metrics.h"
 #include "cli/Nvprof.h"
-#include "gpuinstr/RunFolder.h"
+#include "gpuinstr/Job.h"
 #include "gpuinstr/Settings.h"
 #include "model/RunFiles.h"
 #include "views/Text.h"
@@ -23,8 +23,11 @@ void say(const std::string &Text) {
 }
 
 /// Sets the variables that the program and all its children will share.
-std::string prepareRun(const RunOptions &Options, const Settings &Chosen) {
+std::string prepareRun(const RunOptions &Options, const Settings &Chosen,
+                       const std::optional<JobPlace> &Job) {
   std::string Folder = Chosen.Output;
+  if (Folder.empty() && Job)
+    Folder = defaultJobFolder(Chosen.ProfileFolder, *Job);
   if (Folder.empty())
     Folder = defaultRunFolder(Chosen.ProfileFolder, Options.Program.front(),
                               llvm::sys::Process::getProcessId(),
@@ -38,6 +41,12 @@ std::string prepareRun(const RunOptions &Options, const Settings &Chosen) {
   // The report says where the profile is.
   setVariable("GPUINSTR_QUIET", "1");
   return Folder;
+}
+
+bool isOfRank(llvm::StringRef Recording, uint32_t Rank) {
+  llvm::StringRef Name = llvm::sys::path::stem(Recording);
+  return Name.consume_front(rankFileStem(Rank)) &&
+         (Name.empty() || Name.front() == '-');
 }
 
 std::optional<std::string> whyRefused(const Settings &Chosen) {
@@ -120,7 +129,8 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
   if (llvm::Error Problem = openLog(Options.LogFile, 0, Out))
     return {fail(llvm::toString(std::move(Problem)), UsageError)};
 
-  RunFiles Run{prepareRun(Options, Chosen), {}};
+  const std::optional<JobPlace> Job = findJobPlace();
+  RunFiles Run{prepareRun(Options, Chosen, Job), {}, Job.has_value()};
   const std::vector<std::string> Earlier = recordingsIn(Run.Folder);
   passOnStopSignals();
   const Outcome Result = runAndWait(Options.Program);
@@ -140,7 +150,8 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
 
   Run.Recordings = recordingsIn(Run.Folder);
   llvm::erase_if(Run.Recordings, [&](const std::string &Path) {
-    return std::binary_search(Earlier.begin(), Earlier.end(), Path);
+    return std::binary_search(Earlier.begin(), Earlier.end(), Path) ||
+           (Job && !isOfRank(Path, Job->Rank));
   });
   if (Run.Recordings.empty()) {
     say("nothing was recorded: " + Options.Program.front() +

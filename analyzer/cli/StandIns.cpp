@@ -25,9 +25,11 @@ void forEachEntry(const llvm::Twine &Folder, const Action &Visit) {
 
 /// By name; the first on PATH wins.
 std::map<std::string, std::string> compilersOnPath() {
-  const llvm::Regex IsCompiler("^(([a-z0-9_]+-)+linux[a-z_-]*-)?(cc|c\\+\\+|"
-                               "gcc|g\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$|"
-                               "^(nvcc|ccache|mpicc|mpicxx|mpic\\+\\+|mpiCC)$");
+  const llvm::Regex IsCompiler(
+      "^(([a-z0-9_]+-)+linux[a-z_-]*-)?(cc|c\\+\\+|"
+      "gfortran|gcc|g\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$|"
+      "^(nvcc|ccache|nvfortran|f77|f95|ftn)$|^mpi(cc|cxx|c\\+\\+|CC|f77|f90|"
+      "fort)(\\.[a-z]+)?$");
   std::map<std::string, std::string> Found;
   const std::string Search = variable("PATH");
   for (const llvm::StringRef Folder : llvm::split(Search, ':'))

@@ -56,6 +56,15 @@ public:
     if (Next.Launch)
       Out << launchText(*Next.Launch);
     Out << "}}";
+    for (const Passing &Passed : Next.Messages) {
+      // An end belongs to the slice around it, so it is put just inside.
+      open(Passed.IsSend ? 's' : 'f', *Next.On,
+           Passed.IsSend ? Next.StartNs
+                         : std::max(Next.StartNs, minus(Next.EndNs, 1)));
+      Out << R"(,"name":"message","cat":"message","bp":"e","id":)" << Passed.Id
+          << R"(,"args":{"bytes":)" << Passed.Whole->Bytes << R"(,"tag":)"
+          << Passed.Whole->Tag << "}}";
+    }
   }
 
   void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) override {

@@ -51,6 +51,10 @@ OTF2_RegionRole roleOf(const Slice &Next) {
 OTF2_Paradigm paradigmOf(const Subject &Of) {
   if (Of.Kind == GPUINSTR_KIND_RANGE)
     return OTF2_PARADIGM_USER;
+  if (llvm::StringRef(Of.Api).starts_with("MPI_"))
+    return OTF2_PARADIGM_MPI;
+  if (llvm::StringRef(Of.Api).starts_with("acc "))
+    return OTF2_PARADIGM_OPENACC;
   if (Of.Api.empty() && !Of.OnDevice)
     return OTF2_PARADIGM_MEASUREMENT_SYSTEM;
   return llvm::StringRef(Of.Api).starts_with("cl") ? OTF2_PARADIGM_OPENCL
@@ -60,8 +64,8 @@ OTF2_Paradigm paradigmOf(const Subject &Of) {
 /// Definitions are written as they are first needed.
 class Otf2Writer final : public TrackVisitor {
 public:
-  Otf2Writer(const Profile &Run, OTF2_Archive *Archive,
-             const std::string &Failure)
+  Otf2Writer(const Profile &Run, const std::vector<Message> &Passed,
+             OTF2_Archive *Archive, const std::string &Failure)
       : Run(Run), Words(Run), Archive(Archive), Failure(Failure),
         Definitions(OTF2_Archive_GetGlobalDefWriter(Archive)) {
     OTF2_GlobalDefWriter_WriteAttribute(Definitions, Bytes, text("bytes"),
@@ -87,6 +91,11 @@ public:
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     for (const Process &Next : Run.Processes)
       addGroup(Words.process(Next), Next, OTF2_UNDEFINED_LOCATION_GROUP);
+    for (const Message &Next : Passed)
+      for (const MessageEnd *End : {&Next.Send, &Next.Receive})
+        Members.try_emplace(End->ProcessIndex);
+    for (const auto &[Number, Entry] : llvm::enumerate(Members))
+      Entry.second.Rank = Number;
   }
   Otf2Writer(const Otf2Writer &) = delete;
   ~Otf2Writer() override { OTF2_AttributeList_Delete(Attributes); }
@@ -95,6 +104,9 @@ public:
     // An open location holds a file and a buffer.
     if (!Open.empty() && Open.front().Of.ProcessIndex != New.ProcessIndex)
       closeLocations();
+    if (const auto Own = Members.find(New.ProcessIndex);
+        Own != Members.end() && New.Is == Track::Role::Thread)
+      Own->second.Location = std::min<uint64_t>(Own->second.Location, New.Id);
     Open.push_back({New, Failure.empty()
                              ? OTF2_Archive_GetEvtWriter(Archive, New.Id)
                              : nullptr});
@@ -111,13 +123,16 @@ public:
       OTF2_AttributeList_AddUint64(Attributes, Link, Next.Link);
     OTF2_EvtWriter_Enter(writerOf(*Next.On), Attributes, Next.StartNs,
                          regionOf(Next));
+    addMessages(Next, true);
   }
 
   void end(const Slice &Done) override {
     LastNs = std::max(LastNs, Done.EndNs);
-    if (Failure.empty())
-      OTF2_EvtWriter_Leave(writerOf(*Done.On), nullptr, Done.EndNs,
-                           regionOf(Done));
+    if (!Failure.empty())
+      return;
+    addMessages(Done, false);
+    OTF2_EvtWriter_Leave(writerOf(*Done.On), nullptr, Done.EndNs,
+                         regionOf(Done));
   }
 
   void setMemory(const Track &Pool, uint64_t AtNs, uint64_t InUse) override {
@@ -134,6 +149,8 @@ public:
     if (Open.empty())
       addTrack({0, 0, Track::Role::Thread, 0, 0, "main thread", nullptr});
     closeLocations();
+    if (!Members.empty())
+      defineWorld();
     OTF2_GlobalDefWriter_WriteClockProperties(
         Definitions, 1'000'000'000, 0, std::max(LastNs, Run.wallNs()) + 1,
         Run.startUnixNs());
@@ -144,6 +161,39 @@ private:
     Track Of;
     OTF2_EvtWriter *Events;
   };
+
+  /// A process that passes messages. All are shown in one communicator.
+  struct Member {
+    uint32_t Rank = 0;
+    uint64_t Location = OTF2_UNDEFINED_LOCATION;
+  };
+
+  void addMessages(const Slice &Call, bool Sent) {
+    for (const Passing &Next : Call.Messages)
+      if (Next.IsSend == Sent)
+        (Sent ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+            writerOf(*Call.On), nullptr, Sent ? Call.StartNs : Call.EndNs,
+            Members[Next.other().ProcessIndex].Rank, 0, Next.Whole->Tag,
+            Next.Whole->Bytes);
+  }
+
+  void defineWorld() {
+    std::vector<uint64_t> Locations;
+    std::vector<uint64_t> Ranks;
+    for (const auto &[Index, Next] : Members) {
+      Locations.push_back(Next.Location);
+      Ranks.push_back(Next.Rank);
+    }
+    const OTF2_StringRef Name = text("MPI_COMM_WORLD");
+    OTF2_GlobalDefWriter_WriteGroup(
+        Definitions, 0, Name, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+        OTF2_GROUP_FLAG_NONE, Locations.size(), Locations.data());
+    OTF2_GlobalDefWriter_WriteGroup(
+        Definitions, 1, Name, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+        OTF2_GROUP_FLAG_NONE, Ranks.size(), Ranks.data());
+    OTF2_GlobalDefWriter_WriteComm(Definitions, 0, Name, 1, OTF2_UNDEFINED_COMM,
+                                   OTF2_COMM_FLAG_NONE);
+  }
 
   OTF2_EvtWriter *writerOf(const Track &On) const {
     return Open[On.Id - Open.front().Of.Id].Events;
@@ -231,6 +281,7 @@ private:
   OTF2_LocationGroupRef Groups = 0;
   std::map<std::array<uint32_t, 4>, OTF2_RegionRef> Regions;
   llvm::DenseMap<const Subject *, OTF2_RegionRef> RegionsBySubject;
+  std::map<size_t, Member> Members;
   uint64_t LastNs = 0;
 };
 
@@ -241,16 +292,19 @@ llvm::Error writeOtf2(Profile &Run, const std::string &Folder) {
   static const OTF2_MemoryCallbacks Memory = {allocateChunk, freeChunk};
   std::string Failure;
   OTF2_Error_RegisterCallback(keepFirstFailure, &Failure);
+  // A definition must fit in a chunk, and a group's lists every process.
+  const uint64_t DefinitionChunk = std::min<uint64_t>(
+      OTF2_CHUNK_SIZE_MIN + 10 * Run.Ranks.size(), OTF2_CHUNK_SIZE_MAX);
   if (OTF2_Archive *Archive = OTF2_Archive_Open(
           Folder.c_str(), "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-          OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE)) {
+          DefinitionChunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE)) {
     OTF2_Archive_SetFlushCallbacks(Archive, &Flushing, nullptr);
     OTF2_Archive_SetMemoryCallbacks(Archive, &Memory, nullptr);
     OTF2_Archive_SetSerialCollectiveCallbacks(Archive);
     OTF2_Archive_SetCreator(Archive, Signature);
     OTF2_Archive_OpenEvtFiles(Archive);
     OTF2_Archive_OpenDefFiles(Archive);
-    Otf2Writer Writer(Run, Archive, Failure);
+    Otf2Writer Writer(Run, matchMessages(Run), Archive, Failure);
     walkTracks(Run, Writer);
     Writer.finish();
     OTF2_Archive_SetDescription(

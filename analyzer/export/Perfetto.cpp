@@ -11,7 +11,7 @@
 namespace gpuinstr {
 namespace {
 
-using Message = protozero::pbf_writer;
+using Proto = protozero::pbf_writer;
 
 // Field numbers and values, from perfetto_trace.proto.
 namespace trace {
@@ -55,7 +55,8 @@ enum : uint8_t {
   Track = 11,
   CounterValue = 30,
   Location = 34,
-  Flow = 47
+  Flow = 47,
+  EndingFlow = 48
 };
 enum : uint8_t { Begin = 1, End = 2, Instant = 3, Counter = 4 };
 } // namespace event
@@ -76,14 +77,14 @@ class PerfettoWriter final : public TrackVisitor {
 public:
   PerfettoWriter(const Profile &Run, llvm::raw_ostream &Out)
       : Words(Run), Out(Out) {
-    writePacket(packet::StateCleared, [](Message &) {});
+    writePacket(packet::StateCleared, [](Proto &) {});
     const std::vector<uint64_t> Pids = distinctPids(Run);
     for (size_t I = 0; I < Pids.size(); ++I)
-      writePacket(0, [&](Message &Packet) {
-        Message Track(Packet, packet::Track);
+      writePacket(0, [&](Proto &Packet) {
+        Proto Track(Packet, packet::Track);
         Track.add_uint64(track::Uuid, processUuid(I));
         Track.add_enum(track::ChildOrdering, track::ByRank);
-        Message Process(Track, track::Process);
+        Proto Process(Track, track::Process);
         Process.add_int32(track::Pid, static_cast<int32_t>(Pids[I]));
         Process.add_string(track::ProcessName,
                            printable(Words.process(Run.Processes[I])));
@@ -91,52 +92,51 @@ public:
   }
 
   void addTrack(const Track &New) override {
-    writePacket(0, [&](Message &Packet) {
-      Message Track(Packet, packet::Track);
+    writePacket(0, [&](Proto &Packet) {
+      Proto Track(Packet, packet::Track);
       Track.add_uint64(track::Uuid, New.Id + 1);
       Track.add_uint64(track::Parent, processUuid(New.ProcessIndex));
       Track.add_string(track::Name, nameOf(New, Words));
       Track.add_int32(track::Rank, New.order());
       if (New.Is == Track::Role::Memory)
-        Message(Track, track::Counter)
+        Proto(Track, track::Counter)
             .add_enum(track::CounterUnit, track::InBytes);
     });
   }
 
   void begin(const Slice &Next) override {
     const Names &Known = namesOf(Next);
-    writeEvent(event::Begin, Next.On->Id + 1, Next.StartNs,
-               [&](Message &Event) {
-                 Event.add_uint64(event::Name, Known.Name);
-                 Event.add_uint64(event::Category, Known.Category);
-                 if (Known.Location)
-                   Event.add_uint64(event::Location, Known.Location);
-                 if (Next.Link)
-                   Event.add_fixed64(event::Flow, Next.Link);
-                 if (Next.Bytes)
-                   annotate(Event, "bytes")
-                       .add_uint64(annotation::Unsigned, Next.Bytes);
-                 if (Next.Status)
-                   annotate(Event, "status")
-                       .add_int64(annotation::Signed, Next.Status);
-                 if (Next.Launch)
-                   for (const auto &[Name, Fact] : factsOf(*Next.Launch))
-                     annotate(Event, Name).add_string(annotation::Text, Fact);
-               });
+    writeEvent(event::Begin, Next.On->Id + 1, Next.StartNs, [&](Proto &Event) {
+      Event.add_uint64(event::Name, Known.Name);
+      Event.add_uint64(event::Category, Known.Category);
+      if (Known.Location)
+        Event.add_uint64(event::Location, Known.Location);
+      if (Next.Link)
+        Event.add_fixed64(event::Flow, Next.Link);
+      addMessages(Event, Next, true);
+      if (Next.Bytes)
+        annotate(Event, "bytes").add_uint64(annotation::Unsigned, Next.Bytes);
+      if (Next.Status)
+        annotate(Event, "status").add_int64(annotation::Signed, Next.Status);
+      if (Next.Launch)
+        for (const auto &[Name, Fact] : factsOf(*Next.Launch))
+          annotate(Event, Name).add_string(annotation::Text, Fact);
+    });
   }
 
   void end(const Slice &Done) override {
-    writeEvent(event::End, Done.On->Id + 1, Done.EndNs, [](Message &) {});
+    writeEvent(event::End, Done.On->Id + 1, Done.EndNs,
+               [&](Proto &Event) { addMessages(Event, Done, false); });
   }
 
   void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) override {
-    writeEvent(event::Counter, Pool.Id + 1, AtNs, [&](Message &Event) {
+    writeEvent(event::Counter, Pool.Id + 1, AtNs, [&](Proto &Event) {
       Event.add_int64(event::CounterValue, static_cast<int64_t>(Bytes));
     });
   }
 
   void addNote(const std::string &Text) {
-    writeEvent(event::Instant, processUuid(0), 0, [&](Message &Event) {
+    writeEvent(event::Instant, processUuid(0), 0, [&](Proto &Event) {
       Event.add_uint64(event::Name,
                        intern(interned::Names, "note: " + printable(Text)));
     });
@@ -154,11 +154,20 @@ private:
     return (uint64_t{1} << 32) + Index;
   }
 
+  /// Flows run in order of time, so a receive has its own at its end.
+  static void addMessages(Proto &Event, const Slice &Call, bool Sent) {
+    constexpr uint64_t ApartFromLinks = uint64_t{1} << 63;
+    for (const Passing &Next : Call.Messages)
+      if (Next.IsSend == Sent)
+        Event.add_fixed64(Sent ? event::Flow : event::EndingFlow,
+                          ApartFromLinks | Next.Id);
+  }
+
   template <typename Filler> void writePacket(uint32_t Flags, Filler Fill) {
     Bytes.clear();
     {
-      Message Trace(Bytes);
-      Message Packet(Trace, trace::Packet);
+      Proto Trace(Bytes);
+      Proto Packet(Trace, trace::Packet);
       Packet.add_uint32(packet::SequenceId, 1);
       if (Flags)
         Packet.add_uint32(packet::SequenceFlags, Flags);
@@ -172,17 +181,17 @@ private:
 
   template <typename Filler>
   void writeEvent(int32_t Type, uint64_t Uuid, uint64_t Ns, Filler Fill) {
-    writePacket(packet::NeedsState, [&](Message &Packet) {
+    writePacket(packet::NeedsState, [&](Proto &Packet) {
       Packet.add_uint64(packet::Timestamp, Ns);
-      Message Event(Packet, packet::Event);
+      Proto Event(Packet, packet::Event);
       Event.add_enum(event::Type, Type);
       Event.add_uint64(event::Track, Uuid);
       Fill(Event);
     });
   }
 
-  Message annotate(Message &Event, const char *Name) {
-    Message Annotation(Event, event::Annotation);
+  Proto annotate(Proto &Event, const char *Name) {
+    Proto Annotation(Event, event::Annotation);
     Annotation.add_uint64(annotation::Name,
                           intern(interned::AnnotationNames, Name));
     return Annotation;
@@ -191,8 +200,8 @@ private:
   uint64_t intern(uint8_t Table, llvm::StringRef Text) {
     uint64_t &Id = Ids[Table][Text];
     if (!Id) {
-      Message Data(NewlyInterned);
-      Message Entry(Data, Table);
+      Proto Data(NewlyInterned);
+      Proto Entry(Data, Table);
       Entry.add_uint64(interned::Id, Id = ++LastId);
       Entry.add_string(interned::Text, Text.data(), Text.size());
     }
@@ -206,8 +215,8 @@ private:
     Known.Name = intern(interned::Names, nameOf(Next));
     Known.Category = intern(interned::Categories, categoryOf(Next));
     if (const Location &Where = Next.Of->From->Where; Where.Line) {
-      Message Data(NewlyInterned);
-      Message Entry(Data, interned::Locations);
+      Proto Data(NewlyInterned);
+      Proto Entry(Data, interned::Locations);
       Entry.add_uint64(interned::Id, Known.Location = ++LastId);
       Entry.add_string(interned::File, printable(Where.Source));
       Entry.add_string(interned::Function, printable(Where.Function));

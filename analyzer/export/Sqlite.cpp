@@ -27,6 +27,12 @@ CREATE TABLE work (operation INTEGER REFERENCES operations,
   bytes INTEGER, shape INTEGER REFERENCES shapes, link INTEGER);
 CREATE TABLE memory (track INTEGER REFERENCES tracks, at_ns INTEGER,
   bytes INTEGER);
+CREATE TABLE traffic (total INTEGER REFERENCES totals, is_sent INTEGER,
+  peer INTEGER, messages INTEGER, bytes INTEGER);
+CREATE TABLE messages (from_rank INTEGER, to_rank INTEGER, tag INTEGER,
+  bytes INTEGER, sent_ns INTEGER, received_ns INTEGER, waited_ns INTEGER,
+  send_operation INTEGER REFERENCES operations,
+  receive_operation INTEGER REFERENCES operations);
 CREATE VIEW lines AS SELECT source, min(file) AS file, line, kind, api, name,
   sum(calls) AS calls, sum(failed) AS failed, sum(host_ns) AS host_ns,
   sum(timed) AS timed, sum(device_ns) AS device_ns, sum(bytes) AS bytes
@@ -73,7 +79,28 @@ public:
       Out.insert("totals",
                  keysOf(I + 1, Run.Rows[I].Of) + fieldsOf(Run.Rows[I]));
       addCounters(I + 1, Run.Rows[I].Sum.Counted);
+      for (const bool IsSent : {true, false})
+        for (const auto &[Peer, Part] :
+             IsSent ? Run.Rows[I].Sum.Sent : Run.Rows[I].Sum.Received)
+          Out.insertNumbers("traffic",
+                            {I + 1, IsSent,
+                             Peer < 0 ? std::nullopt : std::optional(Peer),
+                             Part.Messages, Part.Bytes});
     }
+  }
+
+  /// After the walk, which has numbered the operations.
+  void addMessages(const std::vector<Message> &Passed) {
+    const auto Operation = [&](const MessageEnd &End) {
+      return unlessZero(Operations.lookup(
+          &Run.CallSubjects[End.ProcessIndex].get(End.Operation)));
+    };
+    for (const auto &[Send, Receive, Bytes, Tag] : Passed)
+      Out.insertNumbers("messages", {Run.Processes[Send.ProcessIndex].Rank,
+                                     Run.Processes[Receive.ProcessIndex].Rank,
+                                     Tag, Bytes, Send.StartNs, Receive.EndNs,
+                                     minus(Send.StartNs, Receive.StartNs),
+                                     Operation(Send), Operation(Receive)});
   }
 
   void addTrack(const Track &New) override {
@@ -162,8 +189,10 @@ private:
 llvm::Error writeSqlite(Profile &Run, const std::string &File) {
   Database Out(File);
   SqliteWriter Writer(Run, Out);
+  const std::vector<Message> &Passed = matchMessages(Run);
   Writer.addTotals();
   walkTracks(Run, Writer);
+  Writer.addMessages(Passed);
   if (const std::string Why = whyNoEvents(Run); !Why.empty())
     Run.note(Why);
   for (const std::string &Caveat : caveatsOf(Run))

@@ -5,6 +5,7 @@
 #include "model/Names.h"
 #include "views/Annotation.h"
 #include "views/CounterText.h"
+#include "views/JobTables.h"
 #include "views/SliceFacts.h"
 
 #include "llvm/Support/Path.h"
@@ -39,7 +40,16 @@ Array factsOf(const Row &Next) {
   if (Next.Sum.Memory)
     Add("held at the peak", bytesText(Next.Sum.Memory->BytesAtPeak));
   if (Next.Sum.LastError)
-    Add("last failure", errorText(*Next.Sum.LastError));
+    Add("last failure", errorText(Next.Of, *Next.Sum.LastError));
+  if (*bufferName(Next.Sum))
+    Add("buffer", bufferName(Next.Sum));
+  if (const std::optional<Spread> &Times =
+          Next.Sum.DeviceSpread ? Next.Sum.DeviceSpread : Next.Sum.HostSpread) {
+    Add("least for a rank", durationText(Times->MinNs));
+    Add("mean for a rank", durationText(Times->MeanNs));
+    Add("most, for rank " + std::to_string(Times->SlowestRank),
+        durationText(Times->MaxNs));
+  }
   Add("launches that gave counters", nonzeroText(Next.Sum.Profiled));
   if (showsCounters(Next))
     for (const auto &[Name, Values] : kernelCounters(Next.Sum.Counted))
@@ -93,6 +103,29 @@ Object describeTables(const Profile &Run, const PageIndex &Index,
       Rows.push_back(std::move(Described));
     }
     Tables[groupingName(By)] = std::move(Rows);
+  }
+  return Tables;
+}
+
+Array describeJob(const Profile &Run, const PageIndex &Index) {
+  constexpr size_t MostRows = 2000;
+  std::vector<Section> Sections = trafficTables(Run, Index.Words);
+  if (Run.Ranks.size() > 1)
+    Sections.insert(Sections.begin(), {rankTable(Run, Index.Words),
+                                       spreadTable(Index.Lines, Index.Words)});
+  Array Tables;
+  for (const auto &[Title, Rows] : Sections) {
+    Array Cells;
+    for (const TableRow &Next : llvm::ArrayRef(Rows).take_front(MostRows + 1))
+      Cells.push_back(Object{
+          {"figures", textsOf(Next.Figures)},
+          {"texts",
+           textsOf({Next.Place, Next.IsFunction ? withoutSignature(Next.What)
+                                                : Next.What})}});
+    if (Rows.size() > 1)
+      Tables.push_back(Object{{"title", Title},
+                              {"more", Rows.size() - Cells.size()},
+                              {"rows", std::move(Cells)}});
   }
   return Tables;
 }
@@ -244,6 +277,8 @@ Value describeRun(Profile &Run, const PageOptions &Options,
       {"unfinished", describeUnfinished(Run, Index)},
       {"advice", std::move(Advised)},
       {"tables", describeTables(Run, Index, Spreads)},
+      {"ranks", Run.Ranks.size()},
+      {"job", describeJob(Run, Index)},
       {"flame", describeFlame(Run, Index)},
       {"roofline", describeRoofline(Index)},
       {"margin_titles", textsOf(Annotations::titles())},

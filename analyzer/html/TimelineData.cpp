@@ -40,6 +40,37 @@ uint64_t TimelineData::shapeOf(const format::ShapeRecord *Launch) {
   return Known->second;
 }
 
+size_t TimelineData::messagesShown() const {
+  return !Run.Messages ? 0
+                       : llvm::count_if(*Run.Messages, [&](const Message &M) {
+                           return M.Send.EndNs >= Options.FromNs &&
+                                  M.Receive.StartNs <= Options.ToNs;
+                         });
+}
+
+void TimelineData::addArrowEnds(const Slice &Call) {
+  for (const Passing &Next : Call.Messages)
+    if (Next.Id % OneArrowIn == 0)
+      Arrows[Next.Id][!Next.IsSend] = {Call.On->Id, Call.Depth,
+                                       Next.IsSend ? Call.StartNs : Call.EndNs};
+}
+
+Array TimelineData::describeArrows() const {
+  std::map<std::pair<uint32_t, unsigned>, size_t> RowNumbers;
+  for (const auto &[Of, Rows] : Tracks)
+    for (unsigned Depth = 0; Depth < Rows.size(); ++Depth)
+      if (!Rows[Depth].empty())
+        RowNumbers.try_emplace({Of.Id, Depth}, RowNumbers.size());
+  Array Numbers;
+  for (const auto &[Id, Ends] : Arrows)
+    if (const auto &[From, To] = Ends; From && To)
+      for (const ArrowEnd &End : {*From, *To}) {
+        Numbers.push_back(RowNumbers[{End.Track, End.Depth}]);
+        Numbers.push_back(End.Ns);
+      }
+  return Numbers;
+}
+
 void TimelineData::begin(const Slice &Next) {
   const auto [Id, Line] = subjectOf(Next);
   if (Line)
@@ -49,6 +80,7 @@ void TimelineData::begin(const Slice &Next) {
     return;
   }
   ++Shown;
+  addArrowEnds(Next);
   const bool StaysAlone = Alone.size() < Options.MostEvents / 4 &&
                           Alone.insert({Id, Next.Status != 0}).second;
   add(*Next.On, Next.Depth,
@@ -174,6 +206,8 @@ llvm::json::Value TimelineData::finish(std::string &Events) {
                 {"tracks", std::move(Described)},
                 {"subjects", std::move(Subjects)},
                 {"shapes", std::move(Shapes)},
+                {"messages", describeArrows()},
+                {"one_message_in", OneArrowIn},
                 {"events", Shown},
                 {"outside", Outside},
                 {"group_ns", GroupNs},

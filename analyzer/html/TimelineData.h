@@ -12,7 +12,8 @@ class TimelineData final : public TrackVisitor {
 public:
   TimelineData(const Profile &Run, const PageOptions &Options,
                const PageIndex &Index, Histograms &Spreads)
-      : Run(Run), Options(Options), Index(Index), Spreads(Spreads) {}
+      : Run(Run), Options(Options), Index(Index), Spreads(Spreads),
+        OneArrowIn(1 + messagesShown() / (Options.MostEvents / 10 + 1)) {}
 
   void addTrack(const Track &New) override { Tracks.push_back({New, {}}); }
   void begin(const Slice &Next) override;
@@ -48,6 +49,17 @@ private:
     std::optional<size_t> Line;
   };
 
+  /// Where a message leaves or arrives.
+  struct ArrowEnd {
+    uint32_t Track;
+    unsigned Depth;
+    uint64_t Ns;
+  };
+
+  size_t messagesShown() const;
+  void addArrowEnds(const Slice &Call);
+  /// A row and a time for each end, once the tracks are in order.
+  llvm::json::Array describeArrows() const;
   KnownSubject subjectOf(const Slice &Next);
   uint64_t shapeOf(const format::ShapeRecord *Launch);
   void add(const Track &On, unsigned Depth, const Item &New);
@@ -58,6 +70,10 @@ private:
   const PageOptions &Options;
   const PageIndex &Index;
   Histograms &Spreads;
+  /// Of more messages than a page can hold, only one in so many is drawn.
+  uint64_t OneArrowIn;
+  /// By message: where it leaves, and where it arrives.
+  std::map<uint64_t, std::array<std::optional<ArrowEnd>, 2>> Arrows;
   std::vector<TrackRows> Tracks;
   llvm::DenseMap<const Subject *, KnownSubject> SubjectIds;
   llvm::DenseMap<const format::ShapeRecord *, uint64_t> ShapeIds;

@@ -16,6 +16,7 @@ template <typename Item> auto orderOf(const Item &Next) {
 } // namespace
 
 Activity::Activity(Profile &Run, size_t ProcessIndex) {
+  matchMessages(Run);
   const Recording &Source = Run.Recordings[ProcessIndex];
   const uint64_t Zero = Run.zeroOf(Source);
   const uint64_t Stopped = Source.Header.EventsStoppedNs;

@@ -25,9 +25,20 @@ bool decodeFields(llvm::StringRef Body, Event &Next) {
   return true;
 }
 
+Event stepped(Event Next, const ClockSteps &Steps) {
+  const uint64_t EndNs =
+      Steps.apply(Next.StartNs + Next.Fields[format::Duration]);
+  Next.StartNs = Steps.apply(Next.StartNs);
+  Next.Fields[format::Duration] = EndNs - Next.StartNs;
+  return Next;
+}
+
 /// False if some of the chunk is damaged.
-bool readChunk(InputFile &File, const Recording::EventChunk &Chunk,
+bool readChunk(const Recording &Source, InputFile &File,
+               const Recording::Chunk &Chunk,
                llvm::function_ref<void(const Event &)> Visit) {
+  if (!Chunk.holdsEvents())
+    return true;
   llvm::StringRef Bytes = File.read(Chunk.Offset, Chunk.Size);
   const bool IsAllThere = Bytes.size() == Chunk.Size;
   Event Next{{}, Chunk.Thread, 0, 0, {}};
@@ -37,7 +48,7 @@ bool readChunk(InputFile &File, const Recording::EventChunk &Chunk,
       return false;
     Bytes = Bytes.drop_front(Length);
     Next.Kind = static_cast<format::EventKind>(Kind);
-    Visit(Next);
+    Visit(Source.Steps.List.empty() ? Next : stepped(Next, Source.Steps));
   }
   return IsAllThere && Bytes.empty();
 }
@@ -45,7 +56,7 @@ bool readChunk(InputFile &File, const Recording::EventChunk &Chunk,
 llvm::Error damageIn(const Recording &Source, bool IsWhole) {
   if (IsWhole)
     return llvm::Error::success();
-  return llvm::createStringError("some events in " + Source.FilePath +
+  return llvm::createStringError("some events in " + Source.Place.label() +
                                  " are damaged, and are left out");
 }
 
@@ -95,11 +106,11 @@ private:
 
 llvm::Error forEachEvent(const Recording &Source,
                          llvm::function_ref<void(const Event &)> Visit) {
-  InputFile File(Source.FilePath);
-  Progress Meter("reading events", Source.EventChunks.size());
+  InputFile File(Source.Place);
+  Progress Meter("reading events", Source.Chunks.size());
   bool IsWhole = true;
-  for (const Recording::EventChunk &Chunk : Source.EventChunks) {
-    IsWhole &= readChunk(File, Chunk, Visit);
+  for (const Recording::Chunk &Chunk : Source.Chunks) {
+    IsWhole &= readChunk(Source, File, Chunk, Visit);
     Meter.advance();
   }
   return damageIn(Source, IsWhole);
@@ -108,15 +119,15 @@ llvm::Error forEachEvent(const Recording &Source,
 llvm::Error forEachEventInOrder(const Recording &Source,
                                 llvm::function_ref<void(const Event &)> Survey,
                                 llvm::function_ref<void(const Event &)> Visit) {
-  InputFile File(Source.FilePath);
+  InputFile File(Source.Place);
   // The first pass is the quicker by about this much.
   constexpr uint64_t VisitCost = 20;
-  Progress Meter("reading events", Source.EventChunks.size() * (1 + VisitCost));
+  Progress Meter("reading events", Source.Chunks.size() * (1 + VisitCost));
   bool IsWhole = true;
-  std::multimap<uint64_t, const Recording::EventChunk *> ByEarliest;
-  for (const Recording::EventChunk &Chunk : Source.EventChunks) {
+  std::multimap<uint64_t, const Recording::Chunk *> ByEarliest;
+  for (const Recording::Chunk &Chunk : Source.Chunks) {
     uint64_t Earliest = UINT64_MAX;
-    IsWhole &= readChunk(File, Chunk, [&](const Event &Next) {
+    IsWhole &= readChunk(Source, File, Chunk, [&](const Event &Next) {
       Earliest = std::min(Earliest, Next.StartNs);
       Survey(Next);
     });
@@ -127,7 +138,7 @@ llvm::Error forEachEventInOrder(const Recording &Source,
   for (const auto &[Earliest, Chunk] : ByEarliest) {
     Open.visitBefore(Earliest, Visit);
     std::vector<Event> Events;
-    IsWhole &= readChunk(File, *Chunk,
+    IsWhole &= readChunk(Source, File, *Chunk,
                          [&](const Event &Next) { Events.push_back(Next); });
     Open.add(std::move(Events));
     Meter.advance(VisitCost);

@@ -2,48 +2,130 @@
 
 #include "gpuinstr/Metrics.h"
 #include "model/Grouping.h"
+#include "model/Job.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpuinstr {
 namespace {
 
-void noteEnding(const format::FileHeader &Header, const Process &Owner,
-                const std::string &Who, Profile &Into) {
+std::string nameOf(const Process &Owner) {
+  return Owner.Rank ? ranksText(*Owner.Rank)
+                    : "process " + std::to_string(Owner.Pid);
+}
+
+/// Null for one that finished.
+const char *endingOf(const format::FileHeader &Header, const Process &Owner) {
   if (Owner.IsRunning)
-    Into.note(Who + " did not finish yet: it is still running, and this is "
-                    "what it has recorded so far");
-  else if (!Header.EndNs)
-    Into.note(Who + " did not finish: it crashed, was killed, or called _exit "
-                    "or exec, and this is what it had recorded");
-  else if (Header.EndingFlags & format::ExitedInCall)
-    Into.note(Who + " did not finish: it called exit during a GPU call, as a "
-                    "signal handler may");
-  else if (!Owner.Complete)
-    Into.note(Who + " did not finish: another thread called exit while its "
-                    "main thread was running");
-  if (Header.DeviceError)
-    Into.note("a device failed in " + Who +
-              ", so the work that was under way has no device time");
-  else if (Header.EndingFlags & format::GaveUpWaiting)
-    Into.note("work was still unfinished at exit, so it has no device time; "
-              "GPUINSTR_EXIT_WAIT sets how many milliseconds to wait for it");
+    return " did not finish yet: it is still running, and this is what it has "
+           "recorded so far";
+  if (!Header.EndNs)
+    return " did not finish: it crashed, was killed, or called _exit or exec, "
+           "and this is what it had recorded";
+  if (Header.EndingFlags & format::ExitedInCall)
+    return " did not finish: it called exit during a GPU call, as a signal "
+           "handler may";
+  return Owner.Complete ? nullptr
+                        : " did not finish: another thread called exit while "
+                          "its main thread was running";
+}
+
+/// One sentence for all the ranks of which the same is to be said.
+void noteByRanks(const std::map<std::string, std::set<int64_t>> &Said,
+                 Profile &Into) {
+  for (const auto &[Text, Ranks] : Said)
+    Into.note((Ranks.size() > 1 ? "each of " : "") +
+              ranksText(std::vector(Ranks.begin(), Ranks.end())) + Text);
+}
+
+void noteDamage(const Recording &Source, const Process &Owner, Profile &Into) {
+  if (!Source.Damage.empty())
+    Into.note("only part of " + Source.Place.label() +
+              (Owner.Rank ? ", of " + nameOf(Owner) + "," : "") +
+              " could be read: " + Source.Damage);
 }
 
 } // namespace
 
+void noteMissingRanks(Profile &Run) {
+  if (!Run.MissingRanks.empty())
+    Run.note("the job's " + ranksText(Run.MissingRanks) +
+             (Run.MissingRanks.size() == 1 ? " is" : " are") +
+             " missing, and in no figure");
+}
+
+void noteEndings(Profile &Run) {
+  std::map<std::string, std::set<int64_t>> Endings;
+  for (const auto &[Source, Owner] : llvm::zip(Run.Recordings, Run.Processes))
+    if (const char *Text = endingOf(Source.Header, Owner); Text && Owner.Rank)
+      Endings[Text].insert(*Owner.Rank);
+    else if (Text)
+      Run.note(nameOf(Owner) + Text);
+  noteByRanks(Endings, Run);
+}
+
+// A call is counted before it is made, and timed after it.
+void noteUnendedCalls(Profile &Run) {
+  std::map<std::string, std::set<int64_t>> Places;
+  for (const auto &[Source, Owner, Subjects] :
+       llvm::zip(Run.Recordings, Run.Processes, Run.CallSubjects))
+    for (const format::CallTotalsRecord &Sum : Source.CallTotals)
+      if (const Subject &Of = Subjects.get(Sum.Operation);
+          !Owner.Complete && Owner.Rank && Of.Kind == GPUINSTR_KIND_MPI &&
+          Sum.Calls > Sum.HostWeight)
+        Places[(Owner.IsRunning ? " is in " : " ended in ") + Of.Api + " at " +
+               Of.From->Where.File + ":" + std::to_string(Of.From->Where.Line)]
+            .insert(*Owner.Rank);
+  noteByRanks(Places, Run);
+}
+
+llvm::Expected<std::vector<std::string>> gapsIn(const std::string &Path,
+                                                const std::string &ShownAs) {
+  llvm::Expected<Contents> Found = listContents({Path});
+  if (!Found)
+    return Found.takeError();
+  Profile Run;
+  std::string FirstFailure = "there is no recording";
+  for (const Stored &Next : Found->Recordings) {
+    llvm::Expected<Recording> Source = readRecording(Next);
+    if (!Source) {
+      llvm::consumeError(Source.takeError());
+      Run.note(
+          FirstFailure =
+              Next.Name +
+              " is not a gpuinstr recording, or is damaged from its start");
+      continue;
+    }
+    Source->Place.Path = ShownAs;
+    noteDamage(*Source, Run.Processes.emplace_back(processOf(*Source)), Run);
+    // No more than this of each, for the sake of a large job.
+    Recording &Kept = Run.Recordings.emplace_back();
+    Kept.Header = Source->Header;
+    Kept.Jobs = Source->Jobs;
+  }
+  if (Run.Recordings.empty())
+    return llvm::createStringError(FirstFailure);
+  findRanks(Run);
+  noteMissingRanks(Run);
+  noteEndings(Run);
+  return std::move(Run.Notes);
+}
+
 void noteGaps(const Recording &Source, const Process &Owner, Profile &Into) {
-  const std::string Who = "process " + std::to_string(Owner.Pid);
-  noteEnding(Source.Header, Owner, Who, Into);
+  const std::string Who = nameOf(Owner);
+  if (Source.Header.DeviceError)
+    Into.note("a device failed in " + Who +
+              ", so the work that was under way has no device time");
+  else if (Source.Header.EndingFlags & format::GaveUpWaiting)
+    Into.note("work was still unfinished at exit, so it has no device time; "
+              "GPUINSTR_EXIT_WAIT sets how many milliseconds to wait for it");
   if (Owner.Mode == format::Mode::Light)
     Into.note(
         "light mode counts probed calls exactly and estimates their times "
         "from samples; it cannot see the work of closed libraries or other "
         "code without probes, the inside of graphs, or managed memory's "
         "migrations");
-  if (!Source.Damage.empty())
-    Into.note("only part of " + Source.FilePath +
-              " could be read: " + Source.Damage);
+  noteDamage(Source, Owner, Into);
   for (const auto &[What, Text] :
        {std::pair{format::Loss::Calls,
                   " calls could not be recorded, and are in no figure"},

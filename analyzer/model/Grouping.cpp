@@ -21,6 +21,9 @@ void keepCommon(Subject &Kept, const Subject &Other) {
   keepIfEqual(Kept.Api, Other.Api);
   keepIfEqual(Kept.Name, Other.Name);
   keepIfEqual(Kept.In, Other.In);
+  keepIfEqual(Kept.Rank, Other.Rank);
+  keepIfEqual(Kept.Source, Other.Source);
+  keepIfEqual(Kept.Destination, Other.Destination);
   keepIfEqual(Kept.InRange, Other.InRange);
   keepIfEqual(Kept.OnStream, Other.OnStream);
   keepIfEqual(Kept.OnDevice, Other.OnDevice);
@@ -28,24 +31,59 @@ void keepCommon(Subject &Kept, const Subject &Other) {
     Kept.From = nullptr;
 }
 
-std::vector<Row> merged(const std::vector<Row> &Rows, Grouping By) {
+Spread spreadOf(const Totals &Sum, uint64_t RankTimes::*Which,
+                const std::vector<int64_t> &Ranks) {
+  Spread Result{Sum.ByRank.size() < Ranks.size() ? 0 : UINT64_MAX, 0, 0,
+                Sum.ByRank.begin()->first};
+  for (const auto &[Rank, Times] : Sum.ByRank) {
+    const uint64_t Ns = Times.*Which;
+    Result.MinNs = std::min(Result.MinNs, Ns);
+    Result.MeanNs += Ns;
+    if (Ns > Result.MaxNs)
+      std::tie(Result.MaxNs, Result.SlowestRank) = std::pair(Ns, Rank);
+  }
+  Result.MeanNs /= Ranks.size();
+  return Result;
+}
+
+/// With several Ranks, each group gets its spread over them.
+std::vector<Row> addedUp(const std::vector<Row> &Rows, Grouping By,
+                         const std::vector<int64_t> &Ranks = {}) {
+  const bool Mixes =
+      By == Grouping::Stream || By == Grouping::Device || By == Grouping::Rank;
   std::vector<Row> Groups;
   std::map<GroupKey, size_t> Places;
   for (const Row &Next : Rows) {
     // A range's time is that of the calls in it, over again.
-    if (Next.Of.Kind == GPUINSTR_KIND_RANGE &&
-        (By == Grouping::Stream || By == Grouping::Device))
+    if (Next.Of.Kind == GPUINSTR_KIND_RANGE && Mixes)
       continue;
     const auto [Place, IsNew] =
         Places.try_emplace(groupOf(Next.Of, By), Groups.size());
-    if (IsNew) {
-      Groups.push_back(Next);
-      continue;
+    Row &Group = IsNew ? Groups.emplace_back(Next) : Groups[Place->second];
+    if (!IsNew) {
+      keepCommon(Group.Of, Next.Of);
+      Group.Sum.add(Next.Sum);
     }
-    keepCommon(Groups[Place->second].Of, Next.Of);
-    Groups[Place->second].Sum.add(Next.Sum);
+    if (Ranks.size() > 1 && Next.Of.Rank && !Mixes) {
+      RankTimes &Own = Group.Sum.ByRank[*Next.Of.Rank];
+      Own.DeviceNs += Next.Sum.Device.Sum.value_or(0);
+      Own.HostNs += Next.Sum.Host.Sum.value_or(0);
+    }
+  }
+  for (auto &[Of, Sum] : Groups) {
+    if (!Sum.ByRank.empty() && Sum.Device.Sum)
+      Sum.DeviceSpread = spreadOf(Sum, &RankTimes::DeviceNs, Ranks);
+    if (!Sum.ByRank.empty() && Sum.Host.Sum)
+      Sum.HostSpread = spreadOf(Sum, &RankTimes::HostNs, Ranks);
   }
   return Groups;
+}
+
+void sortByTime(std::vector<Row> &Rows) {
+  llvm::stable_sort(Rows, [](const Row &A, const Row &B) {
+    return std::tie(A.Sum.Device.Sum, A.Sum.Host.Sum) >
+           std::tie(B.Sum.Device.Sum, B.Sum.Host.Sum);
+  });
 }
 
 std::vector<Row> rangeRows(const Profile &Run) {
@@ -65,7 +103,7 @@ std::vector<Row> rangeRows(const Profile &Run) {
     for (const Range *Outer = Next.Of.InRange; Outer; Outer = Outer->Parent)
       Inside[Outer].add(Work);
   }
-  std::vector<Row> Groups = merged(Entries, Grouping::Range);
+  std::vector<Row> Groups = addedUp(Entries, Grouping::Range);
   for (Row &Group : Groups)
     if (const auto Work = Inside.extract(Group.Of.InRange))
       Group.Sum.add(Work.mapped());
@@ -88,6 +126,8 @@ GroupKey groupOf(const Subject &Of, Grouping By) {
     return {{}, Of.InRange};
   if (By == Grouping::Device)
     return {{}, Of.OnDevice};
+  if (By == Grouping::Rank)
+    return {{Of.Rank ? std::to_string(*Of.Rank) : ""}, nullptr};
   std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(),
                                     Of.Name};
   if (By != Grouping::Name)
@@ -103,6 +143,7 @@ const std::map<std::string, Grouping> &groupingsByName() {
       {"line", Grouping::Line},     {"name", Grouping::Name},
       {"path", Grouping::Path},     {"stream", Grouping::Stream},
       {"device", Grouping::Device}, {"range", Grouping::Range},
+      {"rank", Grouping::Rank},
   };
   return Names;
 }
@@ -115,11 +156,20 @@ llvm::StringRef groupingName(Grouping By) {
 
 std::vector<Row> groupRows(const Profile &Run, Grouping By) {
   std::vector<Row> Groups =
-      By == Grouping::Range ? rangeRows(Run) : merged(Run.Rows, By);
-  llvm::stable_sort(Groups, [](const Row &A, const Row &B) {
-    return std::tie(A.Sum.Device.Sum, A.Sum.Host.Sum) >
-           std::tie(B.Sum.Device.Sum, B.Sum.Host.Sum);
-  });
+      By == Grouping::Range ? rangeRows(Run) : addedUp(Run.Rows, By, Run.Ranks);
+  sortByTime(Groups);
+  return Groups;
+}
+
+std::vector<Row> peerCopies(const Profile &Run) {
+  std::map<std::pair<const Device *, const Device *>, std::vector<Row>> ByRoute;
+  for (const Row &Next : Run.Rows)
+    if (Next.Of.Source)
+      ByRoute[{Next.Of.Source, Next.Of.Destination}].push_back(Next);
+  std::vector<Row> Groups;
+  for (const auto &[Route, Rows] : ByRoute)
+    llvm::append_range(Groups, addedUp(Rows, Grouping::Line));
+  sortByTime(Groups);
   return Groups;
 }
 

@@ -5,7 +5,7 @@
 
 namespace gpuinstr {
 
-enum class Grouping : uint8_t { Line, Name, Path, Range, Stream, Device };
+enum class Grouping : uint8_t { Line, Name, Path, Range, Stream, Device, Rank };
 
 /// As --by takes them.
 const std::map<std::string, Grouping> &groupingsByName();
@@ -19,6 +19,9 @@ GroupKey groupOf(const Subject &Of, Grouping By);
 /// rows in its group have in common. A range includes the ranges in it, and
 /// its calls and host time are its own entries and duration.
 std::vector<Row> groupRows(const Profile &Run, Grouping By);
+
+/// By line, source and destination; most device time first.
+std::vector<Row> peerCopies(const Profile &Run);
 
 } // namespace gpuinstr
 

@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_MODEL_INPUTFILE_H
 #define GPUINSTR_ANALYZER_MODEL_INPUTFILE_H
 
-#include "llvm/ADT/StringRef.h"
+#include "model/Stored.h"
 
 #include <cstring>
 #include <fstream>
@@ -12,23 +12,28 @@ namespace gpuinstr {
 
 class InputFile {
 public:
-  explicit InputFile(const std::string &Path) {
+  explicit InputFile(const Stored &Part)
+      : Start(Part.Offset), Limit(Part.Offset ? Part.Size : INT64_MAX) {
     Stream.rdbuf()->pubsetbuf(nullptr, 0);
-    Stream.open(Path, std::ios::binary);
+    Stream.open(Part.Path, std::ios::binary);
   }
 
   bool isOpen() const { return Stream.is_open(); }
 
   /// Shorter where the file ends. Valid until the next read.
   llvm::StringRef read(uint64_t Offset, size_t Size) {
+    Size = std::min(Size, Limit - std::min(Limit, Offset));
     Buffer.resize(Size);
     Stream.clear();
-    Stream.seekg(static_cast<std::streamoff>(Offset));
+    Stream.seekg(static_cast<std::streamoff>(Start + Offset));
     Stream.read(Buffer.data(), static_cast<std::streamsize>(Size));
     return {Buffer.data(), static_cast<size_t>(Stream.gcount())};
   }
 
 private:
+  const uint64_t Start;
+  /// A file of its own may still be growing.
+  const uint64_t Limit;
   std::ifstream Stream;
   std::string Buffer;
 };

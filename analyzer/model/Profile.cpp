@@ -2,6 +2,7 @@
 
 #include "gpuinstr/ProcessStatus.h"
 #include "model/Gaps.h"
+#include "model/Job.h"
 #include "model/Progress.h"
 #include "model/RowBuilder.h"
 #include "model/Sources.h"
@@ -24,6 +25,45 @@ bool isRunning(const format::FileHeader &Header, const Process &Recorded) {
   return Now.StartMark == Header.ProcessStartMark && !Now.HasEnded &&
          llvm::sys::fs::equivalent("/proc/" + Pid + "/exe", Recorded.Program);
 }
+
+/// One bad file must not hide the others.
+llvm::Error readRecordings(const Contents &Found, Profile &Into) {
+  std::string FirstFailure = Found.Faults.empty() ? "" : Found.Faults.front();
+  for (const std::string &Fault : Found.Faults)
+    Into.note(Fault + "; it is left out");
+  Progress Meter("reading recordings", Found.Recordings.size());
+  for (const Stored &Path : Found.Recordings) {
+    Meter.advance();
+    llvm::Expected<Recording> Next = readRecording(Path);
+    if (Next) {
+      Into.Recordings.push_back(std::move(*Next));
+      continue;
+    }
+    if (Next.errorIsA<NewerFormat>())
+      return Next.takeError();
+    const std::string Failure = llvm::toString(Next.takeError());
+    Into.note(Failure + "; it is left out");
+    if (FirstFailure.empty())
+      FirstFailure = Failure;
+  }
+  if (Into.Recordings.empty())
+    return llvm::createStringError(
+        FirstFailure.empty() ? "the file holds no recording" : FirstFailure);
+  // A merged file may lie beside the recordings that it was made of.
+  std::map<ProcessIdentity, Recording *> Best;
+  for (Recording &Next : Into.Recordings)
+    if (Recording *&Known = Best[identityOf(Next.Header)];
+        !Known || wholenessOf(*Known) < wholenessOf(Next))
+      Known = &Next;
+  std::vector<Recording> Kept;
+  Kept.reserve(Best.size());
+  for (const auto &[Identity, Next] : Best)
+    Kept.push_back(std::move(*Next));
+  Into.Recordings = std::move(Kept);
+  return llvm::Error::success();
+}
+
+} // namespace
 
 Process processOf(const Recording &Source) {
   const format::FileHeader &Header = Source.Header;
@@ -50,50 +90,32 @@ Process processOf(const Recording &Source) {
   return Result;
 }
 
-/// One bad file must not hide the others.
-llvm::Error readRecordings(const RunFiles &Run, Profile &Into) {
-  std::string FirstFailure;
-  Progress Meter("reading recordings", Run.Recordings.size());
-  for (const std::string &Path : Run.Recordings) {
-    Meter.advance();
-    llvm::Expected<Recording> Next = readRecording(Path);
-    if (Next) {
-      Into.Recordings.push_back(std::move(*Next));
-      continue;
-    }
-    if (Next.errorIsA<NewerFormat>())
-      return Next.takeError();
-    const std::string Failure = llvm::toString(Next.takeError());
-    Into.note(Failure + "; it is left out");
-    if (FirstFailure.empty())
-      FirstFailure = Failure;
-  }
-  if (Into.Recordings.empty())
-    return llvm::createStringError(FirstFailure);
-  llvm::stable_sort(Into.Recordings,
-                    [](const Recording &A, const Recording &B) {
-                      return std::tie(A.Header.Rank, A.Header.StartUnixNs) <
-                             std::tie(B.Header.Rank, B.Header.StartUnixNs);
-                    });
-  return llvm::Error::success();
-}
-
-} // namespace
-
 llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
   Profile Result;
   Result.Folder = Run.Folder;
-  if (llvm::Error Failure = readRecordings(Run, Result))
+  llvm::Expected<Contents> Found = listContents(Run.Recordings);
+  if (!Found)
+    return Found.takeError();
+  if (llvm::Error Failure = readRecordings(*Found, Result))
     return Failure;
-  Symbols Lines(Run.Folder);
-  Locator Places(Result.Recordings, Lines);
   std::set<std::string> RunIds;
-  for (const Recording &Source : Result.Recordings) {
-    const Process &Owner = Result.Processes.emplace_back(processOf(Source));
-    RunIds.insert(Owner.RunId);
+  for (const Recording &Source : Result.Recordings)
+    RunIds.insert(Result.Processes.emplace_back(processOf(Source)).RunId);
+  Result.findStart();
+  findRanks(Result);
+  if (Run.IsOneRank)
+    Result.MissingRanks.clear();
+  else
+    noteMissingRanks(Result);
+  noteEndings(Result);
+  Symbols Lines(Run.Folder, Found->Frames);
+  Locator Places(Result.Recordings, Lines);
+  for (auto [Source, Owner] : llvm::zip(Result.Recordings, Result.Processes)) {
     noteGaps(Source, Owner, Result);
     addRows(Source, Owner, Places, Result);
   }
+  settleDeviceNumbers(Result);
+  noteUnendedCalls(Result);
   addSourceHashes(Lines, Result);
   Lines.save();
   llvm::stable_sort(Result.Suspects, [](const Suspect &A, const Suspect &B) {
@@ -160,25 +182,29 @@ std::string Range::path() const {
   return llvm::join(llvm::reverse(Names), "/");
 }
 
-uint64_t Profile::startUnixNs() const {
-  uint64_t Start = UINT64_MAX;
+void Profile::findStart() {
+  StartUnixNs = UINT64_MAX;
   for (const Process &Next : Processes)
-    Start = std::min(Start, Next.StartUnixNs);
-  return Start;
+    StartUnixNs = std::min(StartUnixNs, Next.StartUnixNs);
 }
 
 uint64_t Profile::wallNs() const {
-  // The time between separate runs is nobody's.
-  std::map<std::string, std::pair<uint64_t, uint64_t>> Spans;
+  // The time between separate runs is nobody's, and ranks' clocks may differ.
+  std::map<std::pair<std::string, std::optional<int64_t>>,
+           std::pair<uint64_t, uint64_t>>
+      Spans;
   for (const Process &Next : Processes) {
     auto &[Start, End] =
-        Spans.try_emplace(Next.RunId, UINT64_MAX, 0).first->second;
+        Spans.try_emplace({Next.RunId, Next.Rank}, UINT64_MAX, 0).first->second;
     Start = std::min(Start, Next.StartUnixNs);
     End = std::max(End, Next.StartUnixNs + Next.WallNs);
   }
+  std::map<std::string, uint64_t> Longest;
+  for (const auto &[Key, Span] : Spans)
+    Longest[Key.first] = std::max(Longest[Key.first], Span.second - Span.first);
   uint64_t Wall = 0;
-  for (const auto &[RunId, Span] : Spans)
-    Wall += Span.second - Span.first;
+  for (const auto &[RunId, Ns] : Longest)
+    Wall += Ns;
   return Wall;
 }
 

@@ -4,12 +4,15 @@
 
 #include "gpuinstr/probe.h"
 #include "model/Locator.h"
+#include "model/Messages.h"
 #include "model/RunFiles.h"
 #include "model/Totals.h"
 
 #include <deque>
 
 namespace gpuinstr {
+
+struct Device;
 
 struct Process {
   uint64_t Pid = 0;
@@ -26,6 +29,7 @@ struct Process {
   uint64_t StartUnixNs = 0;
   /// To its last recorded call, if it is not complete.
   uint64_t WallNs = 0;
+  std::vector<const Device *> Devices;
 };
 
 struct Device {
@@ -39,6 +43,8 @@ struct Device {
   /// Some work could not be checked for overlap, so BusyNs may be high.
   bool BusyIsEstimate = false;
   format::DeviceLimitsRecord Limits{};
+  /// Ordinal is ours, because processes knew several devices by one.
+  bool IsRenumbered = false;
 };
 
 struct Stream {
@@ -74,6 +80,10 @@ struct Subject {
   const Stream *OnStream = nullptr;
   const Device *OnDevice = nullptr;
   const Range *InRange = nullptr;
+  std::optional<int64_t> Rank = {};
+  /// Of a copy between two devices.
+  const Device *Source = nullptr;
+  const Device *Destination = nullptr;
 
   /// "stream 2 (default)", or OpenCL's "queue 2".
   std::string streamName() const;
@@ -114,6 +124,8 @@ struct Profile {
   std::vector<ById<Subject>> CallSubjects;
 
   std::deque<Device> Devices;
+  /// By what tells a device from all others, whichever process sees it.
+  std::map<std::string, Device *> DevicesByIdentity;
   std::deque<Stream> Streams;
   std::deque<Origin> Origins;
   std::set<Range> Ranges;
@@ -126,6 +138,15 @@ struct Profile {
   /// Oldest first; only of processes that have not ended well.
   std::vector<Suspect> Suspects;
 
+  uint64_t StartUnixNs = 0;
+  /// Each in order.
+  std::vector<int64_t> Ranks;
+  std::vector<int64_t> MissingRanks;
+  /// The job's, by an NCCL communicator's key and a rank in it.
+  std::map<std::pair<uint64_t, int32_t>, int64_t> NcclRanks;
+  /// See matchMessages.
+  std::optional<std::vector<Message>> Messages;
+
   /// Calls and device work that are in no figure.
   uint64_t Lost = 0;
   /// Events that are in the totals only.
@@ -133,7 +154,9 @@ struct Profile {
   /// Sentences on what is missing, and why.
   std::vector<std::string> Notes;
 
-  uint64_t startUnixNs() const;
+  /// Call it whenever a process's start has changed.
+  void findStart();
+  uint64_t startUnixNs() const { return StartUnixNs; }
   /// The start of the run, on one recording's clock.
   uint64_t zeroOf(const Recording &Source) const {
     return Source.Header.StartNs - (Source.Header.StartUnixNs - startUnixNs());
@@ -145,6 +168,8 @@ struct Profile {
 };
 
 llvm::Expected<Profile> loadProfile(const RunFiles &Run);
+
+Process processOf(const Recording &Source);
 
 llvm::StringRef kindName(unsigned Kind);
 

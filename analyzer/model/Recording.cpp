@@ -52,6 +52,14 @@ bool store(llvm::StringRef Body, ById<Record> &Into) {
          Into.emplace(Value->Id, *Value).second;
 }
 
+/// The route at the end of such a record may be left out.
+template <typename Record>
+bool storeRouted(llvm::StringRef Body, ById<Record> &Into) {
+  if (Body.size() != offsetof(Record, Between))
+    return store(Body, Into);
+  return store(Body.str() + std::string(sizeof(format::Route), '\0'), Into);
+}
+
 template <typename Record>
 bool store(llvm::StringRef Body, std::vector<Record> &Into) {
   const std::optional<Record> Value = take<Record>(Body);
@@ -106,11 +114,11 @@ bool storeRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
   case RecordKind::Stream:
     return store(Body, Into.Streams);
   case RecordKind::Operation:
-    return store(Body, Into.Operations);
+    return storeRouted(Body, Into.Operations);
   case RecordKind::Shape:
     return store(Body, Into.Shapes);
   case RecordKind::WorkTotals:
-    return store(Body, Into.WorkTotals);
+    return storeRouted(Body, Into.WorkTotals);
   case RecordKind::Range:
     return store(Body, Into.Ranges);
   case RecordKind::MemoryPool:
@@ -145,6 +153,12 @@ bool storeRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
     return store(Body, Into.DeviceSources);
   case RecordKind::DeviceLine:
     return store(Body, Into.DeviceLines);
+  case RecordKind::Job:
+    return store(Body, Into.Jobs);
+  case RecordKind::Communicator:
+    return store(Body, Into.Communicators);
+  case RecordKind::Traffic:
+    return store(Body, Into.Traffic);
   }
   return true;
 }
@@ -182,8 +196,7 @@ void readChunks(InputFile &File, uint64_t FileSize, Recording &Into) {
       Fault("it is cut short in the chunk");
     const auto Used =
         static_cast<uint32_t>(std::min(Chunk->Used, minus(FileSize, Body)));
-    if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Events))
-      Into.EventChunks.push_back({Body, Used, Chunk->Thread});
+    Into.Chunks.push_back({Body, Used, Chunk->Thread, Chunk->Kind});
     if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Records)) {
       Into.RecordBytes += Used;
       if (Into.RecordBytes > MostRecordBytes)
@@ -201,13 +214,9 @@ void readChunks(InputFile &File, uint64_t FileSize, Recording &Into) {
 
 } // namespace
 
-char NewerFormat::ID = 0;
-
-llvm::Expected<format::FileHeader> readHeader(const std::string &Path) {
-  // Opening a pipe would wait for ever.
-  if (!llvm::sys::fs::is_regular_file(Path))
-    return llvm::createStringError(Path + " is not a regular file");
-  InputFile File(Path);
+llvm::Expected<format::FileHeader> readHeader(const Stored &Place) {
+  const std::string Path = Place.label();
+  InputFile File(Place);
   if (!File.isOpen())
     return llvm::createStringError("cannot read " + Path + ": " +
                                    std::strerror(errno));
@@ -218,11 +227,7 @@ llvm::Expected<format::FileHeader> readHeader(const std::string &Path) {
   if (!IsOurs || Version == 0)
     return llvm::createStringError(Path + " is not a gpuinstr recording");
   if (Version > format::Version)
-    return llvm::make_error<NewerFormat>(
-        Path + " is from a newer gpuinstr (format version " +
-            llvm::Twine(Version) + "; this one reads up to " +
-            llvm::Twine(format::Version) + "): upgrade to read it",
-        llvm::inconvertibleErrorCode());
+    return newerFormat(Path, Version, format::Version);
   std::optional<format::FileHeader> Header = take<format::FileHeader>(Bytes);
   if (!Header || Header->FirstChunkOffset < sizeof *Header)
     return llvm::createStringError(Path + " has a cut or damaged header");
@@ -230,17 +235,33 @@ llvm::Expected<format::FileHeader> readHeader(const std::string &Path) {
   return *Header;
 }
 
-llvm::Expected<Recording> readRecording(const std::string &Path) {
+llvm::Expected<Recording> readRecording(const Stored &Place) {
   Recording Result;
-  Result.FilePath = Path;
-  if (llvm::Error Failure = readHeader(Path).moveInto(Result.Header))
+  Result.Place = Place;
+  if (llvm::Error Failure = readHeader(Place).moveInto(Result.Header))
     return Failure;
-  uint64_t FileSize = 0;
-  if (const std::error_code Error = llvm::sys::fs::file_size(Path, FileSize))
-    return llvm::createFileError(Path, Error);
-  InputFile File(Path);
+  // After the header, which must not be of a later, longer file.
+  uint64_t FileSize = Place.Size;
+  if (!Place.Offset)
+    if (const std::error_code Error =
+            llvm::sys::fs::file_size(Place.Path, FileSize))
+      return llvm::createFileError(Place.Path, Error);
+  InputFile File(Place);
   readChunks(File, FileSize, Result);
   return Result;
+}
+
+ProcessIdentity identityOf(const format::FileHeader &Header) {
+  return {Header.Rank, Header.StartUnixNs, Header.Pid, Header.Host.data(),
+          Header.RunId.data()};
+}
+
+Wholeness wholenessOf(const Recording &Source) {
+  uint64_t Bytes = 0;
+  for (const Recording::Chunk &Next : Source.Chunks)
+    Bytes += Next.Size;
+  return {Source.Damage.empty(),
+          std::max(Source.Header.EndNs, Source.LastActiveNs), Bytes};
 }
 
 } // namespace gpuinstr

@@ -4,9 +4,9 @@
 #define GPUINSTR_ANALYZER_MODEL_RECORDING_H
 
 #include "gpuinstr/Recording.h"
+#include "model/Stored.h"
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/Support/Error.h"
+#include "llvm/ADT/STLExtras.h"
 
 #include <map>
 #include <optional>
@@ -41,14 +41,37 @@ struct Site {
   std::string SourceHash;
 };
 
+/// Where a clock that drifts has to be set forward.
+struct ClockSteps {
+  struct Step {
+    uint64_t AtNs;
+    /// With all the steps before it.
+    uint64_t AddedNs;
+  };
+  /// In order.
+  std::vector<Step> List;
+
+  uint64_t apply(uint64_t Ns) const {
+    const auto After = llvm::partition_point(
+        List, [&](const Step &S) { return S.AtNs <= Ns; });
+    return After == List.begin() ? Ns : Ns + std::prev(After)->AddedNs;
+  }
+};
+
 struct Recording {
-  struct EventChunk {
+  /// The used part of its body.
+  struct Chunk {
     uint64_t Offset;
     uint32_t Size;
     uint32_t Thread;
+    uint32_t Kind;
+
+    bool holdsEvents() const {
+      return Kind == static_cast<uint32_t>(format::ChunkKind::Events);
+    }
   };
 
-  std::string FilePath;
+  Stored Place;
   format::FileHeader Header{};
   ById<std::string> Strings;
   ById<Site> Sites;
@@ -69,14 +92,18 @@ struct Recording {
   ById<format::CounterRecord> Counters;
   ById<format::DeviceSourceRecord> DeviceSources;
   ById<format::DeviceLineRecord> DeviceLines;
+  ById<format::JobRecord> Jobs;
+  ById<format::CommunicatorRecord> Communicators;
+  std::vector<format::TrafficRecord> Traffic;
   std::vector<format::CallTotalsRecord> CallTotals;
   std::vector<format::PendingRecord> Pending;
   std::vector<std::string> Notes;
   uint64_t LastActiveNs = 0;
   uint64_t IgnoredCalls = 0;
   uint64_t RecordBytes = 0;
-  /// Read only on demand.
-  std::vector<EventChunk> EventChunks;
+  /// Events are read only on demand, and then go through Steps.
+  std::vector<Chunk> Chunks;
+  ClockSteps Steps;
   /// The first fault found, or empty.
   std::string Damage;
 
@@ -88,15 +115,16 @@ struct Recording {
   }
 };
 
-/// The one failure that must stop a report, however many other files are fine.
-class NewerFormat : public llvm::ErrorInfo<NewerFormat, llvm::StringError> {
-public:
-  using ErrorInfo::ErrorInfo;
-  static char ID;
-};
+llvm::Expected<format::FileHeader> readHeader(const Stored &Place);
+llvm::Expected<Recording> readRecording(const Stored &Place);
 
-llvm::Expected<format::FileHeader> readHeader(const std::string &Path);
-llvm::Expected<Recording> readRecording(const std::string &Path);
+/// Equal for copies of one recording. It orders by rank, and then by start.
+using ProcessIdentity =
+    std::tuple<int64_t, uint64_t, uint64_t, std::string, std::string>;
+ProcessIdentity identityOf(const format::FileHeader &Header);
+/// Greater for the better of two such copies.
+using Wholeness = std::tuple<bool, uint64_t, uint64_t>;
+Wholeness wholenessOf(const Recording &Source);
 
 struct Event {
   format::EventKind Kind;
@@ -105,7 +133,7 @@ struct Event {
   uint64_t StartNs;
   uint64_t Sequence;
   /// Indexed by format::CallField or format::WorkField.
-  std::array<uint64_t, format::WorkFieldCount> Fields;
+  std::array<uint64_t, format::CallFieldCount> Fields;
 };
 
 /// In the file's order, which is not the order of time.

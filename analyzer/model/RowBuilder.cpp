@@ -28,8 +28,9 @@ struct CallSide {
   }
 };
 
-void addCalls(const format::CallTotalsRecord &Record, uint16_t Flags,
-              CallSide &Into) {
+void addCalls(const format::CallTotalsRecord &Record,
+              const format::OperationRecord &Operation, CallSide &Into) {
+  const uint16_t Flags = Operation.Flags;
   Totals More;
   More.Calls = minus(Record.Calls, Record.Captured);
   More.Failed = Record.Failed;
@@ -45,6 +46,10 @@ void addCalls(const format::CallTotalsRecord &Record, uint16_t Flags,
   }
   if (Flags & format::KnowsBytes)
     More.Bytes = Record.Bytes;
+  if (Operation.CallKind == GPUINSTR_KIND_MPI)
+    More.MpiNs = Record.HostNs;
+  More.HasHostBuffer = Flags & format::BufferOnHost;
+  More.HasDeviceBuffer = Flags & format::BufferOnDevice;
   Into.Sum.add(More);
   Into.WithoutWork += Record.WithoutWork;
 }
@@ -76,6 +81,15 @@ Totals workTotals(const format::WorkTotalsRecord &Record, const Shape &Launch) {
     }
   }
   return Sum;
+}
+
+/// Each byte is in two records, of the way to the host and the way on.
+void markStaged(Totals &Sum) {
+  Sum.StagedBytes = Sum.Bytes.value_or(0) / 2;
+  Sum.StagedNs = Sum.Device.Sum.value_or(0);
+  Sum.Bytes = Sum.StagedBytes;
+  Sum.TimedBytes /= 2;
+  Sum.PageableBytes = Sum.PageableNs = 0;
 }
 
 /// Samples whose weights add up to AllWeight stand for Calls calls.
@@ -116,9 +130,15 @@ void shareHostTime(const Totals &Calls, Totals &Work) {
   }
 }
 
+/// What one call's pieces of work may differ in.
+using WorkName = std::tuple<std::string, const Device *, const Device *>;
+WorkName workNameOf(const Subject &Of) {
+  return {Of.Name, Of.Source, Of.Destination};
+}
+
 class RowBuilder {
 public:
-  RowBuilder(const Recording &Source, const Process &Owner, Locator &Places,
+  RowBuilder(const Recording &Source, Process &Owner, Locator &Places,
              Profile &Into)
       : Source(Source), Owner(Owner), Places(Places), Into(Into),
         WorkSubjects(Into.WorkSubjects.emplace_back()),
@@ -136,7 +156,7 @@ public:
     std::map<uint32_t, CallSide> Calls;
     std::map<uint32_t, std::vector<const format::WorkTotalsRecord *>> Work;
     for (const format::CallTotalsRecord &Record : Source.CallTotals)
-      addCalls(Record, Source.Operations.get(Record.Operation).Flags,
+      addCalls(Record, Source.Operations.get(Record.Operation),
                Calls[Record.Operation]);
     for (const auto &[Id, Record] : Source.WorkTotals) {
       Work[Record.Operation].push_back(&Record);
@@ -144,12 +164,14 @@ public:
     }
     for (const auto &[Id, Record] : Source.Memory)
       Calls[Record.Operation].Sum.add(memoryTotals(Source, Record));
+    for (const format::TrafficRecord &Record : Source.Traffic)
+      addTraffic(Record, Calls[Record.Operation].Sum);
     Progress Meter("finding source lines", Calls.size());
     for (const auto &[Id, Side] : Calls) {
       Meter.advance();
       if (Budget.isOverdrawn()) {
         Into.note(
-            "only part of " + Source.FilePath +
+            "only part of " + Source.Place.label() +
             " is shown: its names and paths pass the reader's limit on memory");
         return;
       }
@@ -158,6 +180,26 @@ public:
   }
 
 private:
+  void addTraffic(const format::TrafficRecord &Record, Totals &Sum) const {
+    int64_t Peer = std::max(Record.Peer, -1);
+    // Outside a job, NCCL's own ranks are all there is.
+    if (Record.Communicator && Owner.Rank) {
+      const auto Known = Into.NcclRanks.find(
+          {Source.Communicators.get(Record.Communicator).Key, Record.Peer});
+      Peer = Known == Into.NcclRanks.end() ? -1 : Known->second;
+    }
+    const bool Sends =
+        Record.Role == static_cast<uint32_t>(format::MessageRole::Send);
+    (Sends ? Sum.Sent : Sum.Received)[Peer].add(
+        {Record.Messages, Record.Bytes});
+  }
+
+  void setRoute(const format::Route &Between, Subject &Of) const {
+    const Device *From = Devices.get(Between.FromDevice);
+    if (const Device *To = Devices.get(Between.ToDevice); From && To)
+      std::tie(Of.Source, Of.Destination) = std::pair(From, To);
+  }
+
   /// In order of id, so a parent is there before its children.
   void addRanges() {
     constexpr size_t Deepest = 256;
@@ -185,13 +227,20 @@ private:
                      ? ""
                      : llvm::toHex(Record.Uuid, true),
                  Owner.Host};
-      const auto Known = llvm::find_if(Into.Devices, [&](const Device &D) {
-        return std::tie(D.Backend, D.Host, D.Name, D.Uuid) ==
-                   std::tie(New.Backend, New.Host, New.Name, New.Uuid) &&
-               (!D.Uuid.empty() || D.Ordinal == New.Ordinal);
-      });
+      // Containers on one host have names of their own. OpenCL's UUIDs need not
+      // differ between hosts.
+      Device *&Known =
+          Into.DevicesByIdentity[New.Backend == GPUINSTR_BACKEND_CUDA &&
+                                         !New.Uuid.empty()
+                                     ? New.Uuid
+                                     : std::to_string(New.Backend) + '\0' +
+                                           New.Host + '\0' + New.Name + '\0' +
+                                           (New.Uuid.empty()
+                                                ? std::to_string(New.Ordinal)
+                                                : New.Uuid)];
       Device &Shared =
-          Known == Into.Devices.end() ? Into.Devices.emplace_back(New) : *Known;
+          *(Known = Known ? Known : &Into.Devices.emplace_back(New));
+      Owner.Devices.push_back(&Shared);
       // Two processes' work may have overlapped.
       Shared.BusyIsEstimate |=
           Record.UncheckedBusyNs || (Shared.BusyNs && Record.BusyNs);
@@ -230,6 +279,8 @@ private:
     Budget.charge(Operation, *Result.From);
     Budget.charge(Result);
     Result.In = &Owner;
+    Result.Rank = Owner.Rank;
+    setRoute(Operation.Between, Result);
     Result.OnStream = Streams.get(Operation.Stream);
     Result.OnDevice = Devices.get(Operation.Device);
     return Result;
@@ -246,6 +297,7 @@ private:
       Result.OnDevice = Devices.get(Record.Device);
       Result.InRange = Ranges.get(Record.Range);
     }
+    setRoute(Record.Between, Result);
     Budget.charge(Result);
     return Result;
   }
@@ -263,6 +315,15 @@ private:
     return Launch;
   }
 
+  Totals totalsOf(const format::WorkTotalsRecord &Record, const Subject &Done) {
+    Totals Sum = workTotals(Record, shapeOf(Record));
+    if (Record.Flags & format::Profiled)
+      Sum.Counted = Counted.take(Record.Operation, Record.Name);
+    if (Done.Source && (Record.Flags & format::TouchesHost))
+      markStaged(Sum);
+    return Sum;
+  }
+
   void addOperation(uint32_t Id, const CallSide &Calls,
                     const std::vector<const format::WorkTotalsRecord *> &Work) {
     const format::OperationRecord &Operation = Source.Operations.get(Id);
@@ -274,23 +335,21 @@ private:
     uint64_t AllWeight = 0;
     for (const format::WorkTotalsRecord *Record : Work)
       AllWeight += Record->Weight;
-    std::map<std::string, Totals> WorkByName;
+    std::map<WorkName, Totals> WorkByName;
     std::set<std::string> ReplayedNames;
     for (const format::WorkTotalsRecord *Record : Work) {
       if (Budget.isOverdrawn())
         break;
       const Subject &Done = WorkSubjects[Record->Id] =
           subjectOf(*Record, Called);
-      Totals Sum = workTotals(*Record, shapeOf(*Record));
-      if (Record->Flags & format::Profiled)
-        Sum.Counted = Counted.take(Id, Record->Name);
+      Totals Sum = totalsOf(*Record, Done);
       if (Source.isIn(format::Mode::Light))
         scaleSamples(*Record, Calls.withWork(), AllWeight, Sum);
       if (Record->Flags & format::CountsAsCall) {
         Into.Rows.push_back({Done, Sum});
         ReplayedNames.insert(Done.Name);
       } else {
-        WorkByName[Done.Name].add(Sum);
+        WorkByName[workNameOf(Done)].add(Sum);
       }
     }
     // The work names the calls that it came from. The rest keep the call's
@@ -298,7 +357,7 @@ private:
     Totals Rest = Calls.Sum;
     Totals RestWork;
     for (auto &[Name, Sum] : WorkByName) {
-      if (Name == Called.Name) {
+      if (Name == workNameOf(Called)) {
         RestWork = Sum;
         continue;
       }
@@ -307,7 +366,8 @@ private:
       if (Rest.Bytes)
         Rest.Bytes = minus(*Rest.Bytes, Sum.Bytes.value_or(0));
       Into.Rows.push_back({Called, Sum});
-      Into.Rows.back().Of.Name = Name;
+      Subject &Named = Into.Rows.back().Of;
+      std::tie(Named.Name, Named.Source, Named.Destination) = Name;
     }
     // Work can be read while the program runs, and so be ahead of its calls.
     Rest.Calls = std::max(Rest.Calls, RestWork.Calls);
@@ -325,6 +385,11 @@ private:
     Work.Captured = Rest.Captured;
     Work.LastError = Rest.LastError;
     Work.Memory = Rest.Memory;
+    Work.MpiNs = Rest.MpiNs;
+    Work.Sent = Rest.Sent;
+    Work.Received = Rest.Received;
+    Work.HasHostBuffer = Rest.HasHostBuffer;
+    Work.HasDeviceBuffer = Rest.HasDeviceBuffer;
     if (Rest.Bytes)
       Work.Bytes = Rest.Bytes;
     if (Operation.Flags & format::ExpectsWork)
@@ -337,7 +402,7 @@ private:
   }
 
   const Recording &Source;
-  const Process &Owner;
+  Process &Owner;
   Locator &Places;
   Profile &Into;
   ById<Subject> &WorkSubjects;
@@ -356,7 +421,7 @@ private:
 
 } // namespace
 
-void addRows(const Recording &Source, const Process &Owner, Locator &Places,
+void addRows(const Recording &Source, Process &Owner, Locator &Places,
              Profile &Into) {
   RowBuilder(Source, Owner, Places, Into).run();
 }

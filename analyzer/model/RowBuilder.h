@@ -7,7 +7,7 @@ namespace gpuinstr {
 
 /// Joins a recording's calls with their finished work, and adds the rows to
 /// Into, with the devices, streams and origins that they point to.
-void addRows(const Recording &Source, const Process &Owner, Locator &Places,
+void addRows(const Recording &Source, Process &Owner, Locator &Places,
              Profile &Into);
 
 } // namespace gpuinstr

@@ -21,9 +21,21 @@ std::vector<std::string> entriesOf(llvm::StringRef Folder) {
   return Entries;
 }
 
+/// For a merged file, its last recording's.
+llvm::Expected<format::FileHeader> headerIn(const std::string &Path) {
+  llvm::Expected<Contents> Found = listContents({Path});
+  if (!Found)
+    return Found.takeError();
+  if (Found->Recordings.empty())
+    return llvm::createStringError(Found->Faults.empty()
+                                       ? Path + " holds no recording"
+                                       : Found->Faults.front());
+  return readHeader(Found->Recordings.back());
+}
+
 /// Copying a run changes its files' times, so the header comes first.
 uint64_t startOf(const std::string &Recording) {
-  if (const auto Header = llvm::expectedToOptional(readHeader(Recording)))
+  if (const auto Header = llvm::expectedToOptional(headerIn(Recording)))
     return Header->StartUnixNs;
   fs::file_status Status;
   if (fs::status(Recording, Status))
@@ -94,14 +106,13 @@ llvm::Expected<std::vector<RunFiles>> findEveryRun(llvm::StringRef Path) {
       Folders.push_back({Entry, recordingsIn(Entry)});
   }
   std::vector<RunFiles> Runs;
-  for (const auto &[Folder, Recordings] : Folders) {
+  for (const auto &[Folder, Recordings, IsOneRank] : Folders) {
     std::map<std::string, std::vector<std::string>> ByRun;
     for (const std::string &Recording : Recordings) {
-      llvm::Expected<format::FileHeader> Header = readHeader(Recording);
+      llvm::Expected<format::FileHeader> Header = headerIn(Recording);
       if (!Header)
         return Header.takeError();
-      // Ranks that were started apart are one job all the same.
-      ByRun[Header->Rank < 0 ? Header->RunId.data() : ""].push_back(Recording);
+      ByRun[Header->RunId.data()].push_back(Recording);
     }
     for (auto &[Id, Own] : ByRun)
       Runs.push_back({Folder, std::move(Own)});

@@ -9,6 +9,8 @@ struct RunFiles {
   std::string Folder;
   /// Never empty; in order of name.
   std::vector<std::string> Recordings;
+  /// Only one rank is wanted, so the others are not missed.
+  bool IsOneRank = false;
 };
 
 /// Path is a recording, a run's folder, or a folder of runs, whose newest is

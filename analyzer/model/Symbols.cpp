@@ -1,6 +1,7 @@
 #include "model/Symbols.h"
 
 #include "gpuinstr/SiteText.h"
+#include "model/InputFile.h"
 #include "model/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -17,12 +18,30 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace json = llvm::json;
 
-std::string identityOf(const Recording &Source,
-                       const format::ModuleRecord &Module) {
+std::string buildOf(const Recording &Source,
+                    const format::ModuleRecord &Module) {
   const std::string &BuildId = Source.Strings.get(Module.BuildId);
   return !BuildId.empty() ? BuildId
                           : std::to_string(Module.FileSize) + "@" +
                                 std::to_string(Module.FileModifiedNs);
+}
+
+std::string keyOf(const Recording &Source, uint64_t PackedFrame) {
+  return buildOf(Source, Source.Modules.get(format::frameModule(PackedFrame))) +
+         "+" + llvm::utohexstr(format::frameAddress(PackedFrame), true);
+}
+
+std::string utf8(const std::string &Bytes) {
+  return json::isUTF8(Bytes) ? Bytes : json::fixUTF8(Bytes);
+}
+
+json::Array savedForm(const std::vector<Frame> &Frames) {
+  json::Array List;
+  for (const Frame &Next : Frames)
+    List.push_back(json::Object{{"source", utf8(Next.Source)},
+                                {"line", Next.Line},
+                                {"function", utf8(Next.Function)}});
+  return List;
 }
 
 bool matches(const std::string &Path, llvm::StringRef BuildId,
@@ -90,15 +109,20 @@ std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File) {
   return File.empty() ? "" : Path.str().str();
 }
 
-Symbols::Symbols(const std::string &RunFolder)
-    : CachePath(RunFolder + "/frames.json") {
+Symbols::Symbols(const std::string &RunFolder,
+                 const std::vector<Stored> &Merged)
+    : CachePath(RunFolder.empty() ? "" : RunFolder + "/frames.json") {
   llvm::symbolize::LLVMSymbolizer::Options Options;
   Options.Demangle = false;
   // Not the system's folder: the C library's lines are slow to load, and are
   // not the user's.
   Options.DebugFileDirectory = {RunFolder};
   Symbolizer = std::make_unique<llvm::symbolize::LLVMSymbolizer>(Options);
-  load();
+  if (Stored Own{CachePath, ""};
+      fs::is_regular_file(CachePath) && !fs::file_size(CachePath, Own.Size))
+    load(Own);
+  for (const Stored &Next : Merged)
+    load(Next);
 }
 
 Symbols::~Symbols() = default;
@@ -121,8 +145,8 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
       Source.Modules.get(format::frameModule(PackedFrame));
   const uint64_t Address = format::frameAddress(PackedFrame);
   const std::string &Path = Source.Strings.get(Module.Path);
-  const std::string Identity = identityOf(Source, Module);
-  const std::string Key = Identity + "+" + llvm::utohexstr(Address, true);
+  const std::string Identity = buildOf(Source, Module);
+  const std::string Key = keyOf(Source, PackedFrame);
   if (!Known.count(Key) && isUnchanged(Source, Module, Identity)) {
     std::vector<Frame> &Frames = Known[Key];
     HasNew = true;
@@ -150,7 +174,7 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
 
 const std::string &Symbols::sourceTable(const Recording &Source,
                                         const format::ModuleRecord &Module) {
-  const std::string Identity = identityOf(Source, Module);
+  const std::string Identity = buildOf(Source, Module);
   const auto [Entry, IsNew] = SourceTables.try_emplace(Identity + "+sources");
   if (IsNew && isUnchanged(Source, Module, Identity)) {
     Entry->second = readSourceTable(Source.Strings.get(Module.Path));
@@ -159,18 +183,16 @@ const std::string &Symbols::sourceTable(const Recording &Source,
   return Entry->second;
 }
 
-void Symbols::load() {
+void Symbols::load(const Stored &Saved) {
   constexpr uint64_t LargestFile = 64 << 20;
   constexpr size_t MostInlined = 64;
   constexpr size_t LongestText = 16 << 10;
-  uint64_t Size = 0;
-  if (!fs::is_regular_file(CachePath) || fs::file_size(CachePath, Size) ||
-      Size > LargestFile)
+  InputFile File(Saved);
+  const llvm::StringRef Text =
+      File.read(0, Saved.Size > LargestFile ? 0 : Saved.Size);
+  if (nestsDeeply(Text))
     return;
-  const auto Text = llvm::MemoryBuffer::getFile(CachePath);
-  if (!Text || nestsDeeply((*Text)->getBuffer()))
-    return;
-  const auto Root = llvm::expectedToOptional(json::parse((*Text)->getBuffer()));
+  const auto Root = llvm::expectedToOptional(json::parse(Text));
   const json::Object *All = Root ? Root->getAsObject() : nullptr;
   if (!All)
     return;
@@ -179,7 +201,7 @@ void Symbols::load() {
       SourceTables[Key.str()] = *Table;
     if (!List.getAsArray())
       continue;
-    std::vector<Frame> &Frames = Known[Key.str()];
+    std::vector<Frame> &Frames = Known[Key.str()] = {};
     for (const json::Value &Entry : *List.getAsArray())
       if (const json::Object *Fields = Entry.getAsObject();
           Fields && Frames.size() < MostInlined)
@@ -197,24 +219,28 @@ void Symbols::load() {
   }
 }
 
+void Symbols::addAllOf(const Recording &Source, json::Object &Into) {
+  for (const auto &[Id, Path] : Source.Paths)
+    for (const uint64_t Packed : Path)
+      if (const std::string Key = keyOf(Source, Packed); !Into.get(utf8(Key))) {
+        resolve(Source, Packed);
+        if (const auto Found = Known.find(Key); Found != Known.end())
+          Into[utf8(Key)] = savedForm(Found->second);
+      }
+  for (const auto &[Id, Module] : Source.Modules)
+    if (const std::string &Table = sourceTable(Source, Module); !Table.empty())
+      Into.try_emplace(utf8(buildOf(Source, Module) + "+sources"), utf8(Table));
+}
+
 void Symbols::save() const {
   if (!HasNew)
     return;
-  const auto Text = [](const std::string &Bytes) {
-    return json::isUTF8(Bytes) ? Bytes : json::fixUTF8(Bytes);
-  };
   json::Object All;
-  for (const auto &[Key, Frames] : Known) {
-    json::Array List;
-    for (const Frame &Next : Frames)
-      List.push_back(json::Object{{"source", Text(Next.Source)},
-                                  {"line", Next.Line},
-                                  {"function", Text(Next.Function)}});
-    All[Text(Key)] = std::move(List);
-  }
+  for (const auto &[Key, Frames] : Known)
+    All[utf8(Key)] = savedForm(Frames);
   for (const auto &[Key, Table] : SourceTables)
     if (!Table.empty())
-      All[Text(Key)] = Table;
+      All[utf8(Key)] = Table;
   llvm::consumeError(
       llvm::writeToOutput(CachePath, [&](llvm::raw_ostream &Out) {
         Out << json::Value(std::move(All)) << '\n';

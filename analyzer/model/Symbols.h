@@ -5,6 +5,8 @@
 
 #include "model/Recording.h"
 
+#include "llvm/Support/JSON.h"
+
 #include <memory>
 #include <set>
 
@@ -26,7 +28,8 @@ struct Frame {
 
 class Symbols {
 public:
-  explicit Symbols(const std::string &RunFolder);
+  /// Merged holds the frames that came in merged files. RunFolder may be empty.
+  Symbols(const std::string &RunFolder, const std::vector<Stored> &Merged);
   ~Symbols();
   Symbols(const Symbols &) = delete;
   Symbols &operator=(const Symbols &) = delete;
@@ -41,11 +44,14 @@ public:
   /// Modules that were needed, but have changed or gone since the run.
   const std::set<std::string> &changedModules() const { return Changed; }
 
+  /// All that can be known of one recording, in the form that is saved.
+  void addAllOf(const Recording &Source, llvm::json::Object &Into);
+
   /// Does nothing if the folder cannot be written.
   void save() const;
 
 private:
-  void load();
+  void load(const Stored &Saved);
   bool isUnchanged(const Recording &Source, const format::ModuleRecord &Module,
                    const std::string &Identity);
 

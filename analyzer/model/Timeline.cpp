@@ -13,6 +13,7 @@ llvm::Expected<std::vector<Item>>
 readInOrder(Profile &Run, format::EventKind Kind, Maker Make) {
   if (const std::string Why = whyNoEvents(Run); !Why.empty())
     return llvm::createStringError(Why);
+  matchMessages(Run);
   std::vector<Item> List;
   for (size_t I = 0; I < Run.Recordings.size(); ++I) {
     const uint64_t Zero = Run.zeroOf(Run.Recordings[I]);

@@ -114,6 +114,15 @@ void Totals::add(const Totals &More) {
     Own.DeviceNs += Part.DeviceNs;
   }
   Counted.add(More.Counted);
+  StagedBytes += More.StagedBytes;
+  StagedNs += More.StagedNs;
+  merge(MpiNs, More.MpiNs, sum);
+  for (const auto &[Peer, Part] : More.Sent)
+    Sent[Peer].add(Part);
+  for (const auto &[Peer, Part] : More.Received)
+    Received[Peer].add(Part);
+  HasHostBuffer |= More.HasHostBuffer;
+  HasDeviceBuffer |= More.HasDeviceBuffer;
   if (More.Memory) {
     HeldMemory &Held = Memory ? *Memory : Memory.emplace();
     Held.BytesAtPeak += More.Memory->BytesAtPeak;

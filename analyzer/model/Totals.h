@@ -115,6 +115,29 @@ struct HeldMemory {
   format::ManagedActivity Managed{};
 };
 
+struct Traffic {
+  uint64_t Messages = 0;
+  uint64_t Bytes = 0;
+
+  void add(const Traffic &More) {
+    Messages += More.Messages;
+    Bytes += More.Bytes;
+  }
+};
+
+/// A time over all ranks; one without the line has 0.
+struct Spread {
+  uint64_t MinNs;
+  uint64_t MeanNs;
+  uint64_t MaxNs;
+  int64_t SlowestRank;
+};
+
+struct RankTimes {
+  uint64_t DeviceNs = 0;
+  uint64_t HostNs = 0;
+};
+
 struct Totals {
   uint64_t Calls = 0;
   uint64_t Failed = 0;
@@ -150,6 +173,22 @@ struct Totals {
   Counters Counted;
 
   std::optional<HeldMemory> Memory;
+
+  /// The part of copies between devices that went through the host.
+  uint64_t StagedBytes = 0;
+  uint64_t StagedNs = 0;
+  /// The part of Host that was in MPI or NCCL.
+  Count MpiNs;
+  /// By the peer's rank; -1 for peers that are not known.
+  std::map<int64_t, Traffic> Sent;
+  std::map<int64_t, Traffic> Received;
+  bool HasHostBuffer = false;
+  bool HasDeviceBuffer = false;
+
+  /// These three come with grouping, in a run of several ranks.
+  std::map<int64_t, RankTimes> ByRank;
+  std::optional<Spread> DeviceSpread;
+  std::optional<Spread> HostSpread;
 
   void add(const Totals &More);
   /// In GB/s, which is bytes per nanosecond.

@@ -57,9 +57,14 @@ struct Numbering {
 class ProcessWalk {
 public:
   ProcessWalk(const Profile &Run, size_t Index, TrackVisitor &Visitor,
-              Numbering &Counts)
+              Numbering &Counts, std::vector<Passing> Own)
       : Run(Run), Index(Index), Source(Run.Recordings[Index]),
-        Zero(Run.zeroOf(Source)), Visitor(Visitor), Counts(Counts) {}
+        Zero(Run.zeroOf(Source)), Visitor(Visitor), Counts(Counts),
+        Passed(std::move(Own)) {
+    llvm::stable_sort(Passed, [](const Passing &A, const Passing &B) {
+      return callOf(A) < callOf(B);
+    });
+  }
 
   llvm::Error run() {
     llvm::Error Damage = forEachEventInOrder(
@@ -75,6 +80,19 @@ private:
     uint64_t Threads = 0;
     uint64_t Number = 0;
   };
+
+  static std::pair<uint32_t, uint64_t> callOf(const Passing &Next) {
+    return {Next.own().Thread, Next.own().Sequence};
+  }
+
+  llvm::ArrayRef<Passing> messagesOf(const Event &Call) const {
+    const std::pair Key(Call.Thread, Call.Sequence);
+    const auto First = llvm::partition_point(
+        Passed, [&](const Passing &P) { return callOf(P) < Key; });
+    return llvm::ArrayRef(Passed)
+        .drop_front(First - Passed.begin())
+        .take_while([&](const Passing &P) { return callOf(P) == Key; });
+  }
 
   void survey(const Event &Next) {
     if (Next.Kind == format::EventKind::ThreadStart &&
@@ -93,6 +111,7 @@ private:
       New.Bytes = Next.Fields[format::CallBytes];
       New.Status = format::unzigzag(Next.Fields[format::CallStatus]);
       New.Link = issuesWork(*New.Of) ? linkOf(Next.Thread, Next.Sequence) : 0;
+      New.Messages = messagesOf(Next);
       place(New, Role::Thread, Next.Thread);
     } else if (Next.Kind == format::EventKind::Work) {
       New.Of = &Run.WorkSubjects[Index].get(Next.Fields[format::WorkTotals]);
@@ -206,6 +225,7 @@ private:
   const uint64_t Zero;
   TrackVisitor &Visitor;
   Numbering &Counts;
+  std::vector<Passing> Passed;
   std::map<uint64_t, Slot> Slots;
   std::map<std::pair<Role, uint32_t>, LaneGroup> Groups;
   std::priority_queue<Ending> Endings;
@@ -223,13 +243,19 @@ std::string whyNoEvents(const Profile &Run) {
 }
 
 void walkTracks(Profile &Run, TrackVisitor &Visitor) {
+  std::vector<std::vector<Passing>> Passed(Run.Recordings.size());
+  for (const auto &[Index, Next] : llvm::enumerate(matchMessages(Run))) {
+    Passed[Next.Send.ProcessIndex].push_back({Index + 1, &Next, true});
+    Passed[Next.Receive.ProcessIndex].push_back({Index + 1, &Next, false});
+  }
   Numbering Counts;
   for (size_t I = 0; I < Run.Recordings.size(); ++I) {
     if (Run.Processes[I].Mode != format::Mode::Trace &&
         whyNoEvents(Run).empty())
       Run.note("process " + std::to_string(Run.Processes[I].Pid) +
                " kept totals only, so it has no events");
-    if (llvm::Error Damage = ProcessWalk(Run, I, Visitor, Counts).run())
+    if (llvm::Error Damage =
+            ProcessWalk(Run, I, Visitor, Counts, std::move(Passed[I])).run())
       Run.note(llvm::toString(std::move(Damage)));
   }
 }

@@ -30,6 +30,21 @@ struct Track {
   }
 };
 
+/// A message, as one of its two calls has it.
+struct Passing {
+  /// From 1, over the whole run.
+  uint64_t Id;
+  const Message *Whole;
+  bool IsSend;
+
+  const MessageEnd &own() const {
+    return IsSend ? Whole->Send : Whole->Receive;
+  }
+  const MessageEnd &other() const {
+    return IsSend ? Whole->Receive : Whole->Send;
+  }
+};
+
 struct Slice {
   const Subject *Of;
   const Track *On;
@@ -43,6 +58,8 @@ struct Slice {
   const format::ShapeRecord *Launch = nullptr;
   /// The same for a call and the work that it issued; 0 for none.
   uint64_t Link = 0;
+  /// They leave at its start, and arrive at its end.
+  llvm::ArrayRef<Passing> Messages = {};
 
   bool isWork() const { return On->Is == Track::Role::Stream; }
 };

@@ -1,6 +1,7 @@
 #include "views/Fields.h"
 
 #include "model/Occupancy.h"
+#include "views/Labels.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -28,7 +29,37 @@ Fields whereFields(const Subject &Of) {
       {"stream", Of.OnStream ? Value(Of.OnStream->Id) : Value(nullptr)},
       {"device", Of.OnDevice ? Value(Of.OnDevice->Ordinal) : Value(nullptr)},
       {"device_name", textValue(Of.OnDevice ? Of.OnDevice->Name : "")},
-      {"range", textValue(Of.InRange ? Of.InRange->path() : "")}};
+      {"range", textValue(Of.InRange ? Of.InRange->path() : "")},
+      {"rank", Of.Rank},
+      {"device_uuid", textValue(Of.OnDevice ? Of.OnDevice->Uuid : "")},
+      {"source_device", Of.Source ? Value(Of.Source->Ordinal) : Value(nullptr)},
+      {"destination_device",
+       Of.Destination ? Value(Of.Destination->Ordinal) : Value(nullptr)}};
+}
+
+Fields jobFields(const Totals &Sum) {
+  std::set<int64_t> Peers;
+  for (const auto *Side : {&Sum.Sent, &Sum.Received})
+    for (const auto &[Peer, Part] : *Side)
+      Peers.insert(Peer);
+  const auto Of = [](const std::optional<Spread> &Times, auto Spread::*Which) {
+    return Times ? Value(*Times.*Which) : Value(nullptr);
+  };
+  return {{"peer", Peers.size() == 1 && *Peers.begin() >= 0
+                       ? Value(*Peers.begin())
+                       : Value(nullptr)},
+          {"buffer", textValue(bufferName(Sum))},
+          {"mpi_ns", Sum.MpiNs},
+          {"through_host_bytes",
+           Sum.StagedBytes ? Count(Sum.StagedBytes) : Count()},
+          {"rank_device_min_ns", Of(Sum.DeviceSpread, &Spread::MinNs)},
+          {"rank_device_mean_ns", Of(Sum.DeviceSpread, &Spread::MeanNs)},
+          {"rank_device_max_ns", Of(Sum.DeviceSpread, &Spread::MaxNs)},
+          {"device_slowest_rank", Of(Sum.DeviceSpread, &Spread::SlowestRank)},
+          {"rank_host_min_ns", Of(Sum.HostSpread, &Spread::MinNs)},
+          {"rank_host_mean_ns", Of(Sum.HostSpread, &Spread::MeanNs)},
+          {"rank_host_max_ns", Of(Sum.HostSpread, &Spread::MaxNs)},
+          {"host_slowest_rank", Of(Sum.HostSpread, &Spread::SlowestRank)}};
 }
 
 Fields memoryFields(const std::optional<HeldMemory> &Memory) {
@@ -175,6 +206,7 @@ Fields fieldsOf(const Row &Figures) {
                      {"pageable_bytes",
                       Sum.PageableBytes ? Count(Sum.PageableBytes) : Count()},
                      {"link_share", Figures.linkShare()}});
+  llvm::append_range(Result, jobFields(Sum));
   return Result;
 }
 

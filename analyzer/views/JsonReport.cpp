@@ -1,3 +1,4 @@
+#include "model/Job.h"
 #include "views/CounterText.h"
 #include "views/Fields.h"
 
@@ -51,11 +52,36 @@ void writeRow(OStream &Json, const Row &Next, Grouping By) {
       List.emplace_back("count", Launch.second.Count);
       return List;
     });
+  for (const auto &[Name, Side] :
+       {std::pair{"sent", &Next.Sum.Sent}, {"received", &Next.Sum.Received}})
+    if (!Side->empty())
+      writeObjects(Json, Name, *Side, [](const auto &Entry) {
+        return Fields{{"peer", Entry.first < 0 ? Count() : Count(Entry.first)},
+                      {"messages", Entry.second.Messages},
+                      {"bytes", Entry.second.Bytes}};
+      });
   if (showsCounters(Next))
     writeCounters(Json, Next.Sum.Counted);
   if (By == Grouping::Path && Next.Of.From)
     writeObjects(Json, "path", Next.Of.From->Path,
                  [](const Location &Place) { return fieldsOf(Place); });
+}
+
+void writeJob(OStream &Json, const Profile &Run) {
+  Json.attribute("missing_ranks", llvm::json::Array(Run.MissingRanks));
+  writeObjects(Json, "rank_traffic", trafficBetweenRanks(Run),
+               [](const auto &Entry) {
+                 return Fields{{"from", Entry.first.first},
+                               {"to", Entry.first.second},
+                               {"messages", Entry.second.Messages},
+                               {"bytes", Entry.second.Bytes}};
+               });
+  writeObjects(Json, "peer_copies", peerCopies(Run), [](const Row &Next) {
+    Fields List = fieldsOf(Next);
+    List.emplace_back("source_uuid", textValue(Next.Of.Source->Uuid));
+    List.emplace_back("destination_uuid", textValue(Next.Of.Destination->Uuid));
+    return List;
+  });
 }
 
 } // namespace
@@ -71,13 +97,20 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
       for (const std::string &Caveat : caveatsOf(Run))
         Json.value(textValue(Caveat));
     });
-    writeObjects(Json, "processes", Run.Processes,
-                 [](const Process &Next) { return fieldsOf(Next); });
+    writeObjects(Json, "processes", Run.Processes, [](const Process &Next) {
+      Fields List = fieldsOf(Next);
+      llvm::json::Array Devices;
+      for (const Device *On : Next.Devices)
+        Devices.push_back(On->Ordinal);
+      List.emplace_back("devices", std::move(Devices));
+      return List;
+    });
     writeObjects(Json, "devices", Run.Devices, [&](const Device &Next) {
       return fieldsOf(Next, !Run.Overall.DeviceIsEstimate);
     });
     writeObjects(Json, "unfinished", Run.Suspects,
                  [](const Suspect &Next) { return fieldsOf(Next); });
+    writeJob(Json, Run);
     Json.attributeArray("rows", [&] {
       for (const Row &Next : Content.Rows)
         Json.object([&] { writeRow(Json, Next, Content.By); });

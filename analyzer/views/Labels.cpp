@@ -57,17 +57,29 @@ std::string Labels::place(const Subject &Of) const {
 std::string Labels::stream(const Stream *Which) const {
   if (!Which)
     return "none";
-  return (Run.Processes.size() > 1 ? std::to_string(Which->Owner->Pid) + "/"
-                                   : "") +
-         Which->name();
+  if (Run.Processes.size() == 1)
+    return Which->name();
+  const Process &Owner = *Which->Owner;
+  return (Owner.Rank ? "rank " + std::to_string(*Owner.Rank)
+                     : std::to_string(Owner.Pid)) +
+         "/" + Which->name();
 }
 
-std::string Labels::device(const Device *Which) const {
+std::string Labels::deviceNumber(const Device &Which, bool WithHost) const {
+  return (IsOneHost || !WithHost ? "" : Which.Host + " ") +
+         (Which.Backend == GPUINSTR_BACKEND_CUDA ? "CUDA " : "OpenCL ") +
+         std::to_string(Which.Ordinal);
+}
+
+std::string Labels::device(const Device *Which, bool WithHost) const {
   if (!Which)
     return "no one device";
-  return (IsOneHost ? "" : Which->Host + " ") +
-         (Which->Backend == GPUINSTR_BACKEND_CUDA ? "CUDA " : "OpenCL ") +
-         std::to_string(Which->Ordinal) + ": " + Which->Name;
+  // As nvidia-smi -L begins it.
+  return deviceNumber(*Which, WithHost) +
+         (Which->IsRenumbered && !Which->Uuid.empty()
+              ? " (GPU-" + Which->Uuid.substr(0, 8) + ")"
+              : "") +
+         ": " + Which->Name;
 }
 
 std::string Labels::what(const Subject &Of) {
@@ -97,6 +109,17 @@ std::string Labels::process(const Process &Which) const {
   return (Which.Rank ? "rank " + std::to_string(*Which.Rank) + ", " : "") +
          llvm::sys::path::filename(Which.Program).str() + " " +
          std::to_string(Which.Pid) + (IsOneHost ? "" : " on " + Which.Host);
+}
+
+const char *bufferName(const Totals &Sum) {
+  if (Sum.HasDeviceBuffer)
+    return Sum.HasHostBuffer ? "both" : "device";
+  return Sum.HasHostBuffer ? "host" : "";
+}
+
+std::string errorText(const Subject &Of, int64_t Status) {
+  return Of.Kind == GPUINSTR_KIND_MPI ? "error " + std::to_string(Status)
+                                      : errorText(Status);
 }
 
 std::string errorText(int64_t Status) {

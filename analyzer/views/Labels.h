@@ -14,7 +14,9 @@ public:
   std::string place(const Location &Where) const;
   std::string place(const Subject &Of) const;
   std::string stream(const Stream *Which) const;
-  std::string device(const Device *Which) const;
+  std::string device(const Device *Which, bool WithHost = true) const;
+  /// "CUDA 1", with its host if there are several.
+  std::string deviceNumber(const Device &Which, bool WithHost = true) const;
   /// A caller's function, or what an operation is.
   std::string node(const CallTree::Node &Next) const;
   static std::string what(const Subject &Of);
@@ -29,8 +31,14 @@ private:
   std::map<std::string, std::string> ShortPaths;
 };
 
+/// Where the buffers of MPI or NCCL calls were: "host", "device", "both" or
+/// empty.
+const char *bufferName(const Totals &Sum);
+
 /// "error 100 (no CUDA device)"; the meaning only for the common ones.
 std::string errorText(int64_t Status);
+/// MPI's and NCCL's numbers mean other things.
+std::string errorText(const Subject &Of, int64_t Status);
 
 } // namespace gpuinstr
 

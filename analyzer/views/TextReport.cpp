@@ -1,6 +1,7 @@
 #include "gpuinstr/RunFolder.h"
 #include "model/Names.h"
 #include "views/CounterText.h"
+#include "views/JobTables.h"
 #include "views/LaunchTables.h"
 #include "views/MemoryTables.h"
 #include "views/Report.h"
@@ -13,6 +14,8 @@
 
 namespace gpuinstr {
 namespace {
+
+constexpr size_t MostDevicesListed = 8;
 
 std::string meanText(Count Ns, uint64_t Times) {
   return Ns && Times ? durationText(*Ns / Times) : NoValue;
@@ -31,12 +34,19 @@ public:
       printCalls(*Content.Calls, Words, Out);
     if (Content.Timeline) {
       printTimeline(*Content.Timeline, Words, Out);
+    } else if (!Content.Calls && Content.By == Grouping::Rank) {
+      printSection(rankTable(Run, Words));
+      printTraffic();
     } else if (!Content.Calls) {
       printDeviceTime();
       printLaunches();
       printResources();
       printCounters(Content, Words, Out);
       printHostTime();
+      if (Run.Ranks.size() > 1)
+        printSection(spreadTable(Content.Rows, Words));
+      if (Content.By == Grouping::Line || Content.By == Grouping::Device)
+        printTraffic();
       printMemory();
     }
     printFailures();
@@ -55,9 +65,19 @@ private:
   void printHeading() {
     const Process &First = Run.Processes.front();
     std::string Text = llvm::sys::path::filename(First.Program).str() + ", ";
-    Text += Run.Processes.size() == 1
-                ? "process " + std::to_string(First.Pid) + " on " + First.Host
-                : countOf(Run.Processes.size(), "process", "processes");
+    std::set<std::string> Hosts;
+    for (const Process &Next : Run.Processes)
+      Hosts.insert(Next.Host);
+    if (Run.Ranks.size() > 1)
+      Text += countOf(Run.Ranks.size(), "rank", "ranks") + " on " +
+              (Hosts.size() == 1 ? First.Host
+                                 : countOf(Hosts.size(), "host", "hosts"));
+    else if (Run.Processes.size() > 1)
+      Text += countOf(Run.Processes.size(), "process", "processes");
+    else
+      Text += (First.Rank ? "rank " + std::to_string(*First.Rank) + ", process "
+                          : "process ") +
+              std::to_string(First.Pid) + " on " + First.Host;
     if (Run.Devices.size() == 1)
       Text += ", " + Run.Devices.front().Name;
     // So that an old run is not taken for the latest.
@@ -96,14 +116,28 @@ private:
                   true);
     else if (!Busy || Run.Devices.empty())
       printFigure("GPU busy", Busy, Busy ? "" : "no device work was timed");
+    else if (const size_t Many = Run.Devices.size(); Many > MostDevicesListed)
+      printFigure("GPU busy", *Busy / Many,
+                  percentText(*Busy / Many, Wall) +
+                      " of wall time, as the mean of " + countText(Many) +
+                      " devices");
     else
       for (const Device &On : Run.Devices)
         printFigure("GPU busy", On.BusyNs,
                     BusyRemark(On) + (Run.Devices.size() > 1
                                           ? " on " + Words.device(&On)
                                           : ""));
-    if (!Run.Overall.Device.Sum)
-      return;
+    if (Run.Overall.Device.Sum)
+      printKinds();
+    if (const Count Ns = Run.Overall.MpiNs)
+      printFigure("In MPI", *Ns / ranks(),
+                  percentText(*Ns / ranks(), Wall) + " of wall time" +
+                      (ranks() > 1 ? ", as the mean of the ranks" : ""));
+  }
+
+  uint64_t ranks() const { return std::max<size_t>(Run.Ranks.size(), 1); }
+
+  void printKinds() {
     printKind(GPUINSTR_KIND_KERNEL, "kernels", "launch", "launches");
     printKind(GPUINSTR_KIND_COPY, "copies", "copy", "copies");
     if (Run.Overall.DeviceNsByKind.count(GPUINSTR_KIND_MEMSET))
@@ -182,6 +216,15 @@ private:
     if (Shown < Count)
       Out << "  ... and " << countText(Count - Shown)
           << " more; --top 0 shows all\n";
+  }
+
+  void printSection(Section Table) {
+    printSection(Table.Title, std::move(Table.Rows), Content.Top);
+  }
+
+  void printTraffic() {
+    for (Section &Table : trafficTables(Run, Words))
+      printSection(std::move(Table));
   }
 
   void printDeviceTime() {
@@ -269,26 +312,30 @@ private:
       return A->Sum.Host.Sum > B->Sum.Host.Sum;
     });
     const bool Mixes = !isByPlace() && Content.By != Grouping::Name;
-    std::vector<TableRow> Rows = {
-        titles({"time", "of wall", "calls", "untimed", "mean", "bytes"})};
+    std::vector<TableRow> Rows = {titles(
+        {"time", "of wall", "calls", "untimed", "mean", "bytes", "buffer"})};
+    const uint64_t AllWallNs = Run.wallNs() * ranks();
     for (const Row *Next : Sorted) {
       const auto &[Of, Sum] = *Next;
       // A captured call's host time is the capture's, not the replays'.
       const uint64_t Calls = Sum.Captured ? Sum.Captured : Sum.Calls;
       Rows.push_back(
           rowOf(Of, {timeText(Sum.Host.Sum, Sum.HostIsEstimate),
-                     percentText(Sum.Host.Sum.value_or(0), Run.wallNs()),
+                     percentText(Sum.Host.Sum.value_or(0), AllWallNs),
                      countText(Mixes ? Sum.Calls : Calls),
                      Sum.Device.Sum ? NoValue : nonzeroText(Sum.Untimed),
                      Mixes || Sum.Captured
                          ? NoValue
                          : meanText(Sum.Host.Sum, minus(Calls, Sum.Profiled)),
-                     Mixes || Sum.Captured ? NoValue : bytesText(Sum.Bytes)}));
+                     Mixes || Sum.Captured ? NoValue : bytesText(Sum.Bytes),
+                     Mixes || !*bufferName(Sum) ? NoValue : bufferName(Sum)}));
       addCallers(Of, Rows.back());
     }
     printSection(Content.By == Grouping::Range
                      ? "Host time by range"
-                     : "Host time in GPU calls, by " +
+                     : std::string(Run.Overall.MpiNs
+                                       ? "Host time in GPU and MPI calls, by "
+                                       : "Host time in GPU calls, by ") +
                            groupingName(Content.By).str(),
                  std::move(Rows), Content.Top);
   }
@@ -318,9 +365,10 @@ private:
     std::vector<TableRow> Rows = {{{"failed", "of"}, "line", "last error"}};
     for (const auto &[Of, Sum] : groupRows(Run, Grouping::Line))
       if (Sum.Failed)
-        Rows.push_back({{countText(Sum.Failed), countText(Sum.Calls)},
-                        Words.place(Of),
-                        Of.Api + ": " + errorText(Sum.LastError.value_or(0))});
+        Rows.push_back(
+            {{countText(Sum.Failed), countText(Sum.Calls)},
+             Words.place(Of),
+             Of.Api + ": " + errorText(Of, Sum.LastError.value_or(0))});
     printSection("Failed calls", std::move(Rows), Content.Top);
   }
 

@@ -1,4 +1,5 @@
 // CUDA's headers rename functions by macro: cuMemAlloc is really cuMemAlloc_v2.
+// MPI_Send_c is MPI_Send with large counts.
 #ifndef GPUINSTR_APINAME_H
 #define GPUINSTR_APINAME_H
 
@@ -21,7 +22,7 @@ constexpr ApiName splitApiName(std::string_view Name) {
     return Present;
   };
   const bool PerThread = Strip("_ptsz") || Strip("_ptds");
-  for (const std::string_view Version : {"_v2", "_v3", "_v4"})
+  for (const std::string_view Version : {"_v2", "_v3", "_v4", "_c"})
     Strip(Version);
   return {Name, PerThread};
 }

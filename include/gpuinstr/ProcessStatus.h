@@ -16,25 +16,35 @@ namespace gpuinstr {
 struct ProcessStatus {
   /// 0 for no such process.
   uint64_t StartMark = 0;
+  uint64_t ParentPid = 0;
   /// Its main thread has.
   bool HasEnded = false;
 };
 
-/// Pid is a number, or "self".
-inline ProcessStatus processStatus(const std::string &Pid) {
+/// The start of one of its files under /proc. Pid is a number, or "self".
+inline std::string processFile(const std::string &Pid, const char *Name) {
   std::array<char, 1024> Text{};
   const int File =
-      open(("/proc/" + Pid + "/stat").c_str(), O_RDONLY | O_CLOEXEC);
+      open(("/proc/" + Pid + "/" + Name).c_str(), O_RDONLY | O_CLOEXEC);
   if (File < 0)
-    return {};
-  const bool WasRead = read(File, Text.data(), Text.size() - 1) > 0;
+    return "";
+  const ssize_t Size = read(File, Text.data(), Text.size());
   close(File);
-  // After the bracketed command come the state and, as field 20, the start.
-  const char *Field = WasRead ? std::strrchr(Text.data(), ')') : nullptr;
-  const bool HasEnded = Field && std::strncmp(Field, ") Z", 3) == 0;
-  for (int Skipped = 0; Field && Skipped < 20; ++Skipped)
-    Field = std::strchr(Field + 1, ' ');
-  return {Field ? std::strtoull(Field, nullptr, 10) : 0, HasEnded};
+  return {Text.data(), Size > 0 ? static_cast<size_t>(Size) : 0};
+}
+
+inline ProcessStatus processStatus(const std::string &Pid) {
+  const std::string Text = processFile(Pid, "stat");
+  // After the bracketed command come the state, the parent and, as field 20,
+  // the start.
+  const char *State = std::strrchr(Text.c_str(), ')');
+  const auto Field = [&](int Number) -> uint64_t {
+    const char *At = State;
+    for (; At && Number > 0; --Number)
+      At = std::strchr(At + 1, ' ');
+    return At ? std::strtoull(At, nullptr, 10) : 0;
+  };
+  return {Field(20), Field(2), State && std::strncmp(State, ") Z", 3) == 0};
 }
 
 } // namespace gpuinstr

@@ -108,6 +108,9 @@ enum class RecordKind : uint8_t {
   Counter = 21,
   DeviceSource = 22,
   DeviceLine = 23,
+  Job = 24,
+  Communicator = 25,
+  Traffic = 26,
 };
 
 struct RecordHeader {
@@ -271,6 +274,15 @@ enum OperationFlag : uint8_t {
   Overflowed = 1 << 3,
   /// Only some calls were timed on the host.
   SamplesHostTime = 1 << 4,
+  /// Where an MPI or NCCL call's buffer is, if that is known.
+  BufferOnHost = 1 << 5,
+  BufferOnDevice = 1 << 6,
+};
+
+/// The ends of a copy between two devices; 0 for any other work.
+struct Route {
+  uint32_t FromDevice;
+  uint32_t ToDevice;
 };
 
 /// What calls that are counted together have in common.
@@ -285,8 +297,9 @@ struct OperationRecord {
   uint32_t Range;
   uint16_t CallKind;
   uint16_t Flags;
+  Route Between;
 };
-static_assert(sizeof(OperationRecord) == 32);
+static_assert(sizeof(OperationRecord) == 40);
 
 constexpr uint32_t UnknownCount = UINT32_MAX;
 
@@ -400,6 +413,8 @@ enum WorkFlag : uint8_t {
   Pageable = 1 << 1,
   /// Counters were collected from it, so it is among the untimed.
   Profiled = 1 << 2,
+  /// A copy to or from the host, or such a leg of a copy between devices.
+  TouchesHost = 1 << 3,
 };
 
 /// Bucket N holds durations whose highest set bit is N; the last, all longer.
@@ -430,8 +445,9 @@ struct WorkTotalsRecord {
   uint64_t WeightedNs;
   /// From OpenCL commands' being queued to their start.
   uint64_t QueuedNs;
+  Route Between;
 };
-static_assert(sizeof(WorkTotalsRecord) == 424);
+static_assert(sizeof(WorkTotalsRecord) == 432);
 
 /// The collecting of counters in one process. Updated in place.
 struct CollectionRecord {
@@ -478,6 +494,50 @@ struct DeviceLineRecord {
   uint32_t Caller;
 };
 
+/// The parallel job in which the process is FileHeader::Rank. Its ranks have
+/// one run id. Updated in place.
+struct JobRecord {
+  static constexpr RecordKind Kind = RecordKind::Job;
+  uint32_t Id;
+  /// Its number of ranks; 0 if unknown.
+  uint32_t Size;
+};
+
+struct CommunicatorRecord {
+  static constexpr RecordKind Kind = RecordKind::Communicator;
+  uint32_t Id;
+  /// NCCL's rank of this process; -1 in one of MPI's.
+  int32_t NcclRank;
+  /// The same in all its members.
+  uint64_t Key;
+};
+
+enum class MessageRole : uint8_t {
+  None = 0,
+  Send = 1,
+  Receive = 2,
+  /// In a collective, nobody who takes leaves before all who give have come.
+  Gives = 3,
+  Takes = 4,
+  GivesAndTakes = 5,
+};
+constexpr unsigned MessageRoleBits = 3;
+
+/// One thread slot's messages of one operation, to or from one peer. Updated in
+/// place.
+struct TrafficRecord {
+  static constexpr RecordKind Kind = RecordKind::Traffic;
+  uint32_t Operation;
+  uint32_t Role;
+  /// With a communicator, which is NCCL's, the peer is a rank in that. With
+  /// none it is the job's rank, or -1 for those that are not known.
+  uint32_t Communicator;
+  int32_t Peer;
+  uint64_t Messages;
+  uint64_t Bytes;
+};
+static_assert(sizeof(TrafficRecord) == 32);
+
 /// An event is its kind, its length and then LEB128 fields. Zeros at the end
 /// are left out. A step is zigzag coded, from the last event of the chunk.
 enum class EventKind : uint8_t {
@@ -485,7 +545,9 @@ enum class EventKind : uint8_t {
   Work = 2,
   ThreadStart = 3,
   Collection = 4,
-  Memory = 5
+  Memory = 5,
+  /// Has a call's fields, for a message that the call's own event cannot hold.
+  Message = 6
 };
 
 /// Calls and work both open with these three fields.
@@ -496,6 +558,14 @@ enum CallField : uint8_t {
   /// Zigzag coded.
   CallStatus,
   CallAddress,
+  /// A communicator's id, above a MessageRole.
+  CallChannel,
+  /// The job's rank.
+  CallPeer,
+  /// For a collective, its number in the communicator.
+  CallTag,
+  /// How long before the call its receive was posted.
+  CallPostedNs,
   CallFieldCount
 };
 enum WorkField : uint8_t {

@@ -95,7 +95,9 @@ enum gpuinstr_flag {
   /* The event in `object` will finish when the stream's work so far has. */
   GPUINSTR_RECORDS_EVENT = 1 << 21,
   GPUINSTR_BEGINS_CAPTURE = 1 << 22,
-  GPUINSTR_ENDS_CAPTURE = 1 << 23
+  GPUINSTR_ENDS_CAPTURE = 1 << 23,
+  /* What it allocates is known by a handle, and has no address. */
+  GPUINSTR_GIVES_HANDLE = 1 << 24
 };
 
 /* One call. It lives in its wrapper's frame and starts zeroed. */
@@ -159,6 +161,74 @@ __attribute__((visibility("default"))) int
 gpuinstr_opencl_query(unsigned query, void (*real)(void), void *object,
                       unsigned name, gpuinstr_u64 size, void *value,
                       void *size_out);
+
+enum gpuinstr_message_flag {
+  GPUINSTR_SENDS = 1 << 0,
+  GPUINSTR_RECEIVES = 1 << 1,
+  GPUINSTR_COUNTS_BYTES = 1 << 2,
+  GPUINSTR_IS_NCCL = 1 << 3,
+  /* The receive is only matched, and another call takes its data. */
+  GPUINSTR_ONLY_MATCHES = 1 << 4,
+  /* The status of a receive that was matched before gives the bytes. */
+  GPUINSTR_ONLY_TAKES_DATA = 1 << 5,
+  GPUINSTR_MAKES_REQUEST = 1 << 6,
+  GPUINSTR_PERSISTS = 1 << 7,
+  GPUINSTR_STARTS_REQUESTS = 1 << 8,
+  GPUINSTR_COMPLETES_REQUESTS = 1 << 9,
+  GPUINSTR_FREES_REQUEST = 1 << 10,
+  GPUINSTR_CANCELS_REQUEST = 1 << 11,
+  /* Collectives in which those who take data wait for those who give it. */
+  GPUINSTR_FROM_ROOT = 1 << 12,
+  GPUINSTR_TO_ROOT = 1 << 13,
+  GPUINSTR_AMONG_ALL = 1 << 14,
+  GPUINSTR_MAKES_COMMUNICATOR = 1 << 15,
+  GPUINSTR_FREES_COMMUNICATOR = 1 << 16
+};
+
+/* The MPI that a unit was compiled for, so that the runtime needs none. */
+struct gpuinstr_mpi {
+  unsigned size; /* of this struct */
+  unsigned request_size;
+  unsigned status_size;
+  /* Gives the world's communicator; 0 before MPI_Init or after MPI_Finalize. */
+  gpuinstr_u64 (*world)(int *rank, int *size);
+  /* Gives a reference to one of its groups; 0 if it has no such group. */
+  gpuinstr_u64 (*group)(gpuinstr_u64 communicator, int is_remote, int *rank,
+                        int *size);
+  void (*free_group)(gpuinstr_u64 group);
+  /* Below 0 for a process outside the world. */
+  int (*world_rank)(gpuinstr_u64 group, int rank);
+  /* Gives the bytes. The source is below 0 if nothing was received. */
+  gpuinstr_u64 (*read_status)(void *status, int may_be_cancelled, int *source,
+                              int *tag);
+};
+
+/* One call of MPI or NCCL. It lives in its wrapper's frame, and starts zeroed
+ * up to `own`. Ranks are the communicator's. */
+struct gpuinstr_message {
+  unsigned size; /* of this struct, as the wrapper knew it */
+  unsigned flags;
+  const char *site;
+  void *frame;
+  const struct gpuinstr_mpi *mpi; /* null for NCCL, and an unknown MPI */
+  gpuinstr_u64 communicator;
+  gpuinstr_u64 buffers[2]; /* for a new NCCL communicator, its 128-byte id */
+  gpuinstr_u64 bytes;      /* sent, or this rank's part of a collective */
+  int peer;                /* the receiver or root; NCCL's sender or own rank */
+  int tag;
+  int request_count;
+  int completed;      /* how many requests or receives */
+  const int *indices; /* which requests; null for the first ones */
+  const void *requests;
+  void *statuses_argument; /* the runtime may replace what it addresses */
+  gpuinstr_i64 status;     /* 0 is success */
+  gpuinstr_u64 own[16];    /* the runtime's */
+};
+
+__attribute__((visibility("default"))) void
+gpuinstr_message_begin(struct gpuinstr_message *message);
+__attribute__((visibility("default"))) void
+gpuinstr_message_end(struct gpuinstr_message *message);
 
 /* PASTE TO HERE */
 /* NOLINTEND(modernize-*, readability-identifier-naming) */

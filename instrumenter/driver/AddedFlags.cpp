@@ -1,5 +1,6 @@
 #include "driver/AddedFlags.h"
 
+#include "driver/Scratch.h"
 #include "gpuinstr/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -52,6 +53,36 @@ Command keepCallsApart(const Compiler &Real) {
   return {};
 }
 
+/// mpif90 and Cray's ftn may stand for any compiler, so those are asked.
+std::string identityOf(const Compiler &Real) {
+  if (Real.isGcc())
+    return "GNU Fortran";
+  Scratch Files;
+  if (llvm::errorToBool(Files.create()))
+    return "";
+  const std::string Answer = Files.path("version");
+  runAndWait({Real.Path, "--version"}, {NullDevice, Answer, NullDevice});
+  return readFile(Answer);
+}
+
+/// With no probes, its lines come from call paths alone.
+Command fortranFlags(const HostCommand &Host, const Compiler &Real) {
+  const std::string Identity = identityOf(Real);
+  const auto Is = [&](const char *Name) {
+    return llvm::StringRef(Identity).contains(Name);
+  };
+  // Its -g would turn optimisation off.
+  if (Is("nvfortran") || Is("pgfortran"))
+    return {"-gopt", "-Mframe"};
+  Command Flags;
+  if (Is("GNU Fortran"))
+    Flags = {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
+             "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"};
+  if (!Host.hasLineTables() && (Is("GNU Fortran") || Is("flang")))
+    Flags.emplace_back("-g1");
+  return Flags;
+}
+
 Command sharedRuntimeFlags(const char *Need) {
   return forLinker({"--push-state", "-Bdynamic", Need,
                     installation::sharedRuntime(), "--pop-state", "-rpath",
@@ -62,7 +93,7 @@ Command sharedRuntimeFlags(const char *Need) {
 
 Command compileFlags(const HostCommand &Host, const Compiler &Real) {
   if (!Host.has(Role::Source) && !Host.has(Role::Header))
-    return {};
+    return Host.hasFortran() ? fortranFlags(Host, Real) : Command();
   Command Flags = {"-fno-omit-frame-pointer"};
   if (!Host.has(Role::KeepsTailCalls))
     Flags.emplace_back("-fno-optimize-sibling-calls");

@@ -38,7 +38,8 @@ bool Compiler::isGcc() const {
   const std::string Names = path::filename(Path).str() + " " +
                             realName(findProgram(Path).value_or(Path));
   return !isClang() && (llvm::StringRef(Names).contains("gcc") ||
-                        llvm::StringRef(Names).contains("g++"));
+                        llvm::StringRef(Names).contains("g++") ||
+                        llvm::StringRef(Names).contains("gfortran"));
 }
 
 Command Compiler::plainCommand(const Command &Arguments) const {

@@ -126,6 +126,19 @@ std::vector<std::string> HostCommand::valuesOf(Role Wanted) const {
   return Values;
 }
 
+bool HostCommand::hasFortran() const {
+  return llvm::any_of(Arguments, [](const Argument &A) {
+    return A.Is == Role::OtherInput &&
+           (A.Language == "none"
+                ? llvm::is_contained(
+                      {".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95",
+                       ".f03", ".f08", ".f18", ".cuf"},
+                      llvm::sys::path::extension(A.Value).lower())
+                : A.Language.rfind("f77", 0) == 0 ||
+                      A.Language.rfind("f95", 0) == 0);
+  });
+}
+
 bool HostCommand::makesHostCode() const {
   return !has(Role::MakesNoHostCode) &&
          (has(Role::Source) || has(Role::OtherInput) || has(Role::Header) ||

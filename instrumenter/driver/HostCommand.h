@@ -82,6 +82,7 @@ public:
   bool has(Role Wanted) const;
   std::vector<std::string> valuesOf(Role Wanted) const;
 
+  bool hasFortran() const;
   bool makesHostCode() const;
   bool links() const;
   bool hasLineTables() const;

@@ -59,7 +59,8 @@ size_t Api::parametersNeeded() const {
 }
 
 const Api *findApi(llvm::StringRef Identifier) {
-  if (!Identifier.starts_with("cu") && !Identifier.starts_with("cl"))
+  if (!Identifier.starts_with("cu") && !Identifier.starts_with("cl") &&
+      !Identifier.starts_with("MPI_") && !Identifier.starts_with("nccl"))
     return nullptr;
   static const llvm::StringMap<const Api *> ByName = [] {
     llvm::StringMap<const Api *> Map;
@@ -78,6 +79,8 @@ const Api *findApi(llvm::StringRef Identifier) {
 #include "gpuinstr/ApiFacts.def"
 #define CUDA(Name, Kind, Facts) {#Name, "CUDA", #Kind, "" Facts},
 #define OPENCL(Name, Kind, Facts) {#Name, "OPENCL", #Kind, "" Facts},
+#define MPI(Name, Facts) {#Name, "MPI", "MPI", "" Facts},
+#define NCCL(Name, Facts) {#Name, "NCCL", "MPI", FLAG(IS_NCCL) Facts},
 
 llvm::ArrayRef<Api> allApis() {
   static const std::vector<Api> Rows = {

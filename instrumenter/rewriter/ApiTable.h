@@ -11,7 +11,8 @@ namespace gpuinstr {
 
 struct Api {
   llvm::StringRef Name;
-  /// These two are the ends of enumerators in probe.h.
+  /// These two are the ends of enumerators in probe.h, but for the back ends
+  /// MPI and NCCL.
   llvm::StringRef Backend;
   llvm::StringRef Kind;
   /// Statements, each after a character that tells its Phase.
@@ -29,6 +30,7 @@ struct Api {
   std::string code(Phase When, size_t Parameters) const;
   /// How many parameters the facts speak of.
   size_t parametersNeeded() const;
+  bool passesMessages() const { return Kind == "MPI"; }
   bool isCorrectedQuery() const {
     return Facts.contains(static_cast<char>(Phase::Corrected));
   }

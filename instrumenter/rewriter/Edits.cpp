@@ -1,6 +1,7 @@
 #include "rewriter/Edits.h"
 
 #include "gpuinstr/SiteText.h"
+#include "rewriter/MpiAdapter.h"
 #include "rewriter/Wrappers.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -28,6 +29,13 @@ public:
               launchBracket(cudaToolkitOf(Parsed)));
     // After the first markers, from which compilers take the unit's name.
     const size_t FirstToken = Parsed.skipSpace(0);
+    if (llvm::any_of(Used, [](llvm::StringRef Name) {
+          return Name.starts_with("MPI_");
+        })) {
+      Added.insert(Added.begin(),
+                   addedCode(FirstToken, FirstToken, mpiAdapterDeclarations()));
+      addCode(Parsed.Text.size(), mpiAdapter(Parsed));
+    }
     Added.insert(Added.begin(), addedCode(FirstToken, FirstToken,
                                           prelude(Parsed.Dialect) +
                                               Sites.sourceTable(Parsed)));

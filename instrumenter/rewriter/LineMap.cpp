@@ -46,7 +46,14 @@ bool SourceFile::isVendorHeader() const {
       return Beside("cl_platform.h");
     if (llvm::sys::path::filename(Folder) == "crt")
       return Beside("host_runtime.h");
-    if (Name.starts_with("__clang_cuda"))
+    if (Name == "mpi.h" || Name == "mpi_proto.h" || Name == "mpicxx.h")
+      if (Beside("mpi_portable_platform.h") || Beside("mpio.h"))
+        return true;
+    if (Name == "nccl.h")
+      return llvm::sys::path::filename(Folder) == "include";
+    // Open MPI's C++ bindings, which every C++ unit gets whether it uses them
+    // or not.
+    if (Name.starts_with("__clang_cuda") || Folder.ends_with("/ompi/mpi/cxx"))
       return true;
     return (Name == "cuda.h" || Name.starts_with("cuda_runtime") ||
             Name == "cuda_profiler_api.h" || Name == "cudaProfiler.h" ||

@@ -87,11 +87,14 @@ void describeApis(llvm::raw_ostream &Out) {
   Out << "# Probed functions\n\n"
          "`gpuinstr-rewrite --apis` prints this page from "
          "`include/gpuinstr/Apis.def`. A name also stands for\nits `_v2`, "
-         "`_ptsz` and `_ptds` forms and its C++ overloads. `<<<>>>` is probed "
+         "`_ptsz`, `_ptds` and `_c` forms and its C++ overloads. `<<<>>>` is "
+         "probed "
          "as a `kernel`.\n";
   for (const auto &[Title, Prefix] : {std::pair{"CUDA runtime API", "cuda"},
                                       {"CUDA driver API", "cu"},
-                                      {"OpenCL", "cl"}}) {
+                                      {"OpenCL", "cl"},
+                                      {"MPI", ""},
+                                      {"NCCL", "nccl"}}) {
     std::map<std::string, std::string> NamesByRole;
     for (const Api &Row : allApis())
       if (Row.Name.take_while(llvm::isLower) == Prefix) {

@@ -84,6 +84,30 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
   return Body;
 }
 
+std::string messageBody(llvm::StringRef Spelling, const Declaration &Function) {
+  const Api &Row = *Function.Row;
+  const size_t Count = Function.Parameters.size();
+  std::string Body;
+  llvm::raw_string_ostream(Body)
+      << "{\n  struct gpuinstr_message p;\n"
+      << "  __attribute__((__unused__)) gpuinstr_u64 i;\n"
+      << "  " << Function.ResultType << " r;\n"
+      << "  __builtin_memset(&p, 0, 64);\n"
+      << "  __builtin_memset((char *)&p + 64, 0, sizeof p - sizeof p.own - "
+         "64);\n"
+      << "  p.size = sizeof p; p.frame = __builtin_frame_address(0); p.site = "
+         "s;\n"
+      << (Row.Backend == "MPI" ? "  p.mpi = __gpuinstr_mpi();\n" : "") << "  "
+      << Row.code(Api::Phase::Before, Count) << "\n"
+      << "  gpuinstr_message_begin(&p);\n"
+      << "  r = " << callOf(Spelling, Count) << ";\n"
+      << "  p.status = (gpuinstr_i64)r;\n"
+      << "  if (p.status == 0) { " << Row.code(Api::Phase::After, Count)
+      << " }\n"
+      << "  gpuinstr_message_end(&p);\n  return r;\n}\n";
+  return Body;
+}
+
 /// Two functions. The one called Name is small enough to be inlined, so that a
 /// probe costs one test when it is off; the other holds the probe. Both take
 /// `s`, of the type First, ahead of the function's parameters.
@@ -133,7 +157,9 @@ std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
            Spelling.str() + ", a0, a1, a2, a3, a4);\n}\n";
   return wrapperPair("", wrapperName(Spelling), "const char *", Spelling,
                      Function,
-                     probedBody(Spelling, Function, Parsed, "p.site = s;"));
+                     Row.passesMessages() ? messageBody(Spelling, Function)
+                                          : probedBody(Spelling, Function,
+                                                       Parsed, "p.site = s;"));
 }
 
 std::string launchBracket(llvm::StringRef Toolkit) {

@@ -49,6 +49,11 @@ void Allocations::add(const Call &Open) {
   const bool IsManaged = Probe.memory == GPUINSTR_MEMORY_MANAGED;
   if (IsManaged)
     HasManaged = true;
+  if (!(Probe.flags & GPUINSTR_GIVES_HANDLE)) {
+    Regions[Probe.address] = {Probe.address, Probe.address + Probe.bytes,
+                              Device, true, IsManaged};
+    ++RegionsVersion;
+  }
   change(Live[Probe.address] = {Probe.bytes, Owner, Pool, 1, IsManaged},
          static_cast<int64_t>(Probe.bytes));
 }
@@ -69,7 +74,20 @@ Allocations::Blocks::iterator Allocations::remove(Blocks::iterator Entry) {
     FreedManaged.push_back(
         {Address, Freed.Bytes, Freed.Owner, os::monotonicNs()});
   }
+  if (Regions.erase(Address))
+    ++RegionsVersion;
   return Live.erase(Entry);
+}
+
+Region Allocations::regionAround(uint64_t Address) {
+  const std::lock_guard Guard(Lock);
+  const auto After = Regions.upper_bound(Address);
+  const Region Before =
+      After == Regions.begin() ? Region{} : std::prev(After)->second;
+  if (Address < Before.End)
+    return Before;
+  return {Before.End, After == Regions.end() ? UINT64_MAX : After->first, 0,
+          false, false};
 }
 
 /// A line's share of the peak is saved only when it first changes after that
@@ -88,8 +106,8 @@ void Allocations::change(const Block &Changed, int64_t Bytes) {
     ++Pool.PeakNumber;
   }
   if (Levels.enabled())
-    Levels.write(format::EventKind::Memory, os::monotonicNs(), 0,
-                 {0, Pool.Id, Pool.LiveBytes});
+    Levels.write(format::EventKind::Memory, os::monotonicNs(), 0, 0, Pool.Id,
+                 Pool.LiveBytes);
 }
 
 format::MemoryRecord *Allocations::ownerRecord(uint32_t Operation,

@@ -11,6 +11,16 @@
 
 namespace gpuinstr {
 
+/// One allocation, or the addresses between two.
+struct Region {
+  uint64_t Begin;
+  uint64_t End;
+  /// 0 for OpenCL's memory, and the host's.
+  uint32_t Device;
+  bool IsOnDevice;
+  bool IsManaged;
+};
+
 class Allocations {
 public:
   Allocations(RecordingFile &File, Catalog &Names)
@@ -32,6 +42,12 @@ public:
   }
 
   bool hasManaged() const { return HasManaged.load(std::memory_order_relaxed); }
+
+  /// Changes whenever a region does.
+  uint64_t regionsVersion() const {
+    return RegionsVersion.load(std::memory_order_acquire);
+  }
+  GPUINSTR_SIDE_PATH Region regionAround(uint64_t Address);
 
   /// Adds to the figures of the line whose managed memory held Address then.
   void addManagedActivity(uint64_t Address, uint64_t AtNs,
@@ -73,6 +89,9 @@ private:
   uint64_t LostLevels = 0;
   EventWriter Levels;
   Blocks Live;
+  /// Those of them that have an address, and not a handle.
+  std::map<uint64_t, Region> Regions;
+  std::atomic<uint64_t> RegionsVersion{0};
   /// Migrations are reported late, often after the memory is freed.
   std::deque<FreedBlock> FreedManaged;
   std::map<uint32_t, format::MemoryPoolRecord *> PoolsByDevice;

@@ -75,6 +75,7 @@ struct Call {
   format::StreamRecord *Stream = nullptr;
   format::DeviceRecord *Device = nullptr;
   uint32_t Name = 0;
+  format::Route Between{};
 
   uint32_t Range = 0;
   CallId Id;
@@ -103,6 +104,28 @@ struct Call {
   void *BackendArgument = nullptr;
 
   uint32_t streamId() const { return Stream ? Stream->Id : 0; }
+};
+
+/// A call that gives the device no work of its own: one of MPI, NCCL or
+/// OpenACC. It is on no stack, so the GPU calls that it makes are counted as a
+/// library's.
+struct HostCall {
+  /// Null if it is left out on request, or lost.
+  format::CallTotalsRecord *Totals;
+  uint64_t Sequence;
+  uint64_t StartNs;
+  uint64_t EndNs;
+
+  uint32_t operation() const { return Totals ? Totals->Operation : 0; }
+};
+
+/// As format::CallField describes them.
+struct MessageEvent {
+  uint64_t Channel;
+  uint64_t Peer;
+  uint64_t Tag;
+  uint64_t PostedNs;
+  uint64_t Bytes;
 };
 
 /// Describes the call's work, but for its times and shape.

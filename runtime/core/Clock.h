@@ -13,8 +13,10 @@ namespace gpuinstr {
 class Clock {
 public:
   /// Never less than the time before.
-  uint64_t now() {
-    const uint64_t Ticks = os::ticks() - AnchorTicks;
+  uint64_t now() { return at(os::ticks()); }
+  /// For a reading of the counter that has just been taken.
+  uint64_t at(uint64_t Reading) {
+    const uint64_t Ticks = Reading - AnchorTicks;
     return LatestNs = std::max(
                LatestNs, Ticks < Reach ? AnchorNs + (Ticks * NsPerTick >> Point)
                                        : anchor());

@@ -5,7 +5,7 @@
 
 #include "core/RecordingFile.h"
 
-#include <initializer_list>
+#include <utility>
 
 namespace gpuinstr {
 
@@ -22,16 +22,49 @@ public:
   }
 
   /// Fields are those from format::Duration on.
+  template <typename... Words>
   void write(format::EventKind Kind, uint64_t StartNs, uint64_t Sequence,
-             std::initializer_list<uint64_t> Fields);
+             Words... Fields) {
+    static_assert(format::Duration + sizeof...(Words) <=
+                  format::CallFieldCount);
+    if (!Enabled || (Room < LongestEvent && !makeRoom(StartNs)))
+      return;
+    // In locals, since a store of a byte could change any member.
+    format::ChunkHeader &Into = *Chunk;
+    const uint64_t Used = Into.Used;
+    const uint64_t StartStep = step(StartNs, LastStartNs);
+    const uint64_t SequenceStep = step(Sequence, LastSequence);
+    uint8_t *const Start = reinterpret_cast<uint8_t *>(&Into + 1) + Used;
+    uint8_t *Next = put(put(Start + EventHeaderSize, StartStep), SequenceStep);
+    uint8_t *End = Next;
+    ((Next = put(Next, Fields), End = Fields ? Next : End), ...);
+    Start[0] = static_cast<uint8_t>(Kind);
+    Start[1] = static_cast<uint8_t>(End - Start - EventHeaderSize);
+    Room -= End - Start;
+    publish(Into.Used, Used + (End - Start));
+    fetchForWriting(End + 128);
+  }
 
 private:
   static constexpr size_t EventHeaderSize = 2;
   static constexpr size_t LongestField = 10;
   static constexpr size_t LongestEvent =
-      EventHeaderSize + format::WorkFieldCount * LongestField;
+      EventHeaderSize + format::CallFieldCount * LongestField;
 
-  GPUINSTR_SLOW_PATH bool makeRoom();
+  static uint64_t step(uint64_t Value, uint64_t &Last) {
+    return format::zigzag(
+        static_cast<int64_t>(Value - std::exchange(Last, Value)));
+  }
+
+  static uint8_t *put(uint8_t *At, uint64_t Value) {
+    for (; __builtin_expect(Value >= 0x80, 0); Value >>= 7)
+      *At++ = static_cast<uint8_t>(Value | 0x80);
+    *At = static_cast<uint8_t>(Value);
+    return At + 1;
+  }
+
+  /// Counts the event that starts then as lost, if there is none.
+  GPUINSTR_SLOW_PATH bool makeRoom(uint64_t StartNs);
 
   RecordingFile &File;
   uint64_t &Lost;

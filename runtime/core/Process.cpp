@@ -29,7 +29,7 @@ format::FileHeader describeProcess(const Run &Current) {
   Header.Pid = os::processId();
   Header.ParentPid = os::parentProcessId();
   Header.ProcessStartMark = os::processStartMark();
-  Header.Rank = -1;
+  Header.Rank = Current.Job ? int64_t{Current.Job->Rank} : -1;
   Header.StartNs = ForkedNs ? ForkedNs : Current.StartNs;
   Header.StartUnixNs = os::unixNs() - (os::monotonicNs() - Header.StartNs);
   Header.Mode = static_cast<uint32_t>(Current.Options.Mode);
@@ -46,6 +46,20 @@ Process::Process(std::unique_ptr<RecordingFile> Opened)
       Recording(currentRun().Options.FromStart),
       ExitWaitLeftNs(currentRun().Options.ExitWaitMs * int64_t{1'000'000}) {
   File->header().Program = Names.string(os::executablePath());
+  if (const std::optional<JobPlace> &Place = currentRun().Job)
+    Job = Names.define(format::JobRecord{0, Place->Size});
+}
+
+void Process::setRank(uint32_t Rank, uint32_t Size) {
+  File->header().Rank = Rank;
+  if (Job) {
+    Job->Size = Size;
+    return;
+  }
+  Job = Names.define(format::JobRecord{0, Size});
+  // Under a launcher that we do not know, one folder makes one job.
+  if (Size > 1)
+    File->header().RunId = {"job"};
 }
 
 Process *Process::start() {
@@ -108,7 +122,7 @@ ThreadLog *Process::addThread() {
     File->countLoss(format::Loss::Calls);
     return nullptr;
   }
-  Log->adopt();
+  Log->adopt(ThisThread);
   if (os::threadMark())
     likelyThread() = Log;
   os::runAtThreadExit(releaseThread, Log);
@@ -176,7 +190,9 @@ void Process::finish() {
     Self->File->markEnding(format::ExitedFromOtherThread);
   Header.EndUnixNs = os::unixNs();
   publish(Header.EndNs, os::monotonicNs());
-  if (!currentRun().Options.Quiet)
+  // One line is enough for a job whose ranks share a folder.
+  if (!currentRun().Options.Quiet &&
+      (!currentRun().Job || currentRun().Job->Rank == 0))
     say("profile written to " + currentRun().ShownOutput);
 }
 

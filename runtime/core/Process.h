@@ -61,6 +61,8 @@ public:
   Tickets &tickets() { return Waits; }
   StartedRanges &startedRanges() { return Ranges; }
 
+  /// As MPI gives them, in place of what the launcher said.
+  void setRank(uint32_t Rank, uint32_t Size);
   void setRecording(bool On) {
     Recording = On;
     Shortcuts::forgetAll();
@@ -131,6 +133,7 @@ private:
   Allocations Memory;
   StartedRanges Ranges;
   Tickets Waits;
+  format::JobRecord *Job = nullptr;
   std::atomic<bool> Recording;
   std::array<std::atomic<Backend *>, BackendCount> Backends{};
   std::atomic<int64_t> ExitWaitLeftNs;

@@ -1,7 +1,7 @@
 #include "core/RecordingFile.h"
 
 #include "core/Messages.h"
-#include "gpuinstr/RunFolder.h"
+#include "gpuinstr/Job.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -18,7 +18,9 @@ int createUnusedName(const os::Folder &In, const format::FileHeader &Header,
                      os::FileHandle &File) {
   constexpr unsigned MostAttempts = 10000;
   const std::string Stem =
-      fileNamePart(Header.Host.data()) + "-" + std::to_string(Header.Pid);
+      Header.Rank >= 0
+          ? rankFileStem(Header.Rank)
+          : fileNamePart(Header.Host.data()) + "-" + std::to_string(Header.Pid);
   int Error = EEXIST;
   for (unsigned Attempt = 0; Error == EEXIST && Attempt < MostAttempts;
        ++Attempt)

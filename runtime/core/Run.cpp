@@ -19,6 +19,9 @@ Run startRun() {
   Settings &Options = New.Options;
   if (Options.Mode == format::Mode::Off)
     return New;
+  New.Job = findJobPlace();
+  if (Options.Output.empty() && New.Job)
+    Options.Output = defaultJobFolder(Options.ProfileFolder, *New.Job);
   if (Options.Output.empty())
     Options.Output =
         defaultRunFolder(Options.ProfileFolder, os::executablePath(),
@@ -27,7 +30,10 @@ Run startRun() {
   // Absolute, so that neither the program nor a child moves it by chdir.
   Options.Output = os::absolutePath(Options.Output);
   os::exportVariable("GPUINSTR_OUTPUT", Options.Output);
-  if (Options.RunId.empty()) {
+  // A job is a run of its own: a variable may not reach its other hosts.
+  if (New.Job) {
+    Options.RunId = New.Job->name();
+  } else if (Options.RunId.empty()) {
     Options.RunId = newRunId();
     os::exportVariable("GPUINSTR_RUN_ID", Options.RunId);
   }

@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_RUNTIME_CORE_RUN_H
 #define GPUINSTR_RUNTIME_CORE_RUN_H
 
+#include "gpuinstr/Job.h"
 #include "gpuinstr/Settings.h"
 
 namespace gpuinstr {
@@ -12,6 +13,7 @@ struct Run {
   /// The folder as the user would type it.
   std::string ShownOutput;
   uint64_t StartNs = 0;
+  std::optional<JobPlace> Job = {};
 };
 
 /// The first call reads the settings, and exports the run's folder and id.

@@ -20,6 +20,7 @@ format::OperationRecord operationOf(const Call &Open, bool IsLight) {
   Operation.Stream = Open.streamId();
   Operation.Range = Open.Range;
   Operation.Device = Open.Device ? Open.Device->Id : 0;
+  Operation.Between = Open.Between;
   Operation.CallKind = static_cast<uint16_t>(Probe.kind);
   if (expectsWork(Probe))
     Operation.Flags |= format::ExpectsWork;
@@ -45,7 +46,8 @@ uint64_t hashOf(const char *Site, const CallPath &Path, Words... Facts) {
 uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
   return hashOf(Site, Path, Open.Name, Open.Range, Open.Kind, Open.Flags,
                 reinterpret_cast<uintptr_t>(Open.Stream),
-                reinterpret_cast<uintptr_t>(Open.Device));
+                reinterpret_cast<uintptr_t>(Open.Device),
+                Open.Between.FromDevice, Open.Between.ToDevice);
 }
 
 void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns,
@@ -64,14 +66,15 @@ ThreadLog::ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot)
       Events(Shared.File, Slot.Id, Slot.LostEvents),
       Ranges(Shared.Ranges, Slot.Id), Writer(Shared.File) {}
 
-void ThreadLog::adopt() {
+void ThreadLog::adopt(ThreadState &Own) {
+  HolderState = &Own;
   Holder = os::threadMark();
   Stack = os::threadStack();
   Depth = 0;
   Launches = {};
   Ranges.clear();
   Events.write(format::EventKind::ThreadStart, os::monotonicNs(), LastSequence,
-               {0, os::threadId()});
+               0, os::threadId());
 }
 
 Call *ThreadLog::open(gpuinstr_probe &Probe) {
@@ -230,9 +233,69 @@ void ThreadLog::close(Call &Open) {
   Slot.LastActiveNs = Open.EndNs;
   const bool MovesOwnership =
       Probe.kind == GPUINSTR_KIND_ALLOC || Probe.kind == GPUINSTR_KIND_FREE;
-  Events.write(format::EventKind::Call, Open.StartNs, Open.Id.Sequence,
-               {Ns, Open.Id.Operation, Bytes, format::zigzag(Probe.status),
-                MovesOwnership ? Probe.address : 0});
+  Events.write(format::EventKind::Call, Open.StartNs, Open.Id.Sequence, Ns,
+               Open.Id.Operation, Bytes, format::zigzag(Probe.status),
+               MovesOwnership ? Probe.address : 0);
+}
+
+HostCall ThreadLog::countHostCall(const char *Site, const CallPath &Path,
+                                  const format::OperationRecord &Facts,
+                                  uint64_t Ticks) {
+  if (Site[0] == site::ExcludedMark ||
+      !Shared.Recording.load(std::memory_order_relaxed)) {
+    ++Slot.IgnoredCalls;
+    return {nullptr, ++LastSequence, timeAt(Ticks), 0};
+  }
+  const uint32_t Range = Ranges.current();
+  format::CallTotalsRecord *Totals = TotalsByHostCall.get(
+      hashOf(Site, Path, Facts.Flags, Facts.Device, Range), [&] {
+        format::OperationRecord Operation = Facts;
+        Operation.Site = Shared.Names.site(Site);
+        Operation.Path = Shared.Paths.intern(Path);
+        Operation.Range = Range;
+        Counter *Own = counterFor(Shared.Names.operation(Operation));
+        Ticks = os::ticks();
+        return Own ? &Own->Totals : nullptr;
+      });
+  if (Totals)
+    ++Totals->Calls;
+  else
+    Shared.File.countLoss(format::Loss::Calls);
+  return {Totals, ++LastSequence, timeAt(Ticks), 0};
+}
+
+void ThreadLog::addMessage(const HostCall &In, const MessageEvent &Passed) {
+  Events.write(format::EventKind::Message, In.StartNs, In.Sequence,
+               In.EndNs - In.StartNs, In.operation(), Passed.Bytes, 0, 0,
+               Passed.Channel, Passed.Peer, Passed.Tag, Passed.PostedNs);
+}
+
+void ThreadLog::endHostCall(const HostCall &Done, int64_t Status,
+                            uint64_t Bytes, const MessageEvent &Passed) {
+  if (!Done.Totals)
+    return;
+  if (Status != 0) {
+    ++Done.Totals->Failed;
+    Done.Totals->LastError = Status;
+  }
+  Done.Totals->Bytes += Bytes;
+  const uint64_t Ns = Done.EndNs - Done.StartNs;
+  addHostTime(*Done.Totals, Ns, 1);
+  if (Passed.Channel)
+    Events.write(format::EventKind::Call, Done.StartNs, Done.Sequence, Ns,
+                 Done.operation(), Bytes, 0, 0, Passed.Channel, Passed.Peer,
+                 Passed.Tag, Passed.PostedNs);
+  else
+    Events.write(format::EventKind::Call, Done.StartNs, Done.Sequence, Ns,
+                 Done.operation(), Bytes, format::zigzag(Status));
+}
+
+void ThreadLog::addBytes(uint32_t Operation, uint64_t Bytes) {
+  if (Counter *Own = Operation ? RecentByOperation.get(
+                                     sumHash(Operation),
+                                     [&] { return counterFor(Operation); })
+                               : nullptr)
+    Own->Totals.Bytes += Bytes;
 }
 
 OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
@@ -266,8 +329,8 @@ void ThreadLog::endRange(const OpenRange &Range) {
   const uint64_t Ns = Slot.LastActiveNs - Range.StartNs;
   addHostTime(Own->Totals,
               Ns - std::min(Ns, Shared.CollectionNs - Range.CollectionNs), 1);
-  Events.write(format::EventKind::Call, Range.StartNs, ++LastSequence,
-               {Ns, Range.Call.Operation});
+  Events.write(format::EventKind::Call, Range.StartNs, ++LastSequence, Ns,
+               Range.Call.Operation);
 }
 
 } // namespace gpuinstr

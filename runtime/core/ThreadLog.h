@@ -10,6 +10,7 @@
 #include "core/HashCache.h"
 #include "core/OpenLaunches.h"
 #include "core/Ranges.h"
+#include "core/Regions.h"
 
 namespace gpuinstr {
 
@@ -26,12 +27,16 @@ struct SharedLog {
   const std::atomic<uint64_t> &CollectionNs;
 };
 
+struct ThreadState;
+
 class ThreadLog {
 public:
   ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot);
 
   /// A thread starts to use this slot.
-  void adopt();
+  void adopt(ThreadState &Own);
+  /// The same as that thread's thisThread(), for less.
+  ThreadState &holder() const { return *HolderState; }
   /// The thread that has it is ending.
   void release() { Holder = 0; }
   bool isThisThreads() const {
@@ -41,8 +46,12 @@ public:
   os::AddressRange stack() const { return Stack; }
   OpenLaunches &launches() { return Launches; }
   HandleCache<Placement> &streams() { return Streams; }
+  RegionCache &regions() { return Regions; }
   /// For a back end's Mailboxes.
   void *&mailbox(gpuinstr_backend Of) { return Boxes[Of]; }
+
+  /// For the log of its messages, which lasts as long as the slot.
+  void *&messageLog() { return Messages; }
 
   /// Null, and counted as lost, when calls are nested too deeply.
   Call *open(gpuinstr_probe &Probe);
@@ -85,6 +94,18 @@ public:
       Calls[I].HostWeight = 0;
   }
 
+  /// Facts has the kind, flags and device. The call starts at Ticks, unless it
+  /// is the first of its kind.
+  HostCall countHostCall(const char *Site, const CallPath &Path,
+                         const format::OperationRecord &Facts, uint64_t Ticks);
+  uint64_t timeAt(uint64_t Ticks) { return Slot.LastActiveNs = Time.at(Ticks); }
+  void addMessage(const HostCall &In, const MessageEvent &Passed);
+  /// Passed counts only if it has a channel.
+  void endHostCall(const HostCall &Done, int64_t Status, uint64_t Bytes,
+                   const MessageEvent &Passed);
+  /// For bytes that are known only once a later call has returned.
+  void addBytes(uint32_t Operation, uint64_t Bytes);
+
   /// Counts the range; its time is added when it ends.
   OpenRange beginRange(const char *Site, std::string_view Name,
                        const CallPath &Path);
@@ -119,11 +140,16 @@ private:
   HashCache<Counter *> CountersByCall;
   HashCache<uint32_t> NamesByText;
   std::array<void *, BackendCount> Boxes{};
+  ThreadState *HolderState = nullptr;
+  void *Messages = nullptr;
+  HashCache<format::CallTotalsRecord *> TotalsByHostCall;
+  HashCache<Counter *> RecentByOperation;
   EventWriter Events;
   ThreadRanges Ranges;
   std::array<Call, MostNested> Calls;
   HandleCache<Placement> Streams;
   Shortcuts Repeated;
+  RegionCache Regions;
 
   RecordWriter Writer;
   std::unordered_map<uint32_t, Counter> CountersByOperation;

@@ -33,7 +33,7 @@ void WorkLog::add(const std::vector<Work> &Batch) {
 void WorkLog::addCollection(uint64_t StartNs, uint64_t EndNs) {
   const std::lock_guard Guard(Lock);
   CollectionNs += EndNs - StartNs;
-  Events.write(format::EventKind::Collection, StartNs, 0, {EndNs - StartNs});
+  Events.write(format::EventKind::Collection, StartNs, 0, EndNs - StartNs);
 }
 
 void WorkLog::addOne(const Work &Done) {
@@ -61,10 +61,9 @@ void WorkLog::addOne(const Work &Done) {
   }
   if (Done.Device && File.mode() != format::Mode::Light)
     Devices[Done.Device].Batch.push_back({Done.StartNs, Done.EndNs});
-  Events.write(
-      format::EventKind::Work, Done.StartNs + Done.ClockOffsetNs,
-      Done.Call.Sequence,
-      {Ns, Sum->Id, Done.Call.Thread, Shape, Done.Bytes, Done.QueuedNs});
+  Events.write(format::EventKind::Work, Done.StartNs + Done.ClockOffsetNs,
+               Done.Call.Sequence, Ns, Sum->Id, Done.Call.Thread, Shape,
+               Done.Bytes, Done.QueuedNs);
 }
 
 uint32_t WorkLog::shapeId(const Work &Done) {
@@ -94,8 +93,11 @@ format::WorkTotalsRecord *WorkLog::totalsFor(const Work &Done, uint32_t Shape) {
   Key.Range = Done.Range;
   Key.WorkKind = Done.Kind;
   Key.Flags = Done.Flags;
+  Key.Between = Done.Between;
   const auto HashOfKey = [&] {
-    return hashBytes(&Key, offsetof(format::WorkTotalsRecord, Timed));
+    return hashBytes(&Key, offsetof(format::WorkTotalsRecord, Timed),
+                     uint64_t{Key.Between.FromDevice} << 32 |
+                         Key.Between.ToDevice);
   };
   if (const auto Known = Totals.find(HashOfKey()); Known != Totals.end())
     return Known->second;

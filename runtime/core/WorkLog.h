@@ -38,6 +38,7 @@ struct Work {
   uint64_t ClockOffsetNs = 0;
   uint64_t QueuedNs = 0;
   uint64_t Bytes = 0;
+  format::Route Between{};
   std::optional<format::ShapeRecord> Shape;
 };
 

@@ -82,6 +82,8 @@ void CudaBackend::begin(ThreadLog &Thread, Call &Open) {
   if (!Started.load(std::memory_order_acquire) && !awaitStart(Probe.toolkit))
     return;
   Open.Name = nameOf(Probe, Thread);
+  if (mayCrossDevices(Probe))
+    findRoute(Thread, Open);
   if (Probe.flags & GPUINSTR_HAS_STREAM) {
     const Placement Target = placeOf(Probe, Thread);
     Open.Stream = Target.Stream;
@@ -97,6 +99,24 @@ void CudaBackend::begin(ThreadLog &Thread, Call &Open) {
     beginCapture();
   if (Probe.flags & GPUINSTR_RELEASES_CONTEXT)
     prepareForReset();
+}
+
+bool CudaBackend::mayCrossDevices(const gpuinstr_probe &Probe) const {
+  return (Probe.direction == GPUINSTR_DIRECTION_DTOD ||
+          Probe.direction == GPUINSTR_DIRECTION_INFERRED) &&
+         !Devices.hasOneDevice();
+}
+
+// Of a copy that goes through the host, CUPTI reports only the two legs.
+void CudaBackend::findRoute(ThreadLog &Thread, Call &Open) {
+  Allocations &Memory = Owner.memory();
+  const Region From = Thread.regions().around(Memory, Open.Probe->source);
+  const Region To = Thread.regions().around(Memory, Open.Probe->address);
+  if (!From.Device || !To.Device || From.Device == To.Device ||
+      From.IsManaged || To.IsManaged)
+    return;
+  Open.Between = {From.Device, To.Device};
+  Open.Name = Thread.name(directionName(GPUINSTR_DIRECTION_PTOP));
 }
 
 void CudaBackend::prepareForReset() {
@@ -124,7 +144,7 @@ bool CudaBackend::mayBeCaptured(const gpuinstr_probe &Probe) const {
 bool CudaBackend::allowShortcut(const gpuinstr_probe &Probe,
                                 Shortcut &New) const {
   if (!Started.load(std::memory_order_acquire) || !New.Stream || !New.Device ||
-      Owner.tickets().deviceFailed())
+      mayCrossDevices(Probe) || Owner.tickets().deviceFailed())
     return false;
   // The first successful call describes the device, and light mode's shortcuts
   // skip the test for a capture.

@@ -45,6 +45,8 @@ private:
   GPUINSTR_SLOW_PATH void followProfilerControl(bool Starts);
   GPUINSTR_SLOW_PATH void sayWhyUntimed();
   bool mayBeCaptured(const gpuinstr_probe &Probe) const;
+  bool mayCrossDevices(const gpuinstr_probe &Probe) const;
+  GPUINSTR_SIDE_PATH void findRoute(ThreadLog &Thread, Call &Open);
   void beginCapture();
   void prepareForReset();
   void checkForFailure();

@@ -28,6 +28,8 @@ END_INSTRUMENT_SECTION
 
 def without_padding(recording):
     """Mutations would mostly land in the chunks' unused space."""
+    if recording.startswith(b"GPUINMRG"):
+        return recording.replace(b"/lib", b"/lic")
     header = bytearray(recording[:512])
     (offset,) = struct.unpack_from("I", header, 12)
     chunks = b""

@@ -27,6 +27,12 @@ class Sums:
     def __init__(self):
         self.figures = Counter()
         self.links = {"gpu": set(), "host": set()}
+        self.sent, self.received = {}, {}
+
+    def messages(self):
+        assert self.sent.keys() == self.received.keys()
+        assert all(ns < self.received[id] for id, ns in self.sent.items())
+        return len(self.sent)
 
     def add(self, category, line, ns, size=0, link=None, count=1):
         side = category.split(".")[0]
@@ -67,6 +73,9 @@ def perfetto(path):
         if event.type in (TrackEvent.TYPE_SLICE_BEGIN, TrackEvent.TYPE_SLICE_END):
             assert packet.timestamp >= last[event.track_uuid]
             last[event.track_uuid] = packet.timestamp
+        sums.sent.update({id: packet.timestamp for id in event.flow_ids if id >> 63})
+        for id in event.terminating_flow_ids:
+            sums.received[id] = packet.timestamp
         if event.type == TrackEvent.TYPE_SLICE_BEGIN:
             assert interned["event_names", event.name_iid].name
             tracks[event.track_uuid].append(packet)
@@ -83,7 +92,7 @@ def perfetto(path):
                 place and place.line_number,
                 packet.timestamp - begun.timestamp,
                 facts.get("bytes"),
-                tuple(event.flow_ids),
+                tuple(id for id in event.flow_ids if not id >> 63),
             )
     assert not any(tracks.values())
     return sums
@@ -99,6 +108,9 @@ def chrome(path):
         facts, ns = event["args"], round(event["dur"] * 1000)
         link = event.get("bind_id")
         sums.add(event["cat"], facts["line"], ns, facts.get("bytes"), link)
+    sums.sent = {e["id"]: round(e["ts"] * 1000) for e in events if e["ph"] == "s"}
+    ends = (e for e in events if e["ph"] == "f")
+    sums.received = {e["id"]: round(e["ts"] * 1000) + 1 for e in ends}
     return sums
 
 
@@ -118,6 +130,14 @@ def otf2(path):
         size = int(facts.get("bytes", 0))
         sums.add(*regions[id], int(ns) - start, size, facts.get("link"))
     assert not any(entered.values())
+    # Without requests, the nth of a channel's sends is its nth receive.
+    counts = Counter()
+    message = r"^MPI_(SEND|RECV) +(\d+) +(\d+) .*?<(\d+)>.*Tag: (\d+)"
+    for what, own, ns, other, tag in re.findall(message, text, re.M):
+        channel = (own, other, tag) if what == "SEND" else (other, own, tag)
+        counts[what, channel] += 1
+        side = sums.sent if what == "SEND" else sums.received
+        side[channel, counts[what, channel]] = int(ns)
     return sums
 
 
@@ -135,6 +155,8 @@ def sqlite(path):
     totals = reported(query("SELECT * FROM lines"))
     assert not +sums.figures or not differences(sums, totals)
     totals.links = sums.links
+    for id, row in enumerate(query("SELECT * FROM messages")):
+        totals.sent[id], totals.received[id] = row["sent_ns"], row["received_ns"]
     return totals
 
 
@@ -203,7 +225,8 @@ def check(run, reader, rows):
     assert not differences(got, wanted, holds), (name, differences(got, wanted, holds))
     assert got.links["gpu"] <= got.links["host"]
     assert +got.figures
-    print(f"{name}: as the report, with {len(got.links['gpu'])} links")
+    more = f" and {got.messages()} messages" if got.messages() else ""
+    print(f"{name}: as the report, with {len(got.links['gpu'])} links{more}")
 
 
 def main(run, *chosen):

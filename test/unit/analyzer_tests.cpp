@@ -50,7 +50,7 @@ protected:
   void calls(uint16_t Flags, const format::CallTotalsRecord &Totals) {
     Source.Strings[1] = "HtoD";
     Source.Strings[2] = "DtoH";
-    Source.Operations[1] = {1, 0, 0, 0, 0, 0, 0, GPUINSTR_KIND_COPY, Flags};
+    Source.Operations[1] = {1, 0, 0, 0, 0, 0, 0, GPUINSTR_KIND_COPY, Flags, {}};
     Source.CallTotals = {Totals};
   }
 
@@ -59,14 +59,15 @@ protected:
     Source.WorkTotals[Id] = {
         Id,    1,     Name, 0,     0,  0, 0, GPUINSTR_KIND_COPY,
         Flags, Timed, 0,    Bytes, 10, 1, 5, {},
-        Timed, 10,    0};
+        Timed, 10,    0,    {}};
   }
 
   Totals named(const std::string &Name) {
     Profile Run;
-    Symbols Lines("no such folder");
+    Symbols Lines("no such folder", {});
     Locator Places({}, Lines);
-    addRows(Source, Process(), Places, Run);
+    Process Owner;
+    addRows(Source, Owner, Places, Run);
     Totals Sum;
     for (const Row &Next : Run.Rows)
       if (Next.Of.Name == Name)

@@ -38,7 +38,7 @@ void findFailedCalls(Adviser &Given) {
     const bool IsLaunch = Of.Api == "<<<>>>";
     Given.say({Of,
                (IsLaunch ? "the launch of " + nameOf(Of) : Of.Api) +
-                   " failed with " + errorText(Sum.LastError.value_or(0)),
+                   " failed with " + errorText(Of, Sum.LastError.value_or(0)),
                countText(Sum.Failed) + " of " +
                    countOf(Sum.Calls, "call", "calls") +
                    " failed, so the program's results may be wrong.",

@@ -2,6 +2,7 @@
 import {embedded} from './data.js';
 import {byId, fill, having, make} from './dom.js';
 import {flameView} from './flame.js';
+import {jobView} from './job.js';
 import {link} from './navigation.js';
 import {overviewView} from './overview.js';
 import {rooflineView} from './roofline.js';
@@ -98,14 +99,19 @@ async function startPage() {
   /** @type {Run} */
   const run = JSON.parse(new TextDecoder().decode(facts));
   showHeading(run);
-  startViews([
+  /** @type {Array<[string, string, () => View]>} */
+  const makers = [
     ['overview', 'Overview', () => overviewView(run)],
     ['timeline', 'Timeline', () => timelineView(run, events)],
     ['tables', 'Tables', () => tablesView(run)],
     ['flame', 'Flame graph', () => flameView(run)],
     ['roofline', 'Roofline', () => rooflineView(run)],
     ['source', 'Source', () => sourceView(run)],
-  ]);
+  ];
+  if (run.job.length)
+    makers.push(
+        ['job', run.ranks > 1 ? 'Ranks' : 'Devices', () => jobView(run)]);
+  startViews(makers);
 }
 
 startPage().catch(problem => {

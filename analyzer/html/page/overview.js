@@ -40,7 +40,8 @@ function tiles(run) {
   return make('div.tiles', [
     tile(
         'Wall time', timeText(run.wall_ns),
-        countOf(run.processes, 'process', 'processes')),
+        run.ranks > 1 ? countOf(run.ranks, 'rank', 'ranks') :
+                        countOf(run.processes, 'process', 'processes')),
     isEstimate ?
         tile('GPU time', timeText(all, true), 'estimated from samples') :
         tile(
@@ -73,7 +74,8 @@ function ranking(run, side) {
   const nsOf = row => (side === 'device' ? row.device_ns : row.host_ns) || 0;
   const rows = run.tables.line.filter(row => nsOf(row) && row.kind !== 'range')
                    .sort((a, b) => nsOf(b) - nsOf(a));
-  const whole = side === 'device' ? sumOf(rows, nsOf) : run.wall_ns;
+  const whole = side === 'device' ? sumOf(rows, nsOf) :
+                                    run.wall_ns * Math.max(run.ranks, 1);
   const most = mostOf(rows, nsOf);
   if (!rows.length) return [make('p.quiet', ['None was recorded.'])];
   return [
@@ -156,7 +158,9 @@ export function overviewView(run) {
                     [
                       card('GPU time by line', ranking(run, 'device')),
                       card(
-                          'Host time in GPU calls, and its share of wall time',
+                          `Host time in GPU ${
+                              run.ranks ? 'and MPI ' :
+                                          ''}calls, and its share of wall time`,
                           ranking(run, 'host'))
                     ]),
                 card('Advice', [adviceList(run)]),

@@ -7,6 +7,7 @@ import {HEADING_HEIGHT, LABEL_WIDTH, MAP_HEIGHT, RULER_HEIGHT} from './viewport.
 /** @typedef {import('./events.js').Item} Item */
 
 const MOST_ARROWS = 200;
+const MOST_MESSAGES = 400;
 const DIMMED = 0.14;
 const TELLS_LITTLE = /^(copy |launch |cuda(?=[A-Z])|clEnqueue)/;
 
@@ -104,6 +105,7 @@ export class Painter {
       else
         this.paintRow(row);
     }
+    this.paintMessages();
     this.paintMissing();
     this.box('surface', [0, view.scroll, LABEL_WIDTH, view.height]);
     for (const {text, top} of view.labels.filter(isInView))
@@ -201,6 +203,39 @@ export class Painter {
       const height = bytes && Math.max(1, row.height * bytes / row.peak);
       this.box('alloc', [x, row.top + row.height - height, 1, height]);
     }
+  }
+
+  /** Of more than can be told apart, an even choice is drawn, faintly. */
+  paintMessages() {
+    const {pen, view} = this;
+    const {rows, facts: {messages}} = this.events;
+    const inView = [];
+    for (let at = 0; at < messages.length; at += 4)
+      if (messages[at + 1] < view.to && messages[at + 3] > view.from)
+        inView.push(at);
+    const step = Math.ceil(inView.length / MOST_MESSAGES);
+    pen.canvas.dataset.messages = String(inView.length);
+    pen.beginPath();
+    for (let next = 0; next < inView.length; next += step) {
+      const [from, sent, to, received] =
+          messages.slice(inView[next], inView[next] + 4);
+      const [x, toX] = [sent, received].map(ns => view.xOf(ns));
+      const [y, toY] =
+          [rows[from], rows[to]].map(row => row.top + row.height / 2);
+      const angle = Math.atan2(toY - y, toX - x);
+      pen.moveTo(x, y);
+      pen.lineTo(toX, toY);
+      for (const turn of step > 1 ? [] : [-0.45, 0.45]) {
+        pen.moveTo(toX, toY);
+        pen.lineTo(
+            toX - 7 * Math.cos(angle + turn), toY - 7 * Math.sin(angle + turn));
+      }
+    }
+    pen.strokeStyle = this.colour('text');
+    pen.lineWidth = 1;
+    pen.globalAlpha = step > 1 ? 0.15 : 0.55;
+    pen.stroke();
+    pen.globalAlpha = 1;
   }
 
   paintMissing() {

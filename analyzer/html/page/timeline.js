@@ -11,9 +11,18 @@ import {LABEL_WIDTH, RULER_HEIGHT, Viewport} from './viewport.js';
 /** @typedef {import('./events.js').Item} TimelineItem */
 
 /** @param {TimelineFacts} facts */
-function timelineNotices(
-    {events, outside, group_ns: groupNs, stopped_ns: stoppedNs}) {
+function timelineNotices({
+  events,
+  outside,
+  group_ns: groupNs,
+  stopped_ns: stoppedNs,
+  one_message_in: oneIn
+}) {
   return [
+    oneIn > 1 &&
+        `One message in ${
+            countText(
+                oneIn)} is drawn. For all those of a part, use gpuinstr html --between FROM TO.`,
     groupNs > 0 &&
         `This run has ${countText(events)} events, so those within ${
             timeText(groupNs)} of each other are shown in groups, ` +

@@ -93,12 +93,22 @@ interface TimelineFacts {
   tracks: TrackFacts[];
   subjects: Array<Named&{range: string}>;
   shapes: Fact[][];
+  /** For each: the row and time at which it leaves, and at which it arrives. */
+  messages: number[];
+  one_message_in: number;
   events: number;
   outside: number;
   group_ns: number;
   from_ns: number;
   to_ns: number;
   stopped_ns: number|null;
+}
+
+/** Its first row holds the titles. */
+interface JobTable {
+  title: string;
+  rows: Array<{figures: string[], texts: string[]}>;
+  more: number;
 }
 
 interface Run {
@@ -115,6 +125,8 @@ interface Run {
       Array<{short: string, launches: number, oldest_ns: number, place: Place}>;
   advice: {findings: Finding[], notes: string[]};
   tables: Record<string, Totals[]>;
+  ranks: number;
+  job: JobTable[];
   flame: FlameNode[];
   roofline: RooflinePoint[];
   margin_titles: string[];

@@ -151,12 +151,21 @@ void ActivityReader::addManagedActivity(
 }
 
 template <typename Record> void ActivityReader::addCopy(const Record &Copy) {
-  Work &Done = addWork(Copy, GPUINSTR_KIND_COPY,
-                       directionName(directionOf(Copy.copyKind)));
+  const gpuinstr_direction Direction = directionOf(Copy.copyKind);
+  Work &Done = addWork(Copy, GPUINSTR_KIND_COPY, directionName(Direction));
   Done.Bytes = Copy.bytes;
   if (Copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
       Copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
     Done.Flags |= format::Pageable;
+  if (Direction == GPUINSTR_DIRECTION_HTOD ||
+      Direction == GPUINSTR_DIRECTION_DTOH)
+    Done.Flags |= format::TouchesHost;
+  if constexpr (std::is_same_v<Record, CUpti_ActivityMemcpyPtoP4>) {
+    const format::DeviceRecord *From = Devices.device(Copy.srcDeviceId);
+    const format::DeviceRecord *To = Devices.device(Copy.dstDeviceId);
+    if (From && To && From != To)
+      Done.Between = {From->Id, To->Id};
+  }
 }
 
 } // namespace gpuinstr::cuda

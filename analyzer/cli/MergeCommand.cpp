@@ -1,0 +1,94 @@
+#include "cli/Commands.h"
+#include "cli/Destination.h"
+#include "gpuinstr/Job.h"
+#include "merge/Merge.h"
+#include "merge/Tree.h"
+#include "model/Gaps.h"
+#include "views/Text.h"
+
+namespace gpuinstr {
+namespace {
+
+void printNotes(const std::vector<std::string> &Notes) {
+  for (const std::string &Note : Notes)
+    llvm::errs() << "gpuinstr: note: " + printable(Note) + "\n";
+}
+
+int writeResult(const std::vector<RunFiles> &Inputs,
+                const MergeOptions &Options) {
+  std::vector<std::string> Notes;
+  const auto Write = [&](const std::string &Path) -> llvm::Error {
+    if (llvm::Error Problem =
+            writeMerged(Inputs, !Options.NoEvents, Path).moveInto(Notes))
+      return Problem;
+    llvm::Expected<std::vector<std::string>> Gaps =
+        gapsIn(Path, Options.Output);
+    if (Gaps)
+      llvm::append_range(Notes, *Gaps);
+    return Gaps.takeError();
+  };
+  if (llvm::Error Problem =
+          writeWhole(Options.Output, {false, nullptr, true}, Write))
+    return fail("cannot write " + Options.Output + ": " +
+                llvm::toString(std::move(Problem)));
+  printNotes(Notes);
+  return 0;
+}
+
+/// Returns the first path's failure, or nothing.
+std::string findInputs(const MergeOptions &Options,
+                       std::vector<RunFiles> &Into) {
+  std::string Problem;
+  for (const std::string &Path :
+       Options.Paths.empty() ? std::vector<std::string>{""} : Options.Paths) {
+    llvm::Expected<RunFiles> Run = findRun(Path);
+    if (!Run) {
+      const std::string Text = llvm::toString(Run.takeError());
+      Problem = Problem.empty() ? Text : Problem;
+    } else if (!Into.empty() && Into.back().Folder == Run->Folder) {
+      llvm::append_range(Into.back().Recordings, Run->Recordings);
+    } else {
+      Into.push_back(std::move(*Run));
+    }
+  }
+  return Problem;
+}
+
+int mergeAsTree(const Mpi &Job, const MergeOptions &Options) {
+  std::vector<RunFiles> Inputs;
+  const std::string Problem = findInputs(Options, Inputs);
+  // Some hosts may well have none of the files.
+  if (!llvm::is_contained(Job.gatherToAll(Problem.empty()), 1))
+    return Job.rank() == 0 ? fail(Problem) : 0;
+  MergeTree Tree(Job);
+  if (llvm::Error Failed =
+          Tree.reduce(std::move(Inputs), !Options.NoEvents).moveInto(Inputs))
+    return fail(llvm::toString(std::move(Failed)));
+  printNotes(Tree.faults());
+  return Job.rank() == 0 ? writeResult(Inputs, Options) : 0;
+}
+
+} // namespace
+
+int mergeCommand(const MergeOptions &Options) {
+  const std::optional<JobPlace> Place = findJobPlace();
+  if (!Place && Options.MpiLibrary.empty()) {
+    std::vector<RunFiles> Inputs;
+    const std::string Problem = findInputs(Options, Inputs);
+    return Problem.empty() ? writeResult(Inputs, Options) : fail(Problem);
+  }
+  llvm::Expected<Mpi> Job = Mpi::start(Options.MpiLibrary);
+  if (!Job)
+    return fail(llvm::toString(Job.takeError()));
+  int Status = Failure;
+  if (!Place || !Place->Size ||
+      Place->Size == static_cast<uint32_t>(Job->size()))
+    Status = mergeAsTree(*Job, Options);
+  else if (Place->Rank == 0)
+    fail("the MPI library that was found is not this launcher's; name the "
+         "right one with --mpi");
+  Job->finish();
+  return Status;
+}
+
+} // namespace gpuinstr

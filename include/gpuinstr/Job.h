@@ -1,0 +1,135 @@
+// A process's place in a parallel job, as its launcher's variables tell it. The
+// ranks agree on a folder this way, before MPI starts and without a word
+// between them.
+#ifndef GPUINSTR_JOB_H
+#define GPUINSTR_JOB_H
+
+#include "gpuinstr/ProcessStatus.h"
+#include "gpuinstr/RunFolder.h"
+
+#include <optional>
+
+namespace gpuinstr {
+
+struct JobPlace {
+  uint32_t Rank = 0;
+  /// 0 if the launcher does not say.
+  uint32_t Size = 0;
+  /// Tells the job from others. A hash, since launchers' keys may be secrets.
+  uint64_t Key = 0;
+
+  std::string name() const {
+    std::string Text = "job-";
+    for (uint64_t Rest = Key; Text.size() < 16; Rest >>= 4)
+      Text += "0123456789abcdef"[Rest & 15];
+    return Text;
+  }
+};
+
+inline std::string rankFileStem(int64_t Rank) {
+  return "rank-" + std::to_string(Rank);
+}
+
+namespace job {
+
+struct Launcher {
+  const char *Rank;
+  const char *Size;
+  /// The same in every rank. The first must be set.
+  std::array<const char *, 2> Keys;
+};
+
+/// Stands for the address at which Hydra's mpiexec listens, which it puts in no
+/// variable.
+constexpr const char *HydraAddress = "--control-port";
+
+// An mpirun inside a scheduler's job leaves the scheduler's variables set, and
+// wrong, so the schedulers come last.
+// clang-format off
+constexpr Launcher Launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", {"OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"}},
+    {"PMI_RANK", "PMI_SIZE", {"I_MPI_HYDRA_UUID"}},
+    {"PMI_RANK", "PMI_SIZE", {HydraAddress, "SLURM_JOB_ID"}},
+    {"PMI_ID", "PMI_SIZE", {HydraAddress, "SLURM_JOB_ID"}},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", {"MPIRUN_ID", "SLURM_JOB_ID"}},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", {"FLUX_JOB_ID"}},
+    {"PALS_RANKID", "PMI_SIZE", {"PALS_APID"}},
+    {"ALPS_APP_PE", "PMI_SIZE", {"ALPS_APP_ID"}},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", {"SLURM_STEP_ID", "SLURM_JOB_ID"}},
+    {"PMIX_RANK", "PMI_SIZE", {"PMIX_NAMESPACE"}}};
+// clang-format on
+
+inline std::string_view textOf(const char *Variable) {
+  const char *Text = Variable ? std::getenv(Variable) : nullptr;
+  return Text ? Text : "";
+}
+
+inline std::optional<uint32_t> numberOf(const char *Variable) {
+  const std::string Text(textOf(Variable));
+  if (Text.empty() || Text.size() > 9 ||
+      Text.find_first_not_of("0123456789") != std::string::npos)
+    return std::nullopt;
+  return std::strtoul(Text.c_str(), nullptr, 10);
+}
+
+/// From the command of the proxy, which is among the process's ancestors.
+inline std::string hydraAddress() {
+  constexpr unsigned MostAncestors = 16;
+  const std::string Option = std::string(1, '\0') + HydraAddress + '\0';
+  uint64_t Pid = getppid();
+  for (unsigned Step = 0; Step < MostAncestors && Pid > 1; ++Step) {
+    const std::string Command = processFile(std::to_string(Pid), "cmdline");
+    if (const size_t At = Command.find(Option); At != std::string::npos)
+      return Command.c_str() + At + Option.size();
+    Pid = processStatus(std::to_string(Pid)).ParentPid;
+  }
+  return "";
+}
+
+} // namespace job
+
+/// Empty outside a job of several ranks.
+inline std::optional<JobPlace> findJobPlace() {
+  for (const job::Launcher &Next : job::Launchers) {
+    const std::optional<uint32_t> Rank = job::numberOf(Next.Rank);
+    if (!Rank)
+      continue;
+    const std::string First = Next.Keys[0] == job::HydraAddress
+                                  ? job::hydraAddress()
+                                  : std::string(job::textOf(Next.Keys[0]));
+    if (First.empty())
+      continue;
+    JobPlace Place{*Rank, job::numberOf(Next.Size).value_or(0), 0};
+    // Such as a shell under srun, in which one program after another is run.
+    if (Place.Size == 1)
+      return std::nullopt;
+    // FNV-1a.
+    Place.Key = 0xcbf29ce484222325;
+    for (const char C : First + " " + std::to_string(Place.Size) + " " +
+                            std::string(job::textOf(Next.Keys[1])))
+      Place.Key = (Place.Key ^ static_cast<uint8_t>(C)) * 0x100000001b3;
+    Place.Key ^= Place.Key >> 32;
+    return Place;
+  }
+  return std::nullopt;
+}
+
+/// Within is empty for the working folder. A key can come again, as a port can,
+/// and then every rank finds its own file there and goes on to the next name.
+inline std::string defaultJobFolder(const std::string &Within,
+                                    const JobPlace &Place) {
+  const std::string Stem = (Within.empty() ? "" : Within + "/") +
+                           std::string(format::DefaultRunsFolder) + "/" +
+                           Place.name();
+  const std::string Own =
+      "/" + rankFileStem(Place.Rank) + std::string(format::FileExtension);
+  std::string Folder = Stem;
+  for (unsigned Number = 2; access((Folder + Own).c_str(), F_OK) == 0; ++Number)
+    Folder = Stem + "-" + std::to_string(Number);
+  return Folder;
+}
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,149 @@
+#include "rewriter/MpiAdapter.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+/// Preprocessed text has lost mpi.h's macros, but their values are part of each
+/// family's ABI.
+struct Family {
+  /// A name that only its mpi.h declares.
+  llvm::StringRef Mark;
+  llvm::StringRef World;
+  llvm::StringRef NoCommunicator;
+  /// Of a status. MPI_Get_count would be a tenth of a probe's cost.
+  llvm::StringRef Bytes;
+  llvm::StringRef InPlace;
+};
+
+constexpr Family Families[] = {
+    {"ompi_mpi_comm_world", "(void *)&ompi_mpi_comm_world",
+     "(void *)&ompi_mpi_comm_null", "status->_ucount", "1"},
+    // MPICH, MVAPICH, Cray MPICH and Intel MPI.
+    {"count_hi_and_cancelled", "0x44000000", "0x04000000",
+     "(gpuinstr_u64)((unsigned)status->count_hi_and_cancelled >> 1) << 32 | "
+     "(unsigned)status->count_lo",
+     "-1"}};
+
+// PMPI, so that another tool's layer does not take these for the program's.
+constexpr llvm::StringLiteral Known = R"(
+$ gpuinstr_u64 __gpuinstr_mpi_bytes(gpuinstr_u64 count, gpuinstr_u64 type) {
+  MPI_Count size = 0;
+  if (count) PMPI_Type_size_x((MPI_Datatype)type, &size);
+  return size > 0 ? count * (gpuinstr_u64)size : 0;
+}
+$ int __gpuinstr_mpi_rank(gpuinstr_u64 in) {
+  int rank = 0;
+  PMPI_Comm_rank((MPI_Comm)in, &rank);
+  return rank;
+}
+$ gpuinstr_u64 __gpuinstr_mpi_peers(gpuinstr_u64 in) {
+  int inter = 0, size = 0;
+  PMPI_Comm_test_inter((MPI_Comm)in, &inter);
+  if (inter) PMPI_Comm_remote_size((MPI_Comm)in, &size);
+  else PMPI_Comm_size((MPI_Comm)in, &size);
+  return (gpuinstr_u64)size;
+}
+$ int __gpuinstr_mpi_in_place(const void *buffer) {
+  return buffer == (const void *)(long)<in place>;
+}
+$ gpuinstr_u64 __gpuinstr_mpi_world(int *rank, int *size) {
+  int started = 0, ended = 0;
+  PMPI_Initialized(&started);
+  PMPI_Finalized(&ended);
+  if (!started || ended) return 0;
+  PMPI_Comm_rank((MPI_Comm)<world>, rank);
+  PMPI_Comm_size((MPI_Comm)<world>, size);
+  return (gpuinstr_u64)(MPI_Comm)<world>;
+}
+$ gpuinstr_u64 __gpuinstr_mpi_group(gpuinstr_u64 in, int remote, int *rank, int *size) {
+  MPI_Group group;
+  int inter = 0;
+  if ((MPI_Comm)in == (MPI_Comm)<none>) return 0;
+  PMPI_Comm_test_inter((MPI_Comm)in, &inter);
+  if (remote && !inter) return 0;
+  if (remote) PMPI_Comm_remote_group((MPI_Comm)in, &group);
+  else PMPI_Comm_group((MPI_Comm)in, &group);
+  PMPI_Group_rank(group, rank);
+  PMPI_Group_size(group, size);
+  return (gpuinstr_u64)group;
+}
+$ void __gpuinstr_mpi_free_group(gpuinstr_u64 handle) {
+  MPI_Group group = (MPI_Group)handle;
+  PMPI_Group_free(&group);
+}
+$ int __gpuinstr_mpi_world_rank(gpuinstr_u64 group, int rank) {
+  MPI_Group world;
+  int found = -1;
+  PMPI_Comm_group((MPI_Comm)<world>, &world);
+  PMPI_Group_translate_ranks((MPI_Group)group, 1, &rank, world, &found);
+  PMPI_Group_free(&world);
+  return found;
+}
+$ gpuinstr_u64 __gpuinstr_mpi_read_status(void *given, int doubtful, int *source, int *tag) {
+  MPI_Status *status = (MPI_Status *)given;
+  int cancelled = 0;
+  if (doubtful) PMPI_Test_cancelled(status, &cancelled);
+  *source = cancelled ? -1 : status->MPI_SOURCE;
+  *tag = status->MPI_TAG;
+  return *source < 0 ? 0 : <bytes>;
+}
+$ const struct gpuinstr_mpi *__gpuinstr_mpi(void) {
+  static const struct gpuinstr_mpi mpi = {
+      sizeof(struct gpuinstr_mpi), sizeof(MPI_Request), sizeof(MPI_Status),
+      __gpuinstr_mpi_world, __gpuinstr_mpi_group, __gpuinstr_mpi_free_group,
+      __gpuinstr_mpi_world_rank, __gpuinstr_mpi_read_status};
+  return &mpi;
+}
+)";
+
+/// Any other MPI's calls are only counted and timed.
+constexpr llvm::StringLiteral Unknown = R"(
+$ gpuinstr_u64 __gpuinstr_mpi_bytes(gpuinstr_u64 count, gpuinstr_u64 type) { return 0; }
+$ int __gpuinstr_mpi_rank(gpuinstr_u64 in) { return 0; }
+$ gpuinstr_u64 __gpuinstr_mpi_peers(gpuinstr_u64 in) { return 0; }
+$ int __gpuinstr_mpi_in_place(const void *buffer) { return 0; }
+$ const struct gpuinstr_mpi *__gpuinstr_mpi(void) { return 0; }
+)";
+
+std::string filledIn(llvm::StringRef Pattern, const Family &Own = {}) {
+  std::string Code = Pattern.str();
+  for (const auto &[Name, Value] :
+       {std::pair<llvm::StringRef, llvm::StringRef>{
+            "$", "static __inline__ __attribute__((__unused__, "
+                 "__no_instrument_function__))"},
+        {"<world>", Own.World},
+        {"<none>", Own.NoCommunicator},
+        {"<bytes>", Own.Bytes},
+        {"<in place>", Own.InPlace}})
+    for (size_t At = 0; (At = Code.find(Name, At)) != std::string::npos;)
+      Code.replace(At, Name.size(), Value);
+  return Code;
+}
+
+} // namespace
+
+std::string mpiAdapterDeclarations() {
+  std::string Declarations;
+  for (const llvm::StringRef Line : llvm::split(Unknown.trim(), '\n'))
+    Declarations += Line.split(" {").first.str() + ";\n";
+  return filledIn(Declarations);
+}
+
+std::string mpiAdapter(const Unit &Parsed) {
+  const llvm::StringRef Code = Parsed.Code;
+  // Our calls must be declared at file scope, as they are from MPI 3 on.
+  const bool IsUsable =
+      Code.contains("PMPI_Type_size_x") &&
+      llvm::all_of(Parsed.Declarations, [](const auto &Entry) {
+        return Entry.second.Row->Backend != "MPI" || Entry.second.Scope == "::";
+      });
+  for (const Family &Next : Families)
+    if (IsUsable && Code.contains(Next.Mark))
+      return filledIn(Known, Next);
+  return filledIn(Unknown);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,115 @@
+#include "messages/Communicators.h"
+
+namespace gpuinstr::messages {
+namespace {
+
+constexpr size_t MostCommunicators = 1 << 14;
+
+/// Of some only, since MPI takes time in proportion to the world for each.
+uint64_t hashOfMembers(const gpuinstr_mpi &Mpi, uint64_t Group, int Size) {
+  constexpr int64_t MostAsked = 64;
+  const int64_t Asked = std::min<int64_t>(Size, MostAsked);
+  uint64_t Hash = mixHash(0, Size);
+  for (int64_t I = 0; I < Asked; ++I)
+    Hash = mixHash(Hash,
+                   Mpi.world_rank(Group, static_cast<int>(I * Size / Asked)));
+  return Hash;
+}
+
+} // namespace
+
+int Communicator::worldRank(const gpuinstr_mpi &Mpi, int Rank) const {
+  const uint64_t Group = Peers;
+  return Group && Rank < PeerCount ? Mpi.world_rank(Group, Rank) : -1;
+}
+
+void Communicators::askForWorld(const gpuinstr_mpi &Mpi) {
+  int Rank = 0;
+  int Size = 0;
+  if (const uint64_t Handle = Mpi.world(&Rank, &Size);
+      Handle && !World.exchange(Handle))
+    Owner.setRank(Rank, Size);
+}
+
+Communicator &Communicators::find(const gpuinstr_message &Call) {
+  {
+    const std::lock_guard Guard(Lock);
+    if (const auto Known = ByHandle.find(Call.communicator);
+        Known != ByHandle.end())
+      return *Known->second;
+  }
+  return Call.mpi ? describe(Call, false) : Unknown;
+}
+
+void Communicators::add(const gpuinstr_message &Call) {
+  // The handle's earlier use may have ended where no probe saw it.
+  forget(Call);
+  describe(Call, true);
+}
+
+void Communicators::forget(const gpuinstr_message &Call) {
+  std::unique_lock Guard(Lock);
+  const auto Old = ByHandle.extract(Call.communicator);
+  Epoch = newEpoch();
+  Guard.unlock();
+  if (const uint64_t Group = Old ? Old.mapped()->Peers.exchange(0) : 0;
+      Group && Call.mpi)
+    Call.mpi->free_group(Group);
+}
+
+uint64_t Communicators::describeMpi(const gpuinstr_message &Call,
+                                    Communicator &Into) const {
+  const gpuinstr_mpi &Mpi = *Call.mpi;
+  Into.IsWorld = Call.communicator == World;
+  const uint64_t Own =
+      World ? Mpi.group(Call.communicator, 0, &Into.OwnRank, &Into.PeerCount)
+            : 0;
+  if (!Own)
+    return 0;
+  uint64_t Members = Into.IsWorld ? 1 : hashOfMembers(Mpi, Own, Into.PeerCount);
+  const uint64_t Remote =
+      Mpi.group(Call.communicator, 1, &Into.OwnRank, &Into.PeerCount);
+  Into.IsInter = Remote != 0;
+  // A sum, which is the same from both sides.
+  if (Remote)
+    Members += hashOfMembers(Mpi, Remote, Into.PeerCount);
+  Into.Peers = Remote || Into.IsWorld ? Remote : Own;
+  if (Into.Peers != Own)
+    Mpi.free_group(Own);
+  return Members;
+}
+
+// MPI is called without the lock: it may have a lock of its own.
+Communicator &Communicators::describe(const gpuinstr_message &Call,
+                                      bool IsNew) {
+  constexpr size_t NcclIdSize = 128;
+  auto Made = std::make_unique<Communicator>();
+  uint64_t Key =
+      Call.mpi ? describeMpi(Call, *Made)
+               : hashBytes(reinterpret_cast<const void *>(Call.buffers[0]),
+                           NcclIdSize);
+  if (!Key)
+    return Unknown;
+  std::unique_lock Guard(Lock);
+  Communicator *&Known = ByHandle[Call.communicator];
+  if (!Known && All.size() < MostCommunicators) {
+    // Members make communicators of the same members in the same order.
+    if (Call.mpi)
+      Key = mixHash(0, Key, IsNew ? ++MadeWithMembers[Key] : 0);
+    if (const auto *Record = Owner.names().define(
+            format::CommunicatorRecord{0, Call.mpi ? -1 : Call.peer, Key}))
+      Made->Id = Record->Id;
+    return *(Known = All.emplace_back(std::move(Made)).get());
+  }
+  Communicator &Result = *(Known = Known ? Known : &Unknown);
+  Guard.unlock();
+  if (&Result == &Unknown)
+    Owner.names().note(
+        "there were more than " + std::to_string(MostCommunicators) +
+        " communicators; messages in the later ones have no peer");
+  if (Made->Peers)
+    Call.mpi->free_group(Made->Peers);
+  return Result;
+}
+
+} // namespace gpuinstr::messages

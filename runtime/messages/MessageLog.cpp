@@ -1,0 +1,329 @@
+#include "messages/MessageLog.h"
+
+namespace gpuinstr::messages {
+namespace {
+
+using format::MessageRole;
+
+uint64_t requestAt(const gpuinstr_message &Call, int Index) {
+  const auto Read = [&](auto Handle) -> uint64_t {
+    std::memcpy(&Handle,
+                static_cast<const char *>(Call.requests) +
+                    Index * sizeof Handle,
+                sizeof Handle);
+    return Handle;
+  };
+  return Call.mpi->request_size == sizeof(uint32_t) ? Read(uint32_t{})
+                                                    : Read(uint64_t{});
+}
+
+/// Gives MPI Spare if the program has passed MPI_STATUS_IGNORE, which is 0
+/// or 1.
+char *takeStatuses(const gpuinstr_message &Call, void *Spare) {
+  void *Given = nullptr;
+  std::memcpy(static_cast<void *>(&Given), Call.statuses_argument,
+              sizeof Given);
+  // In MPICH, whose handles are ints, a null status is an error.
+  const uintptr_t Ignore = Call.mpi->request_size == sizeof(int) ? 1 : 0;
+  if (reinterpret_cast<uintptr_t>(Given) != Ignore)
+    return static_cast<char *>(Given);
+  std::memcpy(Call.statuses_argument, static_cast<void *>(&Spare),
+              sizeof Spare);
+  return static_cast<char *>(Spare);
+}
+
+uint64_t channelOf(const Communicator &In, MessageRole Role) {
+  return uint64_t{In.Id} << format::MessageRoleBits |
+         static_cast<uint64_t>(Role);
+}
+
+} // namespace
+
+format::OperationRecord
+MessageLog::describeBuffers(const gpuinstr_message &Call) {
+  format::OperationRecord Facts{};
+  Facts.CallKind = GPUINSTR_KIND_MPI;
+  const bool IsNccl = Call.flags & GPUINSTR_IS_NCCL;
+  if ((Call.flags & GPUINSTR_COUNTS_BYTES) && (Call.mpi || IsNccl))
+    Facts.Flags |= format::KnowsBytes;
+  if (!(Call.buffers[0] | Call.buffers[1]) ||
+      (Call.flags & GPUINSTR_MAKES_COMMUNICATOR))
+    return Facts;
+  for (const uint64_t Buffer : Call.buffers) {
+    // MPI_IN_PLACE is 1 or -1.
+    if (Buffer + 1 <= 2)
+      continue;
+    if (const Region &Around =
+            Thread.regions().around(Shared.Owner.memory(), Buffer);
+        Around.IsOnDevice) {
+      Facts.Flags |= format::BufferOnDevice;
+      Facts.Device = Around.Device;
+      return Facts;
+    }
+  }
+  // NCCL's is more likely in device memory that we have no address for.
+  if (!IsNccl)
+    Facts.Flags |= format::BufferOnHost;
+  return Facts;
+}
+
+void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
+  OpenMessageCall &Open = OpenMessageCall::of(Call);
+  Open.Statuses = nullptr;
+  CallPath Path;
+  walkFrames(*static_cast<const os::FrameRecord *>(Call.frame), Thread.stack(),
+             Path);
+  Open.Counted =
+      Thread.countHostCall(Call.site, Path, describeBuffers(Call), Ticks);
+  if (Call.flags & GPUINSTR_FREES_COMMUNICATOR)
+    Shared.Groups.forget(Call);
+  if (Call.mpi && Call.requests && (Call.flags & GPUINSTR_FREES_REQUEST))
+    Shared.Pending.remove(requestAt(Call, 0));
+  if (Call.mpi && Call.requests && (Call.flags & GPUINSTR_COMPLETES_REQUESTS))
+    noteAwaited(Call);
+  else if (Call.mpi && Call.statuses_argument &&
+           (Call.flags & GPUINSTR_RECEIVES) &&
+           Call.mpi->status_size <= sizeof Open.SpareStatus)
+    Open.Statuses = takeStatuses(Call, &Open.SpareStatus);
+  Open.Log = this;
+}
+
+// Before the call, since MPI clears the handles and another thread may get
+// them.
+void MessageLog::noteAwaited(gpuinstr_message &Call) {
+  const auto Frame = reinterpret_cast<uintptr_t>(Call.frame);
+  // A wait in a callback of another wait.
+  if (Frame < WaitFrame || Call.request_count <= 0)
+    return;
+  const auto Count = static_cast<size_t>(Call.request_count);
+  if (Awaited.size() < Count) {
+    SpareStatuses.resize(Count * sizeof OpenMessageCall::SpareStatus /
+                         sizeof(uint64_t));
+    Awaited.resize(Count);
+  }
+  bool HasReceive = false;
+  for (int I = 0; I < Call.request_count; ++I) {
+    Awaited[I].IsActive = false;
+    Shared.Pending.update(requestAt(Call, I), [&](const Request &Known) {
+      Awaited[I] = Known;
+      HasReceive |= Known.IsActive;
+      return true;
+    });
+  }
+  if (!HasReceive ||
+      Call.mpi->status_size > sizeof OpenMessageCall::SpareStatus)
+    return;
+  WaitFrame = Frame;
+  OpenMessageCall::of(Call).Statuses = takeStatuses(Call, SpareStatuses.data());
+}
+
+void MessageLog::end(gpuinstr_message &Call, uint64_t Ticks) {
+  HostCall &Counted = OpenMessageCall::of(Call).Counted;
+  Counted.EndNs = Thread.timeAt(Ticks);
+  Current = &Counted;
+  Held.Channel = 0;
+  OwnBytes = Call.status == 0 ? Call.bytes : 0;
+  if (WaitFrame == reinterpret_cast<uintptr_t>(Call.frame))
+    WaitFrame = 0;
+  if (Call.status == 0 && Call.mpi)
+    followMpi(Call);
+  else if (Call.status == 0 && (Call.flags & GPUINSTR_IS_NCCL))
+    followNccl(Call);
+  if (Held.Channel && (Held.Bytes != OwnBytes || !Counted.Totals))
+    addEvent({});
+  Thread.endHostCall(Counted, Call.status, OwnBytes, Held);
+}
+
+void MessageLog::followMpi(gpuinstr_message &Call) {
+  Shared.Groups.joinJob(*Call.mpi);
+  if (Call.flags & (GPUINSTR_SENDS | GPUINSTR_RECEIVES))
+    post(Call);
+  else if (Call.flags & GPUINSTR_COMPLETES_REQUESTS)
+    completeRequests(Call);
+  else if (Call.flags &
+           (GPUINSTR_FROM_ROOT | GPUINSTR_TO_ROOT | GPUINSTR_AMONG_ALL))
+    joinCollective(Call);
+  else if (Call.flags & GPUINSTR_MAKES_REQUEST)
+    Shared.Pending.remove(requestAt(Call, 0));
+  else if (Call.flags & GPUINSTR_STARTS_REQUESTS)
+    startRequests(Call);
+  else if (Call.flags & GPUINSTR_MAKES_COMMUNICATOR)
+    Shared.Groups.add(Call);
+  else if (Call.flags & GPUINSTR_CANCELS_REQUEST)
+    Shared.Pending.update(requestAt(Call, 0), [](Request &Known) {
+      Known.Posted.Flags |= GPUINSTR_CANCELS_REQUEST;
+      return true;
+    });
+}
+
+// Its calls only enqueue, so there is no moment at which a message arrives.
+void MessageLog::followNccl(const gpuinstr_message &Call) {
+  if (Call.flags & GPUINSTR_MAKES_COMMUNICATOR)
+    Shared.Groups.add(Call);
+  if (!(Call.flags & (GPUINSTR_SENDS | GPUINSTR_RECEIVES)))
+    return;
+  const uint32_t In = communicatorOf(Call).Id;
+  addTraffic({Current->operation(),
+              static_cast<uint32_t>(Call.flags & GPUINSTR_SENDS
+                                        ? MessageRole::Send
+                                        : MessageRole::Receive),
+              In, In ? Call.peer : -1, 1, Call.bytes});
+}
+
+Communicator &MessageLog::communicatorOf(const gpuinstr_message &Call) {
+  return *KnownCommunicators.get(Call.communicator, Shared.Groups.epoch(),
+                                 [&] { return &Shared.Groups.find(Call); });
+}
+
+int MessageLog::worldRank(const gpuinstr_mpi &Mpi, const Communicator &In,
+                          int Rank) {
+  if (In.IsWorld)
+    return Rank;
+  return static_cast<int>(
+             WorldRanks.get(mixHash(0, In.Id, Rank),
+                            [&] {
+                              return static_cast<uint32_t>(
+                                  std::max(In.worldRank(Mpi, Rank), -1) + 1);
+                            })) -
+         1;
+}
+
+void MessageLog::post(gpuinstr_message &Call) {
+  const Posting Posted{
+      Call.flags & GPUINSTR_ONLY_TAKES_DATA ? nullptr : &communicatorOf(Call),
+      Call.flags,
+      Current->operation(),
+      Current->StartNs,
+      Call.peer,
+      Call.tag,
+      Call.bytes};
+  const bool Persists = Call.flags & GPUINSTR_PERSISTS;
+  OwnBytes =
+      (Call.flags & GPUINSTR_SENDS) && !Persists ? send(*Call.mpi, Posted) : 0;
+  if (char *Status = OpenMessageCall::of(Call).Statuses;
+      Status && Call.completed)
+    OwnBytes += receive(*Call.mpi, Posted, Status);
+  if (!(Call.flags & GPUINSTR_MAKES_REQUEST))
+    return;
+  if (Persists || (Call.flags & GPUINSTR_RECEIVES))
+    Shared.Pending.add({requestAt(Call, 0), Posted, !Persists});
+  else
+    Shared.Pending.remove(requestAt(Call, 0));
+}
+
+// A message's bytes count at the line that gave its buffer.
+void MessageLog::startRequests(const gpuinstr_message &Call) {
+  for (int I = 0; I < Call.request_count; ++I) {
+    Posting Sent;
+    Shared.Pending.update(requestAt(Call, I), [&](Request &Known) {
+      Known.IsActive = Known.Posted.Flags & GPUINSTR_RECEIVES;
+      Known.Posted.PostedNs = Current->StartNs + I;
+      Sent = Known.Posted;
+      return true;
+    });
+    if (Sent.Flags & GPUINSTR_SENDS)
+      Thread.addBytes(Sent.Operation, send(*Call.mpi, Sent));
+  }
+}
+
+void MessageLog::completeRequests(gpuinstr_message &Call) {
+  char *Statuses = OpenMessageCall::of(Call).Statuses;
+  for (int I = 0; Statuses && I < Call.completed; ++I) {
+    const int Index = Call.indices ? Call.indices[I] : I;
+    if (Index < 0 || Index >= Call.request_count || !Awaited[Index].IsActive)
+      continue;
+    const Posting &Posted = Awaited[Index].Posted;
+    Shared.Pending.update(Awaited[Index].Handle, [&](Request &Known) {
+      if (Known.Posted.PostedNs != Posted.PostedNs)
+        return true;
+      Known.IsActive = false;
+      return (Posted.Flags & GPUINSTR_PERSISTS) != 0;
+    });
+    Thread.addBytes(Posted.Operation,
+                    receive(*Call.mpi, Posted,
+                            Statuses + size_t{Call.mpi->status_size} * I));
+  }
+}
+
+void MessageLog::joinCollective(const gpuinstr_message &Call) {
+  Communicator &In = communicatorOf(Call);
+  const uint64_t Number = In.Collectives.load(std::memory_order_relaxed);
+  In.Collectives.store(Number + 1, std::memory_order_relaxed);
+  // With no data to pass, nobody has to wait.
+  if (!In.Id || In.IsInter ||
+      ((Call.flags & GPUINSTR_COUNTS_BYTES) && !Call.bytes))
+    return;
+  const bool Gives =
+      (In.OwnRank == Call.peer) == !!(Call.flags & GPUINSTR_FROM_ROOT);
+  const MessageRole Role = Call.flags & GPUINSTR_AMONG_ALL
+                               ? MessageRole::GivesAndTakes
+                           : Gives ? MessageRole::Gives
+                                   : MessageRole::Takes;
+  addEvent({channelOf(In, Role), 0, Number, 0, Call.bytes});
+}
+
+uint64_t MessageLog::send(const gpuinstr_mpi &Mpi, const Posting &Sent) {
+  if (Sent.Peer < 0)
+    return 0;
+  const int Peer = worldRank(Mpi, *Sent.In, Sent.Peer);
+  addTraffic({Sent.Operation, static_cast<uint32_t>(MessageRole::Send), 0, Peer,
+              1, Sent.Bytes});
+  if (Peer >= 0)
+    addEvent({channelOf(*Sent.In, MessageRole::Send),
+              static_cast<uint32_t>(Peer), static_cast<uint32_t>(Sent.Tag), 0,
+              Sent.Bytes});
+  return Sent.Bytes;
+}
+
+uint64_t MessageLog::receive(const gpuinstr_mpi &Mpi, const Posting &Posted,
+                             void *Status) {
+  int Source = 0;
+  int Tag = 0;
+  const uint64_t Bytes = Mpi.read_status(
+      Status, (Posted.Flags & GPUINSTR_CANCELS_REQUEST) != 0, &Source, &Tag);
+  if (Source < 0 || !Posted.In)
+    return Bytes;
+  const int Peer = worldRank(Mpi, *Posted.In, Source);
+  addTraffic({Posted.Operation, static_cast<uint32_t>(MessageRole::Receive), 0,
+              Peer, 1, Bytes});
+  if (Peer >= 0)
+    addEvent({channelOf(*Posted.In, MessageRole::Receive),
+              static_cast<uint32_t>(Peer), static_cast<uint32_t>(Tag),
+              Current->StartNs - std::min(Current->StartNs, Posted.PostedNs),
+              Bytes});
+  return Posted.Flags & GPUINSTR_ONLY_MATCHES ? 0 : Bytes;
+}
+
+void MessageLog::addTraffic(format::TrafficRecord One) {
+  constexpr size_t MostDetailed = 1 << 17;
+  if (!One.Operation)
+    return;
+  const auto Key = [&] {
+    return sumHash(One.Operation, One.Role, One.Communicator,
+                   static_cast<uint32_t>(One.Peer));
+  };
+  format::TrafficRecord *Sum = RecentTraffic.get(Key(), [&] {
+    if (Traffic.size() >= MostDetailed && !Traffic.count(Key())) {
+      One.Communicator = 0;
+      One.Peer = -1;
+    }
+    format::TrafficRecord *&Known = Traffic[Key()];
+    if (!Known)
+      Known = Writer.append(format::TrafficRecord{
+          One.Operation, One.Role, One.Communicator, One.Peer, 0, 0});
+    return Known;
+  });
+  if (!Sum)
+    return Shared.Owner.file().countLoss(format::Loss::Calls);
+  ++Sum->Messages;
+  Sum->Bytes += One.Bytes;
+}
+
+// Also for a call that is left out, or later messages would be mismatched.
+void MessageLog::addEvent(const MessageEvent &Next) {
+  if (Held.Channel)
+    Thread.addMessage(*Current, Held);
+  Held = Next;
+}
+
+} // namespace gpuinstr::messages

@@ -1,0 +1,90 @@
+// One thread's calls of MPI and NCCL, and the messages that they pass.
+#ifndef GPUINSTR_RUNTIME_MESSAGES_MESSAGELOG_H
+#define GPUINSTR_RUNTIME_MESSAGES_MESSAGELOG_H
+
+#include "messages/Requests.h"
+
+namespace gpuinstr::messages {
+
+/// What a process's threads share.
+struct Handles {
+  explicit Handles(Process &Owner) : Owner(Owner), Groups(Owner) {}
+
+  Process &Owner;
+  Communicators Groups;
+  Requests Pending;
+};
+
+class MessageLog;
+
+/// Kept in gpuinstr_message::own.
+struct __attribute__((may_alias)) OpenMessageCall {
+  /// Null if the call is not followed.
+  MessageLog *Log;
+  ThreadState *Caller;
+  HostCall Counted;
+  /// Where MPI puts the statuses that we need; else null.
+  char *Statuses;
+  /// For a program that wants none.
+  std::array<uint64_t, 6> SpareStatus;
+
+  static OpenMessageCall &of(gpuinstr_message &Call) {
+    return *static_cast<OpenMessageCall *>(static_cast<void *>(&Call.own));
+  }
+};
+static_assert(sizeof(OpenMessageCall) <= sizeof gpuinstr_message::own);
+
+class MessageLog {
+public:
+  MessageLog(Handles &Shared, ThreadLog &Thread)
+      : Shared(Shared), Thread(Thread), Writer(Shared.Owner.file()) {}
+
+  void begin(gpuinstr_message &Call, uint64_t Ticks);
+  void end(gpuinstr_message &Call, uint64_t Ticks);
+
+private:
+  format::OperationRecord describeBuffers(const gpuinstr_message &Call);
+  void noteAwaited(gpuinstr_message &Call);
+  Communicator &communicatorOf(const gpuinstr_message &Call);
+  int worldRank(const gpuinstr_mpi &Mpi, const Communicator &In, int Rank);
+
+  void followMpi(gpuinstr_message &Call);
+  void followNccl(const gpuinstr_message &Call);
+  void post(gpuinstr_message &Call);
+  GPUINSTR_SIDE_PATH void startRequests(const gpuinstr_message &Call);
+  void completeRequests(gpuinstr_message &Call);
+  void joinCollective(const gpuinstr_message &Call);
+
+  /// These two return the message's bytes.
+  uint64_t send(const gpuinstr_mpi &Mpi, const Posting &Sent);
+  uint64_t receive(const gpuinstr_mpi &Mpi, const Posting &Posted,
+                   void *Status);
+  void addTraffic(format::TrafficRecord One);
+  /// The last one may go in the call's own event.
+  void addEvent(const MessageEvent &Next);
+
+  Handles &Shared;
+  ThreadLog &Thread;
+  HandleCache<Communicator *> KnownCommunicators;
+  /// Plus one.
+  HashCache<uint32_t> WorldRanks;
+  HashCache<format::TrafficRecord *> RecentTraffic;
+
+  /// These three are of the call that is ending.
+  const HostCall *Current = nullptr;
+  MessageEvent Held{};
+  uint64_t OwnBytes = 0;
+
+  /// The frame of the call that has the next two, or 0.
+  uintptr_t WaitFrame = 0;
+  /// By place in the call's list; only a pending receive is active.
+  std::vector<Request> Awaited;
+  std::vector<uint64_t> SpareStatuses;
+
+  RecordWriter Writer;
+  std::unordered_map<uint64_t, format::TrafficRecord *> Traffic;
+};
+
+} // namespace gpuinstr::messages
+
+#endif

@@ -1,0 +1,32 @@
+// NCCL's calls, and the work that they give the device, with one rank.
+// REQUIRES: gpu, nccl
+// RUN: %enter && %nvcc -O2 %s -lnccl && ./a.out
+// RUN: %rows calls timed bytes buffer peer | FileCheck %s
+#include "cuda_must.h"
+
+#include <nccl.h>
+
+int main() {
+  constexpr size_t Count = 1 << 20;
+  ncclUniqueId Id;
+  ncclComm_t Alone = nullptr;
+  float *In = nullptr;
+  float *Out = nullptr;
+  MUST(cudaMalloc(&In, Count * sizeof *In));
+  MUST(cudaMalloc(&Out, Count * sizeof *Out));
+  MUST(ncclGetUniqueId(&Id));
+  // CHECK: nccl.cu:[[@LINE+1]] mpi ncclCommInitRank calls=1
+  MUST(ncclCommInitRank(&Alone, 1, Id, 0));
+  // CHECK: nccl.cu:[[@LINE+3]] copy {{.*}} calls=3 timed=3 bytes=12582912
+  // CHECK: nccl.cu:[[@LINE+2]] mpi ncclAllReduce calls=3 timed=0 bytes=12582912 buffer=device
+  for (int Step = 0; Step < 3; ++Step)
+    MUST(ncclAllReduce(In, Out, Count, ncclFloat, ncclSum, Alone, nullptr));
+  MUST(ncclGroupStart());
+  // CHECK: nccl.cu:[[@LINE+1]] mpi ncclSend calls=1 timed=0 bytes=80 buffer=device peer=0
+  MUST(ncclSend(In, 10, ncclDouble, 0, Alone, nullptr));
+  MUST(ncclRecv(Out, 10, ncclDouble, 0, Alone, nullptr));
+  // CHECK: nccl.cu:[[@LINE+1]] kernel {{.*}}nccl{{.*}} calls=1 timed=1
+  MUST(ncclGroupEnd());
+  MUST(cudaDeviceSynchronize());
+  return ncclCommDestroy(Alone);
+}

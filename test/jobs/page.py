@@ -1,0 +1,12 @@
+"""Looks at the page of ring.test's job."""
+
+from browser import Browser
+
+with Browser() as page:
+    page.open("ring.html", "timeline")
+    page.click("button", "Whole run")
+    assert page.all("canvas")[0].get_attribute("data-messages") == "40"
+    page.press("7")
+    ranks, lines, matrix = (table.text for table in page.all(".job"))
+    assert len(ranks.split("\n")) == 5 and "MPI_Allreduce" in lines
+    assert "rank 3 160 B . . ." in matrix
