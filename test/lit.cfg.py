@@ -29,7 +29,8 @@ config.environment["PATH"] = os.pathsep.join(path)
 config.environment["POCL_CACHE_DIR"] = f"{scratch}/pocl"
 config.environment["CCACHE_DIR"] = f"{scratch}/ccache"
 config.environment["TEST_OPENCL_PLATFORM"] = params.get("opencl", "Portable")
-for name in ("CUDA_VISIBLE_DEVICES", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"):
+PASSED_ON = "CUDA_VISIBLE_DEVICES OCL_ICD_VENDORS OCL_ICD_FILENAMES CPATH LIBRARY_PATH"
+for name in [*PASSED_ON.split(), "OMPI_CC", "OMPI_CXX"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
@@ -104,15 +105,16 @@ if len((output_of("nvidia-smi", "-L") or "").splitlines()) > 1:
     config.available_features.add("two-gpus")
 if (output_of("gcc", "-print-prog-name=accel/nvptx-none/mkoffload") or " ")[0] == "/":
     config.available_features.add("gcc-offload")
-NCCL_FOLDERS = ["/usr", os.path.dirname(os.path.dirname(find("nvcc") or "/"))]
-if any(os.path.exists(f"{folder}/include/nccl.h") for folder in NCCL_FOLDERS):
+toolkit = os.path.dirname(os.path.dirname(find("nvcc") or "/"))
+folders = ["/usr/include", f"{toolkit}/include", *os.getenv("CPATH", "").split(":")]
+if any(os.path.exists(f"{folder}/nccl.h") for folder in folders):
     config.available_features.add("nccl")
 
 mpi = params.get("mpi", "")
 if find(f"mpicc{mpi}") and find(f"mpirun{mpi}"):
     config.available_features.add("mpi")
-if "built_with_cuda_support:value:true" in (
-    output_of("ompi_info", "--parsable", "--all") or ""
+if "gpu" in config.available_features and re.search(
+    "mca:btl:smcuda", output_of("ompi_info", "--parsable") or ""
 ):
     config.available_features.add("cuda-aware-mpi")
     config.environment["OMPI_MCA_opal_cuda_support"] = "true"
@@ -121,6 +123,8 @@ config.environment.update(
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     OMPI_MCA_rmaps_base_oversubscribe="1",
     PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+    # Open MPI 4 wants to find one, even for a job on this host.
+    OMPI_MCA_plm_rsh_agent="false",
     OMPI_MCA_hwloc_base_binding_policy="none",
 )
 

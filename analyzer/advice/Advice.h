@@ -33,6 +33,8 @@ struct Advice {
   const Location *Instead = nullptr;
   /// Another line that the evidence speaks of.
   const Location *Related = nullptr;
+  /// It is about who makes the calls, and not how they are made.
+  bool IsOfRanks = false;
   const Rule *By = nullptr;
 
   const Location &where() const { return Instead ? *Instead : Of.From->Where; }

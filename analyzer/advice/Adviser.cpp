@@ -148,7 +148,11 @@ void Adviser::say(Advice New) {
   New.By = Current;
   if (New.SavingNs)
     New.SavingNs = std::min(*New.SavingNs, New.AtStakeNs);
-  if (New.Of.From)
+  // How such a library allocates and copies is not the user's to change.
+  const bool IsOutOfReach =
+      New.Of.From && New.Of.From->IsByRuntime && !New.IsOfRanks &&
+      (New.Of.Kind == GPUINSTR_KIND_COPY || New.Of.Kind == GPUINSTR_KIND_ALLOC);
+  if (New.Of.From && !IsOutOfReach)
     Said.Findings.push_back(std::move(New));
 }
 

@@ -2,12 +2,16 @@
 
 #include "gpuinstr/Subprocess.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 
 namespace gpuinstr {
 namespace {
 
-std::vector<std::string> likelyLibraries() {
+std::vector<std::string> likelyNames() {
   const std::string OpenMpi = "libmpi.so.40";
   if (!variable("OMPI_COMM_WORLD_RANK").empty())
     return {OpenMpi};
@@ -16,6 +20,25 @@ std::vector<std::string> likelyLibraries() {
   Names.insert(variable("PMIX_RANK").empty() ? Names.end() : Names.begin(),
                OpenMpi);
   return Names;
+}
+
+/// The launcher's own comes first: the loader may know only the system's.
+std::vector<std::string> likelyLibraries() {
+  namespace path = llvm::sys::path;
+  const auto OnPath = llvm::sys::findProgramByName("mpirun");
+  std::vector<std::string> Paths;
+  for (const std::string &Launcher :
+       {"/proc/" + std::to_string(getppid()) + "/exe", OnPath ? *OnPath : ""})
+    if (llvm::SmallString<256> Real; !llvm::sys::fs::real_path(Launcher, Real))
+      for (const char *Folder : {"/lib/", "/lib64/"})
+        for (const std::string &Name : likelyNames())
+          if (const std::string Path =
+                  (path::parent_path(path::parent_path(Real)) + Folder + Name)
+                      .str();
+              llvm::sys::fs::exists(Path))
+            Paths.push_back(Path);
+  llvm::append_range(Paths, likelyNames());
+  return Paths;
 }
 
 } // namespace

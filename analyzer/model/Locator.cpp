@@ -42,6 +42,26 @@ bool isPlumbing(const Frame &Place) {
                          "cudaGraphLaunch", "gpuinstr::"}));
 }
 
+/// Such a library may come with line tables, as NCCL does.
+bool isRuntimeLibrary(llvm::StringRef Module) {
+  return llvm::any_of(
+      std::array{"libnccl", "libmpi.", "libmpi_", "libmpich", "libopen-pal",
+                 "mca_", "libucp.", "libuct", "libucc", "libfabric.", "libgomp",
+                 "libomp", "libacc", "libnvomp"},
+      [&](const char *Start) { return Module.starts_with(Start); });
+}
+
+bool isMessageProbe(const Frame &Place) {
+  const llvm::StringRef Function = Place.Function;
+  return Function.starts_with("__gpuinstr_MPI_") ||
+         Function.starts_with("__gpuinstr_nccl");
+}
+
+void forgetLine(Frame &Place) {
+  Place.Source.clear();
+  Place.Line = 0;
+}
+
 /// The length of the longest of Folders, each ending in '/', that holds Path.
 size_t enclosingFolder(llvm::StringRef Path, const Locator::Folders &Folders) {
   for (size_t Slash = Path.rfind('/'); Slash != llvm::StringRef::npos;
@@ -109,6 +129,11 @@ std::vector<Frame> Locator::framesOf(const Recording &Source, uint32_t Path,
   std::vector<Frame> Frames;
   for (const uint64_t Packed : Source.Paths.get(Path))
     for (Frame &Next : Lines.resolve(Source, Packed)) {
+      if (isRuntimeLibrary(Next.Module))
+        forgetLine(Next);
+      // One that is linked statically is known by the probe around it.
+      if (isMessageProbe(Next))
+        llvm::for_each(Frames, forgetLine);
       if (isGenerated(Next) || isPlumbing(Next) ||
           (!Kernel.empty() && Next.Function == HostFunction))
         continue;
@@ -146,6 +171,10 @@ Origin Locator::locate(const Recording &Source,
   Result.IsInLibrary = Best == Frames.end() && Probe.Line;
   Result.IsProbed = Probe.Line != 0;
   Result.IsDirect = Result.IsProbed && Best == Frames.begin();
+  Result.IsByRuntime =
+      !Result.IsProbed && std::any_of(Frames.begin(), Best, [](const Frame &F) {
+        return isRuntimeLibrary(F.Module);
+      });
   Result.LostToRebuild =
       Best == Frames.end() &&
       llvm::any_of(Source.Paths.get(Operation.Path), [&](uint64_t Packed) {

@@ -23,6 +23,8 @@ struct Origin {
   bool IsProbed = false;
   /// Where is the call itself, and not a call of some library that made it.
   bool IsDirect = false;
+  /// MPI, NCCL or an OpenACC or OpenMP library made the call, in its own way.
+  bool IsByRuntime = false;
 };
 
 class Locator {

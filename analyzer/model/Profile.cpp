@@ -115,6 +115,12 @@ llvm::Expected<Profile> loadProfile(const RunFiles &Run) {
     addRows(Source, Owner, Places, Result);
   }
   settleDeviceNumbers(Result);
+  // Kernels of processes that take turns on a device include each other's
+  // turns.
+  const uint64_t WallNs = Result.wallNs();
+  for (Device &Next : Result.Devices)
+    if (Next.BusyIsEstimate)
+      Next.BusyNs = std::min(Next.BusyNs, WallNs);
   noteUnendedCalls(Result);
   addSourceHashes(Lines, Result);
   Lines.save();

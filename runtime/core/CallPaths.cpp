@@ -29,6 +29,8 @@ walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
 
 void unwindFrames(CallPath &Path) {
   Path.Depth = os::unwindStack(Path.Addresses.data(), CallPath::Deepest);
+  std::replace(Path.Addresses.begin(), Path.Addresses.begin() + Path.Depth,
+               UnwindingSwap.Found, UnwindingSwap.Given);
   // No site tells apart libraries that were loaded in turn at one address.
   Path.Hash = hashBytes(Path.Addresses.data(), Path.Depth * sizeof(uintptr_t),
                         os::moduleGeneration());

@@ -18,6 +18,13 @@ struct CallPath {
 void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
                 CallPath &Path);
 
+/// A return address that unwindFrames is to give in place of another.
+struct FrameSwap {
+  uintptr_t Found;
+  uintptr_t Given;
+};
+inline thread_local FrameSwap UnwindingSwap;
+
 /// Slower, but passes through libraries built without frame pointers.
 GPUINSTR_SIDE_PATH void unwindFrames(CallPath &Path);
 

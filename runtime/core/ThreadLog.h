@@ -50,8 +50,10 @@ public:
   /// For a back end's Mailboxes.
   void *&mailbox(gpuinstr_backend Of) { return Boxes[Of]; }
 
-  /// For the log of its messages, which lasts as long as the slot.
+  /// For the state of MPI's probes, and OpenACC's, which lasts as long as the
+  /// slot.
   void *&messageLog() { return Messages; }
+  void *&dataRegions() { return DataRegions; }
 
   /// Null, and counted as lost, when calls are nested too deeply.
   Call *open(gpuinstr_probe &Probe);
@@ -142,6 +144,7 @@ private:
   std::array<void *, BackendCount> Boxes{};
   ThreadState *HolderState = nullptr;
   void *Messages = nullptr;
+  void *DataRegions = nullptr;
   HashCache<format::CallTotalsRecord *> TotalsByHostCall;
   HashCache<Counter *> RecentByOperation;
   EventWriter Events;

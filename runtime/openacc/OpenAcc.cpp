@@ -13,8 +13,6 @@ enum Event : int {
   ExitData = 12,
   Update = 14,
   Compute = 16,
-  Upload = 20,
-  Download = 22,
   Wait = 24,
 };
 /// An event's end has the next number.
@@ -28,14 +26,13 @@ struct Place {
   int Line;
 };
 
-struct DataEvent {
-  int Event, ValidBytes, Parent, IsImplicit;
-  void *ToolData;
-  const char *Variable;
-  size_t Bytes;
+struct Details {
+  int Event, ValidBytes, Construct;
 };
+constexpr int DataRegion = 3;
+constexpr int HostDataRegion = 6;
 
-using Callback = void (*)(const Place *, const DataEvent *, const void *);
+using Callback = void (*)(const Place *, const Details *, const void *);
 
 /// What a construct does inside itself is part of it.
 struct OpenConstruct {
@@ -43,9 +40,37 @@ struct OpenConstruct {
   int Ending;
   const ThreadLog *Log;
   HostCall Counted;
-  uint64_t Bytes;
 };
 thread_local OpenConstruct Outermost;
+
+/// The end of a data region has no line of its own in GCC's line tables, so it
+/// is shown at the directive that began it.
+class OpenRegions {
+public:
+  void enter(const CallPath &Path) {
+    if (Depth++ < Entries.size())
+      Entries[Depth - 1] = Path;
+  }
+
+  /// Both are in one call of one function: the outermost frame that differs.
+  FrameSwap leave(const CallPath &Path) {
+    if (!Depth || --Depth >= Entries.size())
+      return {};
+    const CallPath &Entry = Entries[Depth];
+    for (size_t Out = 1; Out <= std::min(Path.Depth, Entry.Depth) &&
+                         Path.Depth < CallPath::Deepest;
+         ++Out)
+      if (Path.Addresses[Path.Depth - Out] !=
+          Entry.Addresses[Entry.Depth - Out])
+        return {Path.Addresses[Path.Depth - Out],
+                Entry.Addresses[Entry.Depth - Out]};
+    return {};
+  }
+
+private:
+  size_t Depth = 0;
+  std::vector<CallPath> Entries = std::vector<CallPath>(16);
+};
 
 const char *nameOf(int Event) {
   return Event == EnterData  ? "acc enter data"
@@ -64,35 +89,42 @@ std::string siteOf(const Place &At) {
   return site::make(hashText(Fields), Fields);
 }
 
-void onBegin(const Place *At, const DataEvent *, const void *) {
+void onBegin(const Place *At, const Details *More, const void *) {
   withThread([&](Process &, ThreadLog &Thread) {
     if (Outermost.Ending)
       return;
     CallPath Path;
     unwindFrames(Path);
+    if (More->Construct == DataRegion || More->Construct == HostDataRegion) {
+      void *&Kept = Thread.dataRegions();
+      auto &Regions =
+          *static_cast<OpenRegions *>(Kept = Kept ? Kept : new OpenRegions);
+      if (At->Event == EnterData) {
+        Regions.enter(Path);
+      } else if (At->Event == ExitData) {
+        UnwindingSwap = Regions.leave(Path);
+        unwindFrames(Path);
+      }
+    }
     format::OperationRecord Facts{};
-    Facts.Flags = At->Event == Wait ? 0 : format::KnowsBytes;
     Facts.CallKind =
         At->Event == Wait ? GPUINSTR_KIND_SYNC : GPUINSTR_KIND_OTHER;
     Outermost = {
         At->Event + 1, &Thread,
-        Thread.countHostCall(siteOf(*At).c_str(), Path, Facts, os::ticks()), 0};
+        Thread.countHostCall(siteOf(*At).c_str(), Path, Facts, os::ticks())};
   });
 }
 
-void onEnd(const Place *At, const DataEvent *, const void *) {
+void onEnd(const Place *At, const Details *, const void *) {
   if (At->Event != Outermost.Ending)
     return;
   Outermost.Ending = 0;
+  UnwindingSwap = {};
   withThread([](Process &, ThreadLog &Thread) {
     Outermost.Counted.EndNs = Thread.timeAt(os::ticks());
     if (&Thread == Outermost.Log)
-      Thread.endHostCall(Outermost.Counted, 0, Outermost.Bytes, {});
+      Thread.endHostCall(Outermost.Counted, 0, 0, {});
   });
-}
-
-void onTransfer(const Place *, const DataEvent *Data, const void *) {
-  Outermost.Bytes += Data->Bytes;
 }
 
 } // namespace
@@ -105,8 +137,6 @@ void requestEvents() {
     Register(Next, onBegin, 0);
     Register(Next + 1, onEnd, 0);
   }
-  Register(Upload, onTransfer, 0);
-  Register(Download, onTransfer, 0);
 }
 
 } // namespace gpuinstr::openacc

@@ -1,7 +1,7 @@
 // NCCL's calls, and the work that they give the device, with one rank.
 // REQUIRES: gpu, nccl
 // RUN: %enter && %nvcc -O2 %s -lnccl && ./a.out
-// RUN: %rows calls timed bytes buffer peer | FileCheck %s
+// RUN: %rows calls timed bytes buffer peer | FileCheck %s --implicit-check-not='{{\.(cc|h):}}'
 #include "cuda_must.h"
 
 #include <nccl.h>

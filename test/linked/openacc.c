@@ -12,11 +12,21 @@ static void scale(float Factor) {
     Values[I] = Values[I] * Factor + 1;
 }
 
+static void inRegion(void) {
+  // CHECK: openacc.c:[[@LINE+2]] other acc enter data calls=1
+  // CHECK: openacc.c:[[@LINE+1]] other acc exit data calls=1
+#pragma acc data present(Values)
+  {
+    scale(2);
+    scale(2);
+  }
+}
+
 int main(void) {
   // CHECK: openacc.c:[[@LINE+1]] other acc enter data calls=1
 #pragma acc enter data copyin(Values)
-  for (int Step = 0; Step < 3; ++Step)
-    scale(2);
+  inRegion();
+  scale(2);
   // CHECK: openacc.c:[[@LINE+1]] other acc update calls=1
 #pragma acc update self(Values[0 : 16])
   // CHECK: openacc.c:[[@LINE+1]] other acc exit data calls=1

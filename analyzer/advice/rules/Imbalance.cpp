@@ -152,6 +152,7 @@ void findImbalance(Adviser &Given) {
         ", and the others " + durationText(Cause.UsualNs) + ". " +
         Found.Evidence;
   }
+  Found.IsOfRanks = true;
   Given.say(std::move(Found));
 }
 

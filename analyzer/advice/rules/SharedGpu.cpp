@@ -58,7 +58,7 @@ void findSharedGpus(Adviser &Given) {
        "Choose each rank's device by its number on its host, or start as many "
        "ranks as there are "
        "GPUs. If they have to share, NVIDIA's MPS lets their kernels overlap.",
-       WorstNs});
+       WorstNs, std::nullopt, nullptr, nullptr, true});
 }
 
 } // namespace gpuinstr
