@@ -99,8 +99,6 @@ def output_of(*command):
 
 if output_of("unshare", "-rm", "mount", "-t", "tmpfs", "none", here) is not None:
     config.available_features.add("mounts")
-if output_of("unshare", "-rTf", "--monotonic", "1", "true") is not None:
-    config.available_features.add("time-namespaces")
 if len((output_of("nvidia-smi", "-L") or "").splitlines()) > 1:
     config.available_features.add("two-gpus")
 if (output_of("gcc", "-print-prog-name=accel/nvptx-none/mkoffload") or " ")[0] == "/":
@@ -112,7 +110,7 @@ if any(os.path.exists(f"{folder}/nccl.h") for folder in folders):
 
 mpi = params.get("mpi", "")
 if find(f"mpicc{mpi}") and find(f"mpirun{mpi}"):
-    config.available_features.add("mpi")
+    config.available_features.update(["mpi", *filter(None, [mpi.lstrip(".")])])
 if "gpu" in config.available_features and re.search(
     "mca:btl:smcuda", output_of("ompi_info", "--parsable") or ""
 ):

@@ -114,6 +114,7 @@ struct MergeOptions {
   std::string Output;
   std::vector<std::string> Paths;
   bool NoEvents = false;
+  bool Alone = false;
   std::string MpiLibrary;
 };
 int mergeCommand(const MergeOptions &Options);

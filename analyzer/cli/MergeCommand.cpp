@@ -54,6 +54,12 @@ std::string findInputs(const MergeOptions &Options,
   return Problem;
 }
 
+int mergeAlone(const MergeOptions &Options) {
+  std::vector<RunFiles> Inputs;
+  const std::string Problem = findInputs(Options, Inputs);
+  return Problem.empty() ? writeResult(Inputs, Options) : fail(Problem);
+}
+
 int mergeAsTree(const Mpi &Job, const MergeOptions &Options) {
   std::vector<RunFiles> Inputs;
   const std::string Problem = findInputs(Options, Inputs);
@@ -72,21 +78,18 @@ int mergeAsTree(const Mpi &Job, const MergeOptions &Options) {
 
 int mergeCommand(const MergeOptions &Options) {
   const std::optional<JobPlace> Place = findJobPlace();
-  if (!Place && Options.MpiLibrary.empty()) {
-    std::vector<RunFiles> Inputs;
-    const std::string Problem = findInputs(Options, Inputs);
-    return Problem.empty() ? writeResult(Inputs, Options) : fail(Problem);
-  }
+  if (Options.Alone || (!Place && Options.MpiLibrary.empty()))
+    return mergeAlone(Options);
   llvm::Expected<Mpi> Job = Mpi::start(Options.MpiLibrary);
   if (!Job)
     return fail(llvm::toString(Job.takeError()));
-  int Status = Failure;
-  if (!Place || !Place->Size ||
-      Place->Size == static_cast<uint32_t>(Job->size()))
+  int Status = 0;
+  // With one rank, the library is not this launcher's, or this is a shell under
+  // it.
+  if (Job->size() > 1)
     Status = mergeAsTree(*Job, Options);
-  else if (Place->Rank == 0)
-    fail("the MPI library that was found is not this launcher's; name the "
-         "right one with --mpi");
+  else if (!Place || Place->Rank == 0)
+    Status = mergeAlone(Options);
   Job->finish();
   return Status;
 }

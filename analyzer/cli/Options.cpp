@@ -162,6 +162,8 @@ CLI::App *addMerge(CLI::App &Tool, MergeOptions &Options) {
       ->type_name("FILE")
       ->required();
   Merge->add_flag("--no-events", Options.NoEvents, "Keep the totals only");
+  Merge->add_flag("--alone", Options.Alone,
+                  "Start no MPI, although a launcher has started this");
   Merge
       ->add_option("--mpi", Options.MpiLibrary,
                    "Under mpirun, the MPI library, if it is not found")

@@ -66,7 +66,7 @@ llvm::Expected<Mpi> Mpi::start(const std::string &Library) {
   }
   return llvm::createStringError(
       "cannot load Open MPI, MPICH or its kin as " + llvm::join(Names, " or ") +
-      "; name the job's library with --mpi, or merge without mpirun");
+      "; name the job's library with --mpi, or use --alone");
 }
 
 void Mpi::finish() const { call("MPI_Finalize"); }

@@ -38,8 +38,14 @@ std::string MergeTree::newFile() {
 void MergeTree::keepOwnShare(std::vector<RunFiles> &Inputs) const {
   std::string Names;
   for (const RunFiles &Run : Inputs)
-    for (const std::string &Path : Run.Recordings)
-      Names += Path + '\0';
+    for (const std::string &Path : Run.Recordings) {
+      fs::file_status File;
+      std::ignore = fs::status(Path, File);
+      llvm::raw_string_ostream(Names)
+          << Path << '\0' << File.getSize() << ' '
+          << File.getUniqueID().getFile() << ' '
+          << File.getLastModificationTime().time_since_epoch().count();
+    }
   const uint64_t Own = llvm::xxh3_64bits(Names);
   const std::vector<uint64_t> All = Job.gatherToAll(Own);
   const size_t Sharers = llvm::count(All, Own);

@@ -7,7 +7,9 @@
 #include "gpuinstr/ProcessStatus.h"
 #include "gpuinstr/RunFolder.h"
 
+#include <ctime>
 #include <optional>
+#include <sys/stat.h>
 
 namespace gpuinstr {
 
@@ -87,6 +89,22 @@ inline std::string hydraAddress() {
   return "";
 }
 
+/// Not so for the file of an earlier program in the same rank's script.
+inline bool predatesLaunch(const std::string &Path) {
+  constexpr int64_t MarginSeconds = 2;
+  struct stat File{};
+  timespec SinceBoot{};
+  if (stat(Path.c_str(), &File) != 0 ||
+      clock_gettime(CLOCK_BOOTTIME, &SinceBoot) != 0)
+    return false;
+  // Launchers give each rank a process group.
+  const uint64_t Ticks = processStatus(std::to_string(getpgrp())).StartMark;
+  const int64_t Age = Ticks ? SinceBoot.tv_sec - static_cast<int64_t>(Ticks) /
+                                                     sysconf(_SC_CLK_TCK)
+                            : 0;
+  return File.st_mtime < std::time(nullptr) - Age - MarginSeconds;
+}
+
 } // namespace job
 
 /// Empty outside a job of several ranks.
@@ -116,7 +134,8 @@ inline std::optional<JobPlace> findJobPlace() {
 }
 
 /// Within is empty for the working folder. A key can come again, as a port can,
-/// and then every rank finds its own file there and goes on to the next name.
+/// and then every rank finds an old file of its own and goes on to the next
+/// name.
 inline std::string defaultJobFolder(const std::string &Within,
                                     const JobPlace &Place) {
   const std::string Stem = (Within.empty() ? "" : Within + "/") +
@@ -125,7 +144,7 @@ inline std::string defaultJobFolder(const std::string &Within,
   const std::string Own =
       "/" + rankFileStem(Place.Rank) + std::string(format::FileExtension);
   std::string Folder = Stem;
-  for (unsigned Number = 2; access((Folder + Own).c_str(), F_OK) == 0; ++Number)
+  for (unsigned Number = 2; job::predatesLaunch(Folder + Own); ++Number)
     Folder = Stem + "-" + std::to_string(Number);
   return Folder;
 }

@@ -190,6 +190,8 @@ struct gpuinstr_mpi {
   unsigned size; /* of this struct */
   unsigned request_size;
   unsigned status_size;
+  int no_process;             /* MPI_PROC_NULL */
+  gpuinstr_u64 ignore_status; /* MPI_STATUS_IGNORE */
   /* Gives the world's communicator; 0 before MPI_Init or after MPI_Finalize. */
   gpuinstr_u64 (*world)(int *rank, int *size);
   /* Gives a reference to one of its groups; 0 if it has no such group. */
@@ -212,9 +214,10 @@ struct gpuinstr_message {
   void *frame;
   const struct gpuinstr_mpi *mpi; /* null for NCCL, and an unknown MPI */
   gpuinstr_u64 communicator;
+  gpuinstr_u64 parent;     /* of a new one, if all its members make this call */
   gpuinstr_u64 buffers[2]; /* for a new NCCL communicator, its 128-byte id */
   gpuinstr_u64 bytes;      /* sent, or this rank's part of a collective */
-  int peer;                /* the receiver or root; NCCL's sender or own rank */
+  int peer;                /* the other end, or the root; NCCL's own rank */
   int tag;
   int request_count;
   int completed;      /* how many requests or receives */

@@ -2,6 +2,9 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <set>
 
 namespace gpuinstr {
 namespace {
@@ -16,22 +19,24 @@ struct Family {
   /// Of a status. MPI_Get_count would be a tenth of a probe's cost.
   llvm::StringRef Bytes;
   llvm::StringRef InPlace;
+  /// MPI_PROC_NULL and MPI_STATUS_IGNORE.
+  llvm::StringRef Constants;
 };
 
 constexpr Family Families[] = {
-    {"ompi_mpi_comm_world", "(void *)&ompi_mpi_comm_world",
-     "(void *)&ompi_mpi_comm_null", "status->_ucount", "1"},
+    {"ompi_mpi_comm_world", "PMPI_Comm_f2c(0)", "PMPI_Comm_f2c(2)",
+     "status->_ucount", "1", "-2, 0"},
     // MPICH, MVAPICH, Cray MPICH and Intel MPI.
     {"count_hi_and_cancelled", "0x44000000", "0x04000000",
      "(gpuinstr_u64)((unsigned)status->count_hi_and_cancelled >> 1) << 32 | "
      "(unsigned)status->count_lo",
-     "-1"}};
+     "-1", "-1, 1"}};
 
 // PMPI, so that another tool's layer does not take these for the program's.
 constexpr llvm::StringLiteral Known = R"(
 $ gpuinstr_u64 __gpuinstr_mpi_bytes(gpuinstr_u64 count, gpuinstr_u64 type) {
   MPI_Count size = 0;
-  if (count) PMPI_Type_size_x((MPI_Datatype)type, &size);
+  if (count && __gpuinstr_mpi()) PMPI_Type_size_x((MPI_Datatype)type, &size);
   return size > 0 ? count * (gpuinstr_u64)size : 0;
 }
 $ int __gpuinstr_mpi_rank(gpuinstr_u64 in) {
@@ -41,6 +46,7 @@ $ int __gpuinstr_mpi_rank(gpuinstr_u64 in) {
 }
 $ gpuinstr_u64 __gpuinstr_mpi_peers(gpuinstr_u64 in) {
   int inter = 0, size = 0;
+  if (!__gpuinstr_mpi()) return 0;
   PMPI_Comm_test_inter((MPI_Comm)in, &inter);
   if (inter) PMPI_Comm_remote_size((MPI_Comm)in, &size);
   else PMPI_Comm_size((MPI_Comm)in, &size);
@@ -92,10 +98,12 @@ $ gpuinstr_u64 __gpuinstr_mpi_read_status(void *given, int doubtful, int *source
 }
 $ const struct gpuinstr_mpi *__gpuinstr_mpi(void) {
   static const struct gpuinstr_mpi mpi = {
-      sizeof(struct gpuinstr_mpi), sizeof(MPI_Request), sizeof(MPI_Status),
+      sizeof(struct gpuinstr_mpi), sizeof(MPI_Request), sizeof(MPI_Status), <constants>,
       __gpuinstr_mpi_world, __gpuinstr_mpi_group, __gpuinstr_mpi_free_group,
       __gpuinstr_mpi_world_rank, __gpuinstr_mpi_read_status};
-  return &mpi;
+  static int linked;
+  if (!__atomic_load_n(&linked, 0)) __atomic_store_n(&linked, <linked> ? 1 : -1, 0);
+  return __atomic_load_n(&linked, 0) > 0 ? &mpi : 0;
 }
 )";
 
@@ -117,10 +125,32 @@ std::string filledIn(llvm::StringRef Pattern, const Family &Own = {}) {
         {"<world>", Own.World},
         {"<none>", Own.NoCommunicator},
         {"<bytes>", Own.Bytes},
-        {"<in place>", Own.InPlace}})
+        {"<in place>", Own.InPlace},
+        {"<constants>", Own.Constants}})
     for (size_t At = 0; (At = Code.find(Name, At)) != std::string::npos;)
       Code.replace(At, Name.size(), Value);
   return Code;
+}
+
+/// The program may be linked with stubs that have only what it calls itself.
+std::string withWeakCalls(std::string Code) {
+  const std::string Prefix = "__gpuinstr_";
+  std::set<std::string> Names;
+  for (size_t At = 0; (At = Code.find("PMPI_", At)) != std::string::npos;
+       At += Prefix.size() + 1) {
+    Names.insert(Code.substr(At, Code.find('(', At) - At));
+    Code.insert(At, Prefix);
+  }
+  std::string Declarations;
+  std::string Linked = "1";
+  for (const std::string &Name : Names) {
+    llvm::raw_string_ostream(Declarations)
+        << "static __typeof__(" << Name << ") " << Prefix << Name
+        << " __attribute__((__weakref__(\"" << Name << "\")));\n";
+    llvm::raw_string_ostream(Linked) << " && " << Prefix << Name;
+  }
+  const llvm::StringRef Mark = "<linked>";
+  return Declarations + Code.replace(Code.find(Mark), Mark.size(), Linked);
 }
 
 } // namespace
@@ -142,7 +172,7 @@ std::string mpiAdapter(const Unit &Parsed) {
       });
   for (const Family &Next : Families)
     if (IsUsable && Code.contains(Next.Mark))
-      return filledIn(Known, Next);
+      return withWeakCalls(filledIn(Known, Next));
   return filledIn(Unknown);
 }
 

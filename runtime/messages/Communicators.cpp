@@ -4,6 +4,7 @@ namespace gpuinstr::messages {
 namespace {
 
 constexpr size_t MostCommunicators = 1 << 14;
+constexpr uint64_t WithoutParent = 1;
 
 /// Of some only, since MPI takes time in proportion to the world for each.
 uint64_t hashOfMembers(const gpuinstr_mpi &Mpi, uint64_t Group, int Size) {
@@ -31,20 +32,29 @@ void Communicators::askForWorld(const gpuinstr_mpi &Mpi) {
     Owner.setRank(Rank, Size);
 }
 
-Communicator &Communicators::find(const gpuinstr_message &Call) {
+Communicator &Communicators::find(const gpuinstr_message &Call,
+                                  uint64_t Handle) {
   {
     const std::lock_guard Guard(Lock);
-    if (const auto Known = ByHandle.find(Call.communicator);
-        Known != ByHandle.end())
+    if (const auto Known = ByHandle.find(Handle); Known != ByHandle.end())
       return *Known->second;
   }
-  return Call.mpi ? describe(Call, false) : Unknown;
+  return Call.mpi ? describe(Call, Handle, Handle, 0) : Unknown;
 }
 
 void Communicators::add(const gpuinstr_message &Call) {
   // The handle's earlier use may have ended where no probe saw it.
   forget(Call);
-  describe(Call, true);
+  uint64_t Birth = WithoutParent;
+  if (Call.parent) {
+    Communicator &Parent = find(Call, Call.parent);
+    Birth = mixHash(0, Parent.Key, ++Parent.Children);
+  }
+  // Nothing may be asked of a copy that is still being made.
+  describe(Call, Call.communicator,
+           Call.flags & GPUINSTR_MAKES_REQUEST ? Call.parent
+                                               : Call.communicator,
+           Birth);
 }
 
 void Communicators::forget(const gpuinstr_message &Call) {
@@ -57,18 +67,14 @@ void Communicators::forget(const gpuinstr_message &Call) {
     Call.mpi->free_group(Group);
 }
 
-uint64_t Communicators::describeMpi(const gpuinstr_message &Call,
+uint64_t Communicators::describeMpi(const gpuinstr_mpi &Mpi, uint64_t Like,
                                     Communicator &Into) const {
-  const gpuinstr_mpi &Mpi = *Call.mpi;
-  Into.IsWorld = Call.communicator == World;
   const uint64_t Own =
-      World ? Mpi.group(Call.communicator, 0, &Into.OwnRank, &Into.PeerCount)
-            : 0;
+      World ? Mpi.group(Like, 0, &Into.OwnRank, &Into.PeerCount) : 0;
   if (!Own)
     return 0;
   uint64_t Members = Into.IsWorld ? 1 : hashOfMembers(Mpi, Own, Into.PeerCount);
-  const uint64_t Remote =
-      Mpi.group(Call.communicator, 1, &Into.OwnRank, &Into.PeerCount);
+  const uint64_t Remote = Mpi.group(Like, 1, &Into.OwnRank, &Into.PeerCount);
   Into.IsInter = Remote != 0;
   // A sum, which is the same from both sides.
   if (Remote)
@@ -81,21 +87,25 @@ uint64_t Communicators::describeMpi(const gpuinstr_message &Call,
 
 // MPI is called without the lock: it may have a lock of its own.
 Communicator &Communicators::describe(const gpuinstr_message &Call,
-                                      bool IsNew) {
+                                      uint64_t Handle, uint64_t Like,
+                                      uint64_t Birth) {
   constexpr size_t NcclIdSize = 128;
   auto Made = std::make_unique<Communicator>();
+  Made->IsWorld = Handle == World;
+  Made->IsForeign = !Birth && !Made->IsWorld;
   uint64_t Key =
-      Call.mpi ? describeMpi(Call, *Made)
+      Call.mpi ? describeMpi(*Call.mpi, Like, *Made)
                : hashBytes(reinterpret_cast<const void *>(Call.buffers[0]),
                            NcclIdSize);
   if (!Key)
     return Unknown;
   std::unique_lock Guard(Lock);
-  Communicator *&Known = ByHandle[Call.communicator];
+  Communicator *&Known = ByHandle[Handle];
   if (!Known && All.size() < MostCommunicators) {
-    // Members make communicators of the same members in the same order.
+    // With no parent in common, its members still make it in the same turn.
     if (Call.mpi)
-      Key = mixHash(0, Key, IsNew ? ++MadeWithMembers[Key] : 0);
+      Made->Key = Key = mixHash(
+          0, Key, Birth == WithoutParent ? ++MadeWithMembers[Key] : Birth);
     if (const auto *Record = Owner.names().define(
             format::CommunicatorRecord{0, Call.mpi ? -1 : Call.peer, Key}))
       Made->Id = Record->Id;

@@ -11,7 +11,10 @@ namespace gpuinstr::messages {
 struct Communicator {
   /// 0 if nothing is known of it.
   uint32_t Id = 0;
+  uint64_t Key = 0;
   bool IsWorld = false;
+  /// No probe saw it made, so others with its members may have its key.
+  bool IsForeign = false;
   bool IsInter = false;
   int OwnRank = -1;
   /// The group that its peers are in, until it is freed.
@@ -19,6 +22,7 @@ struct Communicator {
   int PeerCount = 0;
   /// MPI lets one thread at a time start a collective on it.
   std::atomic<uint64_t> Collectives{0};
+  std::atomic<uint64_t> Children{0};
 
   /// Below 0 if it is unknown.
   int worldRank(const gpuinstr_mpi &Mpi, int Rank) const;
@@ -37,16 +41,19 @@ public:
   uint64_t epoch() const { return Epoch.load(std::memory_order_relaxed); }
 
   /// Each is for a call that has succeeded.
-  Communicator &find(const gpuinstr_message &Call);
+  Communicator &find(const gpuinstr_message &Call, uint64_t Handle);
   GPUINSTR_SIDE_PATH void add(const gpuinstr_message &Call);
   /// Before the call: after it, another thread may get the handle.
   GPUINSTR_SIDE_PATH void forget(const gpuinstr_message &Call);
 
 private:
   GPUINSTR_SLOW_PATH void askForWorld(const gpuinstr_mpi &Mpi);
-  Communicator &describe(const gpuinstr_message &Call, bool IsNew);
-  /// Of its members; 0 if it has none.
-  uint64_t describeMpi(const gpuinstr_message &Call, Communicator &Into) const;
+  /// Birth is 0 for one that no probe saw made. Like is one with its members.
+  Communicator &describe(const gpuinstr_message &Call, uint64_t Handle,
+                         uint64_t Like, uint64_t Birth);
+  /// Returns a hash of its members; 0 if it has none.
+  uint64_t describeMpi(const gpuinstr_mpi &Mpi, uint64_t Like,
+                       Communicator &Into) const;
 
   Process &Owner;
   std::atomic<uint64_t> World{0};

@@ -17,15 +17,12 @@ uint64_t requestAt(const gpuinstr_message &Call, int Index) {
                                                     : Read(uint64_t{});
 }
 
-/// Gives MPI Spare if the program has passed MPI_STATUS_IGNORE, which is 0
-/// or 1.
+/// Gives MPI Spare if the program has passed MPI_STATUS_IGNORE.
 char *takeStatuses(const gpuinstr_message &Call, void *Spare) {
   void *Given = nullptr;
   std::memcpy(static_cast<void *>(&Given), Call.statuses_argument,
               sizeof Given);
-  // In MPICH, whose handles are ints, a null status is an error.
-  const uintptr_t Ignore = Call.mpi->request_size == sizeof(int) ? 1 : 0;
-  if (reinterpret_cast<uintptr_t>(Given) != Ignore)
+  if (reinterpret_cast<uintptr_t>(Given) != Call.mpi->ignore_status)
     return static_cast<char *>(Given);
   std::memcpy(Call.statuses_argument, static_cast<void *>(&Spare),
               sizeof Spare);
@@ -73,6 +70,11 @@ void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
   CallPath Path;
   walkFrames(*static_cast<const os::FrameRecord *>(Call.frame), Thread.stack(),
              Path);
+  // A profiling layer of the program's own may carry one call out by others.
+  if (OpenCall && std::count(Path.Addresses.begin() + 1,
+                             Path.Addresses.begin() + Path.Depth, OpenCall))
+    return;
+  OpenCall = Path.Addresses[0];
   Open.Counted =
       Thread.countHostCall(Call.site, Path, describeBuffers(Call), Ticks);
   if (Call.flags & GPUINSTR_FREES_COMMUNICATOR)
@@ -91,16 +93,13 @@ void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
 // Before the call, since MPI clears the handles and another thread may get
 // them.
 void MessageLog::noteAwaited(gpuinstr_message &Call) {
-  const auto Frame = reinterpret_cast<uintptr_t>(Call.frame);
-  // A wait in a callback of another wait.
-  if (Frame < WaitFrame || Call.request_count <= 0)
-    return;
-  const auto Count = static_cast<size_t>(Call.request_count);
+  const auto Count = static_cast<size_t>(std::max(Call.request_count, 0));
   if (Awaited.size() < Count) {
-    SpareStatuses.resize(Count * sizeof OpenMessageCall::SpareStatus /
-                         sizeof(uint64_t));
-    Awaited.resize(Count);
+    // The old room stays: this may be a callback of a wait that still has it.
+    SpareStatuses.emplace_back(2 * Count);
+    Awaited.resize(2 * Count);
   }
+  Waiting = &Call;
   bool HasReceive = false;
   for (int I = 0; I < Call.request_count; ++I) {
     Awaited[I].IsActive = false;
@@ -113,8 +112,8 @@ void MessageLog::noteAwaited(gpuinstr_message &Call) {
   if (!HasReceive ||
       Call.mpi->status_size > sizeof OpenMessageCall::SpareStatus)
     return;
-  WaitFrame = Frame;
-  OpenMessageCall::of(Call).Statuses = takeStatuses(Call, SpareStatuses.data());
+  OpenMessageCall::of(Call).Statuses =
+      takeStatuses(Call, SpareStatuses.back().data());
 }
 
 void MessageLog::end(gpuinstr_message &Call, uint64_t Ticks) {
@@ -123,19 +122,32 @@ void MessageLog::end(gpuinstr_message &Call, uint64_t Ticks) {
   Current = &Counted;
   Held.Channel = 0;
   OwnBytes = Call.status == 0 ? Call.bytes : 0;
-  if (WaitFrame == reinterpret_cast<uintptr_t>(Call.frame))
-    WaitFrame = 0;
+  OpenCall = 0;
   if (Call.status == 0 && Call.mpi)
     followMpi(Call);
   else if (Call.status == 0 && (Call.flags & GPUINSTR_IS_NCCL))
     followNccl(Call);
+  else if (!Call.mpi && (Call.flags & GPUINSTR_COUNTS_BYTES) &&
+           !(Call.flags & GPUINSTR_IS_NCCL))
+    noteUnknownMpi();
   if (Held.Channel && (Held.Bytes != OwnBytes || !Counted.Totals))
     addEvent({});
   Thread.endHostCall(Counted, Call.status, OwnBytes, Held);
 }
 
+void MessageLog::noteUnknownMpi() {
+  if (!std::exchange(HasNotedUnknownMpi, true))
+    Shared.Owner.names().note(
+        "MPI calls have no bytes or peers: the MPI is not of Open MPI's or "
+        "MPICH's "
+        "kind, or the program is linked with only a part of it");
+}
+
 void MessageLog::followMpi(gpuinstr_message &Call) {
   Shared.Groups.joinJob(*Call.mpi);
+  // The handle's earlier use may have ended where no probe saw it.
+  if (Call.flags & GPUINSTR_MAKES_REQUEST)
+    Shared.Pending.remove(requestAt(Call, 0));
   if (Call.flags & (GPUINSTR_SENDS | GPUINSTR_RECEIVES))
     post(Call);
   else if (Call.flags & GPUINSTR_COMPLETES_REQUESTS)
@@ -143,8 +155,6 @@ void MessageLog::followMpi(gpuinstr_message &Call) {
   else if (Call.flags &
            (GPUINSTR_FROM_ROOT | GPUINSTR_TO_ROOT | GPUINSTR_AMONG_ALL))
     joinCollective(Call);
-  else if (Call.flags & GPUINSTR_MAKES_REQUEST)
-    Shared.Pending.remove(requestAt(Call, 0));
   else if (Call.flags & GPUINSTR_STARTS_REQUESTS)
     startRequests(Call);
   else if (Call.flags & GPUINSTR_MAKES_COMMUNICATOR)
@@ -171,8 +181,9 @@ void MessageLog::followNccl(const gpuinstr_message &Call) {
 }
 
 Communicator &MessageLog::communicatorOf(const gpuinstr_message &Call) {
-  return *KnownCommunicators.get(Call.communicator, Shared.Groups.epoch(),
-                                 [&] { return &Shared.Groups.find(Call); });
+  return *KnownCommunicators.get(Call.communicator, Shared.Groups.epoch(), [&] {
+    return &Shared.Groups.find(Call, Call.communicator);
+  });
 }
 
 int MessageLog::worldRank(const gpuinstr_mpi &Mpi, const Communicator &In,
@@ -203,12 +214,16 @@ void MessageLog::post(gpuinstr_message &Call) {
   if (char *Status = OpenMessageCall::of(Call).Statuses;
       Status && Call.completed)
     OwnBytes += receive(*Call.mpi, Posted, Status);
-  if (!(Call.flags & GPUINSTR_MAKES_REQUEST))
+  if (!(Call.flags & GPUINSTR_MAKES_REQUEST) ||
+      !(Persists || (Call.flags & GPUINSTR_RECEIVES)))
     return;
-  if (Persists || (Call.flags & GPUINSTR_RECEIVES))
-    Shared.Pending.add({requestAt(Call, 0), Posted, !Persists});
-  else
-    Shared.Pending.remove(requestAt(Call, 0));
+  // MPICH completes a receive from nobody as if it were from rank 0.
+  if (Call.peer == Call.mpi->no_process)
+    return;
+  // So that it is remembered, should the communicator be freed first.
+  if (Posted.In && Call.peer >= 0)
+    worldRank(*Call.mpi, *Posted.In, Call.peer);
+  Shared.Pending.add({requestAt(Call, 0), Posted, !Persists});
 }
 
 // A message's bytes count at the line that gave its buffer.
@@ -228,7 +243,7 @@ void MessageLog::startRequests(const gpuinstr_message &Call) {
 
 void MessageLog::completeRequests(gpuinstr_message &Call) {
   char *Statuses = OpenMessageCall::of(Call).Statuses;
-  for (int I = 0; Statuses && I < Call.completed; ++I) {
+  for (int I = 0; Statuses && Waiting == &Call && I < Call.completed; ++I) {
     const int Index = Call.indices ? Call.indices[I] : I;
     if (Index < 0 || Index >= Call.request_count || !Awaited[Index].IsActive)
       continue;
@@ -250,7 +265,7 @@ void MessageLog::joinCollective(const gpuinstr_message &Call) {
   const uint64_t Number = In.Collectives.load(std::memory_order_relaxed);
   In.Collectives.store(Number + 1, std::memory_order_relaxed);
   // With no data to pass, nobody has to wait.
-  if (!In.Id || In.IsInter ||
+  if (!In.Id || In.IsInter || In.IsForeign ||
       ((Call.flags & GPUINSTR_COUNTS_BYTES) && !Call.bytes))
     return;
   const bool Gives =

@@ -19,6 +19,8 @@ class MessageLog;
 
 /// Kept in gpuinstr_message::own.
 struct __attribute__((may_alias)) OpenMessageCall {
+  using StatusRoom = std::array<uint64_t, 6>;
+
   /// Null if the call is not followed.
   MessageLog *Log;
   ThreadState *Caller;
@@ -26,7 +28,7 @@ struct __attribute__((may_alias)) OpenMessageCall {
   /// Where MPI puts the statuses that we need; else null.
   char *Statuses;
   /// For a program that wants none.
-  std::array<uint64_t, 6> SpareStatus;
+  StatusRoom SpareStatus;
 
   static OpenMessageCall &of(gpuinstr_message &Call) {
     return *static_cast<OpenMessageCall *>(static_cast<void *>(&Call.own));
@@ -48,6 +50,7 @@ private:
   Communicator &communicatorOf(const gpuinstr_message &Call);
   int worldRank(const gpuinstr_mpi &Mpi, const Communicator &In, int Rank);
 
+  GPUINSTR_SLOW_PATH void noteUnknownMpi();
   void followMpi(gpuinstr_message &Call);
   void followNccl(const gpuinstr_message &Call);
   void post(gpuinstr_message &Call);
@@ -75,11 +78,15 @@ private:
   MessageEvent Held{};
   uint64_t OwnBytes = 0;
 
-  /// The frame of the call that has the next two, or 0.
-  uintptr_t WaitFrame = 0;
+  /// The return address of the call that is under way, or was left by an
+  /// exception.
+  uintptr_t OpenCall = 0;
+  /// The call that has the next two.
+  const gpuinstr_message *Waiting = nullptr;
   /// By place in the call's list; only a pending receive is active.
   std::vector<Request> Awaited;
-  std::vector<uint64_t> SpareStatuses;
+  std::vector<std::vector<OpenMessageCall::StatusRoom>> SpareStatuses;
+  bool HasNotedUnknownMpi = false;
 
   RecordWriter Writer;
   std::unordered_map<uint64_t, format::TrafficRecord *> Traffic;

@@ -32,13 +32,10 @@ struct Request {
 
 class Requests {
 public:
-  /// Replaces one whose end no probe saw.
   void add(const Request &New) {
     Part &Own = partOf(New.Handle);
     const std::lock_guard Guard(Own);
-    if (const auto Old = Own.find(New.Handle); Old != Own.Entries.end())
-      *Old = New;
-    else if (Own.Entries.size() < MostInPart)
+    if (Own.Entries.size() < MostInPart)
       Own.Entries.push_back(New);
     else
       Own.Entries[New.Posted.PostedNs % MostInPart] = New;

@@ -6,10 +6,11 @@
 // RUN: %same %mpirun -n 3 ./plain ::: %mpirun -n 3 ./a.out | grep 'status 0'
 // RUN: %job bytes failed buffer -- gpuinstr.out/*/rank-0.gpuinstr | FileCheck %s
 // RUN: gpuinstr export --format chrome -o job.json 2>&1 | count 0
-// RUN: grep '"ph":"f"' job.json | count 34
+// RUN: grep '"ph":"f"' job.json | count 37
 #include "opencl_setup.h"
 
 #include <mpi.h>
+#include <unistd.h>
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.*): it knows only a few of these calls
 static int Rank;
@@ -70,6 +71,9 @@ static void nonblocking(void) {
   // CHECK: [[@LINE+1]]: MPI_Irecv bytes=0 failed=0 buffer=host{{$}}
   MPI_Irecv(In, 1, MPI_INT, Left, 99, WORLD, Both);
   MPI_Cancel(Both);
+  MPI_Wait(Both, IGNORE);
+  // CHECK: [[@LINE+1]]: MPI_Irecv bytes=0 failed=0 buffer=host{{$}}
+  MPI_Irecv(In, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, Both);
   MPI_Wait(Both, IGNORE);
   // CHECK: [[@LINE+1]]: MPI_Send_init bytes=40 {{.*}} sent=1:2:40
   MPI_Send_init(Out, 5, MPI_INT, Right, 2, WORLD, &Both[0]);
@@ -133,6 +137,27 @@ static void communicators(void) {
   MPI_Comm_free(&Part);
 }
 
+// Copies of one communicator are told apart, however they were made.
+static void copies(void) {
+  MPI_Comm Copies[4];
+  MPI_Request Pending[2];
+  MPI_Comm_idup(WORLD, &Copies[0], &Pending[0]);
+  MPI_Comm_idup(WORLD, &Copies[1], &Pending[1]);
+  MPI_Waitall(2, Pending, MPI_STATUSES_IGNORE);
+  PMPI_Comm_dup(WORLD, &Copies[2]);
+  PMPI_Comm_dup(WORLD, &Copies[3]);
+  for (int I = 0; I < 4; ++I) {
+    MPI_Barrier(Copies[I]);
+    usleep(20000);
+  }
+  // CHECK: [[@LINE+1]]: MPI_Irecv {{.*}} received=2:1:4
+  MPI_Irecv(In, 1, MPI_INT, Left, 0, Copies[0], Pending);
+  MPI_Send(Out, 1, MPI_INT, Right, 0, Copies[0]);
+  for (int I = 0; I < 4; ++I)
+    MPI_Comm_free(&Copies[I]);
+  MPI_Wait(Pending, IGNORE);
+}
+
 static void deviceBuffer(void) {
   const struct Setup Made = setUp();
   int *Shared = clSVMAlloc(Made.Context, CL_MEM_READ_WRITE, 64, 0);
@@ -157,6 +182,7 @@ int main(void) {
   nonblocking();
   collectives();
   communicators();
+  copies();
   deviceBuffer();
   for (int I = 0; Rank == 0 && I < 12; ++I)
     printf("%d\n", In[I]);

@@ -1,5 +1,6 @@
 #include "advice/Ranks.h"
 #include "gpuinstr/Metrics.h"
+#include "model/Job.h"
 
 namespace gpuinstr {
 namespace {
@@ -27,7 +28,7 @@ Comparison compare(const ByRank &Times, const ByRank &Ranks, int64_t Slow) {
         Known == Times.end() ? 0 : Known->second;
   }
   llvm::sort(Others);
-  Result.UsualNs = Others[Others.size() / 2];
+  Result.UsualNs = Others[(Others.size() - 1) / 2];
   return Result;
 }
 
@@ -152,6 +153,12 @@ void findImbalance(Adviser &Given) {
         ", and the others " + durationText(Cause.UsualNs) + ". " +
         Found.Evidence;
   }
+  std::vector<int64_t> Alike;
+  for (const auto &[Rank, Ns] : Waits)
+    if (Rank != Slow && Ns - LeastNs < LagNs / 10)
+      Alike.push_back(Rank);
+  if (!Alike.empty())
+    Found.Evidence += " They wait nearly as long for " + ranksText(Alike) + ".";
   Found.IsOfRanks = true;
   Given.say(std::move(Found));
 }

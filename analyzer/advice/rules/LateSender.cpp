@@ -3,12 +3,14 @@
 namespace gpuinstr {
 
 void findLateSenders(Adviser &Given) {
+  // Ranks that are in step still miss each other by a little.
+  constexpr uint64_t ShortestWaitNs = 20'000;
   const Profile &Run = Given.run();
   // A call that waits for several messages has waited for the last.
   std::map<std::tuple<uint32_t, uint32_t, uint64_t>, const Message *> Latest;
   for (const Message &Next : Given.messages()) {
     const MessageEnd &End = Next.Receive;
-    if (Next.Send.StartNs <= End.StartNs ||
+    if (Next.Send.StartNs < End.StartNs + ShortestWaitNs ||
         Next.Send.ProcessIndex == End.ProcessIndex)
       continue;
     const Message *&Known =
@@ -36,7 +38,9 @@ void findLateSenders(Adviser &Given) {
   for (const auto &[Key, Sum] : Waits.all()) {
     const auto [Worst, Ns] =
         *llvm::max_element(ByPair[&Sum], llvm::less_second());
-    if (!mattersToJob(Ns, Given))
+    // Two that wait as long for each other are only taking turns.
+    if (!mattersToJob(minus(Ns, ByPair[&Sum][{Worst.second, Worst.first}]),
+                      Given))
       continue;
     const auto Rank = [&](uint32_t Index) {
       return "rank " + std::to_string(Run.Processes[Index].Rank.value_or(0));
