@@ -15,7 +15,8 @@ EVENTS = 10_000
 
 def probe_cost(suffix: str) -> None:
     source = str(HERE / "mpi_calls.c")
-    subprocess.check_call(["gpuinstr-cc", "--strict", f"mpicc{suffix}", "-O2", source])
+    compiler = ["gpuinstr-cc", "--strict", f"mpicc{suffix}"]
+    subprocess.check_call([*compiler, "-O2", "-w", source])
     for mode in "trace", "profile":
         print(f"for each probed call, in {mode} mode:", flush=True)
         settings = {"GPUINSTR_MODE": mode, "GPUINSTR_QUIET": "1"}

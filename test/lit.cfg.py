@@ -27,6 +27,8 @@ config.test_exec_root = scratch
 path = [f"{prefix}/bin", os.path.abspath(params["llvm_tools"]), os.environ["PATH"]]
 config.environment["PATH"] = os.pathsep.join(path)
 config.environment["POCL_CACHE_DIR"] = f"{scratch}/pocl"
+# Open MPI 5 does not start without one.
+config.environment["HOME"] = scratch
 config.environment["CCACHE_DIR"] = f"{scratch}/ccache"
 config.environment["TEST_OPENCL_PLATFORM"] = params.get("opencl", "Portable")
 PASSED_ON = "CUDA_VISIBLE_DEVICES OCL_ICD_VENDORS OCL_ICD_FILENAMES CPATH LIBRARY_PATH"
