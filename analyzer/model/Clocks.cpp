@@ -23,6 +23,7 @@ std::vector<uint32_t> clockOfEach(const Profile &Run,
       Divided.insert(Host);
   std::map<std::tuple<std::string, std::string, int64_t>, uint32_t> Known;
   std::vector<uint32_t> Clocks;
+  Clocks.reserve(Run.Processes.size());
   for (const Process &Next : Run.Processes)
     Clocks.push_back(
         Known

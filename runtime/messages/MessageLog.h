@@ -31,7 +31,7 @@ struct __attribute__((may_alias)) OpenMessageCall {
   StatusRoom SpareStatus;
 
   static OpenMessageCall &of(gpuinstr_message &Call) {
-    return *static_cast<OpenMessageCall *>(static_cast<void *>(&Call.own));
+    return *reinterpret_cast<OpenMessageCall *>(&Call.own);
   }
 };
 static_assert(sizeof(OpenMessageCall) <= sizeof gpuinstr_message::own);

@@ -54,7 +54,9 @@ public:
 
   /// Both are in one call of one function: the outermost frame that differs.
   FrameSwap leave(const CallPath &Path) {
-    if (!Depth || --Depth >= Entries.size())
+    if (!Depth)
+      return {};
+    if (--Depth >= Entries.size())
       return {};
     const CallPath &Entry = Entries[Depth];
     for (size_t Out = 1; Out <= std::min(Path.Depth, Entry.Depth) &&
