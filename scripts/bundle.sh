@@ -9,7 +9,11 @@ stage=$build/gpuinstr-bundle
 rm -rf "$stage"
 cmake --install "$build" --prefix "$stage/gpuinstr" --strip >/dev/null
 mkdir -p "$stage/tools/lib"
-cp -r test examples bench "$stage"
+# With every other folder that the bundled tests name.
+{
+  printf '%s\n' test examples bench
+  grep -rhoP '%root/\K[a-z]+' test/cuda test/gpu test/opencl
+} | sort -u | xargs cp -r -t "$stage"
 cp scripts/run-bundle.sh "$stage/run-tests"
 cp -r "$tools/../build/utils/lit/"{lit,lit.py} "$stage/tools"
 for tool in FileCheck not count split-file; do
