@@ -106,6 +106,7 @@ add_executable(gpuinstr
   cli/AdviseCommand.cpp
   cli/AnnotateCommand.cpp
   cli/BuildCommand.cpp
+  cli/BuildReview.cpp
   cli/CountersCommand.cpp
   cli/Destination.cpp
   cli/DiffCommand.cpp
@@ -122,6 +123,8 @@ add_executable(gpuinstr
   doctor/Cuda.cpp
   doctor/OpenCL.cpp
   doctor/Tools.cpp)
+# For `gpuinstr build`, which looks for calls in what the build has made.
+target_link_libraries(gpuinstr PRIVATE gpuinstr_object)
 target_include_directories(gpuinstr SYSTEM PRIVATE
   "${GPUINSTR_OPENCL_INCLUDE_DIR}")
 target_compile_definitions(gpuinstr PRIVATE

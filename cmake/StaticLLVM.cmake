@@ -73,7 +73,7 @@ gpuinstr_llvm_target(llvm_object LLVM object)
 gpuinstr_llvm_target(llvm_symbolize LLVM symbolize)
 gpuinstr_llvm_target(llvm_clang
   LLVM option frontendopenmp frontendhlsl frontenddriver windowsdriver
-    profiledata
+    profiledata debuginfodwarf
   CLANG Tooling ToolingCore Frontend Driver Options Serialization Parse Sema
     Analysis AnalysisLifetimeSafety APINotes Edit ASTMatchers AST Rewrite Lex
     Basic Support)

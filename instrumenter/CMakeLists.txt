@@ -1,42 +1,62 @@
+add_library(gpuinstr_object STATIC
+  api/ApiTable.cpp
+  object/ApiUses.cpp
+  object/ElfObject.cpp
+  object/Graft.cpp
+  object/Recursion.cpp)
+target_include_directories(gpuinstr_object PUBLIC .)
+target_link_libraries(gpuinstr_object PUBLIC gpuinstr_common llvm_object)
+
 add_library(gpuinstr_driver STATIC
   driver/AddedFlags.cpp
   driver/Architectures.cpp
-  driver/ClangCuda.cpp
   driver/Compiler.cpp
   driver/Driver.cpp
   driver/HostBuild.cpp
   driver/HostCommand.cpp
   driver/HostTools.cpp
+  driver/Link.cpp
   driver/NvccBuild.cpp
   driver/NvccCommand.cpp
+  driver/NvccUnit.cpp
   driver/Options.cpp
+  driver/RewriterProtocol.cpp
   driver/Scratch.cpp
   driver/Selection.cpp
-  driver/Surroundings.cpp)
-target_include_directories(gpuinstr_driver PUBLIC .)
-target_link_libraries(gpuinstr_driver PUBLIC gpuinstr_common llvm_object)
+  driver/StandInLinker.cpp
+  driver/Surroundings.cpp
+  driver/Target.cpp
+  driver/UnitProbes.cpp)
+target_link_libraries(gpuinstr_driver PUBLIC gpuinstr_object)
 
 add_executable(gpuinstr-cc driver/Main.cpp)
 target_link_libraries(gpuinstr-cc PRIVATE gpuinstr_driver)
 
-# The rewriter carries the probe ABI's declarations as a string.
-set(probe_header "${PROJECT_SOURCE_DIR}/include/gpuinstr/probe.h")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${probe_header}")
-file(READ "${probe_header}" probe_text)
-file(CONFIGURE OUTPUT ProbeHeader.inc CONTENT "R\"probe(@probe_text@)probe\"\n"
-  @ONLY)
+# The rewriter carries these as strings, to paste into what it writes.
+foreach(name probe.h gpuinstr_loader.h)
+  set(header "${PROJECT_SOURCE_DIR}/include/gpuinstr/${name}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+  file(READ "${header}" text)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"header(@text@)header\"\n" @ONLY)
+endforeach()
 
 add_library(gpuinstr_rewriter STATIC
-  rewriter/ApiTable.cpp
   rewriter/Classify.cpp
   rewriter/Edits.cpp
+  rewriter/Entries.cpp
+  rewriter/Expansion.cpp
   rewriter/Lex.cpp
   rewriter/LineMap.cpp
   rewriter/Listing.cpp
   rewriter/MpiAdapter.cpp
+  rewriter/ObjectLines.cpp
+  rewriter/ObjectPlan.cpp
+  rewriter/OwnLines.cpp
   rewriter/Parse.cpp
+  rewriter/Prelude.cpp
   rewriter/Prune.cpp
   rewriter/Sites.cpp
+  rewriter/TypeCopier.cpp
   rewriter/Unit.cpp
   rewriter/Wrappers.cpp)
 target_include_directories(gpuinstr_rewriter PRIVATE

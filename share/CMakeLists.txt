@@ -9,13 +9,14 @@ endfunction()
 set(headers "${PROJECT_SOURCE_DIR}/include/gpuinstr")
 gpuinstr_provide("${headers}/gpuinstr.h" include/gpuinstr/gpuinstr.h)
 # gpuinstr-cc alone puts this folder on the include path.
-foreach(header gpuinstr.h gpuinstr_wrapped.h)
+foreach(header gpuinstr.h gpuinstr_loader.h gpuinstr_wrapped.h)
   gpuinstr_provide("${headers}/${header}"
     "${GPUINSTR_RUNTIME_DIR}/include/${header}")
 endforeach()
 
-gpuinstr_provide(cmake/toolchain.cmake share/gpuinstr/toolchain.cmake)
-gpuinstr_provide(cmake/gpuinstrConfig.cmake share/gpuinstr/gpuinstrConfig.cmake)
+foreach(name gpuinstrConfig launchers subBuilds toolchain)
+  gpuinstr_provide(cmake/${name}.cmake share/gpuinstr/${name}.cmake)
+endforeach()
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(gpuinstrConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion)

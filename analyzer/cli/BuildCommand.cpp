@@ -1,9 +1,12 @@
+#include "cli/BuildReview.h"
 #include "cli/Commands.h"
 #include "cli/StandIns.h"
 #include "gpuinstr/BuildVariables.h"
 #include "gpuinstr/Installation.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/xxhash.h"
 
 namespace gpuinstr {
 
@@ -25,19 +28,27 @@ Outcome buildCommand(const BuildOptions &Options) {
     if (const Outcome Checked = runAndWait(Check); !Checked.succeeded())
       return Checked;
   }
-  llvm::Expected<std::string> StandIns = makeStandIns(Wrapper);
-  if (!StandIns)
+  llvm::Expected<StandIns> Compilers = makeStandIns(Wrapper);
+  if (!Compilers)
     return {fail("cannot make stand-ins for the compilers: " +
-                 llvm::toString(StandIns.takeError()))};
-  llvm::SmallString<128> Wrapped;
+                 llvm::toString(Compilers.takeError()))};
+  llvm::SmallString<128> Log;
   if (const std::error_code Error =
-          fs::createTemporaryFile("gpuinstr", "", Wrapped))
+          fs::createTemporaryFile("gpuinstr", "", Log))
     return {fail("cannot make a temporary file: " + Error.message())};
-  const llvm::FileRemover Remover(Wrapped);
+  const llvm::FileRemover Remover(Log);
+  fs::file_status Start;
+  std::ignore = fs::status(Log, Start);
 
-  setVariable("PATH", *StandIns + "/bin:" + variable("PATH"));
-  setVariable(build::StandInsVariable, *StandIns);
-  setVariable(build::WrappedVariable, Wrapped.str().str());
+  setVariable("PATH", Compilers->Folder + "/bin:" + variable("PATH"));
+  for (const auto &[Name, Value] : Compilers->Variables)
+    setVariable(Name.c_str(), Value);
+  // Go's cache knows a compiler by its name and version, which are unchanged.
+  setVariable("CGO_CPPFLAGS",
+              variable("CGO_CPPFLAGS") + " -DGPUINSTR_BUILD_" +
+                  llvm::utohexstr(llvm::xxh3_64bits(Compilers->Folder)));
+  setVariable(build::StandInsVariable, Compilers->Folder);
+  setVariable(build::LogVariable, Log.str().str());
   setVariable(build::StrictVariable, Options.Strict ? "1" : "0");
   setVariable(build::StaticVariable, Options.StaticRuntime ? "1" : "0");
   setVariable(build::SelectVariable, Select.str().str());
@@ -45,13 +56,12 @@ Outcome buildCommand(const BuildOptions &Options) {
   const Outcome Result = runAndWait(Options.Build);
   if (Result.StartError)
     return failToStart(Options.Build, Result);
-  uint64_t Size = 0;
-  if (Result.succeeded() && !fs::file_size(Wrapped, Size) && Size == 0)
-    llvm::errs()
-        << "gpuinstr: warning: nothing was wrapped: the build was up to date, "
-           "only configured, or calls its compilers by full path (then give it "
-           "CC='gpuinstr-cc /path/to/gcc')\n";
-  return Result;
+  if (!Result.succeeded())
+    return Result;
+  const bool IsWhole =
+      reviewBuild(Log.str().str(), Options.Build,
+                  Start.getLastModificationTime(), Options.Strict);
+  return {Options.Strict && !IsWhole ? 1 : 0};
 }
 
 } // namespace gpuinstr

@@ -7,8 +7,6 @@
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
-#include <map>
-
 namespace gpuinstr {
 namespace {
 
@@ -23,23 +21,35 @@ void forEachEntry(const llvm::Twine &Folder, const Action &Visit) {
     Visit(Next->path());
 }
 
-/// By name; the first on PATH wins.
-std::map<std::string, std::string> compilersOnPath() {
-  const llvm::Regex IsCompiler(
+bool isCompilerName(llvm::StringRef Name) {
+  static const llvm::Regex Pattern(
       "^(([a-z0-9_]+-)+linux[a-z_-]*-)?(cc|c\\+\\+|"
       "gfortran|gcc|g\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$|"
-      "^(nvcc|ccache|nvfortran|f77|f95|ftn)$|^mpi(cc|cxx|c\\+\\+|CC|f77|f90|"
+      "^(nvcc|s?ccache|nvfortran|f77|f95|ftn|CC|icx|icpx)$|^mpi(cc|cxx|c\\+\\+|"
+      "CC|f77|f90|"
       "fort)(\\.[a-z]+)?$");
+  return Pattern.match(Name);
+}
+
+/// By name; the first on PATH wins.
+std::map<std::string, std::string> compilersOnPath() {
   std::map<std::string, std::string> Found;
   const std::string Search = variable("PATH");
   for (const llvm::StringRef Folder : llvm::split(Search, ':'))
     if (path::is_absolute(Folder) && !fs::exists(Folder + "/.gpuinstr"))
       forEachEntry(Folder, [&](const std::string &Program) {
-        if (IsCompiler.match(path::filename(Program)) &&
-            fs::can_execute(Program))
+        if (isCompilerName(path::filename(Program)) && fs::can_execute(Program))
           Found.try_emplace(path::filename(Program).str(), Program);
       });
   return Found;
+}
+
+/// conda, Spack and environment modules name a compiler by its full path. A
+/// launcher, or a script of the project's, is left to find the others on PATH.
+bool needsStandIn(llvm::StringRef Program) {
+  return path::is_absolute(Program) &&
+         isCompilerName(path::filename(Program)) && fs::can_execute(Program) &&
+         !fs::exists(path::parent_path(Program) + "/.gpuinstr");
 }
 
 std::string shellWord(llvm::StringRef Text) {
@@ -81,25 +91,42 @@ void mirrorToolkit(llvm::StringRef Nvcc, const std::string &Folder) {
 
 llvm::Error populate(const std::string &Folder,
                      const std::map<std::string, std::string> &Scripts) {
-  if (const std::error_code Error = fs::create_directories(Folder + "/bin"))
-    return llvm::createFileError(Folder, Error);
-  for (const auto &[Name, Script] : Scripts)
-    if (llvm::Error Failure = writeFile(Folder + "/bin/" + Name, Script))
+  for (const auto &[Name, Script] : Scripts) {
+    const std::string Path = Folder + "/" + Name;
+    if (const std::error_code Error =
+            fs::create_directories(path::parent_path(Path)))
+      return llvm::createFileError(Folder, Error);
+    if (llvm::Error Failure = writeFile(Path, Script))
       return Failure;
+  }
   return llvm::Error::success();
 }
 
 } // namespace
 
-llvm::Expected<std::string> makeStandIns(const Command &Wrapper) {
+llvm::Expected<StandIns> makeStandIns(const Command &Wrapper) {
   std::string Start = "#!/bin/sh\nexec ";
   for (const std::string &Word : Wrapper)
     Start += shellWord(Word) + " ";
   const std::map<std::string, std::string> Compilers = compilersOnPath();
-  std::map<std::string, std::string> Scripts = {{".gpuinstr", ""}};
+  std::map<std::string, std::string> Scripts = {{"bin/.gpuinstr", ""}};
   std::string All;
   for (const auto &[Name, Program] : Compilers)
-    All += Scripts[Name] = Start + shellWord(Program) + " \"$@\"\n";
+    All += Scripts["bin/" + Name] = Start + shellWord(Program) + " \"$@\"\n";
+  // Each is the stand-in's place in the folder, and any options after it.
+  std::map<std::string, std::string> Variables;
+  for (const char *Name :
+       {"CC", "CXX", "FC", "F77", "F90", "CUDACXX", "NVCC"}) {
+    const std::string Value = variable(Name);
+    const llvm::StringRef Program = llvm::StringRef(Value).split(' ').first;
+    if (!needsStandIn(Program))
+      continue;
+    const std::string Script =
+        std::string("named/") + Name + "/bin/" + path::filename(Program).str();
+    All += Scripts[Script] = Start + shellWord(Program) + " \"$@\"\n";
+    Scripts[(path::parent_path(Script) + "/.gpuinstr").str()] = "";
+    Variables[Name] = Script + Value.substr(Program.size());
+  }
   llvm::SmallString<256> Cache;
   path::cache_directory(Cache);
   std::string Folder = (Cache + "/gpuinstr/compilers/" +
@@ -116,7 +143,14 @@ llvm::Expected<std::string> makeStandIns(const Command &Wrapper) {
   }
   if (const auto Nvcc = Compilers.find("nvcc"); Nvcc != Compilers.end())
     mirrorToolkit(Nvcc->second, Folder);
-  return Folder;
+  for (auto &[Name, Value] : Variables) {
+    if (const std::string Program =
+            llvm::StringRef(variable(Name.c_str())).split(' ').first.str();
+        path::filename(Program) == "nvcc")
+      mirrorToolkit(Program, Folder + "/named/" + Name);
+    Value = Folder + "/" + Value;
+  }
+  return StandIns{Folder, Variables};
 }
 
 } // namespace gpuinstr

@@ -7,11 +7,19 @@
 
 #include "llvm/Support/Error.h"
 
+#include <map>
+
 namespace gpuinstr {
 
-/// Wrapper is gpuinstr-cc with its options. Returns a folder whose `bin` goes
-/// first on PATH.
-llvm::Expected<std::string> makeStandIns(const Command &Wrapper);
+struct StandIns {
+  /// Its `bin` goes first on PATH.
+  std::string Folder;
+  /// New values for those of CC, CXX and the like that hold a full path.
+  std::map<std::string, std::string> Variables;
+};
+
+/// Wrapper is gpuinstr-cc with its options.
+llvm::Expected<StandIns> makeStandIns(const Command &Wrapper);
 
 } // namespace gpuinstr
 

@@ -1,6 +1,7 @@
 #include "model/Locator.h"
 
 #include "gpuinstr/SiteText.h"
+#include "gpuinstr/VendorNames.h"
 #include "model/Names.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -62,6 +63,29 @@ void forgetLine(Frame &Place) {
   Place.Line = 0;
 }
 
+/// The site is exact where the line table may be missing or approximate.
+void startAtSite(std::vector<Frame> &Frames, const Site &Probe) {
+  if (Frames.empty() || Probe.IsTailCall)
+    Frames.insert(Frames.begin(),
+                  {Probe.File, Probe.Line, "",
+                   Frames.empty() ? "" : Frames.front().Module});
+  // A C++ overload of the API is part of the call that the user wrote.
+  const auto IsOverload = [](llvm::StringRef Source) {
+    return path::filename(Source) == "cuda_runtime.h";
+  };
+  const auto Caller = llvm::find_if(
+      Frames, [&](const Frame &F) { return !IsOverload(F.Source); });
+  if (Caller != Frames.begin() && Caller != Frames.end() && Caller->Line) {
+    Frames.erase(Frames.begin(), Caller);
+    if (IsOverload(Probe.File))
+      return;
+  }
+  Frames.front() = {normalizedPath(Probe.Directory, Probe.File), Probe.Line,
+                    Probe.Function.empty() ? Frames.front().Function
+                                           : Probe.Function,
+                    Frames.front().Module};
+}
+
 /// The length of the longest of Folders, each ending in '/', that holds Path.
 size_t enclosingFolder(llvm::StringRef Path, const Locator::Folders &Folders) {
   for (size_t Slash = Path.rfind('/'); Slash != llvm::StringRef::npos;
@@ -79,15 +103,16 @@ bool isWellKnownHeader(llvm::StringRef Path) {
   const auto Holds = [&](const char *Part) { return Path.contains(Part); };
   return isHeader(Path) &&
          (Path.starts_with("/usr/include/") || Path.starts_with("/usr/lib/") ||
-          Path.starts_with("/usr/local/include/") || Folder == "CL" ||
-          Folder == "crt" || Name == "cuda_runtime.h" || Name == "opencl.hpp" ||
+          Path.starts_with("/usr/local/include/") ||
+          (Folder == "CL" && isKhronosHeader(Name)) ||
+          Name == "cuda_runtime.h" || Name == "opencl.hpp" ||
           Name == "cl.hpp" || Name == "cl2.hpp" ||
           llvm::any_of(std::array{"/include/c++/", "-linux/include/",
-                                  "/include/cccl/", "/include/thrust/",
-                                  "/thrust/detail/", "/thrust/system/",
-                                  "/thrust/thrust/", "/include/cub/",
-                                  "/cub/cub/", "/cub/device/", "/cub/detail/",
-                                  "/boost/compute/", "/nvtx3/"},
+                                  "/include/crt/", "/include/cccl/",
+                                  "/include/thrust/", "/thrust/detail/",
+                                  "/thrust/system/", "/thrust/thrust/",
+                                  "/include/cub/", "/cub/cub/", "/cub/device/",
+                                  "/cub/detail/", "/boost/compute/", "/nvtx3/"},
                        Holds));
 }
 
@@ -157,15 +182,8 @@ Origin Locator::locate(const Recording &Source,
   const Site &Probe = Source.Sites.get(Operation.Site);
   std::vector<Frame> Frames =
       framesOf(Source, Operation.Path, Probe.Line ? "" : Kernel);
-  if (Probe.Line) {
-    // The site is exact where the line table may be missing or approximate.
-    if (Frames.empty())
-      Frames.emplace_back();
-    Frames.front() = {normalizedPath(Probe.Directory, Probe.File), Probe.Line,
-                      Probe.Function.empty() ? Frames.front().Function
-                                             : Probe.Function,
-                      Frames.front().Module};
-  }
+  if (Probe.Line)
+    startAtSite(Frames, Probe);
   auto Best = llvm::find_if(Frames, [&](const Frame &F) { return isUsers(F); });
   Origin Result;
   Result.IsInLibrary = Best == Frames.end() && Probe.Line;

@@ -37,6 +37,8 @@ Site parseSite(llvm::StringRef Text) {
       Result.LibraryFolder = Value;
     else if (Tag == site::Tag::AddressTaken)
       Result.AddressTaken = Value;
+    else if (Tag == site::Tag::TailCall)
+      Result.IsTailCall = true;
     else if (Tag == site::Tag::SourceHash)
       Result.SourceHash = Value;
     else if (Tag == site::Tag::Line && Value.getAsInteger(10, Result.Line))

@@ -37,6 +37,7 @@ struct Site {
   /// Set in a system or toolkit header.
   std::optional<std::string> LibraryFolder;
   std::string AddressTaken;
+  bool IsTailCall = false;
   /// Of File as it was compiled; hex digits.
   std::string SourceHash;
 };

@@ -10,8 +10,10 @@ constexpr const char *StaticVariable = "GPUINSTR_CC_STATIC_RUNTIME";
 constexpr const char *SelectVariable = "GPUINSTR_CC_SELECT";
 /// The folder of the scripts that stand in for compilers.
 constexpr const char *StandInsVariable = "GPUINSTR_CC_STAND_INS";
-/// An empty file, which a wrapper writes to.
-constexpr const char *WrappedVariable = "GPUINSTR_CC_WRAPPED";
+/// A file to which each wrapper adds lines that start with these marks.
+constexpr const char *LogVariable = "GPUINSTR_CC_LOG";
+constexpr const char *MadeMark = "made ";
+constexpr const char *MissedMark = "missed ";
 
 } // namespace gpuinstr::build
 

@@ -21,14 +21,16 @@ inline const std::string &prefix() {
 
 inline std::string wrapper() { return prefix() + "/bin/gpuinstr-cc"; }
 inline std::string rewriter() { return prefix() + "/bin/gpuinstr-rewrite"; }
-inline std::string runtimeFolder() {
-  return prefix() + "/" GPUINSTR_RUNTIME_DIR;
+/// Processor is empty for this machine's own.
+inline std::string runtimeFolder(const std::string &Processor = {}) {
+  return prefix() + "/" GPUINSTR_RUNTIME_DIR +
+         (Processor.empty() ? "" : "/" + Processor);
 }
-inline std::string sharedRuntime() {
-  return runtimeFolder() + "/libgpuinstr.so.1";
+inline std::string sharedRuntime(const std::string &Processor = {}) {
+  return runtimeFolder(Processor) + "/libgpuinstr.so.1";
 }
-inline std::string staticRuntime() {
-  return runtimeFolder() + "/libgpuinstr.a";
+inline std::string staticRuntime(const std::string &Processor = {}) {
+  return runtimeFolder(Processor) + "/libgpuinstr.a";
 }
 
 } // namespace gpuinstr::installation

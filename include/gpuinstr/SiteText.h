@@ -37,6 +37,8 @@ enum class Tag : char {
   LibraryFolder = 'S',
   /// Where the unit takes an OpenCL command's address, if it does.
   AddressTaken = 'U',
+  /// Present for a tail call, which leaves no frame of its function.
+  TailCall = 'T',
 };
 
 inline std::string field(Tag Key, std::string_view Value) {

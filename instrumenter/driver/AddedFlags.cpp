@@ -1,6 +1,5 @@
 #include "driver/AddedFlags.h"
 
-#include "driver/Scratch.h"
 #include "gpuinstr/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -27,7 +26,102 @@ std::string lastLinkerOption(const HostCommand &Host,
   return Last;
 }
 
-bool linksRuntime(const HostCommand &Host) {
+/// Optimisers merge two lines' calls of one function into one instruction,
+/// which has one line or none.
+Command keepCallsApart(const HostCommand &Host, Family Kind) {
+  if (Kind == Family::Gcc)
+    return {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"};
+  Command Flags;
+  if (Kind == Family::Clang)
+    for (const std::string Option :
+         {"-enable-tail-merge=false", "-simplifycfg-sink-common=false",
+          "-simplifycfg-hoist-common=false"})
+      // Only the newer, joined form can be given to the host's side alone.
+      llvm::append_range(Flags, Host.hasCudaInput()
+                                    ? Command{"-mllvm=" + Option}
+                                    : Command{"-mllvm", Option});
+  return Flags;
+}
+
+/// Clang would apply them to a CUDA source's device code too.
+Command forHost(const HostCommand &Host, Family Kind, const Command &Flags) {
+  if (Kind != Family::Clang || !Host.hasCudaInput())
+    return Flags;
+  Command ForHost;
+  for (const std::string &Flag : Flags)
+    ForHost.insert(ForHost.end(), {"-Xarch_host", Flag});
+  return ForHost;
+}
+
+/// With no probes, its lines come from call paths alone.
+Command otherFortranFlags(const HostCommand &Host, Family Kind) {
+  // Its -g would turn optimisation off.
+  if (Kind == Family::NvidiaFortran)
+    return {"-gopt", "-Mframe"};
+  return Kind == Family::Flang && !Host.hasLineTables() ? Command{"-g1"}
+                                                        : Command();
+}
+
+Command sharedRuntimeFlags(const char *Need, const std::string &Processor) {
+  return forLinker({"--push-state", "-Bdynamic", Need,
+                    installation::sharedRuntime(Processor), "--pop-state",
+                    "-rpath", installation::runtimeFolder(Processor)});
+}
+
+} // namespace
+
+Command lineFlags(const HostCommand &Host, Family Kind) {
+  Command Flags = keepCallsApart(Host, Kind);
+  if (!Host.hasLineTables())
+    Flags.emplace_back("-g1");
+  return forHost(Host, Kind, Flags);
+}
+
+Command wholeFrameFlags(const HostCommand &Host) {
+  return Host.has(Role::ChoosesTailCalls)
+             ? Command()
+             : Command{"-fno-optimize-sibling-calls"};
+}
+
+Command compileFlags(const HostCommand &Host, Family Kind) {
+  if (!Host.has(Role::Source) && !Host.has(Role::Header)) {
+    if (!Host.hasFortran())
+      return {};
+    if (Kind != Family::Gcc)
+      return otherFortranFlags(Host, Kind);
+  }
+  Command Frames = {"-fno-omit-frame-pointer"};
+  // There would be no machine code in which to see that recursion needs them.
+  if (!Host.optimisesAtLinkTime())
+    llvm::append_range(Frames, wholeFrameFlags(Host));
+  Command Flags = forHost(Host, Kind, Frames);
+  llvm::append_range(Flags, lineFlags(Host, Kind));
+  return Flags;
+}
+
+Command wrapperFlags(const HostCommand &Host) {
+  Command Flags;
+  for (const Argument &A : Host.arguments()) {
+    const llvm::StringRef Name = A.Words.front();
+    // Macros stay for the launchers that choose the compiler by them.
+    if (A.Is == Role::Target ||
+        llvm::any_of(
+            std::array{"-B", "-D", "-mabi", "-mbranch-protection", "-mcmodel",
+                       "-march", "-fcf-protection", "-ffixed-", "-specs",
+                       "--specs", "--config", "--gcc-", "--sysroot",
+                       "-cc=", "-cxx="},
+            [&](const char *Start) { return Name.starts_with(Start); }))
+      llvm::append_range(Flags, A.Words);
+  }
+  llvm::append_range(
+      Flags,
+      Command{"-O2", "-g0", "-fPIC", "-ffunction-sections", "-fno-lto",
+              "-fno-stack-protector", "-fno-omit-frame-pointer",
+              "-fno-optimize-sibling-calls", "-fasynchronous-unwind-tables"});
+  return Flags;
+}
+
+bool takesRuntime(const HostCommand &Host) {
   return Host.links() && !Host.has(Role::LinksNoRuntime) &&
          lastLinkerOption(Host, {"-r", "--relocatable"}).empty();
 }
@@ -41,98 +135,29 @@ bool linksStatically(const HostCommand &Host) {
              .ends_with("static");
 }
 
-/// Optimisers merge two lines' calls of one function into one instruction,
-/// which has one line or none.
-Command keepCallsApart(const Compiler &Real) {
-  if (Real.isClang())
-    return {"-mllvm", "-enable-tail-merge=false",
-            "-mllvm", "-simplifycfg-sink-common=false",
-            "-mllvm", "-simplifycfg-hoist-common=false"};
-  if (Real.isGcc())
-    return {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"};
-  return {};
-}
-
-/// mpif90 and Cray's ftn may stand for any compiler, so those are asked.
-std::string identityOf(const Compiler &Real) {
-  if (Real.isGcc())
-    return "GNU Fortran";
-  Scratch Files;
-  if (llvm::errorToBool(Files.create()))
-    return "";
-  const std::string Answer = Files.path("version");
-  runAndWait({Real.Path, "--version"}, {NullDevice, Answer, NullDevice});
-  return readFile(Answer);
-}
-
-/// With no probes, its lines come from call paths alone.
-Command fortranFlags(const HostCommand &Host, const Compiler &Real) {
-  const std::string Identity = identityOf(Real);
-  const auto Is = [&](const char *Name) {
-    return llvm::StringRef(Identity).contains(Name);
-  };
-  // Its -g would turn optimisation off.
-  if (Is("nvfortran") || Is("pgfortran"))
-    return {"-gopt", "-Mframe"};
-  Command Flags;
-  if (Is("GNU Fortran"))
-    Flags = {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
-             "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"};
-  if (!Host.hasLineTables() && (Is("GNU Fortran") || Is("flang")))
-    Flags.emplace_back("-g1");
+Command runtimeFlags(const HostCommand &Host, bool IsStatic,
+                     const std::string &Processor) {
+  // Even with no probe the runtime sees the work of libraries. But what is
+  // linked without the C library may not be a program for this system at all.
+  if (!IsStatic)
+    return sharedRuntimeFlags(Host.has(Role::LinksNoLibc) ? "--as-needed"
+                                                          : "--no-as-needed",
+                              Processor);
+  // Probes refer to it weakly, which takes nothing from an archive. It is
+  // exported, so that all of a process's modules use the first copy.
+  Command Flags =
+      forLinker({"--undefined=gpuinstr_probe_begin",
+                 installation::staticRuntime(Processor), "-lpthread", "-ldl",
+                 "--export-dynamic-symbol=gpuinstr_*"});
+  if (Host.has(Role::LinksLibrary))
+    Flags.emplace_back("-Wl,-z,nodelete");
   return Flags;
 }
 
-Command sharedRuntimeFlags(const char *Need) {
-  return forLinker({"--push-state", "-Bdynamic", Need,
-                    installation::sharedRuntime(), "--pop-state", "-rpath",
-                    installation::runtimeFolder()});
-}
-
-} // namespace
-
-Command compileFlags(const HostCommand &Host, const Compiler &Real) {
-  if (!Host.has(Role::Source) && !Host.has(Role::Header))
-    return Host.hasFortran() ? fortranFlags(Host, Real) : Command();
-  Command Flags = {"-fno-omit-frame-pointer"};
-  if (!Host.has(Role::KeepsTailCalls))
-    Flags.emplace_back("-fno-optimize-sibling-calls");
-  if (!Host.hasLineTables())
-    Flags.emplace_back("-g1");
-  if (llvm::none_of(Host.arguments(), [](const Argument &A) {
-        return A.Kind == SourceKind::Cuda;
-      })) {
-    llvm::append_range(Flags, keepCallsApart(Real));
-    return Flags;
-  }
-  // Clang would apply them to the device code too.
-  Command ForHost;
-  for (const std::string &Flag : Flags)
-    ForHost.insert(ForHost.end(), {"-Xarch_host", Flag});
-  return ForHost;
-}
-
-Command neededLinkFlags(const HostCommand &Host) {
-  if (!linksRuntime(Host) || linksStatically(Host))
-    return {};
-  return sharedRuntimeFlags("--as-needed");
-}
-
-Command linkFlags(const HostCommand &Host, const Options &Chosen) {
-  if (!linksRuntime(Host))
-    return {};
-  if (Chosen.StaticRuntime || linksStatically(Host)) {
-    // Exported, so that all of a process's modules use the first copy.
-    Command Flags = forLinker({installation::staticRuntime(), "-lpthread",
-                               "-ldl", "--export-dynamic-symbol=gpuinstr_*"});
-    if (Host.has(Role::LinksLibrary))
-      Flags.emplace_back("-Wl,-z,nodelete");
-    return Flags;
-  }
-  // Even with no probe the runtime sees the work of libraries. But what is
-  // linked without the C library may not be a program for this system at all.
-  return sharedRuntimeFlags(Host.has(Role::LinksNoLibc) ? "--as-needed"
-                                                        : "--no-as-needed");
+Command neededLinkFlags(const HostCommand &Host, const std::string &Processor) {
+  return takesRuntime(Host) && !linksStatically(Host) && Processor.empty()
+             ? sharedRuntimeFlags("--as-needed", Processor)
+             : Command();
 }
 
 } // namespace gpuinstr

@@ -4,19 +4,29 @@
 
 #include "driver/Compiler.h"
 #include "driver/HostCommand.h"
-#include "driver/Options.h"
 
 namespace gpuinstr {
 
-/// Line tables and whole frames, for call paths. Every unit gets them, because
-/// any function may be on the way to a probe.
-Command compileFlags(const HostCommand &Host, const Compiler &Real);
+/// Line tables and whole frames, for sites and call paths. Every unit gets
+/// them, because any function may be on the way to a probe.
+Command compileFlags(const HostCommand &Host, Family Kind);
+/// Those of them without which calls have no exact lines.
+Command lineFlags(const HostCommand &Host, Family Kind);
+/// The one that keeps the frames of tail calls, unless the user has chosen.
+Command wholeFrameFlags(const HostCommand &Host);
 
-/// The runtime, for a final link; nothing for any other command.
-Command linkFlags(const HostCommand &Host, const Options &Chosen);
+/// All the options for compiling a unit's wrappers, for the unit's own target.
+Command wrapperFlags(const HostCommand &Host);
 
-/// The same, but only if something that is linked has probes.
-Command neededLinkFlags(const HostCommand &Host);
+/// Whether it is a final link.
+bool takesRuntime(const HostCommand &Host);
+bool linksStatically(const HostCommand &Host);
+/// Processor is empty for this machine's.
+Command runtimeFlags(const HostCommand &Host, bool IsStatic,
+                     const std::string &Processor);
+/// The runtime only for objects that cannot load it, as those of the first
+/// release cannot.
+Command neededLinkFlags(const HostCommand &Host, const std::string &Processor);
 
 } // namespace gpuinstr
 

@@ -14,6 +14,11 @@ namespace {
 /// Set for everything below a wrapper, such as the gcc that mpicc starts.
 constexpr const char *ActiveVariable = "GPUINSTR_CC_ACTIVE";
 
+Outcome cannotRun(const std::string &Program, const Outcome &Result) {
+  return fail("cannot run " + Program + ": " + std::strerror(Result.StartError),
+              Result.ExitStatus);
+}
+
 Outcome wrap(const Compiler &Real, const Command &Arguments,
              const Options &Chosen) {
   passOnStopSignals();
@@ -24,11 +29,8 @@ Outcome wrap(const Compiler &Real, const Command &Arguments,
                          : Real.isNvcc()
                              ? wrapNvcc(Real, Arguments, Chosen)
                              : wrapHostCompiler(Real, Arguments, Chosen);
-  if (Result.StartError)
-    return fail("cannot run " + Real.Path + ": " +
-                    std::strerror(Result.StartError),
-                Result.ExitStatus);
-  return Result;
+  return Result.StartError ? cannotRun(Real.plainCommand({}).front(), Result)
+                           : Result;
 }
 
 bool isUsableSelection(const Options &Chosen) {
@@ -51,6 +53,12 @@ Outcome runTool(Command Arguments, Task Goal, llvm::StringRef Usage) {
     return wrap(*Host, Arguments, Chosen);
   }
   Chosen.Goal = Goal;
+  const Command Launcher = takeLauncher(Arguments);
+  // Such as the archiver, which a rule for links starts too.
+  if (!Launcher.empty() && Arguments.empty()) {
+    const Outcome Result = runAndWait(Launcher);
+    return Result.StartError ? cannotRun(Launcher.front(), Result) : Result;
+  }
   const std::string CheckedSelection = Chosen.SelectFile;
   if (llvm::Error Failure = Chosen.parse(Arguments))
     return fail(llvm::toString(std::move(Failure)), UsageError);
@@ -71,13 +79,15 @@ Outcome runTool(Command Arguments, Task Goal, llvm::StringRef Usage) {
   if (Chosen.SelectFile != CheckedSelection && !isUsableSelection(Chosen))
     return {UsageError};
   hideStandIns();
-  const std::optional<Compiler> Real = takeCompiler(Arguments);
+  std::optional<Compiler> Real = takeCompiler(Arguments);
   if (!Real)
     return fail("cannot find the compiler '" + Arguments.front() + "'" +
                     (Arguments.front().find('/') == std::string::npos
                          ? " on PATH"
                          : ""),
                 NotFound);
+  Real->Launcher.insert(Real->Launcher.begin(), Launcher.begin(),
+                        Launcher.end());
   return wrap(*Real, Arguments, Chosen);
 }
 

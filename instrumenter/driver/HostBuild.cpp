@@ -1,196 +1,184 @@
-// The plan for one host command. Warnings differ between a source and its
-// preprocessed text, so the user only ever sees those of a plain compile, which
-// also gives the depfile and the exit status. A second, silent compile of the
-// rewritten text then replaces its output.
+// The plan for one host command. The user's own command compiles the untouched
+// sources, and gives the messages, the depfiles and the exit status. Probes go
+// into its objects afterwards.
 #include "driver/HostBuild.h"
 
 #include "driver/AddedFlags.h"
-#include "driver/ClangCuda.h"
+#include "driver/Link.h"
+#include "driver/NvccBuild.h"
+#include "driver/NvccUnit.h"
+#include "driver/StandInLinker.h"
 #include "driver/Surroundings.h"
+#include "driver/Target.h"
+#include "driver/UnitProbes.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 namespace gpuinstr {
 namespace {
 
-Command joined(Command Words, const Command &More) {
-  // Clang takes everything after `--` for an input.
-  Words.insert(llvm::find(Words, "--"), More.begin(), More.end());
-  return Words;
+namespace fs = llvm::sys::fs;
+
+llvm::sys::TimePoint<> changeTime(const std::string &Path) {
+  fs::file_status Status;
+  std::ignore = fs::status(Path, Status);
+  return Status.getLastModificationTime();
 }
 
 class HostBuild {
 public:
-  HostBuild(const Compiler &Real, const Command &Arguments,
-            const Options &Chosen)
-      : Arguments(Arguments), Chosen(Chosen),
-        Host(expandResponseFiles(Arguments), Real.isClang()),
-        Tools(Real, Host, Chosen), CompileFlags(compileFlags(Host, Real)),
-        LinkFlags(linkFlags(Host, Chosen)) {}
+  HostBuild(HostTools &Tools, const Command &Arguments)
+      : Tools(Tools), Host(Tools.Host), Arguments(Arguments) {}
 
-  Outcome run() {
-    if (Chosen.Goal != Task::Build)
-      return inspect();
-    if (!Host.makesHostCode())
-      return Tools.runPlain(Arguments);
-    // A check may link a probed library, and so needs the runtime.
-    if (isConfigureCheck(Arguments))
-      return Tools.runPlain(joined(Arguments, neededLinkFlags(Host)));
-    reportWrapped();
+  Outcome build() {
+    if (llvm::Error Failure = Tools.prepare()) {
+      Missed.push_back(builtWithoutProbes(
+          Host.has(Role::Source) ? Host.valuesOf(Role::Source).front()
+                                 : "the command",
+          std::move(Failure)));
+      return finish(Tools.runPlain(Arguments));
+    }
+    if (compilesNvccUnit(Host) && compileNvccUnit(Tools, Missed))
+      return finish({});
+    if (!Host.links())
+      return finish(compile());
     if (Host.has(Role::Source))
-      rewriteSources();
-    if (interruption())
-      return {0, interruption()};
-    if (Replacements.empty() || (Chosen.Strict && !Shortfalls.empty()))
-      return finish(compilePlain(true));
-    return finish(isFromNvcc() ? compileRewrittenFirst() : compilePlainFirst());
-  }
-
-private:
-  template <typename Action> void forEachSource(Action Body) {
-    for (const auto &[Index, A] : llvm::enumerate(Host.arguments()))
-      if (A.Is == Role::Source)
-        Body(Index);
+      return finish(compileAndLink());
+    return finish(linkWithRuntime(Tools, joined(Arguments, Tools.CompileFlags),
+                                  true, Missed));
   }
 
   Outcome inspect() {
-    // nvcc preprocesses through us too.
-    if (Chosen.UnderNvcc && !Host.makesHostCode())
-      return Tools.runPlain(Arguments);
     if (!Host.has(Role::Source))
       return fail("the command has no C, C++ or CUDA source");
-    if (llvm::Error Failure = Tools.prepare())
-      return fail(llvm::toString(std::move(Failure)));
-    Outcome Result;
-    forEachSource([&](size_t Index) {
-      if (Result.succeeded())
-        Result = Tools.rewrite(Index).Result;
-    });
-    return Result;
+    llvm::Error Failure = Tools.prepare();
+    for (const size_t Index : Host.indicesOf(Role::Source))
+      if (!Failure)
+        Failure = inspect(Host.arguments()[Index]);
+    return Failure ? fail(llvm::toString(std::move(Failure))) : Outcome();
   }
 
-  void rewriteSources() {
-    if (llvm::Error Failure = Tools.prepare()) {
-      Shortfalls.push_back(
-          {firstSource() + ":1",
-           "built without probes: " + llvm::toString(std::move(Failure))});
-      return;
-    }
-    forEachSource([&](size_t Index) {
-      RewrittenSource Source = Tools.rewrite(Index);
-      llvm::append_range(Shortfalls, Source.Missed);
-      if (!Source.Words.empty())
-        Replacements[Index] = std::move(Source.Words);
-    });
-  }
-
-  std::string firstSource() const {
-    return Host.valuesOf(Role::Source).front();
-  }
-
-  bool isFromNvcc() const {
-    return llvm::StringRef(firstSource()).ends_with(".cudafe1.cpp") &&
-           Host.valuesOf(Role::Source).size() == 1 && !Host.links();
-  }
-
-  Command withAdded(Command Words) const {
-    return joined(joined(std::move(Words), CompileFlags), LinkFlags);
+private:
+  llvm::Error inspect(const Argument &Source) {
+    if (compilesNvccUnit(Host))
+      return Tools.rewrite(nvccUnitRequest(Tools)).takeError();
+    llvm::Expected<std::string> Text = Tools.preprocess(Source);
+    return Text ? Tools.rewrite(Tools.requestFor(Source, *Text)).takeError()
+                : Text.takeError();
   }
 
   /// What builds without our options must build: assembly may claim the frame
-  /// pointer, and a link may be for a target that the runtime is not.
-  Outcome compilePlain(bool IsFinal) {
-    const Outcome Result = Tools.runPlain(
-        withAdded(Arguments), IsFinal || !Host.writesToStandardOutput());
-    if (!Result.ExitStatus || Result.StartError ||
-        Host.writesToStandardOutput() ||
-        (CompileFlags.empty() && LinkFlags.empty()) ||
-        !llvm::all_of(Host.valuesOf(Role::Source), isRereadable) ||
-        !Tools.runQuietly(Arguments).succeeded())
+  /// pointer.
+  Outcome compilePlain(const Command &Words) {
+    const Outcome Result = Tools.runPlain(joined(Words, Tools.CompileFlags));
+    if (!Result.ExitStatus || Result.StartError || Tools.CompileFlags.empty() ||
+        !llvm::all_of(Host.valuesOf(Role::Source), isRereadable))
       return Result;
-    Shortfalls.push_back(
-        {"", "the errors above came from the options that it adds, so "
-             "this was built without them: it has no call paths" +
-                 std::string(Host.links() ? ", and no runtime" : "")});
-    CompileFlags.clear();
-    LinkFlags.clear();
+    Tools.CompileFlags = lineFlags(Host, Tools.Kind);
+    if (!Tools.runQuietly(joined(Words, Tools.CompileFlags)).succeeded()) {
+      Tools.CompileFlags.clear();
+      if (Tools.Kind != Family::Unknown || !Tools.runQuietly(Words).succeeded())
+        return Result;
+    }
+    Missed.push_back({"",
+                      "the errors above came from the options that it adds, "
+                      "so this was built without them: it has no call paths"});
     return {};
   }
 
-  Outcome compilePlainFirst() {
-    const Outcome Plain = compilePlain(false);
-    if (Plain.succeeded())
-      return replacePlainOutput();
-    // One source's error does not stop the others' objects being made.
-    if (!Host.links() && Host.valuesOf(Role::Source).size() > 1)
-      compileRewritten();
+  Outcome compile() {
+    std::map<size_t, llvm::sys::TimePoint<>> Before;
+    for (const size_t Index : Host.indicesOf(Role::Source))
+      Before[Index] = changeTime(Tools.outputOf(Host.arguments()[Index]));
+    const Outcome Plain = compilePlain(Arguments);
+    for (const auto &[Index, Time] : Before) {
+      const std::string Output = Tools.outputOf(Host.arguments()[Index]);
+      // One source's error does not stop the others' objects being made.
+      if (compilesNvccUnit(Host) || !fs::is_regular_file(Output) ||
+          (!Plain.succeeded() &&
+           (Before.size() == 1 || changeTime(Output) == Time)))
+        continue;
+      const std::string Unprobed = readFile(Output);
+      const std::string Bytes = probe(Index, Unprobed);
+      if (Host.writesToStandardOutput())
+        llvm::outs() << Bytes;
+      else if (Bytes != Unprobed || !fs::exists(Output))
+        if (llvm::Error Failure = replaceFile(Output, Bytes))
+          return fail(llvm::toString(std::move(Failure)));
+    }
     return Plain;
   }
 
-  /// What nvcc hands over is preprocessed already, so the rewritten text warns
-  /// when the plain one does. If it is silent, one compile is enough.
-  Outcome compileRewrittenFirst() {
-    const QuietOutcome First =
-        Tools.runQuietly(withAdded(Host.withSources(Replacements)));
-    if (!First.succeeded())
-      return compilePlainFirst();
-    if (First.Messages.empty())
-      return {};
-    return Tools.runPlain(
-        withAdded(Host.withOutput(Tools.files().path("plain.o"))));
+  Outcome compileAndLink() {
+    std::optional<Command> Objects;
+    Outcome Plain;
+    if (Tools.Kind == Family::Unknown) {
+      Plain = compilePlain(
+          joined(Arguments, neededLinkFlags(Host, Tools.Processor)));
+    } else {
+      const StandInLinker Linker(Tools.Files);
+      Plain = compilePlain(Linker.aheadOf(Arguments));
+      Objects = Linker.takeObjects();
+    }
+    if (!Plain.succeeded())
+      return Plain;
+    std::map<size_t, std::string> Kept;
+    if (const std::vector<size_t> Compiled = Host.compiledInputs();
+        Objects && Objects->size() == Compiled.size())
+      for (const auto &[Index, Path] : llvm::zip(Compiled, *Objects))
+        Kept[Index] = Path;
+    for (const size_t Index : Host.indicesOf(Role::Source))
+      if (llvm::Error Failure = probeForLink(Index, Kept[Index])) {
+        Missed.push_back(builtWithoutProbes(Host.arguments()[Index].Value,
+                                            std::move(Failure)));
+        Kept.erase(Index);
+      }
+    std::map<size_t, Command> Inputs;
+    for (const auto &[Index, Path] : Kept)
+      Inputs[Index] = Host.arguments()[Index].inLanguage("none", Path);
+    // The options for compiling have nothing left to do.
+    const Command Unused =
+        Tools.Kind == Family::Clang ? Command{"-Qunused-arguments"} : Command();
+    return linkWithRuntime(Tools, joined(Host.withSources(Inputs), Unused),
+                           Objects.has_value(), Missed);
   }
 
-  QuietOutcome compileRewritten() {
-    std::map<size_t, Command> Inputs = Replacements;
-    size_t SourcesLeft = Host.valuesOf(Role::Source).size();
-    for (auto &[Index, Words] : Inputs) {
-      const Argument &Source = Host.arguments()[Index];
-      if (Source.Kind != SourceKind::Cuda)
-        continue;
-      const std::string Output =
-          Host.links() ? Words.back() + ".o" : Host.outputOf(Source);
-      const bool HasObject = Host.has(Role::StopAtObject) &&
-                             llvm::sys::fs::is_regular_file(Output);
-      QuietOutcome Result =
-          compileCudaHostSide(Tools, Host, Source, Words.back(),
-                              HasObject ? Output : "", Output, CompileFlags);
-      if (!Result.succeeded())
-        return Result;
-      Words = Host.links() ? Source.inLanguage("none", Output) : Command{};
-      --SourcesLeft;
-    }
-    if (!Host.links() && SourcesLeft == 0)
-      return {};
-    // Were we killed now, make would take the plain output for the probed one.
-    if (Host.outputs().size() == 1)
-      removeOutputs();
-    return Tools.runQuietly(
-        joined(withAdded(Host.withSources(Inputs)), {"-w"}));
+  /// Object is the source's plain one, or empty; and then the probed one.
+  llvm::Error probeForLink(size_t Index, std::string &Object) {
+    llvm::Expected<std::string> Plain =
+        Object.empty() ? Tools.compileAgain(Index, {}, {}) : readFile(Object);
+    if (!Plain)
+      return Plain.takeError();
+    // The linker's messages name it.
+    const llvm::StringRef Stem =
+        llvm::sys::path::stem(Host.arguments()[Index].Value);
+    return Tools.Files
+        .write(llvm::Twine(Index) + "-" + Stem + ".o",
+               probe(Index, std::move(*Plain)))
+        .moveInto(Object);
   }
 
-  Outcome replacePlainOutput() {
-    const QuietOutcome Probed = compileRewritten();
-    if (interruption()) {
-      removeOutputs();
-      return {0, interruption()};
-    }
-    if (Probed.succeeded())
-      return {};
-    Shortfalls.push_back(Probed.firstError(
-        firstSource(), "the rewritten code does not compile"));
-    if (Chosen.Strict)
-      return {};
-    return Tools.runQuietly(withAdded(Arguments));
+  std::string probe(size_t Index, std::string Plain) {
+    ProbedUnit Probed = addProbes(Tools, Index, std::move(Plain));
+    llvm::append_range(Missed, Probed.Missed);
+    return std::move(Probed.Bytes);
   }
 
   /// Code that does not compile gets the compiler's message, and none of ours.
   Outcome finish(const Outcome &Result) {
+    if (interruption()) {
+      removeOutputs();
+      return {0, interruption()};
+    }
     if (!Result.succeeded())
       return Result;
-    for (const Shortfall &Missed : Shortfalls)
-      Missed.print(Chosen.Strict);
-    if (!Chosen.Strict || Shortfalls.empty())
+    const bool Strict = Tools.Chosen.Strict;
+    for (const Shortfall &Next : Missed)
+      Next.print(Strict);
+    reportToBuild(Host.outputs(), Missed);
+    if (!Strict || Missed.empty())
       return Result;
     removeOutputs();
     return {1};
@@ -198,26 +186,40 @@ private:
 
   void removeOutputs() const {
     for (const std::string &Path : Host.outputs())
-      if (llvm::sys::fs::get_file_type(Path, false) ==
-          llvm::sys::fs::file_type::regular_file)
-        std::ignore = llvm::sys::fs::remove(Path);
+      if (fs::get_file_type(Path, false) == fs::file_type::regular_file)
+        std::ignore = fs::remove(Path);
   }
 
+  HostTools &Tools;
+  const HostCommand &Host;
   const Command &Arguments;
-  const Options &Chosen;
-  const HostCommand Host;
-  HostTools Tools;
-  Command CompileFlags;
-  Command LinkFlags;
-  std::map<size_t, Command> Replacements;
-  std::vector<Shortfall> Shortfalls;
+  std::vector<Shortfall> Missed;
 };
 
 } // namespace
 
 Outcome wrapHostCompiler(const Compiler &Real, const Command &Arguments,
                          const Options &Chosen) {
-  return HostBuild(Real, Arguments, Chosen).run();
+  const Command Words = expandResponseFiles(Arguments);
+  const HostCommand AsGcc(Words, false);
+  if (!AsGcc.makesHostCode() &&
+      (Chosen.Goal == Task::Build || Chosen.UnderNvcc)) {
+    noteNvccPreprocessing(Real, AsGcc);
+    return runAndWait(Real.plainCommand(Arguments));
+  }
+  // A check may link a library with probes that need the runtime.
+  if (Chosen.Goal == Task::Build && isConfigureCheck(Arguments))
+    return runAndWait(Real.plainCommand(joined(
+        Arguments, neededLinkFlags(AsGcc, foreignProcessor(Real, AsGcc)))));
+  const Family Kind = Real.identify(Words);
+  if (!Chosen.UnderNvcc && Chosen.Goal == Task::Build &&
+      (Kind == Family::NvccScript ||
+       (Kind != Family::Clang && AsGcc.hasCudaInput() && Real.isIndirect())))
+    return wrapNvccScript(Real, Arguments, Chosen);
+  const HostCommand Host(Words, Kind == Family::Clang);
+  HostTools Tools(Real, Kind, Host, Chosen);
+  HostBuild Plan(Tools, Arguments);
+  return Chosen.Goal == Task::Build ? Plan.build() : Plan.inspect();
 }
 
 } // namespace gpuinstr

@@ -6,7 +6,8 @@
 
 namespace gpuinstr {
 
-/// Does what `Real Arguments...` does, with probes. Real is like GCC or Clang.
+/// Does what `Real Arguments...` does, with probes. Real takes the options of
+/// GCC.
 Outcome wrapHostCompiler(const Compiler &Real, const Command &Arguments,
                          const Options &Chosen);
 

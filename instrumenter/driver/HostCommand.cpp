@@ -1,6 +1,7 @@
 #include "driver/HostCommand.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
@@ -24,6 +25,17 @@ struct Option {
   Role Is;
 };
 
+/// Intel's compilers name a processor as -xHost or -xCORE-AVX2.
+bool isLanguage(llvm::StringRef Name) {
+  return llvm::is_contained({"none", "c", "cu", "cuda", "hip", "cl", "clcpp",
+                             "ir", "pcm", "ada", "d", "go", "lto"},
+                            Name) ||
+         llvm::any_of(
+             std::array{"c-", "c++", "cpp-", "cuda-", "hip-", "assembler",
+                        "objective-c", "objc", "f77", "f95", "precompiled-"},
+             [&](const char *Start) { return Name.starts_with(Start); });
+}
+
 /// Reads one option, and its value, from the front of Words.
 Argument readOption(llvm::ArrayRef<std::string> Words) {
   static const std::vector<Option> Table = {
@@ -34,6 +46,8 @@ Argument readOption(llvm::ArrayRef<std::string> Words) {
     llvm::StringRef Rest = Words[0];
     if (!Rest.consume_front(Spelling))
       continue;
+    if (Spelling == "-x" && !Rest.empty() && !isLanguage(Rest))
+      break;
     // Without its value it is the compiler's to refuse, not ours to fill.
     if (Rest.empty() && Takes != Form::Flag && Takes != Form::Joined)
       return Words.size() > 1
@@ -55,7 +69,18 @@ llvm::StringRef languageBySuffix(llvm::StringRef Path) {
   if (llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".tcc"},
                          Suffix))
     return "c++-header";
+  if (llvm::is_contained({".cppm", ".ccm", ".cxxm", ".c++m"}, Suffix))
+    return "c++-module";
+  if (llvm::is_contained({".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95",
+                          ".f03", ".f08", ".f18", ".cuf"},
+                         Suffix.lower()))
+    return "f95";
+  if (llvm::is_contained({".s", ".S", ".sx"}, Suffix))
+    return "assembler";
   return llvm::StringSwitch<llvm::StringRef>(Suffix)
+      .Case(".m", "objective-c")
+      .Case(".mm", "objective-c++")
+      .Case(".pcm", "pcm")
       .Case(".c", "c")
       .Case(".cu", "cuda")
       .Case(".i", "cpp-output")
@@ -63,18 +88,27 @@ llvm::StringRef languageBySuffix(llvm::StringRef Path) {
       .Default("");
 }
 
+llvm::StringRef languageOf(const Argument &Input) {
+  return Input.Language == "none" ? languageBySuffix(Input.Value)
+                                  : Input.Language;
+}
+
 Argument readInput(const std::string &Path, const std::string &Chosen,
-                   bool CompilesCuda) {
+                   bool IsClang) {
   const llvm::StringRef Language =
       Chosen == "none" ? languageBySuffix(Path) : Chosen;
   std::optional<SourceKind> Kind =
       llvm::StringSwitch<std::optional<SourceKind>>(Language)
           .Case("c", SourceKind::C)
           .Case("c++", SourceKind::Cxx)
+          .Case("c++-module", SourceKind::Cxx)
+          .Case("pcm", SourceKind::Opaque)
+          .Case("objective-c", SourceKind::Opaque)
+          .Case("objective-c++", SourceKind::Opaque)
           .Case("cpp-output", SourceKind::PreprocessedC)
           .Case("c++-cpp-output", SourceKind::PreprocessedCxx)
           .Default(std::nullopt);
-  if (CompilesCuda && (Language == "cuda" || Language == "cu"))
+  if (IsClang && (Language == "cuda" || Language == "cu"))
     Kind = SourceKind::Cuda;
   const Role Is = Kind                            ? Role::Source
                   : Language.ends_with("-header") ? Role::Header
@@ -91,9 +125,40 @@ void markInternalIncludes(std::vector<Argument> &Arguments) {
       Arguments[I].Is = Arguments[I + 1].Is = Role::SourceOnly;
 }
 
+/// How many words, from this one on, ask the preprocessor for a depfile.
+size_t depfileWords(llvm::StringRef Word) {
+  return llvm::is_contained({"-MD", "-MMD", "-MF", "-MT", "-MQ"}, Word)
+             ? 2
+             : Word.starts_with("-M");
+}
+
+void markDepfileOptions(std::vector<Argument> &Arguments) {
+  size_t Left = 0;
+  for (Argument &A : Arguments) {
+    if (A.Words.front() != "-Xpreprocessor")
+      continue;
+    Left = Left > 1 ? Left - 1 : depfileWords(A.Value);
+    if (Left)
+      A.Is = Role::PlainOnly;
+  }
+}
+
 } // namespace
 
-HostCommand::HostCommand(const Command &Words, bool CompilesCuda) {
+Command Argument::wordsWithoutDepfile() const {
+  if (Is != Role::PreprocessorList)
+    return Words;
+  std::string List;
+  size_t Left = 0;
+  for (const llvm::StringRef Word : llvm::split(Value, ',')) {
+    Left = Left > 1 ? Left - 1 : depfileWords(Word);
+    if (!Left)
+      List += "," + Word.str();
+  }
+  return List.empty() ? Command() : Command{"-Wp" + List};
+}
+
+HostCommand::HostCommand(const Command &Words, bool IsClang) {
   std::string Language = "none";
   bool OptionsEnded = false;
   for (llvm::ArrayRef<std::string> Rest = Words; !Rest.empty();) {
@@ -105,12 +170,13 @@ HostCommand::HostCommand(const Command &Words, bool CompilesCuda) {
     const bool IsOption =
         !OptionsEnded && Rest[0].size() > 1 && Rest[0][0] == '-';
     Arguments.push_back(IsOption ? readOption(Rest)
-                                 : readInput(Rest[0], Language, CompilesCuda));
+                                 : readInput(Rest[0], Language, IsClang));
     Rest = Rest.drop_front(Arguments.back().Words.size());
     if (Arguments.back().Is == Role::Language)
       Language = Arguments.back().Value;
   }
   markInternalIncludes(Arguments);
+  markDepfileOptions(Arguments);
 }
 
 bool HostCommand::has(Role Wanted) const {
@@ -126,17 +192,68 @@ std::vector<std::string> HostCommand::valuesOf(Role Wanted) const {
   return Values;
 }
 
+std::vector<size_t> HostCommand::indicesOf(Role Wanted) const {
+  std::vector<size_t> Indices;
+  for (const auto &[Index, A] : llvm::enumerate(Arguments))
+    if (A.Is == Wanted)
+      Indices.push_back(Index);
+  return Indices;
+}
+
+bool HostCommand::hasOption(llvm::StringRef Word) const {
+  return llvm::any_of(
+      Arguments, [&](const Argument &A) { return A.Words.front() == Word; });
+}
+
+std::optional<std::string>
+HostCommand::lastValueAfter(llvm::StringRef Start) const {
+  for (const Argument &A : llvm::reverse(Arguments))
+    if (llvm::StringRef Word = A.Words.front(); Word.consume_front(Start))
+      return Word.str();
+  return std::nullopt;
+}
+
+std::vector<size_t> HostCommand::compiledInputs() const {
+  std::vector<size_t> Indices;
+  for (const auto &[Index, A] : llvm::enumerate(Arguments))
+    if (A.Is == Role::Source ||
+        (A.Is == Role::OtherInput && !languageOf(A).empty()))
+      Indices.push_back(Index);
+  return Indices;
+}
+
 bool HostCommand::hasFortran() const {
   return llvm::any_of(Arguments, [](const Argument &A) {
-    return A.Is == Role::OtherInput &&
-           (A.Language == "none"
-                ? llvm::is_contained(
-                      {".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95",
-                       ".f03", ".f08", ".f18", ".cuf"},
-                      llvm::sys::path::extension(A.Value).lower())
-                : A.Language.rfind("f77", 0) == 0 ||
-                      A.Language.rfind("f95", 0) == 0);
+    return languageOf(A).starts_with("f77") || languageOf(A).starts_with("f95");
   });
+}
+
+bool HostCommand::hasCudaInput() const {
+  return llvm::any_of(Arguments, [](const Argument &A) {
+    return languageOf(A) == "cuda" || languageOf(A) == "cu";
+  });
+}
+
+bool HostCommand::optimises() const {
+  return lastValueAfter("-O").value_or("0") != "0";
+}
+
+bool HostCommand::optimisesAtLinkTime() const {
+  for (const Argument &A : llvm::reverse(Arguments))
+    if (const llvm::StringRef Name =
+            llvm::StringRef(A.Words.front()).split('=').first;
+        Name == "-flto" || Name == "-fno-lto")
+      return Name == "-flto";
+  return false;
+}
+
+std::string HostCommand::standardOf(const Argument &Source) const {
+  const bool IsCxx = Source.Kind != SourceKind::PreprocessedC;
+  const std::string Named = lastValueAfter("-std=").value_or("");
+  return !Named.empty() && llvm::StringRef(Named).contains("++") == IsCxx
+             ? Named
+         : IsCxx ? "gnu++17"
+                 : "gnu17";
 }
 
 bool HostCommand::makesHostCode() const {
@@ -203,32 +320,55 @@ Command HostCommand::withOutput(const std::string &Path) const {
 Command HostCommand::optionsForSource(bool Preprocessed) const {
   Command Words;
   for (const Argument &A : Arguments)
-    if (llvm::is_contained({Role::Other, Role::SystemFolder,
-                            Role::ClangInternal, Role::Debug,
-                            Role::KeepsTailCalls},
+    if (llvm::is_contained({Role::Other, Role::SystemFolder, Role::PrefixMap,
+                            Role::Target, Role::ClangInternal, Role::Debug,
+                            Role::ChoosesTailCalls},
                            A.Is) ||
-        ((A.Is == Role::SourceOnly || A.Is == Role::Preprocessor) &&
-         !Preprocessed))
-      llvm::append_range(Words, A.Words);
+        (!Preprocessed &&
+         llvm::is_contained(
+             {Role::SourceOnly, Role::Preprocessor, Role::PreprocessorList},
+             A.Is)))
+      llvm::append_range(Words, A.wordsWithoutDepfile());
   return Words;
+}
+
+Command HostCommand::preprocessing(const Argument &Source) const {
+  Command Words = optionsForSource(false);
+  if (Source.Kind == SourceKind::Cuda)
+    Words.emplace_back("--cuda-host-only");
+  Words.emplace_back("-E");
+  llvm::append_range(Words, Source.inLanguage(Source.Language, Source.Value));
+  return Words;
+}
+
+Command HostCommand::withOnly(size_t Index, const Command &Instead) const {
+  std::map<size_t, Command> Inputs;
+  for (const size_t Other : compiledInputs())
+    if (Other != Index)
+      Inputs[Other] = {};
+  if (!Instead.empty())
+    Inputs[Index] = Instead;
+  return withSources(Inputs);
 }
 
 Command
 HostCommand::withSources(const std::map<size_t, Command> &Replacements) const {
-  const bool KeepsASource = Replacements.size() < valuesOf(Role::Source).size();
+  const bool KeepsASource =
+      llvm::any_of(indicesOf(Role::Source),
+                   [&](size_t Index) { return !Replacements.count(Index); });
   Command Words;
   // A language with no input after it draws a warning, so it is restored late.
   bool LanguageChanged = false;
   for (const auto &[Index, A] : llvm::enumerate(Arguments)) {
     if (const auto New = Replacements.find(Index); New != Replacements.end()) {
       llvm::append_range(Words, New->second);
-      LanguageChanged = New->second.size() > 1;
+      LanguageChanged |= New->second.size() > 1;
     } else if (A.Is != Role::PlainOnly &&
                (A.Is != Role::SourceOnly || KeepsASource)) {
       LanguageChanged &= A.Is != Role::Language;
       if (!A.Language.empty() && std::exchange(LanguageChanged, false))
         llvm::append_range(Words, Command{"-x", A.Language});
-      llvm::append_range(Words, A.Words);
+      llvm::append_range(Words, A.wordsWithoutDepfile());
     }
   }
   return Words;
@@ -264,6 +404,16 @@ std::string responseFileFor(llvm::ArrayRef<std::string> Words) {
     Text += "\"\n";
   }
   return Text;
+}
+
+Command inFileIfLong(const Command &Words, Scratch &Files) {
+  constexpr size_t LongestDirect = 100'000;
+  const std::string Text = responseFileFor(Words);
+  const std::string Path = Files.newPath("arguments");
+  return Text.size() <= LongestDirect ||
+                 llvm::errorToBool(replaceFile(Path, Text))
+             ? Words
+             : Command{"@" + Path};
 }
 
 } // namespace gpuinstr

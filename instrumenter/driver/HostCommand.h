@@ -2,18 +2,20 @@
 #ifndef GPUINSTR_INSTRUMENTER_DRIVER_HOSTCOMMAND_H
 #define GPUINSTR_INSTRUMENTER_DRIVER_HOSTCOMMAND_H
 
+#include "driver/Scratch.h"
 #include "gpuinstr/Subprocess.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <map>
+#include <optional>
 
 namespace gpuinstr {
 
 enum class Role : uint8_t {
   Other,
-  /// C, C++ or CUDA, which can be rewritten.
+  /// An input whose code gets probes.
   Source,
   /// Objects, libraries, assembly and other languages.
   OtherInput,
@@ -31,11 +33,15 @@ enum class Role : uint8_t {
   SourceOnly,
   /// Ignored for such text, if the compiler is told that it is.
   Preprocessor,
+  /// Words for the preprocessor, which may also ask for a depfile.
+  PreprocessorList,
   SystemFolder,
+  PrefixMap,
+  Target,
   ClangInternal,
   Debug,
-  /// The user asks for tail calls, and may depend on them.
-  KeepsTailCalls,
+  /// The user says whether there are to be tail calls.
+  ChoosesTailCalls,
   LinkerOptions,
   LinksNoRuntime,
   LinksNoLibc,
@@ -48,7 +54,9 @@ enum class SourceKind : uint8_t {
   Cxx,
   Cuda,
   PreprocessedC,
-  PreprocessedCxx
+  PreprocessedCxx,
+  /// Its text cannot be had or parsed: a compiled module, or Objective-C.
+  Opaque
 };
 
 struct Argument {
@@ -67,6 +75,9 @@ struct Argument {
     return Language == "none" ? Command{Path} : Command{"-x", Chosen, Path};
   }
 
+  /// For a command of ours, which must leave the user's depfile alone.
+  Command wordsWithoutDepfile() const;
+
   bool isPreprocessed() const {
     return Kind == SourceKind::PreprocessedC ||
            Kind == SourceKind::PreprocessedCxx;
@@ -76,13 +87,25 @@ struct Argument {
 class HostCommand {
 public:
   /// Words has its response files expanded already.
-  HostCommand(const Command &Words, bool CompilesCuda);
+  HostCommand(const Command &Words, bool IsClang);
 
   const std::vector<Argument> &arguments() const { return Arguments; }
   bool has(Role Wanted) const;
   std::vector<std::string> valuesOf(Role Wanted) const;
 
+  std::vector<size_t> indicesOf(Role Wanted) const;
+  bool hasOption(llvm::StringRef Word) const;
+  /// What follows Start in the last option that has it.
+  std::optional<std::string> lastValueAfter(llvm::StringRef Start) const;
+
+  /// The inputs of which the compiler makes an object.
+  std::vector<size_t> compiledInputs() const;
   bool hasFortran() const;
+  bool hasCudaInput() const;
+  bool optimises() const;
+  bool optimisesAtLinkTime() const;
+  /// As for -std; a guess if the command does not say.
+  std::string standardOf(const Argument &Source) const;
   bool makesHostCode() const;
   bool links() const;
   bool hasLineTables() const;
@@ -96,8 +119,12 @@ public:
   Command withOutput(const std::string &Path) const;
   /// Its options alone, for a command of ours on one source.
   Command optionsForSource(bool Preprocessed) const;
-  /// The same command on rewritten sources, given by index in arguments().
+  /// A command that prints the source's preprocessed text.
+  Command preprocessing(const Argument &Source) const;
+  /// The same command on other inputs, given by index in arguments().
   Command withSources(const std::map<size_t, Command> &Replacements) const;
+  /// The same command on one input alone; on Instead, unless that is empty.
+  Command withOnly(size_t Index, const Command &Instead) const;
 
 private:
   std::vector<Argument> Arguments;
@@ -112,6 +139,8 @@ bool isStandardInput(const std::string &Source);
 Command expandResponseFiles(const Command &Words);
 /// The contents of a response file that holds Words.
 std::string responseFileFor(llvm::ArrayRef<std::string> Words);
+/// The user's command may have come in a response file for its length.
+Command inFileIfLong(const Command &Words, Scratch &Files);
 
 } // namespace gpuinstr
 

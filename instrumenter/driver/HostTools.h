@@ -4,8 +4,7 @@
 
 #include "driver/Compiler.h"
 #include "driver/HostCommand.h"
-#include "driver/Messages.h"
-#include "driver/Options.h"
+#include "driver/RewriterProtocol.h"
 #include "driver/Scratch.h"
 
 namespace gpuinstr {
@@ -14,48 +13,64 @@ namespace gpuinstr {
 struct QuietOutcome : Outcome {
   std::string Messages;
 
-  /// The first error among the messages, as a shortfall of Source.
-  Shortfall firstError(llvm::StringRef Source, llvm::StringRef Failed) const;
+  /// The first error among the messages, or else how it ended.
+  std::string firstError() const;
 };
 
-struct RewrittenSource {
-  /// Stands for the source in a command; empty when nothing was probed.
-  Command Words;
-  std::vector<Shortfall> Missed;
-  /// For Task::Show and Task::List.
-  Outcome Result;
-};
-
+/// What the steps of one command share. Those that fail say why, in words that
+/// can follow "because".
 class HostTools {
 public:
-  HostTools(const Compiler &Real, const HostCommand &Host,
-            const Options &Chosen)
-      : Real(Real), Host(Host), Chosen(Chosen) {}
+  HostTools(const Compiler &Real, Family Kind, const HostCommand &Host,
+            const Options &Chosen);
 
-  /// Makes the temporary files, and keeps a source that comes on standard
+  /// Makes the temporary folder, and keeps a source that comes on standard
   /// input.
   llvm::Error prepare();
 
-  /// Index is the source's among the command's arguments.
-  RewrittenSource rewrite(size_t Index);
-
   /// Runs the compiler, through the launcher, where the user sees it.
-  Outcome runPlain(const Command &Arguments, bool KeepOutput = true);
+  Outcome runPlain(const Command &Arguments);
+  /// The same, but its messages are handed back. Both keep what goes to
+  /// standard output, if that is the command's output file.
+  QuietOutcome runHeldBack(const Command &Arguments);
   QuietOutcome runQuietly(const Command &Arguments);
 
-  Scratch &files() { return Files; }
+  /// Where the command, which does not link, leaves a source's code.
+  std::string outputOf(const Argument &Source) const;
+  /// Were we killed, make would take the plain output for the probed one.
+  void withdrawOutput(const Argument &Source) const;
+  /// The command on one of its sources, or on Instead in its place, with more
+  /// options. Gives the object or the assembly, and leaves none behind.
+  llvm::Expected<std::string> compileAgain(size_t Index, const Command &Instead,
+                                           const Command &More);
+  /// Compiles Input with these options alone, and gives the object.
+  llvm::Expected<std::string> compileApart(Command Flags, const Command &Input);
 
-private:
-  QuietOutcome capture(const Command &Words, const std::string &Output);
-  QuietOutcome preprocess(const Argument &Source, const std::string &Output);
+  /// Gives the path of the source's preprocessed text.
+  llvm::Expected<std::string> preprocess(const Argument &Source);
+  UnitRequest requestFor(const Argument &Source, const std::string &Text);
+  llvm::Expected<UnitReport> rewrite(const UnitRequest &Request);
 
   const Compiler &Real;
+  const Family Kind;
   const HostCommand &Host;
   const Options &Chosen;
   Scratch Files;
-  std::string LanguageMark;
+  /// What the wrapper adds to each compile.
+  Command CompileFlags;
+  /// The target's, unless it is this machine's.
+  std::string Processor;
+
+private:
+  QuietOutcome capture(const Command &Words, const std::string &Output);
+  Command quietFlags() const;
+
   std::string SavedInput;
+  std::string SavedOutput;
 };
+
+/// Words with More among its options.
+Command joined(Command Words, const Command &More);
 
 } // namespace gpuinstr
 

@@ -1,4 +1,5 @@
 #include "driver/Driver.h"
+#include "driver/StandInLinker.h"
 
 using namespace gpuinstr;
 
@@ -7,7 +8,8 @@ constexpr llvm::StringLiteral Usage =
 
 Usage: gpuinstr-cc [OPTIONS] COMPILER ARGUMENTS...
 
-COMPILER is nvcc, gcc, g++, clang, clang++ or an MPI wrapper, perhaps after ccache.
+COMPILER is nvcc, gcc, g++, clang, clang++ or a script around one, perhaps after
+ccache or sccache.
 
 Options:
   --strict          fail where a GPU call cannot be probed, or the toolkit no
@@ -23,5 +25,7 @@ Examples:
 )";
 
 int main(int Count, char **Values) {
-  exitLike(runTool({Values + 1, Values + Count}, Task::Build, Usage));
+  const Command Arguments(Values + 1, Values + Count);
+  const std::optional<Outcome> AsLinker = actAsLinker(Values[0], Arguments);
+  exitLike(AsLinker ? *AsLinker : runTool(Arguments, Task::Build, Usage));
 }

@@ -5,19 +5,26 @@
 #include "driver/Messages.h"
 #include "driver/Surroundings.h"
 #include "gpuinstr/Installation.h"
+#include "gpuinstr/ProcessStatus.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace gpuinstr {
 namespace {
 
 constexpr const char *CompilerVariable = "GPUINSTR_CC_HOST_COMPILER";
 constexpr const char *LinkerVariable = "GPUINSTR_CC_HOST_LINKER";
+/// Holds what NVCC_APPEND_FLAGS was, after one more character.
+constexpr const char *ScriptVariable = "GPUINSTR_CC_BEHIND_SCRIPT";
 constexpr const char *PrependVariable = "NVCC_PREPEND_FLAGS";
 constexpr const char *AppendVariable = "NVCC_APPEND_FLAGS";
 
 /// As nvcc chooses: a folder holds gcc and g++, and gcc links as g++.
-bool exportHostCompilers(const std::string &Choice) {
+bool exportHostCompilers(const NvccCommand &Nvcc) {
+  const auto Choices = Nvcc.options(NvccRole::HostCompiler);
+  const std::string Choice =
+      Choices.empty() ? variable("NVCC_CCBIN") : Choices.back().Value;
   std::string Compiles = Choice.empty() ? "gcc" : Choice;
   if (llvm::sys::fs::is_directory(Compiles))
     Compiles += "/gcc";
@@ -71,7 +78,59 @@ llvm::Expected<Command> inspectionFlags(NvccCommand &Edited, Scratch &Files) {
   return Flags;
 }
 
+/// The arguments of the nvcc that started this process, which it does through a
+/// shell. None if nvcc did not.
+std::optional<Command> argumentsOfNvccAbove() {
+  uint64_t Pid = getppid();
+  for (int Step = 0; Step < 2; ++Step) {
+    const std::string Process = std::to_string(Pid);
+    const auto Line =
+        llvm::MemoryBuffer::getFileAsStream("/proc/" + Process + "/cmdline");
+    const auto Words = llvm::split(Line ? (*Line)->getBuffer() : "", '\0');
+    if (llvm::sys::path::filename(*Words.begin()) == "nvcc")
+      return Command(std::next(Words.begin()), Words.end());
+    Pid = processStatus(Process).ParentPid;
+  }
+  return std::nullopt;
+}
+
+void findHostCompilersBehindScript() {
+  const std::string Appended = variable(ScriptVariable);
+  if (Appended.empty())
+    return;
+  if (const std::optional<Command> Arguments = argumentsOfNvccAbove()) {
+    unsetVariable(ScriptVariable);
+    exportHostCompilers(
+        NvccCommand(*Arguments, variable(PrependVariable), Appended.substr(1)));
+  }
+}
+
 } // namespace
+
+Outcome wrapNvccScript(const Compiler &Script, const Command &Arguments,
+                       const Options &Chosen) {
+  const std::string Appended = variable(AppendVariable);
+  setVariable(ScriptVariable, ":" + Appended);
+  setVariable(AppendVariable,
+              Appended + " -ccbin=\"" + installation::wrapper() + "\"");
+  Chosen.exportToEnvironment();
+  Scratch Files;
+  if (llvm::Error Failure = Files.create())
+    return fail(llvm::toString(std::move(Failure)));
+  const Outcome Result = runAndWait(Script.directCommand(Arguments),
+                                    {"", "", Files.path("messages")});
+  // nvcc remarks that our host compiler overrides the script's.
+  const std::string Messages = readFile(Files.path("messages"));
+  for (llvm::StringRef Rest = Messages; !Rest.empty();) {
+    const llvm::StringRef Line =
+        Rest.take_front(Rest.split('\n').first.size() + 1);
+    if (!Line.contains(
+            "incompatible redefinition for option 'compiler-bindir'"))
+      llvm::errs() << Line;
+    Rest = Rest.drop_front(Line.size());
+  }
+  return Result;
+}
 
 Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
                  const Options &Chosen) {
@@ -81,20 +140,17 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
   if (!updateArchitectures(Nvcc, Edited, Files, Chosen.Strict))
     return {1};
 
-  // No launcher: a cache in front of nvcc cannot see what its host compiler
-  // does.
-  Command Words = {Nvcc.Path};
-  const auto Choices = Edited.options(NvccRole::HostCompiler);
+  // A cache in front of nvcc cannot see what its host compiler does.
+  Command Words = Nvcc.directCommand({});
   const bool Intervenes =
       Chosen.Goal != Task::Build ||
       (Edited.options(NvccRole::MakesNoHostCode).empty() &&
        !isConfigureCheck(Arguments) &&
        !llvm::is_contained(Arguments, "__cmake_determine_cuda"));
   // Without a host compiler nvcc fails, in its own words.
-  if (Intervenes &&
-      exportHostCompilers(Choices.empty() ? variable("NVCC_CCBIN")
-                                          : Choices.back().Value)) {
-    for (const NvccCommand::Option &Choice : Choices)
+  if (Intervenes && exportHostCompilers(Edited)) {
+    for (const NvccCommand::Option &Choice :
+         Edited.options(NvccRole::HostCompiler))
       NvccCommand::remove(Choice);
     Words.insert(Words.end(), {"-ccbin", installation::wrapper()});
     Chosen.exportToEnvironment();
@@ -117,13 +173,15 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
 }
 
 std::optional<Compiler> takeNvccHostCompiler(const Command &Arguments) {
+  findHostCompilersBehindScript();
   // nvcc starts with a compiler's option. A script that stands in for nvcc
   // starts with nvcc's name, or an option of ours.
   const llvm::StringRef First =
       Arguments.empty() ? "" : Arguments.front().c_str();
   if (variable(CompilerVariable).empty() ||
       llvm::sys::path::filename(First) == "nvcc" ||
-      llvm::is_contained({"--strict", "--static-runtime", "--select"}, First))
+      llvm::is_contained(
+          {"--strict", "--static-runtime", "--select", "--launcher"}, First))
     return std::nullopt;
   const bool Links = HostCommand(Arguments, false).links();
   Compiler Host{{}, variable(Links ? LinkerVariable : CompilerVariable)};

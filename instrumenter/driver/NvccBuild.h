@@ -10,6 +10,10 @@ namespace gpuinstr {
 Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
                  const Options &Chosen);
 
+/// For a script that starts nvcc, by any path and with any host compiler.
+Outcome wrapNvccScript(const Compiler &Script, const Command &Arguments,
+                       const Options &Chosen);
+
 /// The user's host compiler, if this process was started in its place.
 std::optional<Compiler> takeNvccHostCompiler(const Command &Arguments);
 

@@ -1,55 +1,71 @@
-// How gpuinstr-cc hands gpuinstr-rewrite one preprocessed unit. Both come from
-// one build, so this is no promise to anyone else.
+// How gpuinstr-cc hands gpuinstr-rewrite one unit, and what it hears back. Both
+// come from one build, so this is no promise to anyone else.
 #ifndef GPUINSTR_INSTRUMENTER_DRIVER_REWRITERPROTOCOL_H
 #define GPUINSTR_INSTRUMENTER_DRIVER_REWRITERPROTOCOL_H
 
+#include "driver/Messages.h"
 #include "driver/Options.h"
 
 #include <optional>
 
 namespace gpuinstr {
 
-/// The driver has the preprocessor expand this, so that the real compiler says
-/// which language and standard the unit is in.
+/// The driver has the preprocessor expand LanguageMarkText, so that the real
+/// compiler says which language and standard the unit is in. The raw string
+/// before the mark shows whether it counts the lines in one: Clang does not.
 constexpr llvm::StringLiteral LanguageMarkName = "__gpuinstr_language";
-constexpr llvm::StringLiteral LanguageMarkArguments =
-    "(__cplusplus, __STDC_VERSION__, __STRICT_ANSI__, __CUDA__)";
+constexpr llvm::StringLiteral LanguageMarkText = R"mark(
+__gpuinstr_language
+#if __cplusplus >= 201103L || (__clang_major__ >= 19 && !defined(__cplusplus) && __STDC_VERSION__ >= 199901L && !defined(__STRICT_ANSI__))
+R"(
+)"
+#endif
+(__cplusplus, __STDC_VERSION__, __STRICT_ANSI__, __CUDA__, __LINE__)
+)mark";
 
-/// For Task::Build the rewriter writes its output only if it probed something,
-/// and prints a line for each call that it missed.
 struct UnitRequest {
   Task Goal = Task::Build;
+  /// Preprocessed text, or what nvcc hands its host compiler.
   std::string Input;
+  bool IsFromNvcc = false;
+  /// As for -std, for an input without the mark.
+  std::string Standard;
+  /// The unit's plain object. With one, the rewriter writes wrappers for the
+  /// calls in it; without one, it edits the text.
+  std::string Object;
   std::string OutputStem;
-  /// For an input without the mark.
-  bool AssumeCxx = false;
   std::string SelectFile;
-  std::vector<std::string> SystemFolders;
+  /// The runtime, for probed code to load if it is not linked with it.
+  std::string Runtime;
+  Command SystemFolders;
+  /// Each is OLD=NEW.
+  Command PrefixMaps;
+  /// Prints the unit's macros. Empty if they cannot be had.
+  Command MacroCommand;
 
-  std::string outputFor(bool IsCxx) const {
-    return OutputStem + (IsCxx ? ".ii" : ".i");
+  // Each is written only if something is probed.
+  std::string wrappers() const { return OutputStem + ".wrappers.i"; }
+  std::string editedText(bool IsCxx) const {
+    return OutputStem + (IsFromNvcc ? ".cpp" : IsCxx ? ".ii" : ".i");
+  }
+  /// The same text without probes, to show whether preprocessing changed it.
+  std::string uneditedText(bool IsCxx) const {
+    return OutputStem + (IsCxx ? ".unedited.ii" : ".unedited.i");
   }
 
-  Command arguments() const {
-    Command Words = {"--unit",
-                     std::to_string(static_cast<int>(Goal)),
-                     Input,
-                     OutputStem,
-                     AssumeCxx ? "c++" : "c",
-                     SelectFile};
-    Words.insert(Words.end(), SystemFolders.begin(), SystemFolders.end());
-    return Words;
-  }
+  Command arguments() const;
+  static std::optional<UnitRequest> from(const Command &Words);
+};
 
-  static std::optional<UnitRequest> from(const Command &Words) {
-    constexpr int FixedWords = 6;
-    if (Words.size() < FixedWords || Words[0] != "--unit")
-      return std::nullopt;
-    return UnitRequest{
-        taskFrom(Words[1]), Words[2],
-        Words[3],           Words[4] == "c++",
-        Words[5],           {Words.begin() + FixedWords, Words.end()}};
-  }
+struct UnitReport {
+  std::vector<Shortfall> Missed;
+  /// Editing the text would place calls that the object does not tell apart.
+  bool TextWouldDoBetter = false;
+  /// The object calls a function that the text does not declare.
+  bool LacksDeclarations = false;
+
+  void print(llvm::raw_ostream &Out) const;
+  static UnitReport from(llvm::StringRef Printed);
 };
 
 } // namespace gpuinstr

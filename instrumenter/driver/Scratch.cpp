@@ -36,6 +36,13 @@ llvm::Expected<std::string> Scratch::write(const llvm::Twine &Name,
   if (llvm::Error Failure = create())
     return Failure;
   std::string Path = path(Name);
+  if (llvm::Error Failure = replaceFile(Path, Contents))
+    return Failure;
+  return Path;
+}
+
+llvm::Error replaceFile(const std::string &Path, llvm::StringRef Contents) {
+  std::ignore = llvm::sys::fs::remove(Path);
   std::error_code Error;
   llvm::raw_fd_ostream Out(Path, Error);
   if (!Error) {
@@ -44,9 +51,10 @@ llvm::Expected<std::string> Scratch::write(const llvm::Twine &Name,
     Error = Out.error();
     Out.clear_error();
   }
-  if (Error)
-    return llvm::createFileError(Path, Error);
-  return Path;
+  if (!Error)
+    return llvm::Error::success();
+  std::ignore = llvm::sys::fs::remove(Path);
+  return llvm::createFileError(Path, Error);
 }
 
 std::string readFile(const llvm::Twine &Path) {

@@ -16,16 +16,23 @@ public:
 
   llvm::Error create();
   std::string path(const llvm::Twine &Name) const;
+  /// A path that it has not given before.
+  std::string newPath(const llvm::Twine &Stem) {
+    return path(Stem + llvm::Twine(++PathsGiven));
+  }
   /// Returns the file's path.
   llvm::Expected<std::string> write(const llvm::Twine &Name,
                                     llvm::StringRef Contents);
 
 private:
   std::string Folder;
+  unsigned PathsGiven = 0;
 };
 
 /// Empty if it cannot be read.
 std::string readFile(const llvm::Twine &Path);
+/// Makes a new file, since a cache may have linked the old one to its own copy.
+llvm::Error replaceFile(const std::string &Path, llvm::StringRef Contents);
 
 } // namespace gpuinstr
 

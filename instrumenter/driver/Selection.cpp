@@ -42,13 +42,18 @@ std::string canonical(llvm::StringRef Signature) {
   llvm::SmallVector<llvm::StringRef> Words;
   llvm::SplitString(Signature, Words, " \t");
   for (const llvm::StringRef Word : Words)
-    Result +=
-        (!Result.empty() && IsWordy(Result.back()) && IsWordy(Word.front())
-             ? " "
-             : "") +
-        Word.str();
+    Result += (!Result.empty() && IsWordy(Result.back()) &&
+                       (IsWordy(Word.front()) || Word.front() == ':')
+                   ? " "
+                   : "") +
+              Word.str();
   if (const size_t Void = Result.find("(void)"); Void != std::string::npos)
     Result.erase(Void + 1, 4);
+  // A name may start with the global scope's ::.
+  for (size_t At = 0; (At = Result.find("::", At)) != std::string::npos;
+       At += 2)
+    if (At == 0 || llvm::StringRef(" *&(,").contains(Result[At - 1]))
+      Result.erase(At, 2);
   return Result;
 }
 
@@ -58,26 +63,71 @@ bool matchesRoutine(llvm::StringRef Pattern, const SiteScope &Site) {
     Forms.push_back(Site.Function.str() + Parameters);
     Forms.push_back(Site.ResultType.str() + " " + Forms.back());
   }
+  Forms.push_back(Site.ResultType.str() + " " + Site.Function.str());
   return !Site.Function.empty() &&
          llvm::any_of(Forms, [&](const std::string &Form) {
            return matches(Pattern, canonical(Form), '#');
          });
 }
 
-/// Without a comment, its quotes, or the position and " C" that TAU's own
-/// listings put after a routine. None if a quote is left open.
-std::optional<llvm::StringRef> patternIn(llvm::StringRef Line) {
+/// A # in a parameter list is a wildcard, and so is one between a result and a
+/// name, as in `void # (int)` or `void #step`.
+llvm::StringRef withoutComment(llvm::StringRef Line, bool IsFile) {
+  int Depth = 0;
+  for (size_t At = 1; At < Line.size(); ++At) {
+    Depth += (Line[At] == '(') - (Line[At] == ')');
+    if (Line[At] != '#' || !llvm::isSpace(Line[At - 1]) || (Depth && !IsFile))
+      continue;
+    const llvm::StringRef After = Line.substr(At + 1);
+    if (IsFile || Line.take_front(At).contains(')') ||
+        (!After.empty() && llvm::isSpace(After.front()) &&
+         !After.ltrim().starts_with("(")))
+      return Line.take_front(At).rtrim();
+  }
+  return Line;
+}
+
+/// Without a comment, its quotes, the position and " C" that TAU's own listings
+/// put after a routine, or what a declaration has around it. None if a quote is
+/// left open.
+std::optional<llvm::StringRef> patternIn(llvm::StringRef Line, bool IsFile) {
   if (Line.consume_front("\"")) {
     if (!Line.contains('"'))
       return std::nullopt;
     Line = Line.split('"').first;
-  } else if (const auto [Entry, Comment] = Line.split(" # ");
-             !Comment.contains('(')) {
-    Line = Entry;
+  } else {
+    Line = withoutComment(Line, IsFile);
+    Line = Line.split(" //").first;
   }
+  if (IsFile)
+    return Line.rtrim();
   Line = Line.split(" [{").first.rtrim();
   Line.consume_back(" C");
-  return Line.rtrim();
+  Line = Line.rtrim(" \t;{");
+  for (const char *Word :
+       {"extern \"C\" ", "extern ", "static ", "inline ", "virtual "})
+    Line.consume_front(Word);
+  return Line;
+}
+
+/// Why an entry is likely to match nothing; or null.
+const char *doubtAbout(llvm::StringRef Routine) {
+  const auto [Name, Parameters] = Routine.split('(');
+  if (Parameters.empty() && !Routine.contains('#') && Routine.contains('*'))
+    return "this line is ignored: among routines the wildcard is #, not *";
+  if (Routine.count('(') != Routine.count(')'))
+    return "this line is ignored: its brackets do not match";
+  if (Parameters.empty() && Name.contains(','))
+    return "this line is ignored: write each routine on a line of its own";
+  if (Parameters.empty() && Name.contains(" #") && !Name.contains("::") &&
+      !Name.ends_with("#"))
+    return "this is read as a result and a name with a wildcard; for a "
+           "comment, "
+           "put a space after the #";
+  if (Name.contains('<') && !Name.contains("operator") &&
+      Name.rtrim().ends_with(">"))
+    return "this line is ignored: name a template without its arguments";
+  return nullptr;
 }
 
 bool matchesFile(llvm::StringRef Pattern, llvm::StringRef File) {
@@ -161,18 +211,15 @@ Selection Selection::parse(llvm::StringRef Bytes, const std::string &Path) {
                  "END_" + Marker.str() + " has no BEGIN_" + Marker.str());
       Section.clear();
     } else if (Patterns *List = Result.listNamed(Section)) {
-      const std::optional<llvm::StringRef> Pattern = patternIn(Line);
+      const bool IsFile = llvm::StringRef(Section).starts_with("FILE");
+      const std::optional<llvm::StringRef> Pattern = patternIn(Line, IsFile);
+      const char *Doubt = Pattern && !IsFile ? doubtAbout(*Pattern) : nullptr;
       if (!Pattern)
         Complain(Number, "this line is ignored: its quote is not closed");
-      else if (llvm::StringRef(Section).starts_with("FILE"))
-        List->push_back(Pattern->str());
-      else if (Pattern->contains('*') &&
-               Pattern->find_first_of("(#") == llvm::StringRef::npos)
-        Complain(
-            Number,
-            "this line is ignored: among routines the wildcard is #, not *");
-      else
-        List->push_back(canonical(*Pattern));
+      else if (Doubt)
+        Complain(Number, Doubt);
+      if (Pattern && !llvm::StringRef(Doubt).contains("ignored"))
+        List->push_back(IsFile ? Pattern->str() : canonical(*Pattern));
     } else {
       Complain(Number,
                Section.empty()

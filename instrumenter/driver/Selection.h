@@ -25,6 +25,10 @@ public:
   static llvm::Expected<Selection> read(const std::string &Path);
   static Selection parse(llvm::StringRef Text, const std::string &Path);
 
+  bool selectsAll() const {
+    return IncludedRoutines.empty() && ExcludedRoutines.empty() &&
+           IncludedFiles.empty() && ExcludedFiles.empty();
+  }
   bool excludes(const SiteScope &Site) const;
   /// Lines that could not be used.
   const std::vector<Shortfall> &problems() const { return Problems; }

@@ -22,7 +22,9 @@ bool isConfigureCheck(const Command &Arguments) {
          llvm::any_of(Arguments, [&](llvm::StringRef Word) {
            return !Word.starts_with("-") &&
                   (IsCheckFolder(Word) ||
-                   llvm::sys::path::stem(Word) == "conftest");
+                   llvm::sys::path::stem(Word) == "conftest" ||
+                   // Go reads this trial link for the libraries that it needs.
+                   llvm::sys::path::filename(Word) == "_cgo_.o");
          });
 }
 
@@ -42,10 +44,19 @@ void hideStandIns() {
   setVariable("PATH", llvm::join(Kept, ":"));
 }
 
-void reportWrapped() {
-  const std::string Path = variable(build::WrappedVariable);
-  if (!Path.empty() && llvm::sys::fs::exists(Path))
-    std::ofstream(Path) << "wrapped\n";
+void reportToBuild(const Command &Outputs, llvm::ArrayRef<Shortfall> Missed) {
+  const std::string Path = variable(build::LogVariable);
+  if (Path.empty() || !llvm::sys::fs::exists(Path))
+    return;
+  std::string Lines = "\n";
+  for (const std::string &Output : Outputs)
+    if (llvm::SmallString<256> Real; !llvm::sys::fs::real_path(Output, Real))
+      Lines += (build::MadeMark + Real + "\n").str();
+  for (const Shortfall &Next : Missed)
+    if (!Next.Place.empty())
+      Lines += build::MissedMark + Next.Place + ": " + Next.Message + "\n";
+  // One write, so that parallel compiles do not mix their lines.
+  std::ofstream(Path, std::ios::app) << Lines;
 }
 
 void offerUserHeader() {

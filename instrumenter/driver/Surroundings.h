@@ -2,7 +2,9 @@
 #ifndef GPUINSTR_INSTRUMENTER_DRIVER_SURROUNDINGS_H
 #define GPUINSTR_INSTRUMENTER_DRIVER_SURROUNDINGS_H
 
-#include "gpuinstr/Subprocess.h"
+#include "driver/Messages.h"
+
+#include "llvm/ADT/ArrayRef.h"
 
 namespace gpuinstr {
 
@@ -17,8 +19,8 @@ bool isCacheLookup(const Command &Arguments);
 /// Under `gpuinstr build`, takes its stand-ins off PATH: below a wrapper every
 /// compiler is the real one.
 void hideStandIns();
-/// Tells `gpuinstr build` that a compiler was wrapped.
-void reportWrapped();
+/// Tells `gpuinstr build` what a wrapped command made, and what it missed.
+void reportToBuild(const Command &Outputs, llvm::ArrayRef<Shortfall> Missed);
 
 /// Puts gpuinstr.h on every compiler's include path, without touching commands.
 void offerUserHeader();

@@ -1,5 +1,7 @@
 // Step two: asks the syntax tree what each candidate is.
+#include "rewriter/MpiAdapter.h"
 #include "rewriter/Parse.h"
+#include "rewriter/TypeCopier.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/RecursiveASTVisitor.h"
@@ -37,7 +39,8 @@ Verdict judgeByTokens(const Candidate &Lost, const Unit &Parsed,
 class Classifier : public RecursiveASTVisitor<Classifier> {
 public:
   Classifier(Unit &Parsed, ASTContext &Context)
-      : Parsed(Parsed), Context(Context), Policy(Context.getPrintingPolicy()) {
+      : Parsed(Parsed), Context(Context), Policy(Context.getPrintingPolicy()),
+        Types(Context, Parsed.CopiedTypes) {
     Policy.SuppressUnwrittenScope = true;
   }
 
@@ -51,10 +54,12 @@ public:
         C.Is = judgeByTokens(C, Parsed, Namesakes.contains(C.Spelling));
       if (C.Is == Verdict::Call || C.Is == Verdict::QueryAddress)
         checkDeclaration(C);
-      if ((C.Is == Verdict::Launch || C.Is == Verdict::StubLaunch) &&
-          !Parsed.launchDeclaration())
+      if (C.Is == Verdict::Launch && !Parsed.launchDeclaration())
         C.Is = Verdict::NoPrototype;
     }
+    if (Parsed.UsedByObject && callsMpi(Parsed.UsedByObject->keys()))
+      llvm::for_each(MpiTypes,
+                     [&](const char *Name) { Types.copyAlias(Name); });
   }
 
   bool TraverseDecl(Decl *D) {
@@ -204,15 +209,17 @@ private:
     return true;
   }
 
-  /// By type, as declared with their names, and without typedefs.
+  /// With and without their names, as declared and without typedefs.
   std::vector<std::string> parametersOf(const FunctionDecl &Function) const {
-    std::array<std::vector<std::string>, 3> Forms;
+    std::array<std::vector<std::string>, 4> Forms;
     for (const ParmVarDecl *Parameter : Function.parameters()) {
       const QualType Type = Parameter->getType();
       Forms[0].push_back(Type.getAsString(Policy));
       llvm::raw_string_ostream Named(Forms[1].emplace_back());
       Parameter->getOriginalType().print(Named, Policy, Parameter->getName());
       Forms[2].push_back(Type.getCanonicalType().getAsString(Policy));
+      llvm::raw_string_ostream NamedPlain(Forms[3].emplace_back());
+      Type.getCanonicalType().print(NamedPlain, Policy, Parameter->getName());
     }
     const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
     std::vector<std::string> Lists;
@@ -295,6 +302,8 @@ private:
     return true;
   }
 
+  bool isUsable(const FunctionDecl &Function, const Candidate &Name) const;
+  std::string declarator(QualType Type, const std::string &Name);
   void declare(const FunctionDecl &Function, const Candidate &Name);
   void addOverload(const FunctionDecl &Function, const Candidate &Name);
   void checkDeclaration(Candidate &Call) const;
@@ -302,6 +311,7 @@ private:
   Unit &Parsed;
   ASTContext &Context;
   PrintingPolicy Policy;
+  TypeCopier Types;
   llvm::StringSet<> Namesakes;
   /// Those namesakes that argument-dependent look-up could find.
   llvm::StringSet<> OwnFunctions;
@@ -309,10 +319,32 @@ private:
 };
 // NOLINTEND(readability-identifier-naming, misc-no-recursion)
 
+bool Classifier::isUsable(const FunctionDecl &Function,
+                          const Candidate &Name) const {
+  if (!Name.Row || Function.isInvalidDecl() ||
+      (Parsed.UsedByObject ? !Parsed.UsedByObject->contains(Name.Spelling)
+                           : Function.isLocalExternDecl()))
+    return false;
+  // Before C23, `()` is no prototype. The calls show whether it means `(void)`.
+  return Function.hasWrittenPrototype() ||
+         llvm::all_of(Parsed.Candidates, [&](const Candidate &Use) {
+           return Use.Spelling != Name.Spelling ||
+                  (Use.ArgumentsBegin &&
+                   Parsed.Code[Parsed.skipSpace(Use.ArgumentsBegin)] == ')');
+         });
+}
+
+std::string Classifier::declarator(QualType Type, const std::string &Name) {
+  if (Parsed.UsedByObject)
+    return Types.nameOf(Type) + " " + Name;
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Type.print(Out, Policy, Name);
+  return Text;
+}
+
 void Classifier::declare(const FunctionDecl &Function, const Candidate &Name) {
-  if (!Name.Row || !Function.hasWrittenPrototype() ||
-      Function.isInvalidDecl() || Function.isLocalExternDecl() ||
-      Parsed.Declarations.count(Name.Spelling))
+  if (Parsed.Declarations.count(Name.Spelling) || !isUsable(Function, Name))
     return;
   Declaration &New = Parsed.Declarations[Name.Spelling];
   New.Row = Name.Row;
@@ -321,7 +353,7 @@ void Classifier::declare(const FunctionDecl &Function, const Candidate &Name) {
   Scope << "::";
   Function.printNestedNameSpecifier(Scope, Policy);
   const QualType Result = Function.getReturnType();
-  New.ResultType = Result.getAsString(Policy);
+  New.ResultType = declarator(Result, "");
   New.Returns = Result->isVoidType()      ? Declaration::Result::Nothing
                 : Result->isPointerType() ? Declaration::Result::Pointer
                                           : Declaration::Result::Status;
@@ -330,12 +362,12 @@ void Classifier::declare(const FunctionDecl &Function, const Candidate &Name) {
     New.Toolkit = llvm::sys::path::parent_path(Name.Where.File->Path).str();
   for (const ParmVarDecl *Parameter : Function.parameters()) {
     Declaration::Parameter Copy;
-    llvm::raw_string_ostream Declarator(Copy.Declarator);
     // Not const: the runtime may replace an argument.
-    Parameter->getType().getLocalUnqualifiedType().print(
-        Declarator, Policy, "a" + std::to_string(New.Parameters.size()));
+    Copy.Declarator = declarator(Parameter->getType().getLocalUnqualifiedType(),
+                                 "a" + std::to_string(New.Parameters.size()));
+    New.TakesFloatingPoint |= Parameter->getType()->isFloatingType();
     if (const SourceRange Default = Parameter->getDefaultArgRange();
-        Default.isValid())
+        Default.isValid() && !Parsed.UsedByObject)
       Copy.Default =
           llvm::StringRef(Parsed.Code)
               .slice(offset(Default.getBegin()), endOf(Default.getEnd()))
@@ -356,18 +388,15 @@ void Classifier::addOverload(const FunctionDecl &Function,
 }
 
 void Classifier::checkDeclaration(Candidate &Call) const {
-  constexpr size_t QueryParameters = 5;
   const auto Known = Parsed.Declarations.find(Call.Spelling);
   if (Known == Parsed.Declarations.end()) {
     if (!Parsed.declares(Call.Spelling))
       Call.Is = Verdict::NoPrototype;
     return;
   }
-  const size_t Count = Known->second.Parameters.size();
   if (Known->second.End > Call.Offset)
     Call.Is = Verdict::NoPrototype;
-  else if (Count < Call.Row->parametersNeeded() ||
-           (Call.Row->isCorrectedQuery() && Count != QueryParameters))
+  else if (!Known->second.fitsRow())
     Call.Is = Verdict::UnknownSignature;
 }
 

@@ -1,24 +1,29 @@
 #include "rewriter/Edits.h"
 
+#include "driver/Scratch.h"
 #include "gpuinstr/SiteText.h"
 #include "rewriter/MpiAdapter.h"
+#include "rewriter/Prelude.h"
 #include "rewriter/Wrappers.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Path.h"
 
 namespace gpuinstr {
 namespace {
 
 class Planner {
 public:
-  Planner(const Unit &Parsed, SiteWriter &Sites)
-      : Parsed(Parsed), Sites(Sites) {}
+  Planner(const Unit &Parsed, SiteWriter &Sites, const UnitRequest &Request)
+      : Parsed(Parsed), Sites(Sites), Request(Request) {}
 
   std::vector<Edit> plan() {
     for (const Candidate &Site : Parsed.Candidates)
       probe(Site);
-    if (Edits.empty())
+    const bool HasStubs = hasLaunchStubs();
+    if (Edits.empty() && !HasStubs)
       return {};
     // Copies of overloads call further functions, so the set grows as we go.
     // NOLINTNEXTLINE(modernize-loop-convert)
@@ -27,51 +32,73 @@ public:
     if (HasLaunch)
       addCode(Parsed.launchDeclaration()->End,
               launchBracket(cudaToolkitOf(Parsed)));
-    // After the first markers, from which compilers take the unit's name.
-    const size_t FirstToken = Parsed.skipSpace(0);
-    if (llvm::any_of(Used, [](llvm::StringRef Name) {
-          return Name.starts_with("MPI_");
-        })) {
-      Added.insert(Added.begin(),
-                   addedCode(FirstToken, FirstToken, mpiAdapterDeclarations()));
+    if (HasStubs)
+      probeStubs();
+    std::string First = Sites.sourceTable(Parsed);
+    if (callsMpi(Used)) {
+      First += mpiAdapterDeclarations();
       addCode(Parsed.Text.size(), mpiAdapter(Parsed));
     }
-    Added.insert(Added.begin(), addedCode(FirstToken, FirstToken,
-                                          prelude(Parsed.Dialect) +
-                                              Sites.sourceTable(Parsed)));
-    if (const auto [Begin, End] = Parsed.LanguageMark; Begin != End)
-      Added.push_back({Begin, End, ""});
+    std::string All;
+    for (const Edit &Next : Added)
+      All += Next.Text;
+    // After the first markers, from which compilers take the unit's name.
+    const size_t FirstToken = Parsed.skipSpace(0);
+    Added.insert(
+        Added.begin(),
+        addedCode(FirstToken, FirstToken,
+                  prelude(Parsed.Dialect.IsCxx, Request.Runtime, All) + First));
+    llvm::append_range(Added, planRepairs(Parsed));
     llvm::append_range(Added, Edits);
     return Added;
   }
 
 private:
   void probe(const Candidate &Site) {
-    switch (Site.Is) {
-    case Verdict::Call:
-    case Verdict::QueryAddress:
-      redirect(Site, Site.Row->isCorrectedQuery() ? "" : Sites.literal(Site), 0,
+    const size_t First = Edits.size();
+    if (Site.Is == Verdict::Call || Site.Is == Verdict::QueryAddress)
+      redirect(Site,
+               Site.Row->isCorrectedQuery() ? "" : quoted(Sites.text(Site)), 0,
                Edits);
-      break;
-    case Verdict::Launch:
+    else if (Site.Is == Verdict::Launch)
       bracketLaunch(Site);
-      break;
-    case Verdict::StubLaunch:
-      if (!std::exchange(HasStub, true))
-        addCode(Parsed.StubsBegin, stubWrapper(Site.Spelling, Parsed));
-      // The stub has just stored its kernel's host function in __f.
-      Edits.push_back(
-          {Site.Offset, Site.ArgumentsBegin, wrapperName("stub") + "(__f, "});
-      break;
-    case Verdict::Registration:
-      if (!std::exchange(HasRegistration, true))
-        addCode(Parsed.StubsBegin, registrationWrapper(Site.Spelling));
-      Edits.push_back({Site.Offset, Site.Offset + Site.Spelling.size(),
-                       wrapperName(Site.Spelling)});
-      break;
-    default:
-      break;
-    }
+    if (Request.Goal == Task::Build)
+      for (Edit &Next : llvm::drop_begin(Edits, First))
+        Next.Text += returnTo(Next.End);
+  }
+
+  /// Puts the text after an edit back in its column, which a program can read
+  /// from std::source_location.
+  std::string returnTo(size_t Offset) const {
+    // GCC stops counting there, and the padding would grow as a line's square.
+    constexpr size_t LastColumn = 4096;
+    const size_t Column = Parsed.Text.take_front(Offset)
+                              .take_back(LastColumn)
+                              .rsplit('\n')
+                              .second.size();
+    return Column ? "\n" + Parsed.Lines.placeOf(Offset).marker() +
+                        std::string(Column, ' ')
+                  : "";
+  }
+
+  bool hasLaunchStubs() const {
+    llvm::SmallString<256> Stubs = llvm::sys::path::parent_path(Request.Input);
+    llvm::sys::path::append(Stubs, llvm::sys::path::filename(Parsed.StubsFile));
+    return Parsed.StubsBegin && Parsed.launchDeclaration() &&
+           llvm::StringRef(readFile(Stubs)).contains("__cudaLaunch(");
+  }
+
+  /// Which function the stubs call depends on the toolkit and its macros.
+  void probeStubs() {
+    llvm::SetVector<llvm::StringRef> Launchers;
+    for (const Candidate &Next : Parsed.Candidates)
+      if (Next.Spelling == StubLaunchHelper ||
+          (Next.Row == Parsed.launchDeclaration()->Row &&
+           Next.Is == Verdict::InVendorHeader))
+        Launchers.insert(Next.Spelling);
+    for (const llvm::StringRef Name : Launchers)
+      addCode(Parsed.StubsBegin, stubWrapper(Name, Parsed));
+    addCode(Parsed.StubsBegin, registrationWrapper());
   }
 
   /// Renames the function, and puts First, if any, ahead of its arguments.
@@ -97,8 +124,16 @@ private:
 
   void bracketLaunch(const Candidate &Site) {
     HasLaunch = true;
-    const std::string Bracket =
-        LaunchBracket.str() + "(" + Sites.literal(Site) + "), ";
+    // GCC cannot keep the bracket's temporary across a suspension.
+    const llvm::StringRef Rest =
+        llvm::StringRef(Parsed.Code)
+            .slice(Site.Offset, Parsed.endOfExpression(
+                                    Parsed.endOfExpression(Site.Offset) + 1));
+    const bool Suspends =
+        Rest.contains("co_await") || Rest.contains("co_yield");
+    const std::string Bracket = LaunchBracket.str() +
+                                (Suspends ? "::openInCoroutine(" : "(") +
+                                quoted(Sites.text(Site)) + "), ";
     if (!Parsed.Dialect.IsCuda) {
       // cudafe++ has put the configuration call in parentheses of its own.
       Edits.push_back({Site.Offset, Site.Offset, Bracket});
@@ -150,19 +185,32 @@ private:
 
   const Unit &Parsed;
   SiteWriter &Sites;
+  const UnitRequest &Request;
   std::vector<Edit> Edits;
   /// Goes ahead of a site's edit at the same offset.
   std::vector<Edit> Added;
   llvm::SetVector<llvm::StringRef> Used;
   bool HasLaunch = false;
-  bool HasStub = false;
-  bool HasRegistration = false;
 };
 
 } // namespace
 
-std::vector<Edit> planEdits(const Unit &Parsed, SiteWriter &Sites) {
-  return Planner(Parsed, Sites).plan();
+std::vector<Edit> planRepairs(const Unit &Parsed) {
+  std::vector<Edit> Repairs;
+  // Clang defines these again for preprocessed text, where they are plain
+  // names.
+  if (const auto [Begin, End] = Parsed.LanguageMark; Begin != End)
+    Repairs.push_back(
+        {Begin, End,
+         "\n#undef linux\n#undef unix\n" + Parsed.Lines.placeOf(End).marker()});
+  for (const size_t Line : Parsed.MiscountedLines)
+    Repairs.push_back({Line, Line, Parsed.Lines.placeOf(Line).marker()});
+  return Repairs;
+}
+
+std::vector<Edit> planEdits(const Unit &Parsed, SiteWriter &Sites,
+                            const UnitRequest &Request) {
+  return Planner(Parsed, Sites, Request).plan();
 }
 
 llvm::Expected<std::string> applyEdits(llvm::StringRef Text,

@@ -1,4 +1,5 @@
-// Step three: turns verdicts into edits, and applies them.
+// Step three, for a unit that is compiled from edited text: turns verdicts into
+// edits, and applies them.
 #ifndef GPUINSTR_INSTRUMENTER_REWRITER_EDITS_H
 #define GPUINSTR_INSTRUMENTER_REWRITER_EDITS_H
 
@@ -14,8 +15,12 @@ struct Edit {
   std::string Text;
 };
 
-/// Empty when nothing is probed. Every line keeps its file and number.
-std::vector<Edit> planEdits(const Unit &Parsed, SiteWriter &Sites);
+/// Empty when nothing is probed. Every token keeps its file, line and column.
+std::vector<Edit> planEdits(const Unit &Parsed, SiteWriter &Sites,
+                            const UnitRequest &Request);
+
+/// Those of the edits that only undo what preprocessing has added.
+std::vector<Edit> planRepairs(const Unit &Parsed);
 
 /// Insertions at one offset keep their order. Fails if two edits overlap.
 llvm::Expected<std::string> applyEdits(llvm::StringRef Text,

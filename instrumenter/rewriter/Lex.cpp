@@ -1,6 +1,7 @@
 // Step one: a pass of Clang's raw lexer, which most units never get beyond.
 #include "driver/RewriterProtocol.h"
 #include "gpuinstr/ApiName.h"
+#include "object/ApiUses.h"
 #include "rewriter/RawLexer.h"
 #include "rewriter/Unit.h"
 
@@ -9,17 +10,17 @@ namespace {
 
 using clang::tok::TokenKind;
 
-/// Mark is "(__cplusplus, __STDC_VERSION__, __STRICT_ANSI__, __CUDA__)", with
-/// those that are defined replaced.
+/// Mark is the list that ends LanguageMarkText. What is undefined gives 0.
+unsigned long numberIn(llvm::StringRef Mark, size_t Index) {
+  for (; Index > 0; --Index)
+    Mark = Mark.split(',').second;
+  unsigned long Value = 0;
+  Mark = Mark.ltrim("( \t\r\n");
+  return Mark.consumeInteger(10, Value) ? 0 : Value;
+}
+
 Language languageFrom(llvm::StringRef Mark) {
-  llvm::SmallVector<llvm::StringRef, 4> Fields;
-  Mark.split(Fields, ',');
-  Fields.resize(4);
-  const auto Number = [&](size_t Index) {
-    unsigned long Value = 0;
-    llvm::StringRef Field = Fields[Index].ltrim("( \t\r\n");
-    return Field.consumeInteger(10, Value) ? 0 : Value;
-  };
+  const auto Number = [&](size_t Index) { return numberIn(Mark, Index); };
   const bool IsCxx = Number(0) != 0;
   const unsigned long Version = Number(IsCxx ? 0 : 1);
   using Release = std::pair<unsigned long, const char *>;
@@ -50,7 +51,8 @@ public:
         directive();
         continue;
       }
-      token();
+      if (!SkippedLevels)
+        token();
       Previous = Raw.kind();
       next();
     }
@@ -65,12 +67,70 @@ private:
   void directive() {
     const size_t End = std::min(Into.Text.find('\n', Offset), Into.Text.size());
     const llvm::StringRef Line = Into.Text.slice(Offset, End);
-    Into.Lines.addDirective(Line, End + 1);
+    if (Into.Dialect.IsFromNvcc)
+      nvccDirective(Line);
+    if (!SkippedLevels) {
+      Into.Lines.addDirective(Line, End + 1);
+      if (Line.starts_with("#pragma omp") || Line.starts_with("#pragma acc"))
+        clauses(End);
+    }
     // Clang needs none of them but its own pragmas, and -g3 leaves #defines.
     if (!Line.starts_with("#pragma clang force_cuda"))
-      std::fill_n(&Into.Code[Offset], Line.size(), ' ');
+      blank(End - Line.size(), End);
     Raw.seek(End);
     next();
+  }
+
+  /// nvcc leaves device code in, between #if 0 and #endif. It does the same
+  /// with the toolkit's types, which it includes instead; those are wanted.
+  void nvccDirective(llvm::StringRef Line) {
+    if (SkippedLevels
+            ? Line.starts_with("#if")
+            : Line.starts_with("#if 0") &&
+                  !Into.Lines.markers().back().Start.File->holdsCudaTypes()) {
+      if (SkippedLevels++ == 0)
+        SkippedFrom = Offset;
+    } else if (SkippedLevels && Line.starts_with("#endif")) {
+      if (--SkippedLevels == 0)
+        blank(SkippedFrom, Offset);
+    } else if (Line.consume_front("#include \"") &&
+               Line.ends_with(".stub.c\"")) {
+      Into.StubsBegin = Offset;
+      Into.StubsFile = Line.drop_back();
+    }
+  }
+
+  void clauses(size_t End) {
+    for (next(); Offset < End; next())
+      if (const Api *Row = Raw.isWord() ? findApi(Raw.word()) : nullptr)
+        add(Raw.word(), Row, Verdict::InPragma);
+  }
+
+  void blank(size_t Begin, size_t End) {
+    std::fill(&Into.Code[Begin], &Into.Code[End], ' ');
+  }
+
+  /// After a raw string, Clang writes its line breaks a second time.
+  void recountAfterLiteral() {
+    if (!MiscountsRawStrings ||
+        !Into.Text.slice(Offset, Raw.end()).contains('\n'))
+      return;
+    const size_t NextLine = Into.Text.find('\n', Raw.end()) + 1;
+    Into.Lines.renumber(NextLine, Into.Lines.placeOf(Offset).Line + 1);
+    Into.MiscountedLines.push_back(NextLine);
+  }
+
+  void languageMark() {
+    const size_t Begin = Offset;
+    for (; Raw.kind() != TokenKind::l_paren && Raw.kind() != TokenKind::eof;)
+      if (next(); Raw.kind() == TokenKind::hash)
+        directive();
+    const size_t End = Into.Text.find(')', Offset) + 1;
+    const llvm::StringRef Mark = Into.Text.slice(Offset, End);
+    Into.LanguageMark = {Begin, End};
+    Into.Dialect = languageFrom(Mark);
+    MiscountsRawStrings = numberIn(Mark, 4) != Into.Lines.placeOf(Offset).Line;
+    blank(Begin, End);
   }
 
   void token() {
@@ -83,10 +143,6 @@ private:
       if (!OpenBraces.empty())
         Into.Braces[OpenBraces.pop_back_val()].second = Offset;
       break;
-    case TokenKind::semi:
-      if (OpenBraces.empty())
-        LastDeclarationEnd = Offset + 1;
-      break;
     case TokenKind::lesslessless:
       // `operator<<<T>` is the only other way to come by this token.
       if (Into.Dialect.IsCuda && LastWord != "operator")
@@ -97,6 +153,8 @@ private:
       identifier(LastWord);
       return;
     default:
+      if (clang::tok::isStringLiteral(Raw.kind()))
+        recountAfterLiteral();
       break;
     }
     LastWord = {};
@@ -106,20 +164,18 @@ private:
     if (const Api *Row = findApi(Name)) {
       Into.PerThreadStream |= splitApiName(Name).PerThreadStream;
       add(Name, Row, Verdict::Undecided);
+    } else if (Name == "import") {
+      Into.ImportsModules |= Into.Dialect.IsCxx;
     } else if (!Name.starts_with("__")) {
       return;
-    } else if (Name == "__cudaPushCallConfiguration") {
+    } else if (Name == LaunchConfiguration) {
       add(Name, nullptr,
           Previous == TokenKind::l_paren ? Verdict::Launch
                                          : Verdict::Generated);
-    } else if (Name == "__cudaLaunchKernel_helper" ||
-               Name == "__cudaRegisterFunction") {
+    } else if (Name == StubLaunchHelper) {
       add(Name, nullptr, Verdict::Generated);
     } else if (Name == LanguageMarkName && Into.LanguageMark.second == 0) {
-      const size_t End = Into.Text.find(')', Offset) + 1;
-      Into.LanguageMark = {Offset, End};
-      Into.Dialect = languageFrom(Into.Text.slice(Offset + Name.size(), End));
-      std::fill(&Into.Code[Offset], &Into.Code[End], ' ');
+      languageMark();
     }
   }
 
@@ -129,16 +185,12 @@ private:
     New.Spelling = Spelling;
     New.Row = Row;
     New.Where = Into.Lines.placeOf(Offset);
+    New.OwnLine = New.Where.Line;
     New.FollowsMemberAccess =
         Previous == TokenKind::period || Previous == TokenKind::arrow;
     New.Is = Is;
     if (New.Where.File->isVendorHeader()) {
       New.Is = Verdict::InVendorHeader;
-    } else if (New.Where.File->isLaunchStub()) {
-      New.Is = Spelling == "__cudaRegisterFunction" ? Verdict::Registration
-                                                    : Verdict::StubLaunch;
-      if (Into.StubsBegin == 0)
-        Into.StubsBegin = LastDeclarationEnd;
     } else if (Previous == TokenKind::coloncolon &&
                Into.Text.substr(Offset + Spelling.size())
                    .starts_with("(0, 0, 0, 0, 0, 0);}")) {
@@ -154,7 +206,9 @@ private:
   TokenKind Previous = TokenKind::unknown;
   llvm::StringRef LastWord;
   llvm::SmallVector<size_t> OpenBraces;
-  size_t LastDeclarationEnd = 0;
+  unsigned SkippedLevels = 0;
+  size_t SkippedFrom = 0;
+  bool MiscountsRawStrings = false;
 };
 
 } // namespace

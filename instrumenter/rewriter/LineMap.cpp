@@ -1,5 +1,7 @@
 #include "rewriter/LineMap.h"
 
+#include "gpuinstr/VendorNames.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -42,7 +44,7 @@ bool SourceFile::isVendorHeader() const {
     };
     if (!Name.ends_with(".h"))
       return false;
-    if (Name == "cl.h" || Name.starts_with("cl_"))
+    if (isKhronosHeader(Name))
       return Beside("cl_platform.h");
     if (llvm::sys::path::filename(Folder) == "crt")
       return Beside("host_runtime.h");
@@ -57,7 +59,8 @@ bool SourceFile::isVendorHeader() const {
       return true;
     return (Name == "cuda.h" || Name.starts_with("cuda_runtime") ||
             Name == "cuda_profiler_api.h" || Name == "cudaProfiler.h" ||
-            Name == "cuda_device_runtime_api.h") &&
+            Name == "cuda_device_runtime_api.h" ||
+            Name.ends_with("_types.h")) &&
            Beside("driver_types.h");
   };
   if (!KnownAsVendorHeader)
@@ -93,6 +96,42 @@ void LineMap::addDirective(llvm::StringRef Directive, size_t Next) {
              Flags.contains('4')};
   }
   Markers.push_back({Next, Start});
+}
+
+void LineMap::renumber(size_t Offset, unsigned Line) {
+  Place Start = Markers.back().Start;
+  Start.Line = Line;
+  Markers.push_back({Offset, Start});
+}
+
+const SourceFile &LineMap::fileLike(llvm::StringRef Path) {
+  const SourceFile *&Known = FilesByOtherPath[Path];
+  if (Known)
+    return *Known;
+  const auto PartsInCommon = [&](const SourceFile &File) {
+    namespace path = llvm::sys::path;
+    auto Own = path::rbegin(File.Path);
+    int Count = 0;
+    for (auto Other = path::rbegin(Path);
+         Own != path::rend(File.Path) && Other != path::rend(Path) &&
+         *Own == *Other;
+         ++Own, ++Other)
+      Count += 2;
+    // Of two that end alike, the one that has nothing left over.
+    return Count + (Count && Own == path::rend(File.Path));
+  };
+  int Most = 0;
+  for (const Marker &Next : Markers)
+    if (const int Count = PartsInCommon(*Next.Start.File); Count > Most) {
+      Most = Count;
+      Known = Next.Start.File;
+    }
+  if (!Known) {
+    auto &Entry = *Files.try_emplace(quoted(Path)).first;
+    Entry.second = {Path.str(), Entry.first(), false, {}};
+    Known = &Entry.second;
+  }
+  return *Known;
 }
 
 Place LineMap::placeOf(size_t Offset) const {

@@ -20,8 +20,8 @@ struct SourceFile {
 
   /// One of CUDA's or OpenCL's own headers, which declare the APIs.
   bool isVendorHeader() const;
-  bool isLaunchStub() const {
-    return llvm::StringRef(Path).ends_with(".cudafe1.stub.c");
+  bool holdsCudaTypes() const {
+    return llvm::StringRef(Path).ends_with("_types.h") && isVendorHeader();
   }
 
   mutable std::optional<bool> KnownAsVendorHeader;
@@ -50,6 +50,13 @@ public:
   /// Takes any directive; Next is the offset of the line after it.
   void addDirective(llvm::StringRef Directive, size_t Next);
 
+  /// The text at Offset, which is past every marker so far, is on this line.
+  void renumber(size_t Offset, unsigned Line);
+
+  /// The file that a line table means by Path, which may have been mapped or
+  /// made absolute. If the unit has none of that name, it is added.
+  const SourceFile &fileLike(llvm::StringRef Path);
+
   /// Quickest when asked in order.
   Place placeOf(size_t Offset) const;
   const std::vector<Marker> &markers() const { return Markers; }
@@ -57,6 +64,7 @@ public:
 private:
   llvm::StringRef Text;
   llvm::StringMap<SourceFile> Files;
+  llvm::StringMap<const SourceFile *> FilesByOtherPath;
   std::vector<Marker> Markers;
   mutable Marker LastAsked{};
 };

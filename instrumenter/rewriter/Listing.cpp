@@ -5,25 +5,19 @@
 namespace gpuinstr {
 namespace {
 
-enum class Outcome : uint8_t { Probed, Hidden, Skipped, Missed };
+enum class Fate : uint8_t { Probed, Hidden, Skipped, Missed, MissedInText };
 
 struct Explanation {
-  Outcome Result;
+  Fate Result;
   llvm::StringRef Reason;
 };
 
 const Explanation &explain(Verdict Is) {
   static const std::vector<Explanation> All = {
-#define GPUINSTR_VERDICT(Name, Result, Reason) {Outcome::Result, Reason},
+#define GPUINSTR_VERDICT(Name, Result, Reason) {Fate::Result, Reason},
 #include "rewriter/Verdicts.def"
   };
   return All[static_cast<size_t>(Is)];
-}
-
-llvm::raw_ostream &operator<<(llvm::raw_ostream &Out, const Place &Where) {
-  for (const char C : Where.File->Path)
-    Out << (static_cast<unsigned char>(C) < ' ' ? '?' : C);
-  return Out << ':' << Where.Line;
 }
 
 std::string roleOf(const Api *Row) {
@@ -37,34 +31,71 @@ std::string roleOf(const Api *Row) {
 
 } // namespace
 
+std::string placeOf(const Candidate &Site) {
+  std::string Path = Site.Where.File->Path;
+  std::replace_if(
+      Path.begin(), Path.end(),
+      [](char C) { return static_cast<unsigned char>(C) < ' '; }, '?');
+  return Path + ':' + std::to_string(Site.OwnLine);
+}
+
+Shortfall cannotProbe(const Candidate &Site, llvm::StringRef Reason) {
+  return {placeOf(Site),
+          ("cannot probe " + apiNameOf(Site) + ": " + Reason).str()};
+}
+
+llvm::StringRef reasonFor(Verdict Is) { return explain(Is).Reason; }
+
+Shortfall lineInDoubt(const Candidate &Site) {
+  return {
+      placeOf(Site),
+      apiNameOf(Site).str() +
+          " is reported at this line, though it may stand on a later line of "
+          "a macro's arguments; call it outside the macro, or in a function"};
+}
+
 void listCandidates(const Unit &Parsed, llvm::raw_ostream &Out) {
   for (const Candidate &C : Parsed.Candidates) {
     const auto &[Result, Reason] = explain(C.Is);
-    if (Result == Outcome::Hidden)
+    if (Result == Fate::Hidden)
       continue;
-    Out << C.Where << ": ";
-    if (C.Excluded && Result != Outcome::Skipped)
+    const bool IsLeftToObject =
+        Result == Fate::MissedInText && !Parsed.Dialect.IsFromNvcc;
+    Out << placeOf(C) << ": ";
+    if (C.Excluded && Result != Fate::Skipped)
       Out << "skipped " << apiNameOf(C) << ": the selection leaves it out\n";
-    else if (Result == Outcome::Probed)
+    else if (Result == Fate::Probed || IsLeftToObject)
       Out << "probed " << apiNameOf(C) << " (" << roleOf(C.Row) << ")"
-          << (C.Function.empty() ? "" : " in ") << C.Function << '\n';
+          << (C.Function.empty() ? "" : " in ") << C.Function
+          << (IsLeftToObject ? ", if it calls the API\n" : "\n");
     else
-      Out << (Result == Outcome::Skipped ? "skipped " : "cannot probe ")
+      Out << (Result == Fate::Skipped ? "skipped " : "cannot probe ")
           << apiNameOf(C) << ": " << Reason << '\n';
   }
 }
 
-void listMissedCalls(const Unit &Parsed, llvm::raw_ostream &Out) {
-  for (const Candidate &C : Parsed.Candidates)
-    if (const auto &[Result, Reason] = explain(C.Is);
-        Result == Outcome::Missed && !C.Excluded)
-      Out << C.Where << "\tcannot probe " << apiNameOf(C) << ": " << Reason
-          << '\n';
+std::vector<Shortfall> missedInText(const Unit &Parsed) {
+  std::vector<Shortfall> Missed;
+  for (const Candidate &C : Parsed.Candidates) {
+    const auto &[Result, Reason] = explain(C.Is);
+    if (C.Excluded)
+      continue;
+    if (Result == Fate::Missed || Result == Fate::MissedInText)
+      Missed.push_back(cannotProbe(C, Reason));
+    else if (Result == Fate::Probed && C.IsLineInDoubt)
+      Missed.push_back(lineInDoubt(C));
+  }
+  return Missed;
 }
 
-void showUserCode(llvm::StringRef Rewritten, const SiteWriter &Sites,
-                  llvm::raw_ostream &Out) {
-  const Unit Again = lexUnit(Rewritten, "<unit>", {});
+bool mayBeCall(Verdict Is) {
+  return explain(Is).Result != Fate::Hidden &&
+         explain(Is).Result != Fate::Skipped;
+}
+
+void showUserCode(llvm::StringRef Rewritten, const Language &Dialect,
+                  const SiteWriter &Sites, llvm::raw_ostream &Out) {
+  const Unit Again = lexUnit(Rewritten, "<unit>", Dialect);
   Place Expected;
   for (size_t Begin = 0; Begin < Again.Code.size();) {
     const llvm::StringRef Line =
@@ -72,8 +103,7 @@ void showUserCode(llvm::StringRef Rewritten, const SiteWriter &Sites,
     const Place Where = Again.Lines.placeOf(Begin);
     Begin += Line.size() + 1;
     if (Line.trim().empty() || Sites.isLibrary(Where) ||
-        Where.File->isVendorHeader() || Where.File->isLaunchStub() ||
-        llvm::StringRef(Where.File->Path).ends_with(".fatbin.c"))
+        llvm::StringRef(Where.File->Path).contains(".cudafe1."))
       continue;
     if (Where.File != Expected.File || Where.Line != Expected.Line)
       Out << Where.marker();

@@ -3,18 +3,21 @@
 #include "driver/Driver.h"
 #include "driver/Messages.h"
 #include "driver/RewriterProtocol.h"
-#include "driver/Selection.h"
+#include "driver/Scratch.h"
 #include "rewriter/Edits.h"
 #include "rewriter/Listing.h"
+#include "rewriter/ObjectPlan.h"
+#include "rewriter/OwnLines.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/thread.h"
 
 using namespace gpuinstr;
 
 namespace {
 
 constexpr llvm::StringLiteral Usage =
-    R"(Show how gpuinstr-cc would rewrite a program. Nothing is built.
+    R"(Show where gpuinstr-cc would put probes in a program. Nothing is built.
 
 Usage: gpuinstr-rewrite [--list] COMPILER ARGUMENTS...
 
@@ -30,19 +33,62 @@ Examples:
   gpuinstr-rewrite gcc -Iinclude host.c
 )";
 
+llvm::Error writeFile(const std::string &Path,
+                      llvm::Expected<std::string> Text) {
+  if (!Text)
+    return Text.takeError();
+  return llvm::writeToOutput(Path, [&](llvm::raw_ostream &Out) {
+    Out << *Text;
+    return llvm::Error::success();
+  });
+}
+
+llvm::Error editText(const Unit &Parsed, SiteWriter &Sites,
+                     const UnitRequest &Request) {
+  for (const Candidate &C : Parsed.Candidates)
+    if (C.Is == Verdict::AddressTaken)
+      Sites.noteAddressTaken(C);
+  std::vector<Edit> Edits = planEdits(Parsed, Sites, Request);
+  if (Request.Goal == Task::Show) {
+    auto Rewritten = applyEdits(Parsed.Text, std::move(Edits));
+    if (Rewritten)
+      showUserCode(*Rewritten, Parsed.Dialect, Sites, llvm::outs());
+    return Rewritten.takeError();
+  }
+  UnitReport{missedInText(Parsed)}.print(llvm::outs());
+  if (Edits.empty())
+    return llvm::Error::success();
+  const bool IsCxx = Parsed.Dialect.IsCxx;
+  if (!Request.IsFromNvcc)
+    if (llvm::Error Failure =
+            writeFile(Request.uneditedText(IsCxx),
+                      applyEdits(Parsed.Text, planRepairs(Parsed))))
+      return Failure;
+  return writeFile(Request.editedText(IsCxx),
+                   applyEdits(Parsed.Text, std::move(Edits)));
+}
+
 llvm::Error rewrite(const UnitRequest &Request) {
   const auto Input = llvm::MemoryBuffer::getFile(Request.Input);
   if (!Input)
     return llvm::createFileError(Request.Input, Input.getError());
-  const bool IsCxx = Request.AssumeCxx;
-  Unit Parsed = lexUnit((*Input)->getBuffer(), Request.Input,
-                        {IsCxx, false, IsCxx ? "gnu++17" : "gnu17"});
-  if (needsParsing(Parsed))
-    classify(Parsed);
-  SiteWriter Sites(Parsed, Request.SystemFolders);
   llvm::Expected<Selection> Selected = Selection::read(Request.SelectFile);
   if (!Selected)
     return Selected.takeError();
+  const bool IsCxx = llvm::StringRef(Request.Standard).contains("++");
+  Unit Parsed = lexUnit((*Input)->getBuffer(), Request.Input,
+                        {IsCxx, false, Request.Standard, Request.IsFromNvcc});
+  const std::string ObjectBytes = readFile(Request.Object);
+  std::optional<PlainObject> Object;
+  if (!Request.Object.empty()) {
+    if (llvm::Error Failure = PlainObject::read(ObjectBytes).moveInto(Object))
+      return Failure;
+    restrictToObject(Parsed, *Object);
+  }
+  if (needsParsing(Parsed))
+    classify(Parsed);
+  findOwnLines(Parsed, Request.MacroCommand);
+  SiteWriter Sites(Parsed, Request);
   for (Candidate &C : Parsed.Candidates)
     C.Excluded =
         C.Is != Verdict::InVendorHeader &&
@@ -52,24 +98,30 @@ llvm::Error rewrite(const UnitRequest &Request) {
     listCandidates(Parsed, llvm::outs());
     return llvm::Error::success();
   }
-  std::vector<Edit> Edits = planEdits(Parsed, Sites);
-  if (Request.Goal == Task::Build) {
-    listMissedCalls(Parsed, llvm::outs());
-    if (Edits.empty())
-      return llvm::Error::success();
-  }
-  auto Rewritten = applyEdits(Parsed.Text, std::move(Edits));
-  if (!Rewritten)
-    return Rewritten.takeError();
-  if (Request.Goal == Task::Show) {
-    showUserCode(*Rewritten, Sites, llvm::outs());
-    return llvm::Error::success();
-  }
-  return llvm::writeToOutput(Request.outputFor(Parsed.Dialect.IsCxx),
-                             [&](llvm::raw_ostream &Out) {
-                               Out << *Rewritten;
-                               return llvm::Error::success();
-                             });
+  if (!Object)
+    return editText(Parsed, Sites, Request);
+  UnitReport Report;
+  const std::string Wrappers =
+      planWrappers(Parsed, *Object, Sites, *Selected, Request, Report);
+  Report.print(llvm::outs());
+  return Wrappers.empty() ? llvm::Error::success()
+                          : writeFile(Request.wrappers(), Wrappers);
+}
+
+/// Clang's parser recurses once for each arm of an else-if chain, and for each
+/// term of a sum. Only the pages that it touches take memory.
+int rewriteOnLargeStack(const UnitRequest &Request) {
+  int Status = 0;
+  const auto Work = [&] {
+    if (llvm::Error Failure = rewrite(Request))
+      Status = fail(llvm::toString(std::move(Failure))).ExitStatus;
+  };
+  // A limit on address space, as batch systems set, has to hold the rest too.
+  rlimit Space{};
+  getrlimit(RLIMIT_AS, &Space);
+  const unsigned Bytes = std::min<rlim_t>(Space.rlim_cur / 8, rlim_t{1} << 30);
+  llvm::thread(std::optional(Bytes), Work).join();
+  return Status;
 }
 
 } // namespace
@@ -77,11 +129,8 @@ llvm::Error rewrite(const UnitRequest &Request) {
 int main(int Count, char **Values) {
   ToolName = "gpuinstr-rewrite";
   Command Arguments(Values + 1, Values + Count);
-  if (const std::optional<UnitRequest> Request = UnitRequest::from(Arguments)) {
-    if (llvm::Error Failure = rewrite(*Request))
-      return fail(llvm::toString(std::move(Failure))).ExitStatus;
-    return 0;
-  }
+  if (const std::optional<UnitRequest> Request = UnitRequest::from(Arguments))
+    return rewriteOnLargeStack(*Request);
   if (Arguments == Command{"--apis"}) {
     describeApis(llvm::outs());
     return 0;

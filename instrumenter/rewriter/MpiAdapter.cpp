@@ -4,8 +4,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
-#include <set>
-
 namespace gpuinstr {
 namespace {
 
@@ -132,21 +130,39 @@ std::string filledIn(llvm::StringRef Pattern, const Family &Own = {}) {
   return Code;
 }
 
+constexpr llvm::StringLiteral Prototypes = R"(
+PMPI_Comm_group(MPI_Comm, MPI_Group *)
+PMPI_Comm_rank(MPI_Comm, int *)
+PMPI_Comm_remote_group(MPI_Comm, MPI_Group *)
+PMPI_Comm_remote_size(MPI_Comm, int *)
+PMPI_Comm_size(MPI_Comm, int *)
+PMPI_Comm_test_inter(MPI_Comm, int *)
+PMPI_Finalized(int *)
+PMPI_Group_free(MPI_Group *)
+PMPI_Group_rank(MPI_Group, int *)
+PMPI_Group_size(MPI_Group, int *)
+PMPI_Group_translate_ranks(MPI_Group, int, const int *, MPI_Group, int *)
+PMPI_Initialized(int *)
+PMPI_Test_cancelled(const MPI_Status *, int *)
+PMPI_Type_size_x(MPI_Datatype, MPI_Count *)
+PMPI_Comm_f2c(int)
+)";
+
 /// The program may be linked with stubs that have only what it calls itself.
 std::string withWeakCalls(std::string Code) {
   const std::string Prefix = "__gpuinstr_";
-  std::set<std::string> Names;
   for (size_t At = 0; (At = Code.find("PMPI_", At)) != std::string::npos;
-       At += Prefix.size() + 1) {
-    Names.insert(Code.substr(At, Code.find('(', At) - At));
+       At += Prefix.size() + 1)
     Code.insert(At, Prefix);
-  }
   std::string Declarations;
   std::string Linked = "1";
-  for (const std::string &Name : Names) {
+  for (const llvm::StringRef Prototype : llvm::split(Prototypes.trim(), '\n')) {
+    const llvm::StringRef Name = Prototype.split('(').first;
+    if (!llvm::StringRef(Code).contains(Name))
+      continue;
     llvm::raw_string_ostream(Declarations)
-        << "static __typeof__(" << Name << ") " << Prefix << Name
-        << " __attribute__((__weakref__(\"" << Name << "\")));\n";
+        << "static " << (Name.ends_with("f2c") ? "MPI_Comm " : "int ") << Prefix
+        << Prototype << " __attribute__((__weakref__(\"" << Name << "\")));\n";
     llvm::raw_string_ostream(Linked) << " && " << Prefix << Name;
   }
   const llvm::StringRef Mark = "<linked>";

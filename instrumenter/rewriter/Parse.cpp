@@ -89,7 +89,7 @@ void parseUnit(const Unit &Lexed, Inspector Inspect) {
                                         "-fno-spell-checking",
                                         "-fno-caret-diagnostics",
                                         "-ferror-limit=0",
-                                        "-fbracket-depth=4096",
+                                        "-fbracket-depth=65000",
                                         "--no-default-config"};
   if (Dialect.IsCxx)
     Arguments.emplace_back("-fno-access-control");
@@ -97,12 +97,21 @@ void parseUnit(const Unit &Lexed, Inspector Inspect) {
     Arguments.insert(Arguments.end(),
                      {"--cuda-host-only", "-nocudainc", "-nocudalib", "-Xclang",
                       "-target-sdk-version=12.0"});
+  clang::tooling::FileContentMappings Headers;
+  // nvcc's copy of this type has lost its constructors.
+  if (Dialect.IsFromNvcc) {
+    Headers.emplace_back("/dim3.h",
+                         "struct dim3 { unsigned x, y, z; dim3(unsigned = 1, "
+                         "unsigned = 1, unsigned = 1); };");
+    Arguments.insert(Arguments.end(), {"-include", Headers.back().first});
+  }
   const char *Name = Dialect.IsCuda  ? "unit.cu"
                      : Dialect.IsCxx ? "unit.cpp"
                                      : "unit.c";
   clang::tooling::runToolOnCodeWithArgs(
       std::make_unique<Action>(Lexed, Inspect), withoutUnusedFunctions(Lexed),
-      Arguments, Name);
+      Arguments, Name, "gpuinstr-rewrite",
+      std::make_shared<clang::PCHContainerOperations>(), Headers);
 }
 
 } // namespace gpuinstr

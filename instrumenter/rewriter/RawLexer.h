@@ -19,7 +19,15 @@ public:
   clang::tok::TokenKind kind() const { return Token.getKind(); }
   bool startsLine() const { return Token.isAtStartOfLine(); }
   size_t offset() { return Raw.getCurrentBufferOffset() - Token.getLength(); }
+  size_t end() { return Raw.getCurrentBufferOffset(); }
   llvm::StringRef word() const { return Token.getRawIdentifier(); }
+  bool isWord() const { return kind() == clang::tok::raw_identifier; }
+  /// 1 for an opening bracket of any kind, and -1 for a closing one.
+  int nesting() const {
+    using namespace clang::tok;
+    return Token.isOneOf(l_paren, l_square, l_brace) -
+           Token.isOneOf(r_paren, r_square, r_brace);
+  }
 
 private:
   /// One dialect lexes them all: it only has to find names, braces and

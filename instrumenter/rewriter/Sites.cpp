@@ -39,25 +39,33 @@ llvm::StringRef cudaToolkitOf(const Unit &Parsed) {
 }
 
 // nvcc passes its headers with -I, so their markers lack the system flag.
-SiteWriter::SiteWriter(const Unit &Parsed,
-                       std::vector<std::string> SystemFolders)
-    : Toolkit(cudaToolkitOf(Parsed)), LibraryFolders(std::move(SystemFolders)) {
+SiteWriter::SiteWriter(const Unit &Parsed, const UnitRequest &Request)
+    : PrefixMaps(Request.PrefixMaps), Toolkit(cudaToolkitOf(Parsed)),
+      LibraryFolders(Request.SystemFolders) {
   LibraryFolders.insert(LibraryFolders.begin(), Toolkit);
-  // CUPTI sees a CUDA call through a pointer, but nothing sees OpenCL's. The
-  // unit's other sites carry the news to the report.
-  const auto Unseen = llvm::find_if(Parsed.Candidates, [](const Candidate &C) {
-    return C.Is == Verdict::AddressTaken &&
-           C.Row->Name.starts_with("clEnqueue");
-  });
-  if (Unseen != Parsed.Candidates.end())
+  llvm::SmallString<256> Here;
+  std::ignore = llvm::sys::fs::current_path(Here);
+  Directory = mapped(Here);
+}
+
+void SiteWriter::noteAddressTaken(const Candidate &Use) {
+  if (UnseenCalls.empty() && Use.Row->Name.starts_with("clEnqueue"))
     UnseenCalls = site::field(site::Tag::AddressTaken,
-                              Unseen->Row->Name.str() + " at " +
-                                  Unseen->Where.File->Path + ":" +
-                                  std::to_string(Unseen->Where.Line));
+                              Use.Row->Name.str() + " at " +
+                                  mapped(Use.Where.File->Path) + ":" +
+                                  std::to_string(Use.OwnLine));
 }
 
 bool SiteWriter::isLibrary(const Place &Where) const {
-  return Where.File->IsSystemHeader || isInside(Where.File->Path, Toolkit);
+  return Where.File->IsSystemHeader || isInside(Where.File->Path, Toolkit) ||
+         Where.File->isVendorHeader();
+}
+
+std::string SiteWriter::mapped(llvm::StringRef Path) const {
+  for (const llvm::StringRef Map : llvm::reverse(PrefixMaps))
+    if (const auto [Old, New] = Map.rsplit('='); Path.consume_front(Old))
+      return (New + Path).str();
+  return Path.str();
 }
 
 llvm::StringRef SiteWriter::libraryFolder(const SourceFile &File) const {
@@ -71,19 +79,16 @@ const std::string &SiteWriter::fileFields(const SourceFile &File) {
   std::string &Fields = FieldsByFile[&File];
   if (!Fields.empty())
     return Fields;
-  Fields = site::field(site::Tag::File, File.Path);
-  llvm::SmallString<256> Directory;
-  if (llvm::sys::path::is_relative(File.Path) &&
-      !llvm::sys::fs::current_path(Directory))
-    Fields += site::field(site::Tag::Directory, Directory.str());
+  const std::string Path = mapped(File.Path);
+  Fields = site::field(site::Tag::File, Path);
+  if (llvm::sys::path::is_relative(Path))
+    Fields += site::field(site::Tag::Directory, Directory);
   if (const std::optional<uint64_t> Hash = contentHash(File))
     Fields += site::field(site::Tag::SourceHash, llvm::utohexstr(*Hash, true));
   return Fields;
 }
 
 std::string SiteWriter::sourceTable(const Unit &Parsed) const {
-  llvm::SmallString<256> Directory;
-  std::ignore = llvm::sys::fs::current_path(Directory);
   // Our own temporary files, and nvcc's, have new names in every compile.
   std::set<const SourceFile *> Seen = {
       Parsed.Lines.markers().front().Start.File};
@@ -95,9 +100,10 @@ std::string SiteWriter::sourceTable(const Unit &Parsed) const {
     if (!Seen.insert(Start.File).second || isLibrary(Start) ||
         llvm::StringRef(Start.File->Path).contains("tmpxft_"))
       continue;
-    llvm::SmallString<256> Path(
-        llvm::sys::path::is_relative(Start.File->Path) ? Directory.str() : "");
-    llvm::sys::path::append(Path, Start.File->Path);
+    const std::string Named = mapped(Start.File->Path);
+    llvm::SmallString<256> Path(llvm::sys::path::is_relative(Named) ? Directory
+                                                                    : "");
+    llvm::sys::path::append(Path, Named);
     llvm::sys::path::remove_dots(Path, true);
     if (const std::optional<uint64_t> Hash = contentHash(*Start.File))
       Text += ".quad 0x" + llvm::utohexstr(llvm::xxh3_64bits(Path)) + ", 0x" +
@@ -106,20 +112,22 @@ std::string SiteWriter::sourceTable(const Unit &Parsed) const {
   return "__asm__(" + quoted(Text + ".popsection") + ");\n";
 }
 
-std::string SiteWriter::literal(const Candidate &Site) {
+std::string SiteWriter::text(const Candidate &Site, bool IsTailCall) {
   std::string Fields =
       site::field(site::Tag::Api, apiNameOf(Site)) +
-      site::field(site::Tag::Line, std::to_string(Site.Where.Line)) +
+      site::field(site::Tag::Line, std::to_string(Site.OwnLine)) +
       site::field(site::Tag::Function, Site.Function) +
       fileFields(*Site.Where.File);
   if (isLibrary(Site.Where))
-    Fields +=
-        site::field(site::Tag::LibraryFolder, libraryFolder(*Site.Where.File));
+    Fields += site::field(site::Tag::LibraryFolder,
+                          mapped(libraryFolder(*Site.Where.File)));
+  if (IsTailCall)
+    Fields += site::field(site::Tag::TailCall, "");
   Fields += UnseenCalls;
   std::string Text = site::make(llvm::xxh3_64bits(Fields), Fields);
   if (Site.Excluded)
     Text.front() = site::ExcludedMark;
-  return quoted(Text);
+  return Text;
 }
 
 } // namespace gpuinstr

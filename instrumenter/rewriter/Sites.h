@@ -1,9 +1,10 @@
-// Writes the string literal that stands for a site (gpuinstr/SiteText.h). It
+// Writes the string that stands for a site (gpuinstr/SiteText.h). It
 // needs no declaration, so it is valid wherever a call is, and it has no
 // counter, so an inline function is the same in every unit.
 #ifndef GPUINSTR_INSTRUMENTER_REWRITER_SITES_H
 #define GPUINSTR_INSTRUMENTER_REWRITER_SITES_H
 
+#include "driver/RewriterProtocol.h"
 #include "rewriter/Unit.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -18,9 +19,12 @@ llvm::StringRef cudaToolkitOf(const Unit &Parsed);
 
 class SiteWriter {
 public:
-  SiteWriter(const Unit &Parsed, std::vector<std::string> SystemFolders);
+  SiteWriter(const Unit &Parsed, const UnitRequest &Request);
 
-  std::string literal(const Candidate &Site);
+  std::string text(const Candidate &Site, bool IsTailCall = false);
+  /// CUPTI sees a CUDA call through a pointer, but nothing sees OpenCL's. From
+  /// now on the unit's sites carry that news to the report.
+  void noteAddressTaken(const Candidate &Use);
   /// A declaration that makes site::SourcesSection.
   std::string sourceTable(const Unit &Parsed) const;
   /// Whether the place is a system's or a toolkit's, and so not the user's.
@@ -28,9 +32,13 @@ public:
 
 private:
   llvm::StringRef libraryFolder(const SourceFile &File) const;
+  /// As -ffile-prefix-map has it in the line tables.
+  std::string mapped(llvm::StringRef Path) const;
   const std::string &fileFields(const SourceFile &File);
 
+  const Command &PrefixMaps;
   std::string Toolkit;
+  std::string Directory;
   std::string UnseenCalls;
   std::vector<std::string> LibraryFolders;
   llvm::DenseMap<const SourceFile *, std::string> FieldsByFile;

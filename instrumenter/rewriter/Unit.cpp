@@ -1,8 +1,18 @@
 #include "rewriter/Unit.h"
 
+#include "rewriter/RawLexer.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpuinstr {
+
+constexpr size_t LongestExpression = 1 << 14;
+
+bool Declaration::fitsRow() const {
+  constexpr size_t QueryParameters = 5;
+  return Row->isCorrectedQuery() ? Parameters.size() == QueryParameters
+                                 : Parameters.size() >= Row->parametersNeeded();
+}
 
 llvm::MutableArrayRef<Candidate> Unit::candidatesIn(size_t Begin, size_t End) {
   const auto FirstFrom = [&](size_t Offset) {
@@ -40,10 +50,23 @@ size_t Unit::skipSpace(size_t From) const {
   return std::min(Code.find_first_not_of(" \t\r\n\f\v", From), Code.size());
 }
 
+size_t Unit::endOfExpression(size_t From) const {
+  const std::string Rest = Code.substr(From, LongestExpression);
+  RawLexer Tokens(Rest);
+  int Depth = 0;
+  for (Tokens.next(); Tokens.kind() != clang::tok::eof; Tokens.next()) {
+    Depth += Tokens.nesting();
+    if (Depth < 0 || (Depth == 0 && Tokens.kind() == clang::tok::semi))
+      break;
+  }
+  return From + Tokens.offset();
+}
+
 bool needsParsing(const Unit &Lexed) {
-  return llvm::any_of(Lexed.Candidates, [](const Candidate &C) {
-    return C.Is != Verdict::InVendorHeader && C.Is != Verdict::Generated;
-  });
+  return Lexed.UsedByObject || Lexed.StubsBegin ||
+         llvm::any_of(Lexed.Candidates, [](const Candidate &C) {
+           return C.Is != Verdict::InVendorHeader && C.Is != Verdict::Generated;
+         });
 }
 
 } // namespace gpuinstr

@@ -1,10 +1,13 @@
 // A preprocessed translation unit, and what the three steps learn about it:
-// lexUnit finds candidates, classify says what each is, planEdits probes them.
+// lexUnit finds candidates, classify says what each is, and planEdits or
+// planWrappers probes them.
 #ifndef GPUINSTR_INSTRUMENTER_REWRITER_UNIT_H
 #define GPUINSTR_INSTRUMENTER_REWRITER_UNIT_H
 
-#include "rewriter/ApiTable.h"
+#include "api/ApiTable.h"
 #include "rewriter/LineMap.h"
+
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
 #include <optional>
@@ -17,13 +20,21 @@ enum class Verdict : uint8_t {
 #include "rewriter/Verdicts.def"
 };
 
+/// What nvcc's launch stubs call, where the toolkit has it.
+constexpr llvm::StringLiteral StubLaunchHelper = "__cudaLaunchKernel_helper";
+
 /// A token that names a probed function, or starts a <<<>>>.
 struct Candidate {
   size_t Offset = 0;
   llvm::StringRef Spelling;
   /// Null for a launch and for nvcc's stubs.
   const Api *Row = nullptr;
+  /// As the compiler sees it, which for a macro's argument is the macro's line.
   Place Where;
+  /// Where the user wrote it.
+  unsigned OwnLine = 0;
+  /// It is in a macro's argument, on a line that could not be found.
+  bool IsLineInDoubt = false;
   Verdict Is = Verdict::Undecided;
 
   /// Where the name starts with its qualifier; for Clang's <<<>>>, the callee.
@@ -57,8 +68,12 @@ struct Declaration {
   Result Returns = Result::Status;
   std::vector<Parameter> Parameters;
   bool Deprecated = false;
+  bool TakesFloatingPoint = false;
   /// The header's folder, when it is a vendor's.
   std::string Toolkit;
+
+  /// Whether it has the parameters that its row speaks of.
+  bool fitsRow() const;
 };
 
 /// An inline C++ form of an API function, defined in a vendor's header.
@@ -73,6 +88,8 @@ struct Language {
   bool IsCuda = false;
   /// For Clang's -std.
   std::string Standard;
+  /// It is nvcc's own translation, which is edited and compiled as it stands.
+  bool IsFromNvcc = false;
 };
 
 struct Unit {
@@ -85,14 +102,24 @@ struct Unit {
   std::pair<size_t, size_t> LanguageMark;
   /// Every '{' with its '}', in order of the '{'.
   std::vector<std::pair<size_t, size_t>> Braces;
-  /// Between two declarations, ahead of nvcc's launch stubs; 0 with none.
+  /// The starts of the lines that the preprocessor has numbered wrongly.
+  std::vector<size_t> MiscountedLines;
+  /// Where nvcc includes its launch stubs, and that file's name; or 0.
   size_t StubsBegin = 0;
+  llvm::StringRef StubsFile;
   bool PerThreadStream = false;
+  /// Then the object may hold code that the text does not.
+  bool ImportsModules = false;
 
   /// In order of offset.
   std::vector<Candidate> Candidates;
   std::map<llvm::StringRef, Declaration> Declarations;
   std::vector<Overload> Overloads;
+
+  /// When wrappers are compiled apart: the functions that the object uses.
+  /// Their declarations are then in terms of CopiedTypes alone.
+  std::optional<llvm::StringSet<>> UsedByObject;
+  std::string CopiedTypes;
 
   llvm::MutableArrayRef<Candidate> candidatesIn(size_t Begin, size_t End);
   llvm::ArrayRef<Candidate> candidatesIn(size_t Begin, size_t End) const {
@@ -106,12 +133,15 @@ struct Unit {
   size_t endOfNextBlock(size_t From) const;
   /// The first character at or after From that is not a space.
   size_t skipSpace(size_t From) const;
+  /// Where the statement that holds From ends, or the brackets around it.
+  size_t endOfExpression(size_t From) const;
 };
 
 /// Assumed holds for a unit that does not tell its own language.
 Unit lexUnit(llvm::StringRef Text, llvm::StringRef Path, Language Assumed);
 
-/// False when the vendors' headers hold all the candidates.
+/// False when the vendors' headers hold all the candidates, and no declaration
+/// is needed.
 bool needsParsing(const Unit &Lexed);
 
 /// Gives every candidate its verdict, and finds the declarations.

@@ -1,21 +1,26 @@
 #include "rewriter/Wrappers.h"
 
+#include "rewriter/Prelude.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace gpuinstr {
 namespace {
 
-constexpr llvm::StringLiteral ProbeHeader =
-#include "ProbeHeader.inc"
-    ;
-
 /// Static inline, so that an unused one needs no library.
 constexpr llvm::StringLiteral Linkage =
     "static __inline__ __attribute__((__unused__, "
     "__no_instrument_function__, __no_profile_instrument_function__)) ";
-/// For a function whose frame record is to hold the address of its call.
-constexpr llvm::StringLiteral OwnFrame = "__attribute__((__noinline__)) ";
+/// Only assembly calls such a wrapper, which the compiler does not see.
+constexpr llvm::StringLiteral Separate = "static __attribute__((__used__)) ";
+/// For a function whose frame record is to hold the address of its call. CUDA
+/// 12 has a macro named __noinline__.
+constexpr llvm::StringLiteral OwnFrame = "__attribute__((noinline)) ";
+
+/// The parameter `s` is the site, as a pointer or in a double's bits.
+constexpr llvm::StringLiteral TakeSite =
+    "__builtin_memcpy(&p.site, &s, sizeof p.site);";
 
 std::string toolkitLiteral(llvm::StringRef Toolkit) {
   llvm::SmallString<256> Real;
@@ -69,7 +74,8 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
   if (IsCuda && Parsed.PerThreadStream)
     Out << "  p.flags = GPUINSTR_PER_THREAD_STREAM;\n";
   Out << "  " << Row.code(Api::Phase::Before, Count) << " " << Extra << "\n"
-      << "  gpuinstr_probe_begin(&p);\n"
+      << "  if (" << hasExport("probe_begin") << ") "
+      << runtimeExport("probe_begin") << "(&p);\n"
       << "  " << (Returns ? "r = " : "") << Call << ";\n";
   if (Function.Returns == Declaration::Result::Status)
     Out << "  p.status = (gpuinstr_i64)r;\n";
@@ -79,7 +85,8 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
       << "  if (p.status == 0) { " << Row.code(Api::Phase::After, Count)
       << " }\n  if (p.status == 0 && p.end_to) *p.end_to = "
          "__atomic_load_n(p.end_from, 0);\n"
-      << "  else gpuinstr_probe_end(&p);\n"
+      << "  else if (" << runtimeExport("probe_end") << ") "
+      << runtimeExport("probe_end") << "(&p);\n"
       << (Returns ? "  return r;\n" : "") << "}\n";
   return Body;
 }
@@ -95,17 +102,37 @@ std::string messageBody(llvm::StringRef Spelling, const Declaration &Function) {
       << "  __builtin_memset(&p, 0, 64);\n"
       << "  __builtin_memset((char *)&p + 64, 0, sizeof p - sizeof p.own - "
          "64);\n"
-      << "  p.size = sizeof p; p.frame = __builtin_frame_address(0); p.site = "
-         "s;\n"
+      << "  p.size = sizeof p; p.frame = __builtin_frame_address(0); "
+      << TakeSite << "\n"
       << (Row.Backend == "MPI" ? "  p.mpi = __gpuinstr_mpi();\n" : "") << "  "
       << Row.code(Api::Phase::Before, Count) << "\n"
-      << "  gpuinstr_message_begin(&p);\n"
+      << "  if (" << hasExport("message_begin") << ") "
+      << runtimeExport("message_begin") << "(&p);\n"
       << "  r = " << callOf(Spelling, Count) << ";\n"
       << "  p.status = (gpuinstr_i64)r;\n"
+      << "  " << Row.code(Api::Phase::Status, Count) << "\n"
       << "  if (p.status == 0) { " << Row.code(Api::Phase::After, Count)
       << " }\n"
-      << "  gpuinstr_message_end(&p);\n  return r;\n}\n";
+      << "  if (" << runtimeExport("message_end") << ") "
+      << runtimeExport("message_end") << "(&p);\n  return r;\n}\n";
   return Body;
+}
+
+std::string bodyFor(llvm::StringRef Spelling, const Declaration &Function,
+                    const Unit &Parsed) {
+  return Function.Row->passesMessages()
+             ? messageBody(Spelling, Function)
+             : probedBody(Spelling, Function, Parsed, TakeSite);
+}
+
+std::string queryWrapper(llvm::StringRef Start, llvm::StringRef Spelling,
+                         const Declaration &Function) {
+  return Start.str() + Function.ResultType + " " + wrapperName(Spelling) + "(" +
+         parameterList(Function, true) + ") {\n  return " +
+         hasExport("opencl_query") + " ? " + runtimeExport("opencl_query") +
+         "(" + Function.Row->code(Api::Phase::Corrected, 0) +
+         ", (void (*)(void))" + Spelling.str() + ", a0, a1, a2, a3, a4) : " +
+         callOf(Spelling, Function.Parameters.size()) + ";\n}\n";
 }
 
 /// Two functions. The one called Name is small enough to be inlined, so that a
@@ -125,7 +152,7 @@ std::string wrapperPair(llvm::StringRef Template, const std::string &Name,
          (Function.Deprecated ? "__attribute__((__deprecated__)) " : "") +
          Head(Name, true) + "{\n  " +
          (Function.Returns == Declaration::Result::Nothing ? "" : "return ") +
-         "gpuinstr_probes_off ? " + callOf(Spelling, Count) + " : " +
+         ProbesAreOff.str() + " ? " + callOf(Spelling, Count) + " : " +
          callOf(Name + "_probed", Count, "s") + ";\n}\n";
 }
 
@@ -135,68 +162,101 @@ std::string wrapperName(llvm::StringRef Spelling) {
   return "__gpuinstr_" + Spelling.str();
 }
 
-std::string prelude(const Language &Dialect) {
-  const llvm::StringRef Pasted = ProbeHeader.split("/* PASTE FROM HERE */")
-                                     .second.split("/* PASTE TO HERE */")
-                                     .first;
-  // Clang defines these again for preprocessed text, where they are plain
-  // names.
-  return "#undef linux\n#undef unix\n" +
-         (Dialect.IsCxx ? "extern \"C\" {" + Pasted.str() + "}\n"
-                        : Pasted.str());
-}
-
 std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
                        const Unit &Parsed) {
-  const Api &Row = *Function.Row;
-  if (Row.isCorrectedQuery())
-    return Linkage.str() + Function.ResultType + " " + wrapperName(Spelling) +
-           "(" + parameterList(Function, true) +
-           ") {\n  return gpuinstr_opencl_query(" +
-           Row.code(Api::Phase::Corrected, 0) + ", (void (*)(void))" +
-           Spelling.str() + ", a0, a1, a2, a3, a4);\n}\n";
+  if (Function.Row->isCorrectedQuery())
+    return queryWrapper(Linkage, Spelling, Function);
   return wrapperPair("", wrapperName(Spelling), "const char *", Spelling,
-                     Function,
-                     Row.passesMessages() ? messageBody(Spelling, Function)
-                                          : probedBody(Spelling, Function,
-                                                       Parsed, "p.site = s;"));
+                     Function, bodyFor(Spelling, Function, Parsed));
+}
+
+std::string separateWrapperFor(llvm::StringRef Spelling,
+                               const Declaration &Function,
+                               const Unit &Parsed) {
+  const std::string Parameters = parameterList(Function, false);
+  const std::string Prototype =
+      "extern " + Function.ResultType + " " + Spelling.str() + "(" +
+      (Parameters.empty() ? "void" : Parameters) + ");\n";
+  if (Function.Row->isCorrectedQuery())
+    return Prototype + queryWrapper(Separate, Spelling, Function);
+  return Prototype + Separate.str() + Function.ResultType + " " +
+         wrapperName(Spelling) + "(" + Parameters +
+         (Parameters.empty() ? "" : ", ") + "double s) " +
+         bodyFor(Spelling, Function, Parsed);
+}
+
+std::string separateLaunchWrapper(llvm::StringRef Spelling,
+                                  llvm::StringRef Toolkit) {
+  const std::string Parameters =
+      "(struct __gpuinstr_dim3 a0, struct __gpuinstr_dim3 a1, gpuinstr_u64 a2, "
+      "void *a3";
+  return "struct __gpuinstr_dim3 { unsigned x, y, z; };\nextern unsigned " +
+         Spelling.str() + Parameters + ");\n" + Separate.str() + "unsigned " +
+         wrapperName(Spelling) + Parameters +
+         ", double s) {\n  struct { const char *site; } p;\n  " +
+         TakeSite.str() + "\n  if (" + hasExport("launch_open") + ") " +
+         runtimeExport("launch_open") +
+         "(p.site, __builtin_frame_address(0), " + toolkitLiteral(Toolkit) +
+         ");\n  return " + callOf(Spelling, 4) + ";\n}\n";
 }
 
 std::string launchBracket(llvm::StringRef Toolkit) {
+  const auto Open = [&](const char *Frame) {
+    return hasExport("launch_open") + " ? " + runtimeExport("launch_open") +
+           "(s, " + Frame + ", " + toolkitLiteral(Toolkit) + ") : 0";
+  };
   // The temporary lives to the end of the full expression, past the stub's
-  // call.
-  // Its destructor must not make a C linker want the C++ library.
+  // call. Its destructor must not make a C linker want the C++ library.
+  // A coroutine may resume on another stack, so its callers are not kept.
   return R"(__asm__(".weak __gxx_personality_v0");
-struct __attribute__((__visibility__("hidden"))) __gpuinstr_launch {
+namespace {
+struct __gpuinstr_launch {
   const gpuinstr_u64 *opened;
-  __attribute__((__noinline__)) static const gpuinstr_u64 *open(const char *s) {
-    return gpuinstr_launch_open(s, __builtin_frame_address(0), )" +
-         toolkitLiteral(Toolkit) + R"();
+  __attribute__((noinline)) static const gpuinstr_u64 *open(const char *s) {
+    return )" +
+         Open("__builtin_frame_address(0)") + R"(;
+  }
+  __attribute__((noinline)) static void openInCoroutine(const char *s) {
+    void *alone[2] = {0, __builtin_return_address(0)};
+    (void)()" +
+         Open("alone") + R"();
   }
   __attribute__((__always_inline__)) explicit __gpuinstr_launch(const char *s)
-      : opened(gpuinstr_probes_off ? 0 : open(s)) {}
+      : opened()" +
+         ProbesAreOff.str() + R"( ? 0 : open(s)) {}
   static int peek() { return cudaPeekAtLastError(); }
-  ~__gpuinstr_launch() { if (opened && *opened) gpuinstr_launch_close(opened, peek); }
+  ~__gpuinstr_launch() { if (opened && *opened) )" +
+         runtimeExport("launch_close") + R"((opened, peek); }
 };
+}
 )";
 }
 
 std::string stubWrapper(llvm::StringRef Spelling, const Unit &Parsed) {
   Declaration Launch = *Parsed.launchDeclaration();
   Launch.Parameters.front().Declarator = "Kernel a0";
-  // CUDA 13's stubs pass a handle, which is null when there is no GPU.
-  return wrapperPair(
-      "template <class Kernel> ", wrapperName("stub"), "const volatile void *",
-      Spelling, Launch,
-      probedBody(Spelling, Launch, Parsed, "p.object = (gpuinstr_u64)s;"));
+  const std::string Name = wrapperName("stub_" + Spelling.str());
+  // CUDA 13's stubs pass a handle, which is null when there is no GPU. So the
+  // kernel is taken from __f, where the stub has just stored its host function.
+  return wrapperPair("template <class Kernel> ", Name, "const volatile void *",
+                     Spelling, Launch,
+                     probedBody(Spelling, Launch, Parsed,
+                                "p.object = (gpuinstr_u64)s;")) +
+         "#ifndef " + Spelling.str() + "\n#define " + Spelling.str() +
+         "(a0, a1, a2, a3, a4, a5) " + callOf(Name, 6, "__f") + "\n#endif\n";
 }
 
-std::string registrationWrapper(llvm::StringRef Spelling) {
-  return "static __inline__ void " + wrapperName(Spelling) +
-         "(void **a0, const char *a1, char *a2, const char *a3, int a4, "
-         "uint3 *a5, uint3 *a6, dim3 *a7, dim3 *a8, int *a9) {\n"
-         "  gpuinstr_name_kernel(a1, a3);\n  " +
-         callOf(Spelling, 10) + ";\n}\n";
+std::string registrationWrapper() {
+  const std::string Spelling = "__cudaRegisterFunction";
+  const std::string Parameters =
+      "(void **a0, const char *a1, char *a2, const char *a3, int a4, "
+      "uint3 *a5, uint3 *a6, dim3 *a7, dim3 *a8, int *a9)";
+  // The macro renames the stubs' own declaration too, which must agree.
+  return "extern \"C\" {\nvoid " + Spelling + Parameters +
+         ";\nstatic __inline__ void " + wrapperName(Spelling) + Parameters +
+         " {\n  if (" + hasExport("name_kernel") + ") " +
+         runtimeExport("name_kernel") + "(a1, a3);\n  " + callOf(Spelling, 10) +
+         ";\n}\n}\n#define " + Spelling + " " + wrapperName(Spelling) + "\n";
 }
 
 } // namespace gpuinstr

@@ -14,17 +14,22 @@ constexpr llvm::StringLiteral SiteParameter = "__gpuinstr_site";
 /// A class whose temporaries bracket a <<<>>>, made from a site.
 constexpr llvm::StringLiteral LaunchBracket = "::__gpuinstr_launch";
 
-/// The probe ABI's declarations.
-std::string prelude(const Language &Dialect);
-
 /// A corrected query's wrapper has no site, so that its address can be taken.
 std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
                        const Unit &Parsed);
 
+/// For a unit of wrappers alone, with the function's prototype. The site comes
+/// last, as a double: no API takes one, so it always has the same register.
+std::string separateWrapperFor(llvm::StringRef Spelling,
+                               const Declaration &Function, const Unit &Parsed);
+/// The same for the call that starts a <<<>>>. It opens the launch.
+std::string separateLaunchWrapper(llvm::StringRef Spelling,
+                                  llvm::StringRef Toolkit);
+
 std::string launchBracket(llvm::StringRef Toolkit);
-/// Wraps the call in nvcc's stubs; takes the kernel's host function first.
+/// Each of these two ends in a macro, which sends nvcc's stubs to it.
 std::string stubWrapper(llvm::StringRef Spelling, const Unit &Parsed);
-std::string registrationWrapper(llvm::StringRef Spelling);
+std::string registrationWrapper();
 
 } // namespace gpuinstr
 

@@ -9,6 +9,8 @@
 get_filename_component(_gpuinstr_prefix "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set_property(GLOBAL PROPERTY GPUINSTR_PREFIX "${_gpuinstr_prefix}")
 
+include("${CMAKE_CURRENT_LIST_DIR}/launchers.cmake")
+
 if(NOT TARGET gpuinstr::header)
   add_library(gpuinstr::header INTERFACE IMPORTED)
   set_target_properties(gpuinstr::header PROPERTIES
@@ -32,14 +34,18 @@ function(gpuinstr_instrument target)
   endif()
   foreach(language C CXX CUDA)
     get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+    if(launcher)
+      list(PREPEND launcher "${prefix}/bin/gpuinstr-cc" --launcher)
+    endif()
     set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
-      ${wrapper} ${launcher})
+      ${launcher} ${wrapper})
   endforeach()
-    # Properties, because target_link_libraries must keep to the project's form.
+  _gpuinstr_at_end(_gpuinstr_precede_launchers ${target} "${prefix}/bin/gpuinstr-cc")
+  # Properties, because target_link_libraries must keep to the project's form.
   # Flags, because CMake takes a library's folder off the run path on installing.
   set(runtime "${prefix}/lib/gpuinstr")
   foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
     set_property(TARGET ${target} APPEND PROPERTY ${property}
-      "-L\"${runtime}\" -lgpuinstr -Wl,-rpath,\"${runtime}\"")
+      "-L\"${runtime}\" -Wl,--push-state,--no-as-needed,-lgpuinstr,--pop-state -Wl,-rpath,\"${runtime}\"")
   endforeach()
 endfunction()

@@ -9,6 +9,11 @@
 # from them. Launchers will not do: projects overwrite them, and links and
 # FindCUDA have none. So the wrapper goes into the rules themselves.
 
+# A superbuild's, for its sub-builds.
+if(EXISTS "$ENV{GPUINSTR_CC_CMAKE_SETTINGS}")
+  include("$ENV{GPUINSTR_CC_CMAKE_SETTINGS}")
+endif()
+
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES GPUINSTR_TOOLCHAIN_FILE)
 if(GPUINSTR_TOOLCHAIN_FILE)
   get_filename_component(_gpuinstr_chained "${GPUINSTR_TOOLCHAIN_FILE}" ABSOLUTE)
@@ -23,6 +28,12 @@ if(_gpuinstr_checking OR COMMAND _gpuinstr_wrap_rules)
   return()
 endif()
 
+# A toolchain file is read under the project's policies, however old.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.18...3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/launchers.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/subBuilds.cmake")
+
 get_filename_component(_gpuinstr_wrapper
   "${CMAKE_CURRENT_LIST_DIR}/../../bin/gpuinstr-cc" ABSOLUTE)
 set(_gpuinstr_command "")
@@ -33,6 +44,9 @@ foreach(_gpuinstr_word IN LISTS _gpuinstr_wrapper GPUINSTR_OPTIONS)
       BASE_DIR "${CMAKE_SOURCE_DIR}")
   endif()
   string(APPEND _gpuinstr_command "\"${_gpuinstr_word}\" ")
+  if(NOT _gpuinstr_word STREQUAL _gpuinstr_wrapper)
+    set_property(GLOBAL APPEND PROPERTY GPUINSTR_ABSOLUTE_OPTIONS "${_gpuinstr_word}")
+  endif()
 endforeach()
 set_property(GLOBAL PROPERTY GPUINSTR_COMMAND "${_gpuinstr_command}")
 
@@ -72,8 +86,30 @@ function(_gpuinstr_wrap_findcuda variable access)
   set(CUDA_NVCC_EXECUTABLE "${script}" PARENT_SCOPE)
 endfunction()
 
+function(_gpuinstr_visit_targets folder wrapper toolchain)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    if(type STREQUAL "UTILITY")
+      get_property(is_sub_build TARGET ${target} PROPERTY _EP_IS_EXTERNAL_PROJECT)
+      if(is_sub_build)
+        _gpuinstr_pass_toolchain_on(${target} "${folder}" "${toolchain}")
+      endif()
+    elseif(NOT type STREQUAL "INTERFACE_LIBRARY")
+      _gpuinstr_precede_launchers(${target} "${wrapper}")
+    endif()
+  endforeach()
+  get_property(folders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  foreach(inner IN LISTS folders)
+    _gpuinstr_visit_targets("${inner}" "${wrapper}" "${toolchain}")
+  endforeach()
+endfunction()
+
+_gpuinstr_at_end(_gpuinstr_visit_targets "${CMAKE_SOURCE_DIR}"
+  "${_gpuinstr_wrapper}" "${CMAKE_CURRENT_LIST_FILE}")
 variable_watch(CMAKE_C_INFORMATION_LOADED _gpuinstr_wrap_rules)
 variable_watch(CMAKE_CXX_INFORMATION_LOADED _gpuinstr_wrap_rules)
 variable_watch(CMAKE_CUDA_INFORMATION_LOADED _gpuinstr_wrap_rules)
 variable_watch(CMAKE_Fortran_INFORMATION_LOADED _gpuinstr_wrap_rules)
 variable_watch(CUDA_VERSION_STRING _gpuinstr_wrap_findcuda)
+cmake_policy(POP)

@@ -1,4 +1,5 @@
 #include "driver/Architectures.h"
+#include "driver/Compiler.h"
 #include "driver/HostCommand.h"
 #include "rewriter/Edits.h"
 #include "rewriter/Prune.h"
@@ -82,6 +83,26 @@ TEST(HostCommand, TheLastDebugLevelCounts) {
 TEST(HostCommand, AReplacedSourceLeavesTheOthersLanguage) {
   EXPECT_EQ(host("-x c a b -MD -MF d").withSources({{1, words("-x y a.i")}}),
             words("-x c -x y a.i -x c b"));
+}
+
+TEST(HostCommand, AProcessorIsNotALanguage) {
+  EXPECT_EQ(host("-xHost a.c -xCORE-AVX2 b.cpp -xassembler c.c")
+                .valuesOf(Role::Source),
+            words("a.c b.cpp"));
+}
+
+TEST(HostCommand, OurCommandsKeepDefinitionsAndLeaveDepfiles) {
+  EXPECT_EQ(host("-Wp,-DA,-MD,a.d,-MP,-DB -Wp,-MMD,b.d -Xpreprocessor -MT "
+                 "-Xpreprocessor t -Xpreprocessor -DC a.c")
+                .optionsForSource(false),
+            words("-Wp,-DA,-DB -Xpreprocessor -DC"));
+}
+
+TEST(Compiler, LaunchersEndAtTheWrapper) {
+  Command Words = words("--launcher A=1 swap cc gpuinstr-cc --launcher ccache "
+                        "/p/gpuinstr-cc --strict cc -o gpuinstr-cc");
+  EXPECT_EQ(takeLauncher(Words), words("env A=1 swap cc ccache"));
+  EXPECT_EQ(Words, words("--strict cc -o gpuinstr-cc"));
 }
 
 TEST(Architectures, EverySpellingIsReplaced) {

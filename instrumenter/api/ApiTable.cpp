@@ -1,4 +1,4 @@
-#include "rewriter/ApiTable.h"
+#include "api/ApiTable.h"
 
 #include "gpuinstr/ApiName.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,0 +1,190 @@
+#include "object/Recursion.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Endian.h"
+
+namespace gpuinstr {
+namespace {
+
+using namespace llvm::ELF;
+using llvm::support::endian::read32le;
+
+/// A section's number and an offset in it.
+using Address = std::pair<uint32_t, uint64_t>;
+
+/// An epilogue, with the sum or product that an optimiser can accumulate.
+constexpr unsigned LongestEpilogue = 16;
+
+/// The length of an x86 operand: its ModRM byte and what that brings with it.
+size_t operandLength(llvm::StringRef Code) {
+  if (Code.size() < 2)
+    return Code.size();
+  const unsigned Mode = static_cast<uint8_t>(Code[0]) >> 6;
+  const bool HasIndex = Mode != 3 && (Code[0] & 7) == 4;
+  const bool IsAbsolute = Mode == 0 && (Code[HasIndex] & 7) == 5;
+  return 1 + HasIndex + (Mode == 1 ? 1 : Mode == 2 || IsAbsolute ? 4 : 0);
+}
+
+/// The length of a pop, a move or plain arithmetic; 0 for anything else.
+size_t epilogueStepOnX86(llvm::StringRef Code) {
+  const size_t Prefix = (Code[0] & 0xf0) == 0x40;
+  Code = Code.drop_front(Prefix);
+  const auto IsOneOf = [&](llvm::StringRef Opcodes) {
+    return Opcodes.contains(Code.take_front());
+  };
+  if (IsOneOf("\x58\x59\x5a\x5b\x5d\x5e\x5f\xc9\x90") ||
+      (Prefix && IsOneOf("\x5c")))
+    return Prefix + 1;
+  if (Code.starts_with("\x0f\xaf"))
+    return Prefix + 2 + operandLength(Code.substr(2));
+  const size_t Constant = IsOneOf("\x81") ? 4 : IsOneOf("\x83") ? 1 : 0;
+  return Constant || IsOneOf("\x01\x03\x89\x8b\x8d") ||
+                 (IsOneOf("\xff") && Code.size() > 1 && !(Code[1] & 0x30))
+             ? Prefix + 1 + operandLength(Code.substr(1)) + Constant
+             : 0;
+}
+
+bool returnsOnX86(llvm::StringRef Code, uint64_t At) {
+  for (unsigned Step = 0; Step < LongestEpilogue && At < Code.size(); ++Step) {
+    const llvm::StringRef Next = Code.substr(At);
+    if (Next.starts_with("\xc3"))
+      return true;
+    if (Next.starts_with("\xeb") && Next.size() >= 2)
+      At += 2 + static_cast<int8_t>(Next[1]);
+    else if (Next.starts_with("\xe9") && Next.size() >= 5)
+      At += 5 + static_cast<int32_t>(read32le(Next.data() + 1));
+    else if (const size_t Length = epilogueStepOnX86(Next))
+      At += Length;
+    else
+      return false;
+  }
+  return false;
+}
+
+int64_t branchDistanceOnArm(uint32_t Word) {
+  return llvm::SignExtend64<26>(Word) * 4;
+}
+
+bool returnsOnArm(llvm::StringRef Code, uint64_t At) {
+  for (unsigned Step = 0; Step < LongestEpilogue && At < Code.size(); ++Step) {
+    const uint32_t Word = read32le(Code.data() + At);
+    const bool IsHint = (Word & 0xfffff01f) == 0xd503201f;
+    if ((Word & 0xfffff000) == 0xd65f0000)
+      return true;
+    if (Word >> 26 == 5)
+      At += branchDistanceOnArm(Word);
+    else if ((Word >> 26 & 7) == 5 && !IsHint)
+      return false;
+    else
+      At += 4;
+  }
+  return false;
+}
+
+/// The calls that come last in each function. There is no disassembler: a byte
+/// that looks like a call is one if it leads to the start of a function.
+class LastCalls {
+public:
+  explicit LastCalls(const ElfObject &Object) : Object(Object) {
+    for (const Section &Table : Object.Sections)
+      if (Table.holdsRelocations() &&
+          Object.Sections[Table.Header.sh_info].isCode())
+        for (const Relocation &Next : Table.Relocations)
+          Relocated[{Table.Header.sh_info, Next.Offset}] = &Next;
+    for (const Symbol &Next : Object.Symbols)
+      if (isUsersFunction(Next))
+        Callees[{Next.Home, Next.Entry.st_value}];
+    for (const Symbol &Next : Object.Symbols)
+      if (isUsersFunction(Next))
+        scan(Next);
+  }
+
+  size_t countCycles() const {
+    size_t Count = ThroughPointers;
+    for (const auto &[Caller, List] : Callees)
+      Count += llvm::count_if(List, [&, &Caller = Caller](const Address &To) {
+        return leadsTo(To, Caller);
+      });
+    return Count;
+  }
+
+private:
+  /// The C++ library's recursion is as deep as a balanced tree.
+  static bool isUsersFunction(const Symbol &Next) {
+    return Next.Home && Next.Entry.getType() == STT_FUNC &&
+           llvm::none_of(std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx"},
+                         [&](const char *Start) {
+                           return Next.Name.rfind(Start, 0) == 0;
+                         });
+  }
+
+  void scan(const Symbol &Function) {
+    const llvm::StringRef Code = Object.Sections[Function.Home].Bytes;
+    const uint64_t Begin = Function.Entry.st_value;
+    const uint64_t End =
+        std::min<uint64_t>(Begin + Function.Entry.st_size, Code.size());
+    const bool IsArm = Object.isForArm();
+    for (uint64_t At = Begin; At + (IsArm ? 4 : 5) <= End; At += IsArm ? 4 : 1)
+      if (const std::optional<Address> Callee = calleeAt({Function.Home, At});
+          Callee && Callees.contains(*Callee) &&
+          (IsArm ? returnsOnArm(Code, At + 4) : returnsOnX86(Code, At + 5)))
+        Callees[{Function.Home, Begin}].push_back(*Callee);
+      else if (!IsArm && jumpsThroughTable(Code, At))
+        ++ThroughPointers;
+    // GCC hands control from one coroutine to the next by a tail call.
+    ThroughPointers +=
+        llvm::StringRef(Function.Name).ends_with(CoroutineSuffix);
+  }
+
+  /// `call *(base, index, 8)`, which is how an interpreter's handlers chain.
+  static bool jumpsThroughTable(llvm::StringRef Code, uint64_t At) {
+    return Code[At] == '\xff' && (Code[At + 1] & 0x3f) == 0x14 &&
+           (Code[At + 2] & 0xc0) == 0xc0 &&
+           returnsOnX86(Code, At + 1 + operandLength(Code.substr(At + 1)));
+  }
+
+  std::optional<Address> calleeAt(const Address &Call) const {
+    const auto [Home, At] = Call;
+    const char *Bytes = Object.Sections[Home].Bytes.data() + At;
+    const bool IsArm = Object.isForArm();
+    if (IsArm ? read32le(Bytes) >> 26 != 0x25 : *Bytes != '\xe8')
+      return std::nullopt;
+    if (const Relocation *Named = Relocated.lookup({Home, At + !IsArm})) {
+      const Symbol &Target = Object.Symbols[Named->Symbol];
+      return Address{Target.Home,
+                     Target.Entry.st_value + Named->Addend + (IsArm ? 0 : 4)};
+    }
+    return Address{Home, At + (IsArm ? branchDistanceOnArm(read32le(Bytes))
+                                     : int64_t{5} + static_cast<int32_t>(
+                                                        read32le(Bytes + 1)))};
+  }
+
+  bool leadsTo(const Address &From, const Address &Goal) const {
+    llvm::DenseSet<Address> Seen = {From};
+    for (std::vector<Address> Open = {From}; !Open.empty();) {
+      const Address Next = Open.back();
+      Open.pop_back();
+      if (Next == Goal)
+        return true;
+      for (const Address &Callee : Callees.at(Next))
+        if (Seen.insert(Callee).second)
+          Open.push_back(Callee);
+    }
+    return false;
+  }
+
+  const ElfObject &Object;
+  llvm::DenseMap<Address, const Relocation *> Relocated;
+  llvm::DenseMap<Address, std::vector<Address>> Callees;
+  size_t ThroughPointers = 0;
+};
+
+} // namespace
+
+size_t countTailRecursions(const ElfObject &Object) {
+  return LastCalls(Object).countCycles();
+}
+
+} // namespace gpuinstr
