@@ -5,12 +5,25 @@
 #include <algorithm>
 
 namespace gpuinstr {
+namespace {
+
+/// On aarch64 a function may sign its return address before it saves it. The
+/// signature lies in the upper bits, and differs with the stack pointer.
+uintptr_t withoutSignature(uintptr_t ReturnAddress) {
+#ifdef __aarch64__
+  // xpaclri, in the form that a processor which cannot sign passes over.
+  __asm__("mov x30, %0; hint 7; mov %0, x30" : "+r"(ReturnAddress) : : "x30");
+#endif
+  return ReturnAddress;
+}
+
+} // namespace
 
 // The walk reads other functions' frames, which sanitizers guard.
 __attribute__((no_sanitize("address", "thread"))) void
 walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
   size_t Depth = 1;
-  uint64_t Hash = Path.Addresses[0] = Innermost.ReturnAddress;
+  uint64_t Hash = Path.Addresses[0] = withoutSignature(Innermost.ReturnAddress);
   auto Floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   // On a fibre or a signal stack nothing is known to be mapped.
   const bool IsOnStack = Floor >= Stack.Begin && Floor < Stack.End;
@@ -20,7 +33,8 @@ walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
     if (At <= Floor || At > Stack.End - sizeof *Frame ||
         At % alignof(os::FrameRecord) != 0)
       break;
-    Hash = chainHash(Hash, Path.Addresses[Depth++] = Frame->ReturnAddress);
+    Hash = chainHash(Hash, Path.Addresses[Depth++] =
+                               withoutSignature(Frame->ReturnAddress));
     Floor = At;
   }
   Path.Depth = Depth;
@@ -29,6 +43,8 @@ walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
 
 void unwindFrames(CallPath &Path) {
   Path.Depth = os::unwindStack(Path.Addresses.data(), CallPath::Deepest);
+  for (size_t I = 0; I < Path.Depth; ++I)
+    Path.Addresses[I] = withoutSignature(Path.Addresses[I]);
   std::replace(Path.Addresses.begin(), Path.Addresses.begin() + Path.Depth,
                UnwindingSwap.Found, UnwindingSwap.Given);
   // No site tells apart libraries that were loaded in turn at one address.
