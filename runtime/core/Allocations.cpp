@@ -122,7 +122,7 @@ format::MemoryRecord *Allocations::ownerRecord(uint32_t Operation,
 void Allocations::addManagedActivity(uint64_t Address, uint64_t AtNs,
                                      const format::ManagedActivity &More) {
   // The driver reports whole pages, which may start before a small block.
-  constexpr uint64_t Page = 4096;
+  const uint64_t Page = os::pageSize();
   const auto Holds = [&](uint64_t Start, uint64_t Bytes) {
     return Address + Page > Start && Address < Start + Bytes;
   };
