@@ -10,6 +10,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(GPUINSTR_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUINSTR_RUNTIME_ONLY "Build only the runtime, which needs no LLVM"
+  ${CMAKE_CROSSCOMPILING})
 option(GPUINSTR_BUILD_TESTS "Build the tests (needs lit and GoogleTest)" OFF)
 option(GPUINSTR_BUILD_FUZZERS "Build the fuzzers, with sanitizers (needs Clang)" OFF)
 if(GPUINSTR_BUILD_FUZZERS)
@@ -23,9 +25,11 @@ endif()
 # that folder goes on users' run paths.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(GPUINSTR_RUNTIME_DIR lib/gpuinstr)
+if(GPUINSTR_RUNTIME_ONLY AND CMAKE_CROSSCOMPILING)
+  string(APPEND GPUINSTR_RUNTIME_DIR "/${CMAKE_SYSTEM_PROCESSOR}")
+endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
-include(StaticLLVM)
 include(VendorHeaders)
 find_package(Threads REQUIRED)
 
@@ -37,10 +41,25 @@ target_compile_definitions(gpuinstr_common INTERFACE
 target_compile_options(gpuinstr_common INTERFACE -Wall -Wextra
   -ffunction-sections $<$<BOOL:${GPUINSTR_WERROR}>:-Werror>)
 
+include(OlderGlibc)
 add_subdirectory(runtime)
+if(GPUINSTR_RUNTIME_ONLY)
+  if(GPUINSTR_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
+  return()
+endif()
+
+include(StaticLLVM)
 add_subdirectory(instrumenter)
 add_subdirectory(analyzer)
 add_subdirectory(share)
+if(GPUINSTR_SYSROOT)
+  foreach(command gpuinstr gpuinstr-cc gpuinstr-rewrite)
+    gpuinstr_link_with_sysroot(${command})
+  endforeach()
+endif()
 include(Packages)
 
 if(GPUINSTR_BUILD_TESTS)

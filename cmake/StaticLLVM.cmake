@@ -68,6 +68,11 @@ gpuinstr_llvm_config(system --link-static --system-libs support)
 separate_arguments(system)
 set(compression ${system})
 list(FILTER compression INCLUDE REGEX "^-lz$|zstd")
+if(GPUINSTR_SYSROOT)
+  # This system's shared ones need this system's glibc.
+  list(TRANSFORM compression REPLACE ".*zstd.*" -l:libzstd.a)
+  list(TRANSFORM compression REPLACE "^-lz$" -l:libz.a)
+endif()
 
 gpuinstr_llvm_target(llvm_object LLVM object)
 gpuinstr_llvm_target(llvm_symbolize LLVM symbolize)

@@ -6,6 +6,13 @@ if(NOT GPUINSTR_OPENCL_INCLUDE_DIR)
   message(FATAL_ERROR "The OpenCL headers are missing. Install opencl-headers, "
     "or set GPUINSTR_OPENCL_INCLUDE_DIR.")
 endif()
+if(CMAKE_CROSSCOMPILING)
+  # They suit any processor, but the C library's headers beside them do not.
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/opencl")
+  file(CREATE_LINK "${GPUINSTR_OPENCL_INCLUDE_DIR}/CL"
+    "${PROJECT_BINARY_DIR}/opencl/CL" SYMBOLIC)
+  set(GPUINSTR_OPENCL_INCLUDE_DIR "${PROJECT_BINARY_DIR}/opencl")
+endif()
 
 option(GPUINSTR_USE_CUPTI "Time CUDA work, if CUPTI's headers are found" ON)
 find_program(GPUINSTR_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH

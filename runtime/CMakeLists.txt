@@ -77,21 +77,24 @@ target_link_libraries(gpuinstr_runtime_needs INTERFACE gpuinstr_common
   Threads::Threads ${CMAKE_DL_LIBS})
 
 # Compiled as one unit, so that a probe's whole path is inlined. Further
-# arguments go to the compiler and the linker.
-function(gpuinstr_add_runtime name folder)
-  add_library(${name}_object OBJECT ${sources})
-  target_link_libraries(${name}_object PUBLIC gpuinstr_runtime_needs)
+# arguments go to the compiler.
+function(gpuinstr_compile_runtime name)
+  add_library(${name} OBJECT ${sources})
+  target_link_libraries(${name} PUBLIC gpuinstr_runtime_needs)
   # A wide load of fields that were just stored one by one stalls.
-  target_compile_options(${name}_object PRIVATE -fno-plt -fno-tree-vectorize ${ARGN})
-  set_target_properties(${name}_object PROPERTIES
+  target_compile_options(${name} PRIVATE -fno-plt -fno-tree-vectorize ${ARGN})
+  set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON
     UNITY_BUILD_BATCH_SIZE 0
     EXPORT_COMPILE_COMMANDS OFF
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# Further arguments go to the linker.
+function(gpuinstr_add_shared_runtime name folder)
   add_library(${name} SHARED)
-  target_link_libraries(${name} PRIVATE ${name}_object)
   # nodelete: threads, exit handlers and CUPTI all keep pointers into it.
   target_link_options(${name} PRIVATE ${ARGN}
     LINKER:--gc-sections LINKER:-z,nodelete
@@ -102,27 +105,47 @@ function(gpuinstr_add_runtime name folder)
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
 endfunction()
 
-gpuinstr_add_runtime(gpuinstr_runtime "${GPUINSTR_RUNTIME_DIR}")
-target_link_options(gpuinstr_runtime PRIVATE -static-libstdc++ -static-libgcc)
-install(TARGETS gpuinstr_runtime LIBRARY DESTINATION "${GPUINSTR_RUNTIME_DIR}")
+function(gpuinstr_add_sanitized_runtime name folder)
+  gpuinstr_compile_runtime(${name}_object ${ARGN})
+  gpuinstr_add_shared_runtime(${name} ${folder} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${name}_object)
+endfunction()
 
-if(GPUINSTR_BUILD_TESTS)
-  # File by file, for the unit tests and the linter.
-  add_library(gpuinstr_runtime_parts STATIC ${sources})
-  target_link_libraries(gpuinstr_runtime_parts PUBLIC gpuinstr_runtime_needs)
-  gpuinstr_add_runtime(gpuinstr_runtime_asan test/asan -O1 -g
-    -fsanitize=address,undefined -fno-sanitize-recover=all)
-  gpuinstr_add_runtime(gpuinstr_runtime_tsan test/tsan -O1 -g -fsanitize=thread)
+gpuinstr_compile_runtime(gpuinstr_runtime_object)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # A program that protects its branches calls into it.
+  target_compile_options(gpuinstr_runtime_object PRIVATE -mbranch-protection=standard)
 endif()
 
-# For --static-runtime: one object that holds the C++ library's parts too, with
-# every symbol but the ABI's made local. It links into C programs, and cannot
-# clash with a program's own C++ library.
+# Both libraries start as one object that holds the C++ library's parts too.
+set(parts gpuinstr_runtime_object gpuinstr_libc_fallbacks)
+set(objects $<TARGET_OBJECTS:gpuinstr_runtime_object>
+  $<TARGET_OBJECTS:gpuinstr_libc_fallbacks>)
+set(join "${CMAKE_CXX_COMPILER}" -r -nostdlib -Wl,--force-group-allocation
+  ${GPUINSTR_USE_FALLBACKS} ${objects} -l:libstdc++.a)
+
+# Conda's compilers link with an old glibc, though the program will run with the
+# system's. Their linker minds a symbol that the old one lacks unless it is weak.
+set(recent "${CMAKE_CURRENT_BINARY_DIR}/recent_libc_symbols.txt")
+gpuinstr_list_recent_libc_symbols("${recent}")
+add_custom_command(OUTPUT shared.o
+  COMMAND ${join} -lgcc_eh -o shared.o
+  COMMAND "${CMAKE_OBJCOPY}" "--weaken-symbols=${recent}" shared.o
+  DEPENDS ${objects} ${parts} "${recent}"
+  COMMAND_EXPAND_LISTS VERBATIM)
+gpuinstr_add_shared_runtime(gpuinstr_runtime "${GPUINSTR_RUNTIME_DIR}"
+  -static-libstdc++ -static-libgcc)
+target_sources(gpuinstr_runtime PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/shared.o")
+set_target_properties(gpuinstr_runtime PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(gpuinstr_runtime PRIVATE gpuinstr_sysroot Threads::Threads
+  ${CMAKE_DL_LIBS})
+install(TARGETS gpuinstr_runtime LIBRARY DESTINATION "${GPUINSTR_RUNTIME_DIR}")
+
+# For --static-runtime, every symbol but the ABI's is made local. It links into
+# C programs, and cannot clash with a program's own C++ library.
 set(archive "${PROJECT_BINARY_DIR}/${GPUINSTR_RUNTIME_DIR}/libgpuinstr.a")
-set(objects $<TARGET_OBJECTS:gpuinstr_runtime_object>)
 add_custom_command(OUTPUT "${archive}"
-  COMMAND "${CMAKE_CXX_COMPILER}" -r -nostdlib -Wl,--force-group-allocation
-    ${objects} -l:libstdc++.a -o gpuinstr.o
+  COMMAND ${join} -o gpuinstr.o
   # A unique symbol has to be made weak before it can be made local.
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_Z*" gpuinstr.o
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--keep-global-symbol=gpuinstr_*"
@@ -132,3 +155,13 @@ add_custom_command(OUTPUT "${archive}"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(gpuinstr_static_runtime ALL DEPENDS "${archive}")
 install(FILES "${archive}" DESTINATION "${GPUINSTR_RUNTIME_DIR}")
+
+if(GPUINSTR_BUILD_TESTS AND NOT GPUINSTR_RUNTIME_ONLY)
+  # File by file, for the unit tests and the linter.
+  add_library(gpuinstr_runtime_parts STATIC ${sources})
+  target_link_libraries(gpuinstr_runtime_parts PUBLIC gpuinstr_runtime_needs)
+  gpuinstr_add_sanitized_runtime(gpuinstr_runtime_asan test/asan -O1 -g
+    -fsanitize=address,undefined -fno-sanitize-recover=all)
+  gpuinstr_add_sanitized_runtime(gpuinstr_runtime_tsan test/tsan -O1 -g
+    -fsanitize=thread)
+endif()

@@ -65,12 +65,31 @@ install_test_packages() {
     chromium chromium-driver fonts-dejavu-core otf2-tools sqlite3 \
     libmpich-dev mpich faketime gfortran
   install_cuda12
+  install_conda_gcc
   install_readers
 }
 
 install_fuzz_packages() {
   install_build_packages
   install_packages "clang-$LLVM_VERSION" "libclang-rt-$LLVM_VERSION-dev" python3
+}
+
+install_aarch64_packages() {
+  install_build_packages
+  install_packages "llvm-$LLVM_VERSION-tools" python3 ccache googletest \
+    g++-aarch64-linux-gnu qemu-user
+}
+
+install_packaging_packages() {
+  if ! command -v micromamba >/dev/null || [ "$(uname -m)" != x86_64 ]; then
+    echo "dev: this needs x86-64, and micromamba to get glibc 2.28 from" \
+      "conda-forge; cpack makes a package for this system alone" >&2
+    exit 1
+  fi
+  install_aarch64_packages
+  install_packages patchelf xz-utils
+  install_conda_gcc
+  install_sysroots
 }
 
 install_lint_packages() {
@@ -95,6 +114,40 @@ install_cuda12() {
     cuda-nvcc-impl=12 cuda-nvcc-tools=12 cuda-nvvm-tools=12 cuda-cudart-dev=12 \
     cuda-cudart-static=12 cuda-cccl=12 libcurand-dev cuda-profiler-api=12 \
     cuda-nvtx-dev=12 'cuda-version=12'
+}
+
+# Conda's compiler, with the glibc that most of conda-forge is built for.
+conda_gcc_home=${XDG_CACHE_HOME:-$HOME/.cache}/gpuinstr/conda-gcc
+
+conda_gcc() {
+  local compiler=$conda_gcc_home/bin/x86_64-conda-linux-gnu-gcc
+  [ ! -x "$compiler" ] || echo "$compiler"
+}
+
+install_conda_gcc() {
+  [ -z "$(conda_gcc)" ] || return 0
+  if ! command -v micromamba >/dev/null || [ "$(uname -m)" != x86_64 ]; then
+    echo "No micromamba for x86-64, so conda's compiler will not be tested."
+    return
+  fi
+  echo "Installing GCC from conda-forge in $conda_gcc_home"
+  micromamba create -y -q -p "$conda_gcc_home" -c conda-forge \
+    gxx_impl_linux-64=14 sysroot_linux-64=2.17
+}
+
+# The glibc of RHEL 8 and of manylinux_2_28, and a cross compiler that uses it.
+sysroots_home=${XDG_CACHE_HOME:-$HOME/.cache}/gpuinstr/glibc-2.28
+
+# Usage: old_sysroot PROCESSOR
+old_sysroot() { echo "$sysroots_home/$1-conda-linux-gnu/sysroot"; }
+
+old_aarch64_gcc=$sysroots_home/bin/aarch64-conda-linux-gnu-gcc
+
+install_sysroots() {
+  [ ! -x "$old_aarch64_gcc" ] || return 0
+  echo "Installing glibc 2.28 from conda-forge in $sysroots_home"
+  micromamba create -y -q -p "$sysroots_home" -c conda-forge \
+    sysroot_linux-64=2.28 sysroot_linux-aarch64=2.28 gcc_impl_linux-aarch64=14
 }
 
 # Other projects' readers of our exports, and the browser's driver.

@@ -1,3 +1,22 @@
+set(runtime_test_sources unit/counter_tests.cpp unit/fallback_tests.cpp
+  unit/sampling_tests.cpp $<TARGET_OBJECTS:gpuinstr_libc_fallbacks>)
+
+if(GPUINSTR_RUNTIME_ONLY)
+  # From source, because an installed one is for this system's processor.
+  set(GPUINSTR_GTEST_SOURCE /usr/src/googletest/googletest CACHE PATH
+    "The folder that holds GoogleTest's src and include")
+  add_executable(runtime_tests unit/runtime_tests.cpp ${runtime_test_sources}
+    "${GPUINSTR_GTEST_SOURCE}/src/gtest-all.cc"
+    "${GPUINSTR_GTEST_SOURCE}/src/gtest_main.cc")
+  target_include_directories(runtime_tests SYSTEM PRIVATE
+    "${GPUINSTR_GTEST_SOURCE}" "${GPUINSTR_GTEST_SOURCE}/include")
+  # The runtime is optimised as usual; optimising its tests only takes time.
+  target_compile_options(runtime_tests PRIVATE -O0)
+  target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_object)
+  add_test(NAME unit.runtime COMMAND runtime_tests --gtest_brief=1)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(GPUINSTR_LIT NAMES lit.py lit
@@ -5,6 +24,7 @@ find_program(GPUINSTR_LIT NAMES lit.py lit
     "${GPUINSTR_LLVM_TOOLS_DIR}"
   REQUIRED)
 set(GPUINSTR_TEST_CUDA12 "" CACHE PATH "A CUDA 12 toolkit to test with as well")
+set(GPUINSTR_TEST_CONDA_GCC "" CACHE FILEPATH "Conda's gcc, to test links with")
 set(GPUINSTR_TEST_READERS "" CACHE FILEPATH "A Python that has readers.txt")
 
 foreach(part analyzer instrumenter runtime)
@@ -15,7 +35,7 @@ foreach(part analyzer instrumenter runtime)
   add_test(NAME unit.${part} COMMAND ${part}_tests --gtest_brief=1)
 endforeach()
 target_sources(analyzer_tests PRIVATE unit/job_tests.cpp)
-target_sources(runtime_tests PRIVATE unit/counter_tests.cpp unit/sampling_tests.cpp)
+target_sources(runtime_tests PRIVATE ${runtime_test_sources})
 if(GPUINSTR_HAS_CUPTI)
   target_sources(analyzer_tests PRIVATE unit/occupancy_tests.cpp)
   target_include_directories(analyzer_tests SYSTEM PRIVATE
@@ -38,7 +58,7 @@ function(gpuinstr_add_lit name)
     COMMAND Python3::Interpreter "${GPUINSTR_LIT}"
     -sv --no-progress-bar "-Dprefix=${PROJECT_BINARY_DIR}"
     "-Dllvm_tools=${GPUINSTR_LLVM_TOOLS_DIR}" "-Dcuda12=${GPUINSTR_TEST_CUDA12}"
-    "-Dreaders=${GPUINSTR_TEST_READERS}"
+    "-Dreaders=${GPUINSTR_TEST_READERS}" "-Dconda_gcc=${GPUINSTR_TEST_CONDA_GCC}"
     "-Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch" ${ARGN})
   # A suite of which nothing could run has not passed.
   set_tests_properties(lit.${name} PROPERTIES TIMEOUT 1200
@@ -49,6 +69,7 @@ foreach(suite builds cuda driver export gpu html jobs linked opencl report rewri
     runtime)
   gpuinstr_add_lit(${suite} ${suite})
 endforeach()
+gpuinstr_add_lit(conda package/conda.test)
 gpuinstr_add_lit(mpich -Dmpi=.mpich jobs)
 # The tests of libraries spend their time compiling, and add nothing here.
 foreach(sanitizer asan tsan)
