@@ -4,6 +4,7 @@ many), readers (a Python that has readers.txt), sanitizer (asan or tsan: the
 runtime that is built with it) and mpi (the suffix of an MPI's commands, as .mpich)."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -71,11 +72,15 @@ for feature, header in (
     if os.path.exists(f"/usr/include/{header}"):
         config.available_features.add(feature)
 
+config.available_features.add(platform.machine())
+
 flags = nvcc_flags = f"-I{here}/Inputs"
+sanitize = ""
 if sanitizer := params.get("sanitizer"):
     config.available_features.add("sanitizer")
     for check in {"asan": ["address", "undefined"], "tsan": ["thread"]}[sanitizer]:
         flags += f" -fsanitize={check}"
+        sanitize += f" -fsanitize={check}"
         nvcc_flags += f" -Xcompiler -fsanitize={check}"
     config.environment["LD_LIBRARY_PATH"] = f"{prefix}/test/{sanitizer}"
     # The runtime's state lasts as long as the process, and so does PoCL's.
@@ -113,6 +118,10 @@ if any(os.path.exists(f"{folder}/nccl.h") for folder in folders):
 mpi = params.get("mpi", "")
 if find(f"mpicc{mpi}") and find(f"mpirun{mpi}"):
     config.available_features.update(["mpi", *filter(None, [mpi.lstrip(".")])])
+    if re.search("Open ?(MPI|RTE)", output_of(f"mpirun{mpi}", "--version") or ""):
+        config.available_features.add("open-mpi")
+if "release 13." in (output_of("nvcc", "--version") or ""):
+    config.available_features.add("nvcc-13")
 if "gpu" in config.available_features and re.search(
     "mca:btl:smcuda", output_of("ompi_info", "--parsable") or ""
 ):
@@ -129,6 +138,7 @@ config.environment.update(
 )
 
 config.substitutions += [
+    ("%sanitize", sanitize),
     ("%kills", params.get("kills", "12")),
     ("%unpack", "rm -rf %t && split-file %s %t && cd %t"),
     ("%enter", "rm -rf %t && mkdir -p %t && cd %t"),
