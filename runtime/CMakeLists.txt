@@ -7,11 +7,15 @@ set(sources
   core/linux/Files.cpp
   core/linux/Modules.cpp
   core/linux/Processes.cpp
+  core/linux/Sandbox.cpp
+  core/linux/Stacks.cpp
+  core/linux/Symbols.cpp
   core/Process.cpp
   core/Ranges.cpp
   core/RecordingFile.cpp
   core/RecordWriter.cpp
   core/Run.cpp
+  core/Sanitizers.cpp
   core/ThreadLog.cpp
   core/WorkLog.cpp
   cuda/counters/Cubin.cpp
@@ -30,6 +34,7 @@ set(sources
   openacc/OpenAcc.cpp
   opencl/Collector.cpp
   opencl/Library.cpp
+  opencl/Mocks.cpp
   opencl/OpenCLBackend.cpp
   opencl/ProfilingFlag.cpp
   opencl/Queues.cpp

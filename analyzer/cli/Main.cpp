@@ -105,12 +105,25 @@ Outcome runTool(Command Words) {
   return runCommand(Running, Reporting);
 }
 
+/// A file of ours must not take a closed stream's number. Writes to the
+/// stand-in fail, and a child finds the stream closed.
+void holdClosedStreams() {
+  for (const int Stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(Stream, F_GETFD) < 0)
+      open(NullDevice, O_RDONLY | O_CLOEXEC);
+}
+
 } // namespace
 
 int main(int Count, char **Values) {
+  holdClosedStreams();
+  Outcome Result;
   try {
-    exitLike(runTool({Values + 1, Values + Count}));
+    Result = runTool({Values + 1, Values + Count});
   } catch (const std::exception &Problem) {
-    return fail(Problem.what());
+    Result = {fail(Problem.what())};
   }
+  // LLVM would end with status 1 over a message that could not be written.
+  llvm::errs().clear_error();
+  exitLike(Result);
 }

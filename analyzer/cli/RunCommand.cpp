@@ -49,6 +49,21 @@ bool isOfRank(llvm::StringRef Recording, uint32_t Rank) {
          (Name.empty() || Name.front() == '-');
 }
 
+/// Says so, and gives false, if there is none.
+bool findNewRecordings(RunFiles &Run, const std::vector<std::string> &Earlier,
+                       const std::optional<JobPlace> &Job,
+                       const std::string &Program) {
+  Run.Recordings = recordingsIn(Run.Folder);
+  llvm::erase_if(Run.Recordings, [&](const std::string &Path) {
+    return std::binary_search(Earlier.begin(), Earlier.end(), Path) ||
+           (Job && !isOfRank(Path, Job->Rank));
+  });
+  if (Run.Recordings.empty())
+    say("nothing was recorded: " + Program +
+        " made no GPU call, or was not built with gpuinstr-cc");
+  return !Run.Recordings.empty();
+}
+
 std::optional<std::string> whyRefused(const Settings &Chosen) {
   for (const SettingProblem &Problem : Chosen.Problems)
     if (Problem.IsBadValue)
@@ -141,26 +156,26 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
     return Failed;
   }
   restoreStopSignals();
+  // A report that cannot be written must not end us with a signal of its own.
+  for (const int Signal : {SIGPIPE, SIGXFSZ})
+    static_cast<void>(std::signal(Signal, SIG_IGN));
   if (llvm::Error Problem = openLog(Options.LogFile, Result.Pid, Out)) {
     fail(llvm::toString(std::move(Problem)));
     Out.emplace(STDERR_FILENO, false);
   }
-  if (Chosen.Mode == format::Mode::Off)
-    return Result;
-
-  Run.Recordings = recordingsIn(Run.Folder);
-  llvm::erase_if(Run.Recordings, [&](const std::string &Path) {
-    return std::binary_search(Earlier.begin(), Earlier.end(), Path) ||
-           (Job && !isOfRank(Path, Job->Rank));
-  });
-  if (Run.Recordings.empty()) {
-    say("nothing was recorded: " + Options.Program.front() +
-        " made no GPU call, or was not built with gpuinstr-cc");
-    return Result;
+  // From here on, whatever goes wrong, the status is the program's.
+  try {
+    if (Chosen.Mode != format::Mode::Off &&
+        findNewRecordings(Run, Earlier, Job, Options.Program.front())) {
+      printReport(Run, Report, *Out);
+      if (!Chosen.Quiet &&
+          (Report.Format == "text" || !Options.LogFile.empty()))
+        say("profile written to " + Run.Folder);
+    }
+  } catch (const std::exception &Problem) {
+    fail(Problem.what());
   }
-  printReport(Run, Report, *Out);
-  if (!Chosen.Quiet && (Report.Format == "text" || !Options.LogFile.empty()))
-    say("profile written to " + Run.Folder);
+  checkOutput(*Out);
   return Result;
 }
 

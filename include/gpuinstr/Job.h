@@ -75,9 +75,10 @@ inline std::optional<uint32_t> numberOf(const char *Variable) {
   return std::strtoul(Text.c_str(), nullptr, 10);
 }
 
+constexpr unsigned MostAncestors = 16;
+
 /// From the command of the proxy, which is among the process's ancestors.
 inline std::string hydraAddress() {
-  constexpr unsigned MostAncestors = 16;
   const std::string Option = std::string(1, '\0') + HydraAddress + '\0';
   uint64_t Pid = getppid();
   for (unsigned Step = 0; Step < MostAncestors && Pid > 1; ++Step) {
@@ -89,7 +90,58 @@ inline std::string hydraAddress() {
   return "";
 }
 
-/// Not so for the file of an earlier program in the same rank's script.
+/// Whether that process was started with our rank in our job, as a launcher's
+/// own processes are not.
+inline bool sharesPlace(const std::string &Pid, const Launcher &Kind) {
+  const std::string Environment = '\0' + processFile(Pid, "environ");
+  const auto Shares = [&](const char *Variable) {
+    const std::string Entry = '\0' + std::string(Variable) + "=" +
+                              std::string(textOf(Variable)) + '\0';
+    return Environment.find(Entry) != std::string::npos;
+  };
+  return Shares(Kind.Rank) && Shares(Kind.Keys[0]);
+}
+
+/// Whether a shell has an argument that is no option.
+inline bool runsScript(const std::string &Pid) {
+  const std::string Command = processFile(Pid, "cmdline");
+  for (size_t At = 0; At + 1 < Command.size(); ++At)
+    if (!Command[At] && Command[At + 1] != '-')
+      return true;
+  return false;
+}
+
+/// Whether this is one of the commands typed into the shell of `srun --pty`,
+/// which is rank 0 and gives each command a process group. The variable alone
+/// does not tell: a job that is started from that shell inherits it.
+inline bool isCommandOfTerminalShell(const Launcher &Kind, uint32_t Rank) {
+  if (Rank != 0 || textOf("SLURM_PTY_PORT").empty())
+    return false;
+  std::string Pid = "self";
+  for (unsigned Step = 0; Step < MostAncestors; ++Step) {
+    const ProcessStatus Own = processStatus(Pid);
+    const std::string Parent = std::to_string(Own.ParentPid);
+    if (!sharesPlace(Parent, Kind))
+      return false;
+    // timeout makes a group for itself, in a rank's script too.
+    if (processStatus(Parent).Group != Own.Group &&
+        processFile(Parent, "comm").find("sh\n") != std::string::npos &&
+        (processFile(Pid, "comm") != "timeout\n" || !runsScript(Parent)))
+      return true;
+    Pid = Parent;
+  }
+  return false;
+}
+
+/// Slurm numbers the steps of a batch script, of salloc's shell and of a login
+/// from the top of the range. Each has one process.
+inline bool isSlurmShellStep(const Launcher &Kind) {
+  return std::string_view(Kind.Keys[0]) == "SLURM_STEP_ID" &&
+         !numberOf(Kind.Keys[0]);
+}
+
+/// True if the file was last written over 2 s before this process group
+/// started. Earlier programs of the same script give false.
 inline bool predatesLaunch(const std::string &Path) {
   constexpr int64_t MarginSeconds = 2;
   struct stat File{};
@@ -119,8 +171,9 @@ inline std::optional<JobPlace> findJobPlace() {
     if (First.empty())
       continue;
     JobPlace Place{*Rank, job::numberOf(Next.Size).value_or(0), 0};
-    // Such as a shell under srun, in which one program after another is run.
-    if (Place.Size == 1)
+    // In a shell, one program after another is run.
+    if (Place.Size == 1 || job::isSlurmShellStep(Next) ||
+        job::isCommandOfTerminalShell(Next, *Rank))
       return std::nullopt;
     // FNV-1a.
     Place.Key = 0xcbf29ce484222325;

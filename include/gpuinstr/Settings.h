@@ -41,6 +41,7 @@ struct Settings {
   bool Quiet = false;
   uint32_t ExitWaitMs = 2000;
   uint32_t TraceLimitMiB = 1024;
+  bool InSandbox = false;
   std::string CuptiPath;
   std::string RunId;
   /// A setting with a problem keeps its default.

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <fcntl.h>
+#include <optional>
 #include <spawn.h>
 #include <string>
 #include <sys/resource.h>
@@ -44,13 +45,35 @@ namespace subprocess {
 constexpr std::array<int, 4> StopSignals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 inline volatile sig_atomic_t Child = 0;
 inline volatile sig_atomic_t Interruption = 0;
+/// A signal that arrives now may have been sent before the child was there.
+inline volatile sig_atomic_t ChildIsNew = 0;
 
 inline void passOn(int Signal, siginfo_t *Info, void *) {
   Interruption = Signal;
   // The terminal has signalled the whole group, the child included.
-  if (Child > 0 && Info->si_code != SI_KERNEL)
+  if (Child > 0 && (ChildIsNew || Info->si_code != SI_KERNEL))
     kill(Child, Signal);
 }
+
+/// Keeps requests to stop waiting until there is a child to pass them to.
+class HeldStopSignals {
+public:
+  HeldStopSignals() {
+    sigset_t Held;
+    sigemptyset(&Held);
+    for (const int Signal : StopSignals)
+      sigaddset(&Held, Signal);
+    sigprocmask(SIG_BLOCK, &Held, &Before);
+  }
+  ~HeldStopSignals() { sigprocmask(SIG_SETMASK, &Before, nullptr); }
+  HeldStopSignals(const HeldStopSignals &) = delete;
+  HeldStopSignals &operator=(const HeldStopSignals &) = delete;
+
+  const sigset_t &maskBefore() const { return Before; }
+
+private:
+  sigset_t Before;
+};
 
 inline std::vector<char *> argumentVector(const Command &Words) {
   std::vector<char *> Vector;
@@ -92,6 +115,7 @@ inline int interruption() { return subprocess::Interruption; }
 
 /// Searches PATH, and uses no shell. Starts nothing once interrupted.
 inline Outcome runAndWait(const Command &Words, const Redirects &Streams = {}) {
+  std::optional<subprocess::HeldStopSignals> Held(std::in_place);
   if (interruption())
     return {0, interruption(), 0};
   // With SIGCHLD ignored, the child's status would be thrown away.
@@ -106,14 +130,22 @@ inline Outcome runAndWait(const Command &Words, const Redirects &Streams = {}) {
   Open(STDIN_FILENO, Streams.Input, O_RDONLY);
   Open(STDOUT_FILENO, Streams.Output, O_WRONLY | O_CREAT | O_TRUNC);
   Open(STDERR_FILENO, Streams.Error, O_WRONLY | O_CREAT | O_TRUNC);
+  posix_spawnattr_t Attributes;
+  posix_spawnattr_init(&Attributes);
+  posix_spawnattr_setsigmask(&Attributes, &Held->maskBefore());
+  posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t Pid = 0;
   const int Error =
-      posix_spawnp(&Pid, Words.front().c_str(), &Actions, nullptr,
+      posix_spawnp(&Pid, Words.front().c_str(), &Actions, &Attributes,
                    subprocess::argumentVector(Words).data(), environ);
+  posix_spawnattr_destroy(&Attributes);
   posix_spawn_file_actions_destroy(&Actions);
   if (Error)
     return subprocess::failedToStart(Error);
   subprocess::Child = Pid;
+  subprocess::ChildIsNew = 1;
+  Held.reset();
+  subprocess::ChildIsNew = 0;
   int Status = 0;
   while (waitpid(Pid, &Status, 0) < 0 && errno == EINTR) {
   }

@@ -18,6 +18,18 @@ struct CallPath {
 void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
                 CallPath &Path);
 
+/// A thread's own stack, which the runtime may have left for a spare one.
+struct ThreadStack : os::AddressRange {};
+
+inline void walkFrames(os::FrameRecord Innermost, ThreadStack Stack,
+                       CallPath &Path) {
+  const os::AddressRange Range = Stack;
+  if (Range.holds(os::stackPointer()))
+    walkFrames(Innermost, Range, Path);
+  else
+    os::runOnProgramStack([=, &Path] { walkFrames(Innermost, Range, Path); });
+}
+
 /// A return address that unwindFrames is to give in place of another.
 struct FrameSwap {
   uintptr_t Found;

@@ -4,9 +4,11 @@
 
 #include "core/Hash.h"
 #include "core/HotPath.h"
+#include "core/ThreadMemory.h"
 
 #include <array>
 #include <atomic>
+#include <new>
 
 namespace gpuinstr {
 
@@ -17,29 +19,46 @@ inline uint64_t newEpoch() {
   return ++Last;
 }
 
+/// It is one pointer until a thread fills it, and again once that thread ends.
+/// So it must not be moved, or destroyed before then.
 template <typename Value> class HandleCache {
 public:
   template <typename LookUp>
   Value get(uint64_t Handle, uint64_t Epoch, LookUp Slowly) {
-    Entry &Slot = Entries[slotOf<Bits>(Handle)];
-    if (Slot.Handle != Handle || Slot.Epoch != Epoch)
-      Slot = {Handle, Epoch, outOfLine(Slowly)};
-    return Slot.Found;
+    if (Filled)
+      if (const Entry &Slot = Filled->Entries[slotOf<Bits>(Handle)];
+          Slot.Handle == Handle && Slot.Epoch == Epoch)
+        return Slot.Found;
+    return add(Handle, Epoch, Slowly);
   }
 
 private:
-  template <typename LookUp>
-  GPUINSTR_SLOW_PATH static Value outOfLine(LookUp Slowly) {
-    return Slowly();
-  }
+  static constexpr unsigned Bits = 6;
 
   struct Entry {
     uint64_t Handle;
     uint64_t Epoch;
     Value Found;
   };
-  static constexpr unsigned Bits = 6;
-  std::array<Entry, 1 << Bits> Entries{};
+  struct Table final : ThreadMemory {
+    explicit Table(HandleCache &Owner) : Owner(Owner) {}
+    ~Table() override { Owner.Filled = nullptr; }
+
+    HandleCache &Owner;
+    std::array<Entry, 1 << Bits> Entries{};
+  };
+
+  template <typename LookUp>
+  GPUINSTR_SLOW_PATH Value add(uint64_t Handle, uint64_t Epoch, LookUp Slowly) {
+    const Value Found = Slowly();
+    if (!Filled)
+      Filled = new (std::nothrow) Table(*this);
+    if (Filled)
+      Filled->Entries[slotOf<Bits>(Handle)] = {Handle, Epoch, Found};
+    return Found;
+  }
+
+  Table *Filled = nullptr;
 };
 
 } // namespace gpuinstr

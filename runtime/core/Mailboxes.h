@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace gpuinstr {
 
@@ -32,6 +33,25 @@ public:
     for (Box *Next = Newest.load(std::memory_order_acquire); Next;
          Next = Next->Older)
       Next->drain(Take);
+  }
+
+  /// This pair costs a poster an atomic exchange, and spares the collector the
+  /// boxes of idle threads.
+  void postAndList(void *&Own, const Item &Posted) {
+    post(Own, Posted);
+    auto *Full = static_cast<Box *>(Own);
+    if (Full->IsListed.exchange(true))
+      return;
+    Full->NextListed = Listed.load();
+    while (!Listed.compare_exchange_weak(Full->NextListed, Full)) {
+    }
+  }
+  template <typename Action> void drainListed(Action Take) {
+    for (Box *Next = Listed.exchange(nullptr); Next;) {
+      Box *Full = std::exchange(Next, Next->NextListed);
+      Full->IsListed.exchange(false);
+      Full->drain(Take);
+    }
   }
 
 private:
@@ -72,6 +92,8 @@ private:
     }
 
     Box *Older = nullptr;
+    Box *NextListed = nullptr;
+    std::atomic<bool> IsListed{false};
 
   private:
     GPUINSTR_SLOW_PATH void nextBlock() {
@@ -96,6 +118,7 @@ private:
   }
 
   std::atomic<Box *> Newest{nullptr};
+  std::atomic<Box *> Listed{nullptr};
 };
 
 } // namespace gpuinstr

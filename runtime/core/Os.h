@@ -1,9 +1,10 @@
-// Every call that the runtime makes to the operating system. A port to another
-// system implements this header and nothing else.
+// The runtime's calls to the operating system, but for those with which Job.h
+// finds a launcher. A port to another system implements these two headers.
 #ifndef GPUINSTR_RUNTIME_CORE_OS_H
 #define GPUINSTR_RUNTIME_CORE_OS_H
 
 #include "core/HotPath.h"
+#include "core/LambdaRef.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -46,6 +47,12 @@ std::string hostName();
 std::string executablePath();
 std::string absolutePath(const std::string &Path);
 
+/// Once, when the runtime is loaded.
+void rememberSandbox(bool TrustsLaterFilters);
+/// False once the program has put this thread under a filter of system calls:
+/// only trying would tell whether an open is allowed, and it could be fatal.
+bool mayOpenFiles();
+
 const char *const *environment();
 /// Safe while other threads read the environment, which setenv is not.
 void exportVariable(std::string_view Name, std::string_view Value);
@@ -56,11 +63,15 @@ void rememberStandardError();
 void writeError(std::string_view Text);
 std::string describeError(int Error);
 
-/// No descriptor is kept: programs close descriptors that they do not know.
+/// A program may lose the right to open the path, or close descriptors that it
+/// does not know. So both are kept, and either is checked before it is used.
 struct FileHandle {
   std::string Path;
   uint64_t Device = 0;
   uint64_t Inode = 0;
+  int Kept = -1;
+  /// Whether only this host has the file system.
+  bool IsLocal = false;
 };
 
 /// Held open, so that it cannot be swapped for a link once it is checked.
@@ -88,23 +99,53 @@ private:
 };
 
 /// Reserves disk space first, so that a full disk cannot fault the mapping.
-int mapNewRange(const FileHandle &File, uint64_t Offset, size_t Size,
-                void *&Mapping);
+int mapNewRange(FileHandle &File, uint64_t Offset, size_t Size, void *&Mapping);
+/// Lets other hosts see what was written through mappings. On a local file
+/// system it does nothing.
+int flushForOtherHosts(FileHandle &File);
 /// Takes the page faults of a mapping all at once, which is quicker.
 void prepareForWriting(void *Mapping, size_t Size);
 /// Zeros, which take no memory until they are written. Null on failure.
 void *mapZeros(size_t Size);
 void unmap(void *Mapping, size_t Size);
-void removeFile(const FileHandle &File);
+void removeFile(FileHandle &File);
 size_t pageSize();
+/// Whether that byte can be read. A page that could is not asked about again.
+bool isReadable(const void *Address);
 /// The most that a PCI device's link carries in one direction; 0 if unknown.
 uint64_t linkBytesPerSecond(unsigned Domain, unsigned Bus, unsigned Device);
 
 struct AddressRange {
   uintptr_t Begin = 0;
   uintptr_t End = 0;
+
+  bool holds(uintptr_t Address) const { return Address - Begin < End - Begin; }
 };
+
+/// Once, when the runtime is loaded.
+void rememberMainThread();
+/// False if another thread loaded the runtime.
+bool knowsMainThread();
+/// While files may be opened, and before threadStack.
+void rememberMainStack();
 AddressRange threadStack();
+inline uintptr_t stackPointer() {
+  uintptr_t Pointer = 0;
+#if defined(__x86_64__)
+  __asm__ volatile("mov %%rsp, %0" : "=r"(Pointer));
+#elif defined(__aarch64__)
+  __asm__ volatile("mov %0, sp" : "=r"(Pointer));
+#else
+  Pointer = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+#endif
+  return Pointer;
+}
+/// On a large stack of the runtime's own, unless none can be had.
+void runOnSpareStack(LambdaRef<> Body);
+/// Goes back from a spare stack, if need be. Body must need little room.
+GPUINSTR_SLOW_PATH void runOnProgramStack(LambdaRef<> Body);
+/// Where a frame would be, had the thread not changed to a spare stack.
+GPUINSTR_SLOW_PATH uintptr_t placeOnProgramStack(uintptr_t Address);
 
 /// What a function with a frame pointer stores at that pointer.
 struct FrameRecord {
@@ -127,6 +168,42 @@ struct LoadedModule {
 /// Changes whenever a module is loaded or unloaded.
 uint64_t moduleGeneration();
 std::vector<LoadedModule> loadedModules();
+
+/// What the loader knows of a module's symbols.
+class ModuleTables {
+public:
+  /// Empty for the program.
+  virtual std::string_view path() const = 0;
+  /// As those who need it call it.
+  virtual std::string_view name() const = 0;
+  virtual bool holds(const void *Address) const = 0;
+  virtual bool needs(std::string_view Library) const = 0;
+  /// Null unless it exports that name.
+  virtual void *definition(std::string_view Name) const = 0;
+  virtual bool imports(std::string_view Name) const = 0;
+
+protected:
+  ~ModuleTables() = default;
+};
+/// In the order of loading. Visit must not load or unload one.
+void forEachModule(LambdaRef<const ModuleTables &> Visit);
+/// The names of all that a module's file defines, unless it is stripped.
+void forEachFunctionIn(const std::string &Path,
+                       LambdaRef<std::string_view> Visit);
+
+/// While one lives, uses of the loader leave the program's dlerror as it was.
+/// That takes glibc 2.34 or later.
+class KeptLoaderError {
+public:
+  KeptLoaderError();
+  ~KeptLoaderError();
+  KeptLoaderError(const KeptLoaderError &) = delete;
+  KeptLoaderError &operator=(const KeptLoaderError &) = delete;
+
+private:
+  void **Place;
+  void *Programs;
+};
 
 struct FileVersion {
   uint64_t Size = 0;
@@ -154,7 +231,7 @@ bool bindSymbol(void *Library, const char *Name, Function *&Pointer) {
 void runInForkedChild(void (*Handler)());
 void runAroundFork(void (*Before)(), void (*AfterInParent)());
 /// Before every exit handler and static destructor, if the main thread exits.
-/// Does nothing when called from another thread.
+/// Does nothing when called from another thread, or a second time.
 void runWhenExitStarts(void (*Handler)(void *));
 /// Before the exit handlers that are registered so far.
 void runAtExit(void (*Handler)());

@@ -1,6 +1,7 @@
 #include "core/Process.h"
 
 #include "core/Messages.h"
+#include "core/Sanitizers.h"
 
 #include <utility>
 
@@ -36,7 +37,50 @@ format::FileHeader describeProcess(const Run &Current) {
   return Header;
 }
 
+/// Null, after a warning, when there can be no recording.
+std::unique_ptr<RecordingFile> createRecording(const Run &Settled) {
+  for (const SettingProblem &Problem : Settled.Options.Problems)
+    warn(Problem.Message + "; it is ignored");
+  if (!os::mayOpenFiles()) {
+    warn("nothing is recorded: the program set a seccomp filter before this "
+         "process's first GPU call; if the filter lets it create files, set "
+         "GPUINSTR_IN_SANDBOX=1");
+    return nullptr;
+  }
+  // These open files, which the program may forbid later.
+  os::rememberMainStack();
+  os::ticksAreSteady();
+  return RecordingFile::create(Settled.Options.Output, describeProcess(Settled),
+                               uint64_t{Settled.Options.TraceLimitMiB} << 20);
+}
+
+void noteStack(ThreadState &Own, os::AddressRange Stack) {
+  // Vendors' libraries are called too, and CUPTI is loaded.
+  constexpr size_t EnoughRoom = size_t{256} << 10;
+  Own.Roomy = {std::min(Stack.Begin + EnoughRoom, Stack.End), Stack.End};
+  Own.Direct = sanitizers::arePresent() ? os::AddressRange() : Own.Roomy;
+}
+
 } // namespace
+
+void shieldedWithCare(LambdaRef<> Body, ThreadState &Own) {
+  Own.Errno = &errno;
+  const int Error = errno;
+  const auto Shielded = [&] {
+    const sanitizers::Unchecked Unseen;
+    const os::KeptLoaderError Kept;
+    withoutSideEffects(Body, Own);
+  };
+  if (Own.Roomy.holds(os::stackPointer()))
+    Shielded();
+  else
+    os::runOnSpareStack(Shielded);
+  errno = Error;
+}
+
+ThreadMemory::ThreadMemory() : Older(std::exchange(Newest, this)) {
+  Process::followThreadExit();
+}
 
 std::atomic<Process *> Process::Current{nullptr};
 
@@ -68,13 +112,8 @@ Process *Process::start() {
   if (Current || StartFailed)
     return Current;
   std::unique_ptr<RecordingFile> File;
-  if (Settled.Options.Mode != format::Mode::Off) {
-    for (const SettingProblem &Problem : Settled.Options.Problems)
-      warn(Problem.Message + "; it is ignored");
-    File =
-        RecordingFile::create(Settled.Options.Output, describeProcess(Settled),
-                              uint64_t{Settled.Options.TraceLimitMiB} << 20);
-  }
+  if (Settled.Options.Mode != format::Mode::Off)
+    File = createRecording(Settled);
   if (File) {
     Current = new Process(std::move(File));
   } else {
@@ -98,8 +137,12 @@ void Process::installHooks() {
     ExitHandlerArmed = false;
     ForkedNs = os::monotonicNs();
   });
-  // PoCL compiles kernels on its own threads, and crashes if they are still at
-  // it when static destructors run. So the wait has to come before those.
+  followMainThreadExit();
+}
+
+// PoCL compiles kernels on its own threads, and crashes if they are still at it
+// when static destructors run. So the wait has to come before those.
+void Process::followMainThreadExit() {
   os::runWhenExitStarts([](void *) { collectAtExit(); });
 }
 
@@ -123,22 +166,33 @@ ThreadLog *Process::addThread() {
     return nullptr;
   }
   Log->adopt(ThisThread);
+  // Rewritten code reads whether a launch is open.
+  sanitizers::markWritten(&Log->launches(), sizeof(OpenLaunches));
+  noteStack(ThisThread, Log->stack());
   if (os::threadMark())
     likelyThread() = Log;
-  os::runAtThreadExit(releaseThread, Log);
+  followThreadExit();
+  // Another thread may have loaded the runtime.
+  if (!os::knowsMainThread())
+    followMainThreadExit();
   return ThisThread.Log = Log;
 }
 
-void Process::releaseThread(void *Log) {
-  // After a fork the handler may still hold the parent's log.
-  if (Log != ThisThread.Log)
-    return;
-  shielded([] {
-    Process &Self = *ifStarted();
-    ThisThread.Log->release();
-    const std::lock_guard Guard(Self.Lock);
-    Self.IdleThreads.push_back(std::exchange(ThisThread.Log, nullptr));
-  });
+void Process::followThreadExit() {
+  os::runAtThreadExit(
+      [](void *) {
+        shielded([] {
+          // First, since some of it belongs to the log.
+          ThreadMemory::deleteAll();
+          if (!ThisThread.Log)
+            return;
+          Process &Self = *ifStarted();
+          ThisThread.Log->release();
+          const std::lock_guard Guard(Self.Lock);
+          Self.IdleThreads.push_back(std::exchange(ThisThread.Log, nullptr));
+        });
+      },
+      &ThisThread);
 }
 
 void Process::armExitHandler() {
@@ -155,6 +209,8 @@ void Process::collectAtExit() {
   Process *Self = ifStarted();
   if (!Self)
     return;
+  // ThreadSanitizer objects to an exit while it is looking away.
+  sanitizers::Unchecked::end();
   // exit() from a signal handler may have interrupted us, or the vendor's
   // library, with a lock held. What is pending then stays untimed.
   if (ThisThread.ShieldDepth > 0 ||
@@ -189,7 +245,11 @@ void Process::finish() {
   if (os::mainThreadRunsElsewhere())
     Self->File->markEnding(format::ExitedFromOtherThread);
   Header.EndUnixNs = os::unixNs();
-  publish(Header.EndNs, os::monotonicNs());
+  const uint64_t EndNs = os::monotonicNs();
+  // Twice, so that no host sees the end before what it vouches for.
+  Self->File->flush();
+  publish(Header.EndNs, EndNs);
+  Self->File->flush();
   // One line is enough for a job whose ranks share a folder.
   if (!currentRun().Options.Quiet &&
       (!currentRun().Job || currentRun().Job->Rank == 0))

@@ -19,6 +19,10 @@ struct ThreadState {
   unsigned ShieldDepth;
   bool IsInOwnCalls;
   int *Errno;
+  /// The part of the thread's stack from which the runtime has room below.
+  os::AddressRange Roomy;
+  /// The same, but empty under a sanitizer.
+  os::AddressRange Direct;
 };
 inline thread_local ThreadState ThisThread;
 
@@ -114,7 +118,9 @@ private:
       Slot = new Derived(*this);
     return *Slot;
   }
-  static void releaseThread(void *Log);
+  friend class ThreadMemory;
+  static void followThreadExit();
+  static void followMainThreadExit();
   static void collectAtExit();
   GPUINSTR_SLOW_PATH static void armExitHandler();
 
@@ -144,12 +150,8 @@ private:
   std::set<std::string> KeptTexts;
 };
 
-/// Runs Body on behalf of the program, which must see neither an exception nor
-/// a change in errno.
 template <typename Action>
-void shielded(Action Body, ThreadState &Own = thisThread()) {
-  if (!Own.Errno)
-    Own.Errno = &errno;
+void withoutSideEffects(const Action &Body, ThreadState &Own) {
   const int Error = *Own.Errno;
   ++Own.ShieldDepth;
   try {
@@ -160,6 +162,22 @@ void shielded(Action Body, ThreadState &Own = thisThread()) {
   }
   --Own.ShieldDepth;
   *Own.Errno = Error;
+}
+
+/// For a thread that is new to the runtime, short of stack, or sanitized.
+GPUINSTR_SLOW_PATH void shieldedWithCare(LambdaRef<> Body, ThreadState &Own);
+
+/// Runs Body on behalf of the program, which must see no exception, no change
+/// in errno, no overflow of its stack and no sanitizer's report.
+template <typename Action>
+void shielded(Action Body, ThreadState &Own = thisThread()) {
+  if (Own.Direct.holds(os::stackPointer())) {
+    withoutSideEffects(Body, Own);
+  } else {
+    // A copy, so that the usual path need not keep Body in memory.
+    const Action Copy = Body;
+    shieldedWithCare(Copy, Own);
+  }
 }
 
 /// Shields Body(Process, ThreadLog), which is skipped if nothing is recorded.

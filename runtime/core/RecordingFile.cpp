@@ -61,6 +61,7 @@ std::unique_ptr<RecordingFile> RecordingFile::create(const std::string &Folder,
          "; set GPUINSTR_OUTPUT to another folder");
     return nullptr;
   }
+  New->Created = New->File;
   New->Header = static_cast<format::FileHeader *>(Mapping);
   return New;
 }
@@ -97,6 +98,15 @@ format::ChunkHeader *RecordingFile::newChunk(format::ChunkKind Kind,
   publish(Chunk->Magic, format::ChunkMagic);
   publish(Header->FileSize, End);
   return Chunk;
+}
+
+void RecordingFile::flush() {
+  // A copy and no lock: exit may have interrupted the thread that holds it.
+  os::FileHandle Copy = Created;
+  if (const int Error = os::flushForOtherHosts(Copy);
+      Error && !std::exchange(FlushHasFailed, true))
+    warn("cannot flush " + Copy.Path + ": " + os::describeError(Error) +
+         "; another host may read an incomplete recording");
 }
 
 format::ChunkHeader *RecordingFile::nextEventChunk(format::ChunkHeader *Full,

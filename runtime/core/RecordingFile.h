@@ -52,6 +52,9 @@ public:
   /// chunk needs, once a thread is filling them quickly.
   void prepareEventChunk();
 
+  /// At exit, for readers on other hosts.
+  void flush();
+
   void countLoss(format::Loss What, uint64_t Count = 1) {
     __atomic_fetch_add(&Header->Losses[static_cast<size_t>(What)], Count,
                        __ATOMIC_RELAXED);
@@ -73,11 +76,13 @@ private:
   RecordingFile() = default;
   format::ChunkHeader *newEventChunk(size_t Size, uint32_t Thread);
 
-  os::FileHandle File;
+  os::FileHandle Created;
   format::FileHeader *Header = nullptr;
   std::atomic<bool> EventsStopped{false};
+  bool FlushHasFailed = false;
 
   std::mutex Lock;
+  os::FileHandle File;
   uint64_t End = 0;
   uint64_t EventBytesLeft = 0;
   bool Broken = false;

@@ -19,6 +19,8 @@ Run startRun() {
   Settings &Options = New.Options;
   if (Options.Mode == format::Mode::Off)
     return New;
+  os::rememberSandbox(Options.InSandbox);
+  os::rememberMainThread();
   New.Job = findJobPlace();
   if (Options.Output.empty() && New.Job)
     Options.Output = defaultJobFolder(Options.ProfileFolder, *New.Job);

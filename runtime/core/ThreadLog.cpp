@@ -1,5 +1,6 @@
 #include "core/ThreadLog.h"
 
+#include "core/Sanitizers.h"
 #include "gpuinstr/SiteText.h"
 
 #include <algorithm>
@@ -63,6 +64,7 @@ void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns,
 ThreadLog::ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot)
     : Shared(Shared), Slot(Slot),
       IsLight(Shared.File.mode() == format::Mode::Light),
+      LetsWrapperEndCalls(!sanitizers::arePresent()),
       Events(Shared.File, Slot.Id, Slot.LostEvents),
       Ranges(Shared.Ranges, Slot.Id), Writer(Shared.File) {}
 
@@ -79,7 +81,9 @@ void ThreadLog::adopt(ThreadState &Own) {
 
 Call *ThreadLog::open(gpuinstr_probe &Probe) {
   // A call that was left by longjmp or an exception never ends.
-  const auto Mark = reinterpret_cast<uintptr_t>(Probe.frame);
+  auto Mark = reinterpret_cast<uintptr_t>(Probe.frame);
+  if (!Stack.holds(Mark))
+    Mark = os::placeOnProgramStack(Mark);
   while (Depth && Calls[Depth - 1].StackMark <= Mark)
     --Depth;
   if (Depth == Calls.size()) {
@@ -116,7 +120,8 @@ void ThreadLog::addPending(Call &Open) {
   PendingLaunches &Pending = Open.Counted->Pending;
   Open.IsPending = true;
   Open.NeedsContext = Pending.allFinished();
-  // A nanosecond on keeps launches in order where the clock is not read.
+  // Light mode seldom reads the clock, so stamp the launch 1 ns after the
+  // thread's last time, to keep the order.
   Pending.add(Open.NeedsContext, Open.Stream, ++Slot.LastActiveNs);
 }
 
@@ -139,7 +144,8 @@ bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
   ++Own.Totals.Calls;
   if (Own.Pending.Record) {
     Own.Pending.add(false, Known.Stream, ++Slot.LastActiveNs);
-    Own.Pending.leaveIssueTo(Probe);
+    if (LetsWrapperEndCalls)
+      Own.Pending.leaveIssueTo(Probe);
   }
   Probe.token = reinterpret_cast<uintptr_t>(&Own);
   return true;

@@ -43,9 +43,11 @@ public:
     return Holder.load(std::memory_order_relaxed) == os::threadMark();
   }
   uint32_t id() const { return Slot.Id; }
-  os::AddressRange stack() const { return Stack; }
+  ThreadStack stack() const { return {Stack}; }
   OpenLaunches &launches() { return Launches; }
   HandleCache<Placement> &streams() { return Streams; }
+  /// What a back end has found out about each site.
+  HashCache<uint8_t> &siteFacts() { return FactsBySite; }
   RegionCache &regions() { return Regions; }
   /// For a back end's Mailboxes.
   void *&mailbox(gpuinstr_backend Of) { return Boxes[Of]; }
@@ -134,6 +136,8 @@ private:
   const SharedLog Shared;
   format::ThreadRecord &Slot;
   const bool IsLight;
+  /// ThreadSanitizer would see the store of a wrapper, but not our locks.
+  const bool LetsWrapperEndCalls;
   size_t Depth = 0;
   uint64_t LastSequence = 0;
   os::AddressRange Stack;
@@ -157,6 +161,7 @@ private:
   RecordWriter Writer;
   std::unordered_map<uint32_t, Counter> CountersByOperation;
   HashCache<uint32_t> RangesByNameAndParent;
+  HashCache<uint8_t> FactsBySite;
 };
 
 } // namespace gpuinstr

@@ -1,5 +1,8 @@
 #include "opencl/Collector.h"
 
+#include "core/Sanitizers.h"
+#include "opencl/OpenCLBackend.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -11,6 +14,8 @@ constexpr uint64_t LongestBacklogNs = 250'000'000;
 /// Commands mostly finish in order. Asking about every unfinished one after
 /// every wait would cost time in the square of the backlog.
 constexpr size_t MostPassedOver = 16;
+/// Likewise for queues on which nothing has finished.
+constexpr size_t MostQueuesPassedOver = 16;
 
 /// What this thread has enqueued since it last collected.
 thread_local struct {
@@ -45,6 +50,8 @@ void readTimes(const Library &Api, Command &Done, Process &Owner) {
     Done.Plan->observe(*End - *Start);
   const uint64_t Queued =
       std::min(Time(CL_PROFILING_COMMAND_QUEUED).value_or(*Start), *Start);
+  if (Queued > Done.On->LatestQueuedNs.load(std::memory_order_relaxed))
+    Done.On->LatestQueuedNs.store(Queued, std::memory_order_relaxed);
   Result.QueuedNs = *Start - Queued;
   Result.ClockOffsetNs = calibrate(Done, Queued);
 }
@@ -59,7 +66,7 @@ bool mayHold(Awaited List, cl_event Event) {
 
 void Collector::add(const Library &Api, ThreadLog &Thread,
                     const Command &Enqueued) {
-  Posted.post(Thread.mailbox(GPUINSTR_BACKEND_OPENCL), Enqueued);
+  Posted.postAndList(Thread.mailbox(GPUINSTR_BACKEND_OPENCL), Enqueued);
   if (Uncollected.Count++ == 0)
     Uncollected.SinceNs = Enqueued.CallEndNs;
   // Light mode spaces its samples by the durations that it has seen.
@@ -79,57 +86,146 @@ void Collector::collectUnlessBusy(const Library &Api) {
     collectAndUnlock(Api, {}, std::move(Guard));
 }
 
+void Collector::letGoOf(const Library &Api, Queue &Released) {
+  {
+    const std::lock_guard Guard(ReleasedLock);
+    ReleasedQueues.push_back(&Released);
+    ++ReleasedCount;
+  }
+  collectUnlessBusy(Api);
+}
+
+void Collector::onFinished(cl_event, cl_int, void *Released) {
+  shielded([&] {
+    if (Process *Self = Process::ifStarted())
+      Self->backend<OpenCLBackend>().commands().letGoOf(
+          *Library::get(), *static_cast<Queue *>(Released));
+  });
+}
+
 bool Collector::collectAndUnlock(const Library &Api, Awaited Finished,
                                  std::unique_lock<std::mutex> Guard) {
   Uncollected.Count = 0;
-  takeNewCommands();
-  Batch.clear();
-  for (Queue *Next : Busy)
-    collectFrom(Api, *Next, Finished);
-  Busy.erase(std::remove_if(Busy.begin(), Busy.end(),
-                            [](Queue *Next) { return Next->Backlog.empty(); }),
-             Busy.end());
-  if (!Batch.empty())
-    Owner.work().add(Batch);
-  const bool NoneLeft = Busy.empty();
-  // Releasing may run the program's callbacks, so not under the lock.
-  while (!Spent.empty()) {
-    std::array<cl_event, 256> Some;
-    const size_t Count = std::min(Spent.size(), Some.size());
-    std::copy(Spent.end() - Count, Spent.end(), Some.begin());
-    Spent.resize(Spent.size() - Count);
-    const bool HasMore = !Spent.empty();
-    Guard.unlock();
-    std::for_each_n(Some.begin(), Count, Api.ReleaseEvent);
-    // Otherwise the thread that has the lock releases the rest.
-    if (!HasMore || !Guard.try_lock())
-      break;
-  }
+  bool NoneLeft = false;
+  do {
+    takeNewCommands();
+    Batch.clear();
+    if (ReleasedCount)
+      collectFromReleased(Api);
+    collectInTurn(Api, std::exchange(Finished, {}));
+    if (!Batch.empty())
+      Owner.work().add(Batch);
+    NoneLeft = Busy.empty();
+    releaseAndUnlock(Api, Guard);
+    // A thread that found the lock taken has left its queue to us. The addition
+    // orders this reading after the unlocking.
+  } while (ReleasedCount.fetch_add(0) && Guard.try_lock());
   return NoneLeft;
 }
 
+// The driver may run callbacks in these calls, so not under the lock.
+void Collector::releaseAndUnlock(const Library &Api,
+                                 std::unique_lock<std::mutex> &Guard) {
+  const auto Watched = std::exchange(ToWatch, {});
+  // If the lock is taken meanwhile, that thread releases the rest.
+  for (bool HasMore = true; HasMore; HasMore = HasMore && Guard.try_lock()) {
+    std::array<cl_event, 64> Some;
+    const size_t Count = std::min(Spent.size(), Some.size());
+    std::copy(Spent.end() - Count, Spent.end(), Some.begin());
+    Spent.resize(Spent.size() - Count);
+    HasMore = !Spent.empty();
+    Guard.unlock();
+    const sanitizers::ProgramsLocks Seen;
+    std::for_each_n(Some.begin(), Count, Api.ReleaseEvent);
+  }
+  for (const auto &[Event, On] : Watched) {
+    const sanitizers::ProgramsLocks Seen;
+    Api.SetEventCallback(Event, CL_COMPLETE, onFinished, On);
+    Api.ReleaseEvent(Event);
+  }
+}
+
 void Collector::takeNewCommands() {
-  bool IsInOrder = true;
-  Posted.drain([&](const Command &New) {
+  std::vector<Queue *> Unsorted;
+  Posted.drainListed([&](const Command &New) {
     std::vector<Command> &Backlog = New.On->Backlog;
-    if (Backlog.empty())
+    if (!std::exchange(New.On->IsBusy, true))
       Busy.push_back(New.On);
-    else
-      IsInOrder &= Backlog.back().CallStartNs <= New.CallStartNs;
+    if (!Backlog.empty() && Backlog.back().CallStartNs > New.CallStartNs &&
+        !std::exchange(New.On->IsUnsorted, true))
+      Unsorted.push_back(New.On);
     Backlog.push_back(New);
   });
-  if (IsInOrder)
-    return;
   // Threads share a queue, and their commands came one thread at a time.
   const auto Earlier = [](const Command &A, const Command &B) {
     return A.CallStartNs < B.CallStartNs;
   };
-  for (Queue *Next : Busy) {
+  for (Queue *Next : Unsorted) {
     const auto First = Next->Backlog.begin() + Next->Oldest;
     const auto End = Next->Backlog.end();
-    const auto Unsorted = std::is_sorted_until(First, End, Earlier);
-    std::sort(Unsorted, End, Earlier);
-    std::inplace_merge(First, Unsorted, End, Earlier);
+    const auto Rest = std::is_sorted_until(First, End, Earlier);
+    std::sort(Rest, End, Earlier);
+    std::inplace_merge(First, Rest, End, Earlier);
+    Next->IsUnsorted = false;
+  }
+}
+
+void Collector::collectFromReleased(const Library &Api) {
+  std::vector<Queue *> Released;
+  {
+    const std::lock_guard Guard(ReleasedLock);
+    Released.swap(ReleasedQueues);
+    ReleasedCount = 0;
+  }
+  // Their last commands may have been posted since we looked.
+  takeNewCommands();
+  for (Queue *Next : Released) {
+    collectFrom(Api, *Next, {nullptr, SIZE_MAX});
+    if (Next->Backlog.empty() || !Api.SetEventCallback)
+      continue;
+    // One callback at a time will do, on the command likeliest to finish last.
+    Command &Last = Next->Backlog.back();
+    if (!std::exchange(Last.IsWatched, true) &&
+        Api.RetainEvent(Last.Event) == CL_SUCCESS)
+      ToWatch.emplace_back(Last.Event, Next);
+  }
+}
+
+void Collector::collectFromAwaited(const Library &Api, Awaited Finished) {
+  if (Finished.On) {
+    collectFrom(Api, *Finished.On, Finished);
+    return;
+  }
+  for (size_t I = 0; I < Finished.Count; ++I)
+    if (const cl_event *Event = &Finished.Events[I]; isDriversHandle(*Event))
+      if (Queue *On =
+              Known.find(query<cl_command_queue>(Api.GetEventInfo, *Event,
+                                                 CL_EVENT_COMMAND_QUEUE)
+                             .value_or(nullptr)))
+        collectFrom(Api, *On, {Event, 1});
+}
+
+void Collector::collectInTurn(const Library &Api, Awaited Finished) {
+  const bool VisitsAll =
+      Finished.Count == SIZE_MAX || Busy.size() <= MostQueuesPassedOver;
+  if (VisitsAll)
+    Turn = 0;
+  else
+    collectFromAwaited(Api, std::exchange(Finished, {}));
+  for (size_t Left = Busy.size(), PassedOver = 0;
+       Left && (VisitsAll || PassedOver < MostQueuesPassedOver); --Left) {
+    Turn = Turn < Busy.size() ? Turn : 0;
+    Queue &Next = *Busy[Turn];
+    const size_t Before = Batch.size();
+    collectFrom(Api, Next, Finished);
+    if (Next.Backlog.empty()) {
+      Next.IsBusy = false;
+      Busy[Turn] = Busy.back();
+      Busy.pop_back();
+    } else {
+      ++Turn;
+      PassedOver += Batch.size() == Before;
+    }
   }
 }
 
@@ -140,15 +236,16 @@ void Collector::collectFrom(const Library &Api, Queue &From, Awaited Finished) {
   const size_t Waiting = Backlog.size() - From.Oldest;
   if (!From.IsInOrder && Waiting > 2 * From.FewestWaiting)
     Finished = {nullptr, SIZE_MAX};
-  const bool LooksFurther =
-      Finished.Count == SIZE_MAX || (Finished.Count && !From.IsInOrder);
+  size_t Unseen =
+      From.IsInOrder && Finished.Count != SIZE_MAX ? 0 : Finished.Count;
   size_t PassedOver = 0;
   size_t End = From.Oldest;
   for (size_t I = End;
-       I < Backlog.size() && (PassedOver < MostPassedOver || LooksFurther);
-       ++I) {
-    if ((PassedOver < MostPassedOver || mayHold(Finished, Backlog[I].Event)) &&
-        read(Api, Backlog[I]))
+       I < Backlog.size() && (PassedOver < MostPassedOver || Unseen); ++I) {
+    const bool MayBeAwaited = Unseen && mayHold(Finished, Backlog[I].Event);
+    if (MayBeAwaited && Finished.Count <= MostPassedOver)
+      --Unseen;
+    if ((PassedOver < MostPassedOver || MayBeAwaited) && read(Api, Backlog[I]))
       End = I + 1;
     else
       ++PassedOver;

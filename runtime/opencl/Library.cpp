@@ -5,28 +5,62 @@
 
 namespace gpuinstr::opencl {
 
+namespace {
+
+/// Null unless the module has every function.
+std::unique_ptr<Library> bindTo(const os::ModuleTables &Module) {
+  const auto Bind = [&](const char *Name, auto &Function) {
+    Function = reinterpret_cast<std::decay_t<decltype(Function)>>(
+        Module.definition(Name));
+    return Function != nullptr;
+  };
+  Library Api;
+#define GPUINSTR_BIND(Name)                                                    \
+  if (!Bind("cl" #Name, Api.Name))                                             \
+    return nullptr;
+  GPUINSTR_OPENCL_FUNCTIONS(GPUINSTR_BIND)
+#undef GPUINSTR_BIND
+  Bind("clCreateCommandQueueWithProperties", Api.CreateQueue);
+  Bind("clSetEventCallback", Api.SetEventCallback);
+  Api.Path = Module.path();
+  Api.Name = Module.name();
+  return std::make_unique<Library>(std::move(Api));
+}
+
+std::unique_ptr<Library> findLibrary() {
+  std::unique_ptr<Library> Loader;
+  std::unique_ptr<Library> Other;
+  bool ProgramNeedsIt = false;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    if (!Loader && Module.name().rfind("libOpenCL", 0) == 0)
+      Loader = bindTo(Module);
+    // A driver that is linked directly loads parts of itself. A mock does not.
+    else if (!Other && Module.imports("dlopen"))
+      Other = bindTo(Module);
+  });
+  std::unique_ptr<Library> Found = std::move(Loader ? Loader : Other);
+  if (!Found || Found->Path.empty())
+    return Found;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    ProgramNeedsIt |= Module.path().empty() && Module.needs(Found->Name);
+  });
+  // Otherwise it could be unloaded while we hold its events.
+  if (!ProgramNeedsIt)
+    os::findLoadedLibrary(Found->Path);
+  return Found;
+}
+
+} // namespace
+
 const Library *Library::get() {
   // No lock is held across the loader, which may be running a constructor that
   // has hit a probe on another thread.
   static std::atomic<const Library *> Loaded{nullptr};
-  static std::atomic<bool> Missing{false};
-  if (Loaded || Missing)
-    return Loaded;
-  // A plug-in's loader is not in the global scope. If this finds none, the
-  // program links an implementation directly, and the global scope has it.
-  void *Loader = os::findLoadedLibrary("libOpenCL.so.1");
-  auto Api = std::make_unique<Library>();
-  bool Whole = true;
-#define GPUINSTR_BIND(Name)                                                    \
-  Whole &= os::bindSymbol(Loader, "cl" #Name, Api->Name);
-  GPUINSTR_OPENCL_FUNCTIONS(GPUINSTR_BIND)
-#undef GPUINSTR_BIND
-  os::bindSymbol(Loader, "clCreateCommandQueueWithProperties",
-                 Api->CreateQueue);
-  const Library *None = nullptr;
-  if (!Whole)
-    Missing = true;
-  else if (Loaded.compare_exchange_strong(None, Api.get()))
+  if (const Library *Known = Loaded)
+    return Known;
+  std::unique_ptr<Library> Api = findLibrary();
+  if (const Library *None = nullptr;
+      Api && Loaded.compare_exchange_strong(None, Api.get()))
     return Api.release();
   return Loaded;
 }

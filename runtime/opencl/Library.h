@@ -20,7 +20,6 @@
   F(GetKernelWorkGroupInfo)                                                    \
   F(ReleaseCommandQueue)                                                       \
   F(ReleaseEvent)                                                              \
-  F(RetainCommandQueue)                                                        \
   F(RetainEvent)
 
 namespace gpuinstr::opencl {
@@ -34,7 +33,14 @@ struct Library {
   /// Null before OpenCL 2.0.
   decltype(&clCreateCommandQueueWithProperties) CreateQueue = nullptr;
 
-  /// Null when the program's OpenCL cannot be reached.
+  /// Null before OpenCL 1.1.
+  decltype(&clSetEventCallback) SetEventCallback = nullptr;
+
+  /// As os::ModuleTables gives them.
+  std::string Path;
+  std::string Name;
+
+  /// Null while the program has loaded no OpenCL.
   static const Library *get();
 };
 

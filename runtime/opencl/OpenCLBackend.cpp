@@ -19,16 +19,16 @@ cl_event *ownEventPlace(Call &Open) {
   return reinterpret_cast<cl_event *>(&Open.BackendArgument);
 }
 
-uint32_t nameOf(const Library &Api, const gpuinstr_probe &Probe,
-                ThreadLog &Thread) {
-  TextBuffer Buffer;
-  // Asked each time, because a released kernel's handle comes again.
-  const std::string_view Name =
-      Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object
-          ? queryText(Api.GetKernelInfo, handle<cl_kernel>(Probe.object),
-                      CL_KERNEL_FUNCTION_NAME, Buffer)
-          : directionName(Probe.direction);
-  return Name.empty() ? 0 : Thread.name(Name);
+/// Where the call goes; null for a mock.
+const Library *libraryOf(const Call &Open) {
+  return static_cast<const Library *>(Open.Kernel);
+}
+
+size_t bytesPerPixel(const Library *Api, cl_mem Image) {
+  return Api && isDriversHandle(Image)
+             ? query<size_t>(Api->GetImageInfo, Image, CL_IMAGE_ELEMENT_SIZE)
+                   .value_or(0)
+             : 0;
 }
 
 format::ShapeRecord shapeOf(const Library &Api, const gpuinstr_probe &Probe,
@@ -54,15 +54,26 @@ format::ShapeRecord shapeOf(const Library &Api, const gpuinstr_probe &Probe,
 
 } // namespace
 
+uint32_t OpenCLBackend::nameOf(const Library *Api, const gpuinstr_probe &Probe,
+                               ThreadLog &Thread) {
+  TextBuffer Buffer;
+  auto *Kernel = handle<cl_kernel>(Probe.object);
+  // Asked each time, because a released kernel's handle comes again.
+  const std::string_view Name =
+      Api && Probe.kind == GPUINSTR_KIND_KERNEL && Fakes.isReal(Kernel)
+          ? queryText(Api->GetKernelInfo, Kernel, CL_KERNEL_FUNCTION_NAME,
+                      Buffer)
+          : directionName(Probe.direction);
+  return Name.empty() ? 0 : Thread.name(Name);
+}
+
 void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  const Library *Api = Library::get();
-  if (!Api) {
-    Owner.names().warnOnce("OpenCL calls are counted but have no device times: "
-                           "the program's OpenCL is not a shared library");
+  const Library *Api = Fakes.libraryOf(Probe.site, Thread);
+  Open.Name = nameOf(Api, Probe, Thread);
+  if (!Api)
     return;
-  }
-  Open.Name = nameOf(*Api, Probe, Thread);
+  Open.Kernel = const_cast<Library *>(Api);
   if (Probe.flags & GPUINSTR_CREATES_STREAM)
     beginQueueCreation(Open);
   else if (Probe.flags & GPUINSTR_HAS_STREAM)
@@ -70,6 +81,8 @@ void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
 }
 
 void OpenCLBackend::beginQueueCreation(Call &Open) {
+  if (!Fakes.isReal(handle<cl_device_id>(Open.Probe->object)))
+    return;
   void *Argument = Open.Probe->properties_argument;
   AddedFlag Added = AddedFlag::None;
   if (Open.Flags & GPUINSTR_PROPERTY_LIST) {
@@ -111,20 +124,17 @@ void OpenCLBackend::measure(Call &Open) {
 
 void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   gpuinstr_probe &Probe = *Open.Probe;
-  const Library *Api = Library::get();
+  const Library *Api = libraryOf(Open);
+  if (Probe.status == CL_SUCCESS && (Probe.flags & GPUINSTR_COUNTS_PIXELS))
+    Probe.bytes *= bytesPerPixel(Api, handle<cl_mem>(Probe.object));
   if (!Api)
     return;
   if (Probe.flags & GPUINSTR_CREATES_STREAM) {
     delete static_cast<PropertyList *>(Open.BackendArgument);
     if (Probe.status == CL_SUCCESS)
-      Known.created(*Api, handle<cl_command_queue>(Probe.stream),
-                    static_cast<AddedFlag>(Open.VendorId));
+      Known.describe(*Api, handle<cl_command_queue>(Probe.stream),
+                     static_cast<AddedFlag>(Open.VendorId));
   }
-  if (Probe.status == CL_SUCCESS && (Probe.flags & GPUINSTR_COUNTS_PIXELS))
-    Probe.bytes *=
-        query<size_t>(Api->GetImageInfo, handle<cl_mem>(Probe.object),
-                      CL_IMAGE_ELEMENT_SIZE)
-            .value_or(0);
   auto *Target = static_cast<Queue *>(Open.BackendState);
   if (Probe.status == CL_SUCCESS && Target && Open.Weight &&
       expectsWork(Probe) && Probe.event_argument)
@@ -135,10 +145,11 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   if (Probe.flags & GPUINSTR_BLOCKS)
     endWait(*Api, Open, Target);
   // Our events keep their queue and context alive, so let go of those we can.
-  if (Probe.flags & (GPUINSTR_RELEASES_CONTEXT | GPUINSTR_RELEASES_STREAM)) {
+  if ((Probe.flags & GPUINSTR_RELEASES_STREAM) && Target &&
+      Target->References <= 0)
+    Commands.letGoOf(*Api, *Target);
+  else if (Probe.flags & (GPUINSTR_RELEASES_CONTEXT | GPUINSTR_RELEASES_STREAM))
     Commands.collectUnlessBusy(*Api);
-    Known.releaseUnused(*Api);
-  }
 }
 
 // In the other modes every launch's own times show that it has finished.
@@ -174,6 +185,7 @@ void OpenCLBackend::endWait(const Library &Api, Call &Open, Queue *Target) {
         Marks.get(reinterpret_cast<uintptr_t>(Finished.Events[I]));
     Owner.tickets().leave(Ticket, On);
   }
+  Finished.On = Target;
   Commands.collect(Api, Finished);
 }
 
@@ -189,21 +201,36 @@ void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
                          "time; build that code with gpuinstr-cc");
     return;
   }
-  if (!Event || !*Event ||
+  if (!Event || !Fakes.isReal(*Event) ||
       (Event != ownEventPlace(Open) && Api.RetainEvent(*Event) != CL_SUCCESS))
     return;
   Command Enqueued{
       *Event,       &Target,    Target.Target, &Open.Counted->Samples,
       Open.StartNs, Open.EndNs, workOf(Open)};
-  if (Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object)
+  // A kernel without a name may be a mock's.
+  if (Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object && Open.Name)
     Enqueued.Description.Shape = shapeOf(Api, Probe, Enqueued.Target->Handle);
   Process::expectWorkAtExit();
   Commands.add(Api, Thread, Enqueued);
 }
 
 bool OpenCLBackend::collect() {
-  const Library *Api = Library::get();
+  const Library *Api = Known.library();
   return !Api || Commands.collectAll(*Api);
+}
+
+// A queue can end and its handle come again where no probe sees it.
+bool OpenCLBackend::hasOurFlag(const Library &Api, const Queue &Target,
+                               cl_command_queue Handle, cl_event Event) {
+  if (Target.Added == AddedFlag::None)
+    return false;
+  if (Target.References > 0)
+    return query<cl_context>(Api.GetCommandQueueInfo, Handle,
+                             CL_QUEUE_CONTEXT) == Target.Context.load();
+  // An event can outlast its queue, and is then older than any later queue.
+  return Event && query<cl_ulong>(Api.GetEventProfilingInfo, Event,
+                                  CL_PROFILING_COMMAND_QUEUED)
+                          .value_or(UINT64_MAX) <= Target.LatestQueuedNs;
 }
 
 std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
@@ -211,19 +238,27 @@ std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
                                                   cl_uint Name, size_t Size,
                                                   void *Value,
                                                   size_t *SizeOut) {
-  const Library *Api = Library::get();
-  if (!Api || !Object)
+  const Library *Api = Known.library();
+  if (!Api || !isDriversHandle(Object))
     return std::nullopt;
   auto *Handle = static_cast<cl_command_queue>(Object);
-  if (Query == GPUINSTR_QUERY_EVENT_PROFILING)
-    Handle = query<cl_command_queue>(Api->GetEventInfo,
-                                     static_cast<cl_event>(Object),
+  cl_event Event = nullptr;
+  if (Query == GPUINSTR_QUERY_EVENT_PROFILING) {
+    Event = static_cast<cl_event>(Object);
+    Handle = query<cl_command_queue>(Api->GetEventInfo, Event,
                                      CL_EVENT_COMMAND_QUEUE)
                  .value_or(nullptr);
+  } else if (Name == CL_QUEUE_REFERENCE_COUNT) {
+    // Each event that we hold may count.
+    Commands.collectUnlessBusy(*Api);
+  }
   const Queue *Target = Known.find(Handle);
-  if (!Target || Target->Added == AddedFlag::None)
+  if (!Target || !hasOurFlag(*Api, *Target, Handle, Event))
     return std::nullopt;
-  if (Query == GPUINSTR_QUERY_EVENT_PROFILING)
+  // A mock of this query gives its own answer.
+  if (Event && Fakes.replaceProfilingQuery(*Api, Real))
+    return std::nullopt;
+  if (Event)
     return CL_PROFILING_INFO_NOT_AVAILABLE;
   return queryWithoutFlag(
       *Api, reinterpret_cast<decltype(&clGetCommandQueueInfo)>(Real), Handle,

@@ -12,7 +12,8 @@ public:
   static constexpr gpuinstr_backend Id = GPUINSTR_BACKEND_OPENCL;
 
   explicit OpenCLBackend(Process &Owner)
-      : Owner(Owner), Known(Owner), Commands(Owner) {}
+      : Owner(Owner), Fakes(Owner.names()), Known(Owner, Fakes),
+        Commands(Owner, Known) {}
 
   GPUINSTR_SIDE_PATH void begin(ThreadLog &Thread, Call &Open) override;
   void measure(Call &Open) override;
@@ -21,20 +22,28 @@ public:
   /// Unfinished commands stay untimed; releasing them could block.
   void giveUpWaiting() override {}
 
+  Collector &commands() { return Commands; }
+
   /// The answer to gpuinstr_opencl_query, unless the real one will do.
   std::optional<cl_int> correctQuery(unsigned Query, void (*Real)(),
                                      void *Object, cl_uint Name, size_t Size,
                                      void *Value, size_t *SizeOut);
 
 private:
-  static void beginQueueCreation(Call &Open);
+  uint32_t nameOf(const Library *Api, const gpuinstr_probe &Probe,
+                  ThreadLog &Thread);
+  void beginQueueCreation(Call &Open);
   void beginOnQueue(const Library &Api, Call &Open);
   void endEnqueue(const Library &Api, ThreadLog &Thread, Call &Open,
                   Queue &Target);
   void markEvent(Call &Open);
+  /// Whether the flag that an event's or a queue's handle leads to is ours.
+  static bool hasOurFlag(const Library &Api, const Queue &Target,
+                         cl_command_queue Handle, cl_event Event);
   void endWait(const Library &Api, Call &Open, Queue *Target);
 
   Process &Owner;
+  Mocks Fakes;
   Queues Known;
   Collector Commands;
   EventMarks Marks;

@@ -1,5 +1,7 @@
 #include "opencl/ProfilingFlag.h"
 
+#include "core/Sanitizers.h"
+
 #include <cstring>
 
 namespace gpuinstr::opencl {
@@ -60,6 +62,7 @@ AddedFlag addProfilingFlag(const cl_queue_properties *&List,
   }
   Copy.push_back(0);
   List = Copy.data();
+  sanitizers::markWritten(List, Copy.size() * sizeof *List);
   return Added;
 }
 
@@ -90,8 +93,6 @@ cl_int queryWithoutFlag(const Library &Api,
       Bits &= ~Flag;
       std::memcpy(Value, &Bits, sizeof Bits);
     }
-    if (Name == CL_QUEUE_REFERENCE_COUNT && Status == CL_SUCCESS && Value)
-      --*static_cast<cl_uint *>(Value);
     return Status;
   }
   PropertyList List(RealSize / sizeof(cl_queue_properties));
@@ -107,6 +108,8 @@ cl_int queryWithoutFlag(const Library &Api,
     std::memcpy(Value, List.data(), Needed);
   if (SizeOut)
     *SizeOut = Needed;
+  sanitizers::markWritten(Value, Needed);
+  sanitizers::markWritten(SizeOut, sizeof *SizeOut);
   return CL_SUCCESS;
 }
 

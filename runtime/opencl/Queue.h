@@ -39,6 +39,8 @@ struct Command {
   uint64_t CallEndNs;
   /// All but the times.
   Work Description;
+  /// The driver will call us when it has finished.
+  bool IsWatched = false;
 };
 
 /// Never freed: a handle that comes again gets the same object, described anew.
@@ -48,16 +50,21 @@ struct Queue {
   std::atomic<Device *> Target{nullptr};
   std::atomic<bool> Profiles{false};
   std::atomic<bool> IsInOrder{false};
-  /// While it is not None we hold a reference, so the handle cannot come again.
+  std::atomic<cl_context> Context{nullptr};
   std::atomic<AddedFlag> Added{AddedFlag::None};
   /// The references that probed code holds; 0 when it must be described anew.
+  /// We hold none, since that would keep the context alive.
   std::atomic<int> References{0};
+  /// Of the commands that have been read, on the device's clock.
+  std::atomic<uint64_t> LatestQueuedNs{0};
 
   /// The collector's. Those before Oldest are done with.
   std::vector<Command> Backlog;
   size_t Oldest = 0;
   /// Since all of them were last looked at.
   size_t FewestWaiting = 0;
+  bool IsBusy = false;
+  bool IsUnsorted = false;
 };
 
 } // namespace gpuinstr::opencl

@@ -30,19 +30,12 @@ format::DeviceLimitsRecord limitsOf(const Library &Api, cl_device_id Handle) {
 
 } // namespace
 
-void Queues::created(const Library &Api, cl_command_queue Handle,
-                     AddedFlag Added) {
-  if (Added != AddedFlag::None && Api.RetainCommandQueue(Handle) != CL_SUCCESS)
-    Added = AddedFlag::None;
-  describe(Api, Handle, Added);
-}
-
 Queue *Queues::find(cl_command_queue Handle) {
   thread_local HandleCache<Queue *> Cache;
   return Cache.get(reinterpret_cast<uintptr_t>(Handle), Epoch, [&] {
     const std::lock_guard Guard(Lock);
     const auto Known = ByHandle.find(Handle);
-    return Known == ByHandle.end() ? nullptr : &Known->second.State;
+    return Known == ByHandle.end() ? nullptr : &Known->second;
   });
 }
 
@@ -50,13 +43,16 @@ Queue *Queues::get(const Library &Api, cl_command_queue Handle) {
   if (!Handle)
     return nullptr;
   Queue *Known = find(Handle);
-  return Known && (Known->References > 0 || Known->Added != AddedFlag::None)
+  return Known && Known->References > 0
              ? Known
              : describe(Api, Handle, AddedFlag::None);
 }
 
 Queue *Queues::describe(const Library &Api, cl_command_queue Handle,
                         AddedFlag Added) {
+  if (!Fakes.isReal(Handle))
+    return nullptr;
+  InUse = &Api;
   const auto DeviceHandle =
       query<cl_device_id>(Api.GetCommandQueueInfo, Handle, CL_QUEUE_DEVICE);
   const auto Properties = query<cl_command_queue_properties>(
@@ -64,23 +60,22 @@ Queue *Queues::describe(const Library &Api, cl_command_queue Handle,
   if (!DeviceHandle || !Properties)
     return nullptr;
   Device &Target = device(Api, *DeviceHandle);
+  const auto Context =
+      query<cl_context>(Api.GetCommandQueueInfo, Handle, CL_QUEUE_CONTEXT);
 
   const std::lock_guard Guard(Lock);
   const auto [Place, IsNew] = ByHandle.try_emplace(Handle);
-  Queue &State = Place->second.State;
+  Queue &State = Place->second;
   State.Stream = Owner.names().newStream(Target.Record ? Target.Record->Id : 0,
                                          format::StreamRole::Created);
   State.Target = &Target;
   State.Profiles = (*Properties & CL_QUEUE_PROFILING_ENABLE) != 0;
   State.IsInOrder = !(*Properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  State.Context = Context.value_or(nullptr);
   State.Added = Added;
   State.References = 1;
-  if (IsNew) {
-    Place->second.Handle = Handle;
-    Place->second.Older = Newest;
-    Newest = &Place->second;
+  if (IsNew)
     Epoch = newEpoch();
-  }
   return &State;
 }
 
@@ -112,22 +107,6 @@ Device &Queues::device(const Library &Api, cl_device_id Handle) {
                              "counters can be read only for CUDA's");
   }
   return Found;
-}
-
-void Queues::releaseUnused(const Library &Api) {
-  // One thread at a time, or another could ask about a queue just released.
-  if (Releasing.exchange(true))
-    return;
-  for (Entry *Next = Newest; Next; Next = Next->Older) {
-    if (Next->State.Added == AddedFlag::None ||
-        query<cl_uint>(Api.GetCommandQueueInfo, Next->Handle,
-                       CL_QUEUE_REFERENCE_COUNT) != 1U)
-      continue;
-    Next->State.References = 0;
-    Next->State.Added = AddedFlag::None;
-    Api.ReleaseCommandQueue(Next->Handle);
-  }
-  Releasing = false;
 }
 
 } // namespace gpuinstr::opencl

@@ -3,39 +3,32 @@
 #define GPUINSTR_RUNTIME_OPENCL_QUEUES_H
 
 #include "core/HandleCache.h"
+#include "opencl/Mocks.h"
 #include "opencl/Queue.h"
 
 namespace gpuinstr::opencl {
 
 class Queues {
 public:
-  explicit Queues(Process &Owner) : Owner(Owner) {}
+  Queues(Process &Owner, Mocks &Fakes) : Owner(Owner), Fakes(Fakes) {}
 
-  void created(const Library &Api, cl_command_queue Handle, AddedFlag Added);
+  /// For a new queue. Null for a bad handle.
+  Queue *describe(const Library &Api, cl_command_queue Handle, AddedFlag Added);
   /// Also for a queue that code without probes made. Null for a bad handle.
   Queue *get(const Library &Api, cl_command_queue Handle);
   /// Null for a handle that no probe has seen.
   Queue *find(cl_command_queue Handle);
+  /// Null until there is a queue.
+  const Library *library() const { return InUse; }
   Device &device(const Library &Api, cl_device_id Handle);
 
-  /// Lets go of the queues that nobody else holds any more.
-  void releaseUnused(const Library &Api);
-
 private:
-  struct Entry {
-    Queue State;
-    cl_command_queue Handle;
-    Entry *Older;
-  };
-
-  Queue *describe(const Library &Api, cl_command_queue Handle, AddedFlag Added);
-
   Process &Owner;
+  Mocks &Fakes;
   std::atomic<uint64_t> Epoch{newEpoch()};
-  std::atomic<Entry *> Newest{nullptr};
-  std::atomic<bool> Releasing{false};
+  std::atomic<const Library *> InUse{nullptr};
   std::mutex Lock;
-  std::unordered_map<cl_command_queue, Entry> ByHandle;
+  std::unordered_map<cl_command_queue, Queue> ByHandle;
   std::unordered_map<cl_device_id, Device> Devices;
 };
 

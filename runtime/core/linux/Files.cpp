@@ -1,16 +1,20 @@
+#include "core/Hash.h"
 #include "core/Os.h"
 #include "core/linux/Uncancellable.h"
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <tuple>
+#include <sys/vfs.h>
 #include <unistd.h>
 #include <utility>
 
@@ -37,11 +41,146 @@ private:
   int Number;
 };
 
-/// Growing a file past the limit would send the program SIGXFSZ.
-bool exceedsFileSizeLimit(uint64_t Size) {
-  rlimit Limit{};
-  return getrlimit(RLIMIT_FSIZE, &Limit) == 0 &&
-         Limit.rlim_cur != RLIM_INFINITY && Size > Limit.rlim_cur;
+/// A write of ours must not send the program a signal: for a reader that has
+/// gone, for the limit on a file's size, or from a terminal's background.
+class WriteSignalsHeld {
+public:
+  WriteSignalsHeld() {
+    sigset_t Held;
+    sigemptyset(&Held);
+    for (const int Signal : {SIGPIPE, SIGXFSZ, SIGTTOU})
+      sigaddset(&Held, Signal);
+    pthread_sigmask(SIG_BLOCK, &Held, &Before);
+    sigemptyset(&Programs);
+    if (sigismember(&Before, SIGPIPE) || sigismember(&Before, SIGXFSZ))
+      sigpending(&Programs);
+  }
+  ~WriteSignalsHeld() { pthread_sigmask(SIG_SETMASK, &Before, nullptr); }
+  WriteSignalsHeld(const WriteSignalsHeld &) = delete;
+  WriteSignalsHeld &operator=(const WriteSignalsHeld &) = delete;
+
+  /// Takes away the signal that came with Error, and returns that.
+  int absorb(int Error) const {
+    const int Signal = Error == EPIPE ? SIGPIPE : Error == EFBIG ? SIGXFSZ : 0;
+    if (Signal && !sigismember(&Programs, Signal)) {
+      const timespec NoWait{};
+      sigset_t Ours;
+      sigemptyset(&Ours);
+      sigaddset(&Ours, Signal);
+      sigtimedwait(&Ours, nullptr, &NoWait);
+    }
+    return Error;
+  }
+
+private:
+  Uncancellable Guard;
+  sigset_t Before;
+  /// Those that were pending already.
+  sigset_t Programs;
+};
+
+int writeAt(int File, uint64_t Offset, std::string_view Bytes) {
+  while (!Bytes.empty()) {
+    const ssize_t Done =
+        pwrite(File, Bytes.data(), Bytes.size(), static_cast<off_t>(Offset));
+    if (Done == 0 || (Done < 0 && errno != EINTR))
+      return Done ? errno : ENOSPC;
+    Offset += std::max<ssize_t>(Done, 0);
+    Bytes.remove_prefix(std::max<ssize_t>(Done, 0));
+  }
+  return 0;
+}
+
+/// A write makes its pages in large pieces, at under half the cost of faults.
+int writeZeros(int File, uint64_t Begin, uint64_t End) {
+  static std::array<char, 256 << 10> Zeros;
+  int Error = 0;
+  for (; !Error && Begin < End; Begin += Zeros.size())
+    Error = writeAt(File, Begin,
+                    {Zeros.data(), std::min(End - Begin, Zeros.size())});
+  return Error;
+}
+
+int reserve(int File, bool IsLocal, uint64_t Begin, uint64_t End) {
+  const WriteSignalsHeld Signals;
+  // On a local disk the write reserves the space, and more sandboxes allow it.
+  int Error = IsLocal ? 0 : EINTR;
+  while (Error == EINTR)
+    Error = posix_fallocate(File, static_cast<off_t>(Begin),
+                            static_cast<off_t>(End - Begin));
+  return Signals.absorb(Error ? Error : writeZeros(File, Begin, End));
+}
+
+/// One that is not listed may be shared, and so is flushed.
+bool isOnLocalDisk(int File) {
+  // ext2 to ext4, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs, ramfs and overlayfs.
+  constexpr std::array<uint32_t, 9> Local = {
+      0xef53,     0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010,
+      0xca451a4e, 0x01021994, 0x858458f6, 0x794c7630};
+  struct statfs System{};
+  return fstatfs(File, &System) == 0 &&
+         std::count(Local.begin(), Local.end(),
+                    static_cast<uint32_t>(System.f_type));
+}
+
+/// A copy under a high number, so that the program's own get their usual ones.
+/// Below 0 if none is free.
+int copyOutOfTheWay(int File) {
+  constexpr rlim_t Highest = 1024;
+  constexpr rlim_t Margin = 8;
+  rlimit Limit{Highest, Highest};
+  getrlimit(RLIMIT_NOFILE, &Limit);
+  const rlim_t Top = std::clamp(Limit.rlim_cur, 2 * Margin, Highest);
+  return fcntl(File, F_DUPFD_CLOEXEC, Top - Margin);
+}
+
+bool isOpenAs(const FileHandle &File, int Number, struct stat &Status) {
+  return fstat(Number, &Status) == 0 && Status.st_dev == File.Device &&
+         Status.st_ino == File.Inode;
+}
+
+/// A descriptor of the file: the kept one, or a new one if that is gone.
+class Reached {
+public:
+  explicit Reached(FileHandle &File) : Number(File.Kept) {
+    if (Number >= 0 && isOpenAs(File, Number, Status))
+      return;
+    File.Kept = -1;
+    if (!mayOpenFiles()) {
+      Error = EPERM;
+      return;
+    }
+    Number = Again.emplace(File.Path, O_RDWR).number();
+    if (Number < 0)
+      Error = errno;
+    else if (!isOpenAs(File, Number, Status))
+      Error = ESTALE;
+    else
+      File.Kept = copyOutOfTheWay(Number);
+  }
+
+  int Number;
+  int Error = 0;
+  struct stat Status{};
+
+private:
+  Uncancellable Guard;
+  std::optional<Descriptor> Again;
+};
+
+GPUINSTR_SLOW_PATH bool pageIsReadable(uintptr_t Page) {
+  // MADV_POPULATE_READ, which Linux before 5.14 refuses. There, all that can be
+  // told is whether the page is mapped.
+  constexpr int PopulateRead = 22;
+  const auto Advise = [](uintptr_t Address, int Advice) {
+    return madvise(reinterpret_cast<void *>(Address & -pageSize()), 1, Advice)
+               ? errno
+               : 0;
+  };
+  if (Advise(Page, PopulateRead) == 0)
+    return true;
+  return Advise(stackPointer(), PopulateRead) != 0 &&
+         Advise(Page, MADV_WILLNEED) != ENOMEM;
 }
 
 /// Whether a link's owner is this user, the system, or its folder's owner.
@@ -52,6 +191,8 @@ bool isTrusted(uid_t Owner, int Folder) {
 }
 
 std::string startOf(const std::string &Path) {
+  if (!mayOpenFiles())
+    return "";
   const Descriptor File(Path, O_RDONLY);
   std::array<char, 32> Text{};
   return read(File.number(), Text.data(), Text.size() - 1) > 0 ? Text.data()
@@ -61,8 +202,10 @@ std::string startOf(const std::string &Path) {
 } // namespace
 
 std::string absolutePath(const std::string &Path) {
-  std::array<char, PATH_MAX> Folder{};
-  if (Path.rfind('/', 0) == 0 || !getcwd(Folder.data(), Folder.size()))
+  if (Path.rfind('/', 0) == 0)
+    return Path;
+  std::vector<char> Folder(PATH_MAX);
+  if (!getcwd(Folder.data(), Folder.size()))
     return Path;
   const std::string Base = Folder.data();
   return Base + (Base == "/" ? "" : "/") + Path;
@@ -71,23 +214,18 @@ std::string absolutePath(const std::string &Path) {
 void rememberStandardError() { fstat(STDERR_FILENO, &StandardError); }
 
 void writeError(std::string_view Text) {
+  constexpr int LongestWaitMs = 100;
   struct stat Now{};
   if (fstat(STDERR_FILENO, &Now) != 0 || Now.st_dev != StandardError.st_dev ||
-      Now.st_ino != StandardError.st_ino ||
-      (S_ISREG(Now.st_mode) && exceedsFileSizeLimit(Now.st_size + Text.size())))
+      Now.st_ino != StandardError.st_ino)
     return;
-  const Uncancellable Guard;
-  // A reader that has gone away must not cost the program its exit status.
-  sigset_t Pipe;
-  sigset_t Before;
-  sigemptyset(&Pipe);
-  sigaddset(&Pipe, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &Pipe, &Before);
-  if (write(STDERR_FILENO, Text.data(), Text.size()) < 0 && errno == EPIPE) {
-    const timespec NoWait{};
-    sigtimedwait(&Pipe, nullptr, &NoWait);
-  }
-  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+  const WriteSignalsHeld Signals;
+  // A pipe that is full may have a reader that waits for the program to end.
+  pollfd Stream{STDERR_FILENO, POLLOUT, 0};
+  if (!S_ISREG(Now.st_mode) && poll(&Stream, 1, LongestWaitMs) == 0)
+    return;
+  if (write(STDERR_FILENO, Text.data(), Text.size()) < 0)
+    Signals.absorb(errno);
 }
 
 std::string describeError(int Error) {
@@ -136,53 +274,52 @@ int Folder::make(const std::string &Absolute, std::string_view Guarded) {
 
 int Folder::createFile(const std::string &Name, std::string_view Start,
                        FileHandle &File) const {
-  if (exceedsFileSizeLimit(Start.size()))
-    return EFBIG;
   // Whoever makes the draft has the name, so it can be tested and then taken.
   const std::string Draft = "." + Name + ".new";
   struct stat Status{};
   const Descriptor New(Draft, O_RDWR | O_CREAT | O_EXCL, Number);
   if (New.number() < 0)
     return errno;
-  errno = ENOSPC;
-  int Error = 0;
-  if (write(New.number(), Start.data(), Start.size()) !=
-      static_cast<ssize_t>(Start.size()))
-    Error = errno;
-  else if (fstatat(Number, Name.c_str(), &Status, AT_SYMLINK_NOFOLLOW) == 0)
+  const WriteSignalsHeld Signals;
+  int Error = Signals.absorb(writeAt(New.number(), 0, Start));
+  if (!Error &&
+      fstatat(Number, Name.c_str(), &Status, AT_SYMLINK_NOFOLLOW) == 0)
     Error = EEXIST;
   if (!Error && (fstat(New.number(), &Status) != 0 ||
                  renameat(Number, Draft.c_str(), Number, Name.c_str()) != 0))
     Error = errno;
   if (Error)
     unlinkat(Number, Draft.c_str(), 0);
-  File = {Path + "/" + Name, Status.st_dev, Status.st_ino};
+  else
+    File = {Path + "/" + Name, Status.st_dev, Status.st_ino,
+            copyOutOfTheWay(New.number()), isOnLocalDisk(New.number())};
   return Error;
 }
 
-int mapNewRange(const FileHandle &File, uint64_t Offset, size_t Size,
+int mapNewRange(FileHandle &File, uint64_t Offset, size_t Size,
                 void *&Mapping) {
-  if (exceedsFileSizeLimit(Offset + Size))
-    return EFBIG;
-  const Descriptor Open(File.Path, O_RDWR);
-  struct stat Status{};
-  if (Open.number() < 0 || fstat(Open.number(), &Status) != 0)
-    return errno;
-  if (Status.st_dev != File.Device || Status.st_ino != File.Inode)
-    return ESTALE;
-  const auto Start = static_cast<off_t>(Offset);
-  int Error = EINTR;
-  while (Error == EINTR)
-    Error = posix_fallocate(Open.number(), Start, static_cast<off_t>(Size));
-  if (Error)
-    return Error;
-  // A write makes its pages in large pieces, at under half the cost of faults.
-  static std::array<char, 256 << 10> Zeros;
-  if (Size == Zeros.size())
-    std::ignore = pwrite(Open.number(), Zeros.data(), Size, Start);
-  Mapping = mmap(nullptr, Size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                 Open.number(), Start);
+  const Reached Open(File);
+  if (Open.Error)
+    return Open.Error;
+  const uint64_t Begin = std::max<uint64_t>(Offset, Open.Status.st_size);
+  if (Begin < Offset + Size)
+    if (const int Error =
+            reserve(Open.Number, File.IsLocal, Begin, Offset + Size))
+      return Error;
+  Mapping = mmap(nullptr, Size, PROT_READ | PROT_WRITE, MAP_SHARED, Open.Number,
+                 static_cast<off_t>(Offset));
   return Mapping == MAP_FAILED ? errno : 0;
+}
+
+int flushForOtherHosts(FileHandle &File) {
+  // In a sandbox it is left to the closing of the descriptor, as the process
+  // ends.
+  if (File.IsLocal || !mayOpenFiles())
+    return 0;
+  const Reached Open(File);
+  if (Open.Error)
+    return Open.Error;
+  return fdatasync(Open.Number) == 0 || errno == EINVAL ? 0 : errno;
 }
 
 void prepareForWriting(void *Mapping, size_t Size) {
@@ -199,9 +336,27 @@ void *mapZeros(size_t Size) {
 
 void unmap(void *Mapping, size_t Size) { munmap(Mapping, Size); }
 
-void removeFile(const FileHandle &File) { unlink(File.Path.c_str()); }
+void removeFile(FileHandle &File) {
+  const Uncancellable Guard;
+  unlink(File.Path.c_str());
+  if (File.Kept >= 0)
+    close(std::exchange(File.Kept, -1));
+}
 
 size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+bool isReadable(const void *Address) {
+  constexpr uintptr_t SmallestPage = 4096;
+  static std::array<std::atomic<uintptr_t>, 4096> Readable;
+  const uintptr_t Page = reinterpret_cast<uintptr_t>(Address) & -SmallestPage;
+  std::atomic<uintptr_t> &Known = Readable[slotOf<12>(Page)];
+  if (Known.load(std::memory_order_relaxed) == Page || !Page)
+    return Page != 0;
+  if (!pageIsReadable(Page))
+    return false;
+  Known.store(Page, std::memory_order_relaxed);
+  return true;
+}
 
 FileVersion fileVersion(const std::string &Path) {
   struct stat Status{};
@@ -212,8 +367,10 @@ FileVersion fileVersion(const std::string &Path) {
 }
 
 bool ticksAreSteady() {
-  return ticks() && startOf("/sys/devices/system/clocksource/clocksource0/"
-                            "current_clocksource") == "tsc\n";
+  static const bool AreSteady =
+      ticks() && startOf("/sys/devices/system/clocksource/clocksource0/"
+                         "current_clocksource") == "tsc\n";
+  return AreSteady;
 }
 
 uint64_t linkBytesPerSecond(unsigned Domain, unsigned Bus, unsigned Device) {
@@ -237,10 +394,15 @@ uint64_t linkBytesPerSecond(unsigned Domain, unsigned Bus, unsigned Device) {
 }
 
 std::string executablePath() {
-  std::array<char, PATH_MAX> Path{};
-  if (readlink("/proc/self/exe", Path.data(), Path.size() - 1) < 0)
-    return program_invocation_name;
-  return Path.data();
+  // Kept, since a program may leave the root that has /proc.
+  static const std::string *const Known = [] {
+    std::vector<char> Path(PATH_MAX);
+    return new std::string(
+        readlink("/proc/self/exe", Path.data(), Path.size() - 1) < 0
+            ? program_invocation_name
+            : Path.data());
+  }();
+  return *Known;
 }
 
 } // namespace gpuinstr::os

@@ -112,22 +112,28 @@ std::vector<LoadedModule> loadedModules() {
       },
       &Modules);
   for (LoadedModule &Module : Modules)
-    Module.Path =
-        Module.Path.empty() ? executablePath() : absolutePath(Module.Path);
+    if (Module.Path.empty())
+      Module.Path = executablePath();
+    // The kernel's own module has no file, and is not worth a system call.
+    else if (Module.Path != "linux-vdso.so.1")
+      Module.Path = absolutePath(Module.Path);
   return Modules;
 }
 
 void *openLibrary(const std::string &Name) {
   const Uncancellable Guard;
+  const KeptLoaderError Kept;
   return withoutError(dlopen(Name.c_str(), RTLD_LAZY | RTLD_LOCAL));
 }
 
 void *findLoadedLibrary(const std::string &Name) {
   const Uncancellable Guard;
+  const KeptLoaderError Kept;
   return withoutError(dlopen(Name.c_str(), RTLD_LAZY | RTLD_NOLOAD));
 }
 
 void *findSymbol(void *Library, const char *Name) {
+  const KeptLoaderError Kept;
   return withoutError(dlsym(Library ? Library : RTLD_DEFAULT, Name));
 }
 

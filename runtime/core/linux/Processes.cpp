@@ -1,4 +1,5 @@
 #include "core/Os.h"
+#include "core/Sanitizers.h"
 #include "core/linux/Uncancellable.h"
 #include "gpuinstr/ProcessStatus.h"
 
@@ -11,6 +12,7 @@
 #include <sys/random.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <utility>
 
 namespace gpuinstr::os {
 namespace {
@@ -44,7 +46,8 @@ uint64_t processStartMark() {
 
 bool mainThreadRunsElsewhere() {
   const Uncancellable Guard;
-  return threadId() != processId() && !processStatus("self").HasEnded;
+  return threadId() != processId() &&
+         (!mayOpenFiles() || !processStatus("self").HasEnded);
 }
 
 uint64_t randomWord() {
@@ -82,20 +85,10 @@ void exportVariable(std::string_view Name, std::string_view Value) {
       New->Entries.push_back(environ[I]);
   New->Entries.push_back(New->Entry.data());
   New->Entries.push_back(nullptr);
+  sanitizers::markWritten(New->Entry.data(), New->Entry.size() + 1);
+  sanitizers::markWritten(New->Entries.data(),
+                          New->Entries.size() * sizeof(char *));
   __atomic_store_n(&environ, New->Entries.data(), __ATOMIC_RELEASE);
-}
-
-AddressRange threadStack() {
-  const Uncancellable Guard;
-  pthread_attr_t Attributes;
-  if (pthread_getattr_np(pthread_self(), &Attributes) != 0)
-    return {};
-  void *Lowest = nullptr;
-  size_t Size = 0;
-  pthread_attr_getstack(&Attributes, &Lowest, &Size);
-  pthread_attr_destroy(&Attributes);
-  const auto Begin = reinterpret_cast<uintptr_t>(Lowest);
-  return {Begin, Begin + Size};
 }
 
 void runInForkedChild(void (*Handler)()) {
@@ -109,7 +102,8 @@ void runAroundFork(void (*Before)(), void (*AfterInParent)()) {
 void runWhenExitStarts(void (*Handler)(void *)) {
   // exit() destroys the calling thread's thread-locals before anything else.
   static char InThisModule;
-  if (threadId() == processId())
+  thread_local bool WasCalled = false;
+  if (!std::exchange(WasCalled, true) && threadId() == processId())
     abi::__cxa_thread_atexit(Handler, nullptr, &InThisModule);
 }
 
