@@ -3,6 +3,7 @@ opencl (part of a platform's name), cuda12 (a second toolkit's folder), kills (h
 many), readers (a Python that has readers.txt), sanitizer (asan or tsan: the
 runtime that is built with it) and mpi (the suffix of an MPI's commands, as .mpich)."""
 
+import glob
 import os
 import platform
 import re
@@ -43,7 +44,7 @@ def find(program):
 
 
 TOOLS = "nvcc nsys clang ccache cmake ninja make mpicc meson autoconf dpkg-deb"
-OTHERS = "faketime gfortran nvfortran"
+OTHERS = "faketime gfortran nvfortran valgrind"
 for tool in [*TOOLS.split(), "chromedriver", "otf2-print", "sqlite3", *OTHERS.split()]:
     if find(tool):
         config.available_features.add(tool)
@@ -73,6 +74,8 @@ for feature, header in (
         config.available_features.add(feature)
 
 config.available_features.add(platform.machine())
+if [*map(int, re.findall(r"\d+", platform.libc_ver()[1]))] >= [2, 34]:
+    config.available_features.add("glibc-2.34")
 
 flags = nvcc_flags = f"-I{here}/Inputs"
 sanitize = ""
@@ -106,6 +109,14 @@ def output_of(*command):
 
 if output_of("unshare", "-rm", "mount", "-t", "tmpfs", "none", here) is not None:
     config.available_features.add("mounts")
+if output_of("unshare", "-r", "true") is not None:
+    config.available_features.add("user-namespaces")
+sanitizing_clang = ""
+for name in ["/usr/bin/clang", "clang"]:
+    resources = (output_of(name, "-print-resource-dir") or "").strip()
+    if resources and glob.glob(f"{resources}/lib/*/libclang_rt.msan*"):
+        sanitizing_clang = name
+        config.available_features.add("clang-sanitizers")
 if len((output_of("nvidia-smi", "-L") or "").splitlines()) > 1:
     config.available_features.add("two-gpus")
 if (output_of("gcc", "-print-prog-name=accel/nvptx-none/mkoffload") or " ")[0] == "/":
@@ -138,6 +149,7 @@ config.environment.update(
 )
 
 config.substitutions += [
+    ("%sanitizing_clang", sanitizing_clang),
     ("%sanitize", sanitize),
     ("%kills", params.get("kills", "12")),
     ("%unpack", "rm -rf %t && split-file %s %t && cd %t"),

@@ -40,6 +40,8 @@ inline uintptr_t threadMark() {
 #endif
   return Mark;
 }
+/// Call on the main thread, to spare the function below the opening of a file.
+void watchMainThread();
 /// False on the main thread, and once that has ended.
 bool mainThreadRunsElsewhere();
 uint64_t randomWord();

@@ -136,7 +136,10 @@ void Process::installHooks() {
       Likely = nullptr;
     ExitHandlerArmed = false;
     ForkedNs = os::monotonicNs();
+    os::watchMainThread();
   });
+  if (os::knowsMainThread())
+    os::watchMainThread();
   followMainThreadExit();
 }
 

@@ -1,5 +1,5 @@
-// A call that finds no descriptor free is counted as lost, and later ones are
-// not.
+// A call that finds the recording's descriptor closed, and none free, is
+// counted as lost. Later ones are not.
 // UNSUPPORTED: sanitizer
 // RUN: %enter && %cc %s -lOpenCL -pthread && (ulimit -n 64; ./a.out) && %rows calls | FileCheck %s
 // CHECK: lost=1
@@ -10,6 +10,8 @@
 
 static void *callFromNewThread(void *Unused) {
   int Last = 0;
+  for (int Descriptor = 3; Descriptor < 64; ++Descriptor)
+    close(Descriptor);
   for (int Next = 0; Next >= 0; Next = dup(1))
     Last = Next;
   for (int I = 0; I < 101; ++I) {

@@ -4,6 +4,7 @@
 #include "gpuinstr/ProcessStatus.h"
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -22,6 +23,9 @@ uint64_t readClock(clockid_t Clock) {
   clock_gettime(Clock, &Now);
   return Now.tv_sec * 1'000'000'000ULL + Now.tv_nsec;
 }
+
+enum class MainThreadState : uint8_t { Unknown, Running, Ended };
+std::atomic<MainThreadState> MainState{MainThreadState::Unknown};
 
 } // namespace
 
@@ -44,10 +48,23 @@ uint64_t processStartMark() {
   return processStatus("self").StartMark;
 }
 
+void watchMainThread() {
+  static pthread_key_t Key;
+  static const bool HasKey = pthread_key_create(&Key, [](void *) {
+                               MainState = MainThreadState::Ended;
+                             }) == 0;
+  MainState = HasKey && pthread_setspecific(Key, &Key) == 0
+                  ? MainThreadState::Running
+                  : MainThreadState::Unknown;
+}
+
 bool mainThreadRunsElsewhere() {
   const Uncancellable Guard;
-  return threadId() != processId() &&
-         (!mayOpenFiles() || !processStatus("self").HasEnded);
+  if (threadId() == processId())
+    return false;
+  if (MainState != MainThreadState::Unknown)
+    return MainState == MainThreadState::Running;
+  return !mayOpenFiles() || !processStatus("self").HasEnded;
 }
 
 uint64_t randomWord() {
