@@ -21,13 +21,20 @@ void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
 /// A thread's own stack, which the runtime may have left for a spare one.
 struct ThreadStack : os::AddressRange {};
 
-inline void walkFrames(os::FrameRecord Innermost, ThreadStack Stack,
-                       CallPath &Path) {
-  const os::AddressRange Range = Stack;
-  if (Range.holds(os::stackPointer()))
-    walkFrames(Innermost, Range, Path);
-  else
-    os::runOnProgramStack([=, &Path] { walkFrames(Innermost, Range, Path); });
+GPUINSTR_SIDE_PATH inline void
+walkOnProgramStack(const os::FrameRecord &Innermost,
+                   const os::AddressRange &Stack, CallPath &Path) {
+  if (!Stack.holds(os::stackPointer()))
+    os::runOnProgramStack([&] { walkFrames(Innermost, Stack, Path); });
+}
+
+inline void walkFrames(const os::FrameRecord &Innermost,
+                       const ThreadStack &Stack, CallPath &Path) {
+  const os::AddressRange &Range = Stack;
+  walkFrames(Innermost, Range, Path);
+  // From a spare stack, the walk takes no step.
+  if (__builtin_expect(Path.Depth == 1, 0))
+    walkOnProgramStack(Innermost, Range, Path);
 }
 
 /// A return address that unwindFrames is to give in place of another.

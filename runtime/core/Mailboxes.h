@@ -47,7 +47,7 @@ public:
     }
   }
   template <typename Action> void drainListed(Action Take) {
-    for (Box *Next = Listed.exchange(nullptr); Next;) {
+    for (Box *Next = Listed ? Listed.exchange(nullptr) : nullptr; Next;) {
       Box *Full = std::exchange(Next, Next->NextListed);
       Full->IsListed.exchange(false);
       Full->drain(Take);

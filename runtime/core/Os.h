@@ -145,9 +145,9 @@ inline uintptr_t stackPointer() {
 /// On a large stack of the runtime's own, unless none can be had.
 void runOnSpareStack(LambdaRef<> Body);
 /// Goes back from a spare stack, if need be. Body must need little room.
-GPUINSTR_SLOW_PATH void runOnProgramStack(LambdaRef<> Body);
+void runOnProgramStack(LambdaRef<> Body);
 /// Where a frame would be, had the thread not changed to a spare stack.
-GPUINSTR_SLOW_PATH uintptr_t placeOnProgramStack(uintptr_t Address);
+GPUINSTR_SIDE_PATH uintptr_t placeOnProgramStack(uintptr_t Address);
 
 /// What a function with a frame pointer stores at that pointer.
 struct FrameRecord {

@@ -58,7 +58,7 @@ void noteStack(ThreadState &Own, os::AddressRange Stack) {
   // Vendors' libraries are called too, and CUPTI is loaded.
   constexpr size_t EnoughRoom = size_t{256} << 10;
   Own.Roomy = {std::min(Stack.Begin + EnoughRoom, Stack.End), Stack.End};
-  Own.Direct = sanitizers::arePresent() ? os::AddressRange() : Own.Roomy;
+  Own.DirectSize = sanitizers::arePresent() ? 0 : Stack.End - Own.Roomy.Begin;
 }
 
 } // namespace

@@ -21,8 +21,8 @@ struct ThreadState {
   int *Errno;
   /// The part of the thread's stack from which the runtime has room below.
   os::AddressRange Roomy;
-  /// The same, but empty under a sanitizer.
-  os::AddressRange Direct;
+  /// Its size, or 0 under a sanitizer.
+  size_t DirectSize;
 };
 inline thread_local ThreadState ThisThread;
 
@@ -171,7 +171,8 @@ GPUINSTR_SLOW_PATH void shieldedWithCare(LambdaRef<> Body, ThreadState &Own);
 /// in errno, no overflow of its stack and no sanitizer's report.
 template <typename Action>
 void shielded(Action Body, ThreadState &Own = thisThread()) {
-  if (Own.Direct.holds(os::stackPointer())) {
+  if (__builtin_expect(os::stackPointer() - Own.Roomy.Begin < Own.DirectSize,
+                       1)) {
     withoutSideEffects(Body, Own);
   } else {
     // A copy, so that the usual path need not keep Body in memory.

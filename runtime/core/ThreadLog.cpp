@@ -71,7 +71,7 @@ ThreadLog::ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot)
 void ThreadLog::adopt(ThreadState &Own) {
   HolderState = &Own;
   Holder = os::threadMark();
-  Stack = os::threadStack();
+  Stack = {os::threadStack()};
   Depth = 0;
   Launches = {};
   Ranges.clear();
@@ -79,11 +79,8 @@ void ThreadLog::adopt(ThreadState &Own) {
                0, os::threadId());
 }
 
-Call *ThreadLog::open(gpuinstr_probe &Probe) {
+Call *ThreadLog::openAt(gpuinstr_probe &Probe, uintptr_t Mark) {
   // A call that was left by longjmp or an exception never ends.
-  auto Mark = reinterpret_cast<uintptr_t>(Probe.frame);
-  if (!Stack.holds(Mark))
-    Mark = os::placeOnProgramStack(Mark);
   while (Depth && Calls[Depth - 1].StackMark <= Mark)
     --Depth;
   if (Depth == Calls.size()) {
@@ -102,7 +99,8 @@ Call *ThreadLog::open(gpuinstr_probe &Probe) {
   return &Open;
 }
 
-void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
+GPUINSTR_HOT_PATH void ThreadLog::count(Call &Open, const char *Site,
+                                        const CallPath &Path) {
   Open.Range = Ranges.current();
   countIn(Open, Site, Path);
   if (Open.Ignored || !Open.Counted)
@@ -153,7 +151,7 @@ bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
 
 GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
                                               const Shortcut &Known) {
-  Call *Open = open(Probe);
+  Call *Open = openAt(Probe, reinterpret_cast<uintptr_t>(Probe.frame));
   if (!Open)
     return;
   Open->Stream = Known.Stream;
@@ -224,7 +222,7 @@ Counter *ThreadLog::counterFor(uint32_t Id) {
   return &CountersByOperation.try_emplace(Id, *Totals, Phase).first->second;
 }
 
-void ThreadLog::close(Call &Open) {
+GPUINSTR_HOT_PATH void ThreadLog::close(Call &Open) {
   Depth = &Open - Calls.data();
   if (!Open.Counted || Open.Ignored)
     return;

@@ -43,7 +43,7 @@ public:
     return Holder.load(std::memory_order_relaxed) == os::threadMark();
   }
   uint32_t id() const { return Slot.Id; }
-  ThreadStack stack() const { return {Stack}; }
+  const ThreadStack &stack() const { return Stack; }
   OpenLaunches &launches() { return Launches; }
   HandleCache<Placement> &streams() { return Streams; }
   /// What a back end has found out about each site.
@@ -58,7 +58,11 @@ public:
   void *&dataRegions() { return DataRegions; }
 
   /// Null, and counted as lost, when calls are nested too deeply.
-  Call *open(gpuinstr_probe &Probe);
+  Call *open(gpuinstr_probe &Probe) {
+    const auto Frame = reinterpret_cast<uintptr_t>(Probe.frame);
+    return openAt(Probe,
+                  Stack.holds(Frame) ? Frame : os::placeOnProgramStack(Frame));
+  }
   /// Counts the call, and decides whether it is timed.
   void count(Call &Open, const char *Site, const CallPath &Path);
   /// The last thing before the call, and the first after it.
@@ -127,6 +131,7 @@ private:
 
   GPUINSTR_SIDE_PATH void repeatTimed(gpuinstr_probe &Probe,
                                       const Shortcut &Known);
+  Call *openAt(gpuinstr_probe &Probe, uintptr_t Mark);
   void addPending(Call &Open);
   void countIn(Call &Open, const char *Site, const CallPath &Path);
   Counter *counterFor(const Call &Open, const char *Site, const CallPath &Path);
@@ -140,7 +145,7 @@ private:
   const bool LetsWrapperEndCalls;
   size_t Depth = 0;
   uint64_t LastSequence = 0;
-  os::AddressRange Stack;
+  ThreadStack Stack;
   Clock Time;
   OpenLaunches Launches;
   HashCache<Counter *> CountersByCall;

@@ -135,6 +135,8 @@ void Collector::releaseAndUnlock(const Library &Api,
     Spent.resize(Spent.size() - Count);
     HasMore = !Spent.empty();
     Guard.unlock();
+    if (!Count)
+      break;
     const sanitizers::ProgramsLocks Seen;
     std::for_each_n(Some.begin(), Count, Api.ReleaseEvent);
   }

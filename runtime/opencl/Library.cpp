@@ -1,6 +1,5 @@
 #include "opencl/Library.h"
 
-#include <atomic>
 #include <memory>
 
 namespace gpuinstr::opencl {
@@ -52,12 +51,9 @@ std::unique_ptr<Library> findLibrary() {
 
 } // namespace
 
-const Library *Library::get() {
+const Library *Library::load() {
   // No lock is held across the loader, which may be running a constructor that
   // has hit a probe on another thread.
-  static std::atomic<const Library *> Loaded{nullptr};
-  if (const Library *Known = Loaded)
-    return Known;
   std::unique_ptr<Library> Api = findLibrary();
   if (const Library *None = nullptr;
       Api && Loaded.compare_exchange_strong(None, Api.get()))

@@ -6,6 +6,7 @@
 #include "core/Os.h"
 
 #include <array>
+#include <atomic>
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -41,7 +42,14 @@ struct Library {
   std::string Name;
 
   /// Null while the program has loaded no OpenCL.
-  static const Library *get();
+  static const Library *get() {
+    const Library *Known = Loaded.load(std::memory_order_acquire);
+    return Known ? Known : load();
+  }
+
+private:
+  GPUINSTR_SLOW_PATH static const Library *load();
+  static inline std::atomic<const Library *> Loaded{nullptr};
 };
 
 /// Reads a value of fixed size through a clGet*Info function.

@@ -23,9 +23,17 @@ inline bool isDriversHandle(const void *Handle) {
   constexpr size_t GetDeviceInfoIndex = 3;
   // What cl_khr_icd 2.0 puts first, in a table that may hold nothing else.
   constexpr uintptr_t NewerTableTag = 0x4f50454e434c3331;
+  static std::atomic<const void *> FirstTable{nullptr};
   const void *Table = WordAt(Handle, 0);
-  return os::isReadable(WordAt(Table, GetDeviceInfoIndex)) ||
-         reinterpret_cast<uintptr_t>(WordAt(Table, 0)) == NewerTableTag;
+  const void *Known = FirstTable.load(std::memory_order_relaxed);
+  if (!Table || Table == Known)
+    return Table != nullptr;
+  if (!os::isReadable(WordAt(Table, GetDeviceInfoIndex)) &&
+      reinterpret_cast<uintptr_t>(WordAt(Table, 0)) != NewerTableTag)
+    return false;
+  if (!Known)
+    FirstTable.store(Table, std::memory_order_relaxed);
+  return true;
 }
 
 class Mocks {
@@ -47,7 +55,7 @@ public:
   }
 
 private:
-  bool reachesLibrary(const char *Site);
+  GPUINSTR_SLOW_PATH bool reachesLibrary(const char *Site);
   /// For the calls of the module that holds Site.
   bool isReplaced(const Library &Api, const void *Site,
                   const std::string &Function);

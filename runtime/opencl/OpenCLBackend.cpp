@@ -67,7 +67,7 @@ uint32_t OpenCLBackend::nameOf(const Library *Api, const gpuinstr_probe &Probe,
   return Name.empty() ? 0 : Thread.name(Name);
 }
 
-void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
+GPUINSTR_HOT_PATH void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   const Library *Api = Fakes.libraryOf(Probe.site, Thread);
   Open.Name = nameOf(Api, Probe, Thread);

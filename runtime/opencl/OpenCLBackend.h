@@ -32,7 +32,7 @@ public:
 private:
   uint32_t nameOf(const Library *Api, const gpuinstr_probe &Probe,
                   ThreadLog &Thread);
-  void beginQueueCreation(Call &Open);
+  GPUINSTR_SLOW_PATH void beginQueueCreation(Call &Open);
   void beginOnQueue(const Library &Api, Call &Open);
   void endEnqueue(const Library &Api, ThreadLog &Thread, Call &Open,
                   Queue &Target);

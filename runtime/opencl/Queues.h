@@ -13,7 +13,8 @@ public:
   Queues(Process &Owner, Mocks &Fakes) : Owner(Owner), Fakes(Fakes) {}
 
   /// For a new queue. Null for a bad handle.
-  Queue *describe(const Library &Api, cl_command_queue Handle, AddedFlag Added);
+  GPUINSTR_SLOW_PATH Queue *describe(const Library &Api,
+                                     cl_command_queue Handle, AddedFlag Added);
   /// Also for a queue that code without probes made. Null for a bad handle.
   Queue *get(const Library &Api, cl_command_queue Handle);
   /// Null for a handle that no probe has seen.
