@@ -4,7 +4,7 @@
 #ifndef GPUINSTR_RUNTIME_CORE_HOTPATH_H
 #define GPUINSTR_RUNTIME_CORE_HOTPATH_H
 
-#define GPUINSTR_HOT_PATH __attribute__((flatten, hot))
+#define GPUINSTR_HOT_PATH __attribute__((flatten, hot, aligned(64)))
 #define GPUINSTR_SLOW_PATH __attribute__((noinline, cold))
 /// Kept out of line, but frequent in some programs.
 #define GPUINSTR_SIDE_PATH __attribute__((noinline))

@@ -76,6 +76,10 @@ struct FileHandle {
   bool IsLocal = false;
 };
 
+/// Grows the table of descriptors ahead of need. Once a process has threads,
+/// that takes over 10 ms.
+void makeRoomForDescriptor();
+
 /// Held open, so that it cannot be swapped for a link once it is checked.
 /// Here and below, an int is 0 or an error for describeError.
 class Folder {

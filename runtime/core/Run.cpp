@@ -21,6 +21,7 @@ Run startRun() {
     return New;
   os::rememberSandbox(Options.InSandbox);
   os::rememberMainThread();
+  os::makeRoomForDescriptor();
   New.Job = findJobPlace();
   if (Options.Output.empty() && New.Job)
     Options.Output = defaultJobFolder(Options.ProfileFolder, *New.Job);

@@ -65,12 +65,16 @@ bool Mocks::reachesLibrary(const char *Site) {
   return false;
 }
 
-bool Mocks::replaceProfilingQuery(const Library &Api, void (*Address)()) {
+bool Mocks::replaceQuery(const Library &Api, bool IsOfEvent, void (*Called)()) {
+  const auto *Address = reinterpret_cast<const void *>(Called);
+  const auto *Librarys =
+      IsOfEvent ? reinterpret_cast<const void *>(Api.GetEventProfilingInfo)
+                : reinterpret_cast<const void *>(Api.GetCommandQueueInfo);
   // A program that is not position-independent has addresses of its own for the
   // library's functions, so another address does not settle it.
-  return Address != reinterpret_cast<void (*)()>(Api.GetEventProfilingInfo) &&
-         isReplaced(Api, reinterpret_cast<void *>(Address),
-                    "clGetEventProfilingInfo");
+  return Address != Librarys && isReplaced(Api, Address,
+                                           IsOfEvent ? "clGetEventProfilingInfo"
+                                                     : "clGetCommandQueueInfo");
 }
 
 bool Mocks::isReplaced(const Library &Api, const void *Site,

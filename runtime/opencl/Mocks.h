@@ -43,8 +43,9 @@ public:
   /// The library that the calls at a site go to. Null, after a note in the
   /// report, if they go elsewhere.
   const Library *libraryOf(const char *Site, ThreadLog &Thread);
-  /// Whether the program's clGetEventProfilingInfo, at Address, is a mock.
-  bool replaceProfilingQuery(const Library &Api, void (*Address)());
+  /// Whether the clGetEventProfilingInfo or clGetCommandQueueInfo that the
+  /// program has called is a mock.
+  bool replaceQuery(const Library &Api, bool IsOfEvent, void (*Called)());
   /// isDriversHandle, with a note in the report if it is neither that nor null.
   bool isReal(const void *Handle) {
     if (isDriversHandle(Handle))

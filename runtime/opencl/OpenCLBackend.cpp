@@ -253,10 +253,8 @@ std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
     Commands.collectUnlessBusy(*Api);
   }
   const Queue *Target = Known.find(Handle);
-  if (!Target || !hasOurFlag(*Api, *Target, Handle, Event))
-    return std::nullopt;
-  // A mock of this query gives its own answer.
-  if (Event && Fakes.replaceProfilingQuery(*Api, Real))
+  if (!Target || !hasOurFlag(*Api, *Target, Handle, Event) ||
+      Fakes.replaceQuery(*Api, Event != nullptr, Real))
     return std::nullopt;
   if (Event)
     return CL_PROFILING_INFO_NOT_AVAILABLE;

@@ -1,5 +1,6 @@
 #include "core/BusyTime.h"
 #include "core/Clock.h"
+#include "core/HandleCache.h"
 #include "core/Hash.h"
 #include "core/HashCache.h"
 #include "core/Mailboxes.h"
@@ -106,6 +107,35 @@ TEST(Clock, StaysWithTheSystems) {
     ASSERT_LE(Now, os::monotonicNs() + SlackNs);
     Last = Now;
   }
+}
+
+TEST(SpareStack, IsLeftByUnwindersAndExceptions) {
+  os::rememberMainThread();
+  os::rememberMainStack();
+  const os::AddressRange Own = os::threadStack();
+  std::array<uintptr_t, 64> Frames;
+  const size_t Outside = os::unwindStack(Frames.data(), Frames.size());
+  const auto Visit = [&] {
+    EXPECT_FALSE(Own.holds(os::stackPointer()));
+    EXPECT_TRUE(Own.holds(os::placeOnProgramStack(os::stackPointer())));
+    EXPECT_GT(os::unwindStack(Frames.data(), Frames.size()), Outside);
+    os::runOnProgramStack([&] { EXPECT_TRUE(Own.holds(os::stackPointer())); });
+    throw std::bad_alloc();
+  };
+  EXPECT_THROW(os::runOnSpareStack(Visit), std::bad_alloc);
+  EXPECT_THROW(os::runOnSpareStack(Visit), std::bad_alloc);
+}
+
+TEST(HandleCache, ForgetsWhenItsThreadEnds) {
+  static HandleCache<int> Cache;
+  int Asked = 0;
+  const auto Visit = [&] {
+    for (int I = 0; I < 3; ++I)
+      Cache.get(8, 1, [&] { return ++Asked; });
+  };
+  std::thread(Visit).join();
+  std::thread(Visit).join();
+  EXPECT_EQ(Asked, 2);
 }
 
 TEST(ProfilingFlag, ComesOutAsItWentIn) {

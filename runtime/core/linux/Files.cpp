@@ -213,6 +213,12 @@ std::string absolutePath(const std::string &Path) {
 
 void rememberStandardError() { fstat(STDERR_FILENO, &StandardError); }
 
+void makeRoomForDescriptor() {
+  const Descriptor Any("/", O_PATH);
+  if (const int Copy = copyOutOfTheWay(Any.number()); Copy >= 0)
+    close(Copy);
+}
+
 void writeError(std::string_view Text) {
   constexpr int LongestWaitMs = 100;
   struct stat Now{};
@@ -347,11 +353,14 @@ size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 bool isReadable(const void *Address) {
   constexpr uintptr_t SmallestPage = 4096;
+  constexpr uintptr_t LowestMapped = 32768;
   static std::array<std::atomic<uintptr_t>, 4096> Readable;
   const uintptr_t Page = reinterpret_cast<uintptr_t>(Address) & -SmallestPage;
   std::atomic<uintptr_t> &Known = Readable[slotOf<12>(Page)];
-  if (Known.load(std::memory_order_relaxed) == Page || !Page)
-    return Page != 0;
+  if (Page < LowestMapped)
+    return false;
+  if (Known.load(std::memory_order_relaxed) == Page)
+    return true;
   if (!pageIsReadable(Page))
     return false;
   Known.store(Page, std::memory_order_relaxed);
