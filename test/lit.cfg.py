@@ -3,7 +3,9 @@ opencl (part of a platform's name), cuda12 (a second toolkit's folder), kills (h
 many), readers (a Python that has readers.txt), sanitizer (asan or tsan: the
 runtime that is built with it) and mpi (the suffix of an MPI's commands, as .mpich)."""
 
+import glob
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -42,7 +44,7 @@ def find(program):
 
 
 TOOLS = "nvcc nsys clang ccache cmake ninja make mpicc meson autoconf dpkg-deb"
-OTHERS = "faketime gfortran nvfortran"
+OTHERS = "faketime gfortran nvfortran valgrind"
 for tool in [*TOOLS.split(), "chromedriver", "otf2-print", "sqlite3", *OTHERS.split()]:
     if find(tool):
         config.available_features.add(tool)
@@ -71,11 +73,17 @@ for feature, header in (
     if os.path.exists(f"/usr/include/{header}"):
         config.available_features.add(feature)
 
+config.available_features.add(platform.machine())
+if [*map(int, re.findall(r"\d+", platform.libc_ver()[1]))] >= [2, 34]:
+    config.available_features.add("glibc-2.34")
+
 flags = nvcc_flags = f"-I{here}/Inputs"
+sanitize = ""
 if sanitizer := params.get("sanitizer"):
     config.available_features.add("sanitizer")
     for check in {"asan": ["address", "undefined"], "tsan": ["thread"]}[sanitizer]:
         flags += f" -fsanitize={check}"
+        sanitize += f" -fsanitize={check}"
         nvcc_flags += f" -Xcompiler -fsanitize={check}"
     config.environment["LD_LIBRARY_PATH"] = f"{prefix}/test/{sanitizer}"
     # The runtime's state lasts as long as the process, and so does PoCL's.
@@ -101,6 +109,14 @@ def output_of(*command):
 
 if output_of("unshare", "-rm", "mount", "-t", "tmpfs", "none", here) is not None:
     config.available_features.add("mounts")
+if output_of("unshare", "-r", "true") is not None:
+    config.available_features.add("user-namespaces")
+sanitizing_clang = ""
+for name in ["/usr/bin/clang", "clang"]:
+    resources = (output_of(name, "-print-resource-dir") or "").strip()
+    if resources and glob.glob(f"{resources}/lib/*/libclang_rt.msan*"):
+        sanitizing_clang = name
+        config.available_features.add("clang-sanitizers")
 if len((output_of("nvidia-smi", "-L") or "").splitlines()) > 1:
     config.available_features.add("two-gpus")
 if (output_of("gcc", "-print-prog-name=accel/nvptx-none/mkoffload") or " ")[0] == "/":
@@ -113,6 +129,10 @@ if any(os.path.exists(f"{folder}/nccl.h") for folder in folders):
 mpi = params.get("mpi", "")
 if find(f"mpicc{mpi}") and find(f"mpirun{mpi}"):
     config.available_features.update(["mpi", *filter(None, [mpi.lstrip(".")])])
+    if re.search("Open ?(MPI|RTE)", output_of(f"mpirun{mpi}", "--version") or ""):
+        config.available_features.add("open-mpi")
+if "release 13." in (output_of("nvcc", "--version") or ""):
+    config.available_features.add("nvcc-13")
 if "gpu" in config.available_features and re.search(
     "mca:btl:smcuda", output_of("ompi_info", "--parsable") or ""
 ):
@@ -129,6 +149,8 @@ config.environment.update(
 )
 
 config.substitutions += [
+    ("%sanitizing_clang", sanitizing_clang),
+    ("%sanitize", sanitize),
     ("%kills", params.get("kills", "12")),
     ("%unpack", "rm -rf %t && split-file %s %t && cd %t"),
     ("%enter", "rm -rf %t && mkdir -p %t && cd %t"),

@@ -18,6 +18,25 @@ struct CallPath {
 void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
                 CallPath &Path);
 
+/// A thread's own stack, which the runtime may have left for a spare one.
+struct ThreadStack : os::AddressRange {};
+
+GPUINSTR_SIDE_PATH inline void
+walkOnProgramStack(const os::FrameRecord &Innermost,
+                   const os::AddressRange &Stack, CallPath &Path) {
+  if (!Stack.holds(os::stackPointer()))
+    os::runOnProgramStack([&] { walkFrames(Innermost, Stack, Path); });
+}
+
+inline void walkFrames(const os::FrameRecord &Innermost,
+                       const ThreadStack &Stack, CallPath &Path) {
+  const os::AddressRange &Range = Stack;
+  walkFrames(Innermost, Range, Path);
+  // From a spare stack, the walk takes no step.
+  if (__builtin_expect(Path.Depth == 1, 0))
+    walkOnProgramStack(Innermost, Range, Path);
+}
+
 /// A return address that unwindFrames is to give in place of another.
 struct FrameSwap {
   uintptr_t Found;

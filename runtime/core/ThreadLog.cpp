@@ -1,5 +1,6 @@
 #include "core/ThreadLog.h"
 
+#include "core/Sanitizers.h"
 #include "gpuinstr/SiteText.h"
 
 #include <algorithm>
@@ -63,13 +64,14 @@ void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns,
 ThreadLog::ThreadLog(const SharedLog &Shared, format::ThreadRecord &Slot)
     : Shared(Shared), Slot(Slot),
       IsLight(Shared.File.mode() == format::Mode::Light),
+      LetsWrapperEndCalls(!sanitizers::arePresent()),
       Events(Shared.File, Slot.Id, Slot.LostEvents),
       Ranges(Shared.Ranges, Slot.Id), Writer(Shared.File) {}
 
 void ThreadLog::adopt(ThreadState &Own) {
   HolderState = &Own;
   Holder = os::threadMark();
-  Stack = os::threadStack();
+  Stack = {os::threadStack()};
   Depth = 0;
   Launches = {};
   Ranges.clear();
@@ -77,9 +79,8 @@ void ThreadLog::adopt(ThreadState &Own) {
                0, os::threadId());
 }
 
-Call *ThreadLog::open(gpuinstr_probe &Probe) {
+Call *ThreadLog::openAt(gpuinstr_probe &Probe, uintptr_t Mark) {
   // A call that was left by longjmp or an exception never ends.
-  const auto Mark = reinterpret_cast<uintptr_t>(Probe.frame);
   while (Depth && Calls[Depth - 1].StackMark <= Mark)
     --Depth;
   if (Depth == Calls.size()) {
@@ -98,7 +99,8 @@ Call *ThreadLog::open(gpuinstr_probe &Probe) {
   return &Open;
 }
 
-void ThreadLog::count(Call &Open, const char *Site, const CallPath &Path) {
+GPUINSTR_HOT_PATH void ThreadLog::count(Call &Open, const char *Site,
+                                        const CallPath &Path) {
   Open.Range = Ranges.current();
   countIn(Open, Site, Path);
   if (Open.Ignored || !Open.Counted)
@@ -116,7 +118,8 @@ void ThreadLog::addPending(Call &Open) {
   PendingLaunches &Pending = Open.Counted->Pending;
   Open.IsPending = true;
   Open.NeedsContext = Pending.allFinished();
-  // A nanosecond on keeps launches in order where the clock is not read.
+  // Light mode seldom reads the clock, so stamp the launch 1 ns after the
+  // thread's last time, to keep the order.
   Pending.add(Open.NeedsContext, Open.Stream, ++Slot.LastActiveNs);
 }
 
@@ -139,7 +142,8 @@ bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
   ++Own.Totals.Calls;
   if (Own.Pending.Record) {
     Own.Pending.add(false, Known.Stream, ++Slot.LastActiveNs);
-    Own.Pending.leaveIssueTo(Probe);
+    if (LetsWrapperEndCalls)
+      Own.Pending.leaveIssueTo(Probe);
   }
   Probe.token = reinterpret_cast<uintptr_t>(&Own);
   return true;
@@ -147,7 +151,7 @@ bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
 
 GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
                                               const Shortcut &Known) {
-  Call *Open = open(Probe);
+  Call *Open = openAt(Probe, reinterpret_cast<uintptr_t>(Probe.frame));
   if (!Open)
     return;
   Open->Stream = Known.Stream;
@@ -218,7 +222,7 @@ Counter *ThreadLog::counterFor(uint32_t Id) {
   return &CountersByOperation.try_emplace(Id, *Totals, Phase).first->second;
 }
 
-void ThreadLog::close(Call &Open) {
+GPUINSTR_HOT_PATH void ThreadLog::close(Call &Open) {
   Depth = &Open - Calls.data();
   if (!Open.Counted || Open.Ignored)
     return;

@@ -6,6 +6,7 @@
 #include "core/Os.h"
 
 #include <array>
+#include <atomic>
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -20,7 +21,6 @@
   F(GetKernelWorkGroupInfo)                                                    \
   F(ReleaseCommandQueue)                                                       \
   F(ReleaseEvent)                                                              \
-  F(RetainCommandQueue)                                                        \
   F(RetainEvent)
 
 namespace gpuinstr::opencl {
@@ -34,8 +34,22 @@ struct Library {
   /// Null before OpenCL 2.0.
   decltype(&clCreateCommandQueueWithProperties) CreateQueue = nullptr;
 
-  /// Null when the program's OpenCL cannot be reached.
-  static const Library *get();
+  /// Null before OpenCL 1.1.
+  decltype(&clSetEventCallback) SetEventCallback = nullptr;
+
+  /// As os::ModuleTables gives them.
+  std::string Path;
+  std::string Name;
+
+  /// Null while the program has loaded no OpenCL.
+  static const Library *get() {
+    const Library *Known = Loaded.load(std::memory_order_acquire);
+    return Known ? Known : load();
+  }
+
+private:
+  GPUINSTR_SLOW_PATH static const Library *load();
+  static inline std::atomic<const Library *> Loaded{nullptr};
 };
 
 /// Reads a value of fixed size through a clGet*Info function.

@@ -1,8 +1,10 @@
 #include "core/Os.h"
+#include "core/Sanitizers.h"
 #include "core/linux/Uncancellable.h"
 #include "gpuinstr/ProcessStatus.h"
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -11,6 +13,7 @@
 #include <sys/random.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <utility>
 
 namespace gpuinstr::os {
 namespace {
@@ -20,6 +23,9 @@ uint64_t readClock(clockid_t Clock) {
   clock_gettime(Clock, &Now);
   return Now.tv_sec * 1'000'000'000ULL + Now.tv_nsec;
 }
+
+enum class MainThreadState : uint8_t { Unknown, Running, Ended };
+std::atomic<MainThreadState> MainState{MainThreadState::Unknown};
 
 } // namespace
 
@@ -42,9 +48,23 @@ uint64_t processStartMark() {
   return processStatus("self").StartMark;
 }
 
+void watchMainThread() {
+  static pthread_key_t Key;
+  static const bool HasKey = pthread_key_create(&Key, [](void *) {
+                               MainState = MainThreadState::Ended;
+                             }) == 0;
+  MainState = HasKey && pthread_setspecific(Key, &Key) == 0
+                  ? MainThreadState::Running
+                  : MainThreadState::Unknown;
+}
+
 bool mainThreadRunsElsewhere() {
   const Uncancellable Guard;
-  return threadId() != processId() && !processStatus("self").HasEnded;
+  if (threadId() == processId())
+    return false;
+  if (MainState != MainThreadState::Unknown)
+    return MainState == MainThreadState::Running;
+  return !mayOpenFiles() || !processStatus("self").HasEnded;
 }
 
 uint64_t randomWord() {
@@ -82,20 +102,10 @@ void exportVariable(std::string_view Name, std::string_view Value) {
       New->Entries.push_back(environ[I]);
   New->Entries.push_back(New->Entry.data());
   New->Entries.push_back(nullptr);
+  sanitizers::markWritten(New->Entry.data(), New->Entry.size() + 1);
+  sanitizers::markWritten(New->Entries.data(),
+                          New->Entries.size() * sizeof(char *));
   __atomic_store_n(&environ, New->Entries.data(), __ATOMIC_RELEASE);
-}
-
-AddressRange threadStack() {
-  const Uncancellable Guard;
-  pthread_attr_t Attributes;
-  if (pthread_getattr_np(pthread_self(), &Attributes) != 0)
-    return {};
-  void *Lowest = nullptr;
-  size_t Size = 0;
-  pthread_attr_getstack(&Attributes, &Lowest, &Size);
-  pthread_attr_destroy(&Attributes);
-  const auto Begin = reinterpret_cast<uintptr_t>(Lowest);
-  return {Begin, Begin + Size};
 }
 
 void runInForkedChild(void (*Handler)()) {
@@ -109,7 +119,8 @@ void runAroundFork(void (*Before)(), void (*AfterInParent)()) {
 void runWhenExitStarts(void (*Handler)(void *)) {
   // exit() destroys the calling thread's thread-locals before anything else.
   static char InThisModule;
-  if (threadId() == processId())
+  thread_local bool WasCalled = false;
+  if (!std::exchange(WasCalled, true) && threadId() == processId())
     abi::__cxa_thread_atexit(Handler, nullptr, &InThisModule);
 }
 
