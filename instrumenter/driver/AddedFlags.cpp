@@ -115,7 +115,7 @@ Command wrapperFlags(const HostCommand &Host) {
   }
   llvm::append_range(
       Flags,
-      Command{"-O2", "-g0", "-fPIC", "-ffunction-sections", "-fno-lto",
+      Command{"-O1", "-g0", "-fPIC", "-ffunction-sections", "-fno-lto",
               "-fno-stack-protector", "-fno-omit-frame-pointer",
               "-fno-optimize-sibling-calls", "-fasynchronous-unwind-tables"});
   return Flags;

@@ -45,6 +45,7 @@ struct UnitRequest {
 
   // Each is written only if something is probed.
   std::string wrappers() const { return OutputStem + ".wrappers.i"; }
+  std::string entries() const { return OutputStem + ".entries.s"; }
   std::string editedText(bool IsCxx) const {
     return OutputStem + (IsFromNvcc ? ".cpp" : IsCxx ? ".ii" : ".i");
   }

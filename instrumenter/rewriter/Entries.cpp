@@ -37,10 +37,6 @@ const char *loadOfSite(bool HasSite, bool IsForArm) {
   return HasSite ? "leaq 1b(%rip), %r11" : "xorl %r11d, %r11d";
 }
 
-std::string asDeclaration(const std::string &Assembly) {
-  return "__asm__(" + quoted(Assembly) + ");\n";
-}
-
 } // namespace
 
 std::string entriesFor(llvm::StringRef Spelling, const EntriesBySite &Entries,
@@ -60,7 +56,7 @@ std::string entriesFor(llvm::StringRef Spelling, const EntriesBySite &Entries,
                          loadOfSite(!Site.empty(), IsForArm), Wrapper)
         << ".size " << Names.front() << ", . - " << Names.front() << "\n";
   }
-  return asDeclaration(Text + ".cfi_endproc\n.popsection");
+  return Text + ".cfi_endproc\n.popsection\n";
 }
 
 std::string aliasesFor(llvm::StringRef Spelling, const EntriesBySite &Entries) {
@@ -68,7 +64,7 @@ std::string aliasesFor(llvm::StringRef Spelling, const EntriesBySite &Entries) {
   for (const auto &[Site, Names] : Entries)
     for (const std::string &Name : Names)
       Text += ".set " + Name + ", " + wrapperName(Spelling) + "\n";
-  return asDeclaration(Text);
+  return Text;
 }
 
 } // namespace gpuinstr

@@ -15,7 +15,7 @@ namespace gpuinstr {
 /// The entries' names, by their site's text. An empty text stands for no site.
 using EntriesBySite = std::map<std::string, std::vector<std::string>>;
 
-/// A C declaration that assembles one function's entries.
+/// One function's entries, in assembly.
 std::string entriesFor(llvm::StringRef Spelling, const EntriesBySite &Entries,
                        bool IsForArm);
 

@@ -33,14 +33,8 @@ Examples:
   gpuinstr-rewrite gcc -Iinclude host.c
 )";
 
-llvm::Error writeFile(const std::string &Path,
-                      llvm::Expected<std::string> Text) {
-  if (!Text)
-    return Text.takeError();
-  return llvm::writeToOutput(Path, [&](llvm::raw_ostream &Out) {
-    Out << *Text;
-    return llvm::Error::success();
-  });
+llvm::Error writeFile(const std::string &Path, llvm::Expected<std::string> Text) {
+  return Text ? replaceFile(Path, *Text) : Text.takeError();
 }
 
 llvm::Error editText(const Unit &Parsed, SiteWriter &Sites,
@@ -101,11 +95,13 @@ llvm::Error rewrite(const UnitRequest &Request) {
   if (!Object)
     return editText(Parsed, Sites, Request);
   UnitReport Report;
-  const std::string Wrappers =
+  const WrappersUnit Wrappers =
       planWrappers(Parsed, *Object, Sites, *Selected, Request, Report);
   Report.print(llvm::outs());
-  return Wrappers.empty() ? llvm::Error::success()
-                          : writeFile(Request.wrappers(), Wrappers);
+  if (Wrappers.Code.empty())
+    return llvm::Error::success();
+  return llvm::joinErrors(replaceFile(Request.wrappers(), Wrappers.Code),
+                          replaceFile(Request.entries(), Wrappers.Entries));
 }
 
 /// Clang's parser recurses once for each arm of an else-if chain, and for each

@@ -42,23 +42,27 @@ public:
     Report.TextWouldDoBetter &= !Parsed.ImportsModules;
   }
 
-  std::string wrappersUnit(llvm::StringRef Runtime) const {
+  WrappersUnit wrappersUnit(const UnitRequest &Request) const {
     if (Entries.empty())
       return {};
     std::string Code;
+    std::string Assembly;
     for (const auto &[Name, List] : Entries) {
       const auto Known = Parsed.Declarations.find(Name);
       const bool IsLaunch = Known == Parsed.Declarations.end();
       Code += IsLaunch ? separateLaunchWrapper(Name, cudaToolkitOf(Parsed))
                        : separateWrapperFor(Name, Known->second, Parsed);
-      Code += !IsLaunch && Known->second.Row->isCorrectedQuery()
+      Assembly += !IsLaunch && Known->second.Row->isCorrectedQuery()
                   ? aliasesFor(Name, List)
                   : entriesFor(Name, List, Object.IsForArm);
     }
     if (callsMpi(llvm::make_first_range(Entries)))
       Code = mpiAdapterDeclarations() + Code + mpiAdapter(Parsed);
-    return prelude(false, Runtime, Code) + Parsed.CopiedTypes + Code +
-           Sites.sourceTable(Parsed);
+    // Apart, because a compiler is slow to pass a long string to its assembler.
+    Code += "__asm__(" + quoted(".include " + quoted(Request.entries())) + ");\n";
+    return {prelude(false, Request.Runtime, Code) + Parsed.CopiedTypes + Code +
+                Sites.sourceTable(Parsed),
+            Assembly};
   }
 
 private:
@@ -266,12 +270,12 @@ void restrictToObject(Unit &Lexed, const PlainObject &Object) {
       C.Is = Verdict::Uncompiled;
 }
 
-std::string planWrappers(Unit &Parsed, const PlainObject &Object,
+WrappersUnit planWrappers(Unit &Parsed, const PlainObject &Object,
                          SiteWriter &Sites, const Selection &Selected,
                          const UnitRequest &Request, UnitReport &Report) {
   Planner Plan(Parsed, Object, Sites, Selected, Report);
   Plan.placeUses();
-  return Plan.wrappersUnit(Request.Runtime);
+  return Plan.wrappersUnit(Request);
 }
 
 } // namespace gpuinstr

@@ -25,8 +25,14 @@ struct PlainObject {
 /// Before classify: spares it the code that the compiler did not emit.
 void restrictToObject(Unit &Lexed, const PlainObject &Object);
 
-/// Returns the wrappers' unit, which is empty when nothing is probed.
-std::string planWrappers(Unit &Parsed, const PlainObject &Object,
+/// Both are empty when nothing is probed.
+struct WrappersUnit {
+  std::string Code;
+  /// Assembly, which Code includes.
+  std::string Entries;
+};
+
+WrappersUnit planWrappers(Unit &Parsed, const PlainObject &Object,
                          SiteWriter &Sites, const Selection &Selected,
                          const UnitRequest &Request, UnitReport &Report);
 
