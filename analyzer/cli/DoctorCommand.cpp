@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "cli/Metrics.h"
 #include "doctor/Checks.h"
 #include "views/Text.h"
 
@@ -29,6 +30,12 @@ bool all(const Findings &List) {
   return llvm::all_of(List, [](const Finding &F) { return F.Works; });
 }
 
+Finding checkCounters() {
+  if (llvm::Error Refusal = checkCuptiCanCount())
+    return failedCheck("counters", llvm::toString(std::move(Refusal)));
+  return checkCounterPermission();
+}
+
 } // namespace
 
 int doctorCommand() {
@@ -38,7 +45,7 @@ int doctorCommand() {
   print(Compilers);
   const Findings Cuda = checkCuda();
   print(Cuda);
-  print({checkCounterPermission()});
+  print({checkCounters()});
   const Findings OpenCL = checkOpenCL();
   print(OpenCL);
 

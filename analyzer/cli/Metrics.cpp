@@ -8,12 +8,8 @@
 
 #if GPUINSTR_HAS_COUNTERS
 #include "doctor/Checks.h"
-#include "gpuinstr/CuptiSearch.h"
 #include "gpuinstr/MetricCatalog.h"
-#include "gpuinstr/Settings.h"
 
-#include <cupti_profiler_target.h>
-#include <cupti_target.h>
 #include <dlfcn.h>
 #endif
 
@@ -42,24 +38,23 @@ struct LoadedCupti {
   metrics::HostApi Api;
 };
 
-std::optional<LoadedCupti> loadCupti() {
-  const std::string Chosen = readSettings(environ).CuptiPath;
-  for (const std::string &Name :
-       Chosen.empty()
-           ? cuptiCandidates(toolkitIncludeFolder(), CuptiReleases.front())
-           : std::vector<std::string>{Chosen}) {
-    LoadedCupti Next{OptionalLibrary(Name), {}};
-    Dl_info Found{};
-    if (!Next.Api.bind(
-            [&](const char *Symbol) { return Next.Library.find(Symbol); }) ||
-        !dladdr(reinterpret_cast<void *>(Next.Api.Initialize), &Found))
-      continue;
-    for (const std::string &Needed : metrics::librariesBeside(Found.dli_fname))
+llvm::Expected<LoadedCupti> loadCupti() {
+  const FoundCupti Found = findCupti();
+  if (!Found.Fit.WhyNoCounters.empty())
+    return llvm::createStringError(Found.Fit.WhyNoCounters);
+  LoadedCupti Cupti{Found.Library, {}};
+  Dl_info Place{};
+  if (Cupti.Api.bind(
+          [&](const char *Symbol) { return Cupti.Library.find(Symbol); }) &&
+      dladdr(reinterpret_cast<void *>(Cupti.Api.Initialize), &Place)) {
+    for (const std::string &Needed : metrics::librariesBeside(Place.dli_fname))
       llvm::sys::DynamicLibrary::getPermanentLibrary(Needed.c_str());
-    if (!Next.Api.chips().empty())
-      return Next;
+    if (!Cupti.Api.chips().empty())
+      return Cupti;
   }
-  return std::nullopt;
+  return llvm::createStringError(
+      "CUPTI could not start its profiler; install libnvperf_host.so and "
+      "libnvperf_target.so beside it");
 }
 
 std::string chipOfFirstGpu(OptionalLibrary &Cupti) {
@@ -149,13 +144,12 @@ std::vector<MetricFacts> search(const metrics::Catalog &Chip,
 
 } // namespace
 
+llvm::Error checkCuptiCanCount() { return loadCupti().takeError(); }
+
 llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &Search) {
-  std::optional<LoadedCupti> Cupti = loadCupti();
+  llvm::Expected<LoadedCupti> Cupti = loadCupti();
   if (!Cupti)
-    return llvm::createStringError(
-        "no CUPTI of CUDA 12.6 or later was found, with libnvperf_host.so "
-        "beside it; "
-        "install the CUDA Toolkit, or set GPUINSTR_CUPTI");
+    return Cupti.takeError();
   Search.Chip = Search.Chip.empty() ? chipOfFirstGpu(Cupti->Library)
                                     : llvm::StringRef(Search.Chip).upper();
   const std::vector<std::string> Chips = Cupti->Api.chips();
@@ -175,7 +169,8 @@ llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &Search) {
 // The program may run on another machine, so any chip's name will do.
 static std::optional<std::string>
 whyNoChipHas(const std::vector<metrics::Wanted> &List) {
-  const std::optional<LoadedCupti> Cupti = loadCupti();
+  const std::optional<LoadedCupti> Cupti =
+      llvm::expectedToStdOptional(loadCupti());
   if (!Cupti)
     return std::nullopt;
   std::vector<std::string> Chips = Cupti->Api.chips();
@@ -191,10 +186,14 @@ whyNoChipHas(const std::vector<metrics::Wanted> &List) {
   return std::nullopt;
 }
 #else
-llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &) {
+llvm::Error checkCuptiCanCount() {
   return llvm::createStringError("gpuinstr was built without the headers of "
                                  "CUPTI 12.6 or later; install the CUDA "
                                  "Toolkit and build it again");
+}
+
+llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &) {
+  return checkCuptiCanCount();
 }
 
 static std::optional<std::string>

@@ -31,6 +31,9 @@ struct MetricSearch {
   bool WithBaseNames = false;
 };
 
+/// The error has a reason and, after a semicolon, its remedy.
+llvm::Error checkCuptiCanCount();
+
 /// Sets Search.Chip to the chip's own spelling.
 llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &Search);
 

@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_DOCTOR_CHECKS_H
 #define GPUINSTR_ANALYZER_DOCTOR_CHECKS_H
 
+#include "gpuinstr/CuptiFit.h"
 #include "gpuinstr/Subprocess.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -18,6 +19,12 @@ struct Finding {
   std::string Remedy = {};
 };
 using Findings = std::vector<Finding>;
+
+/// Reason has its remedy after a semicolon.
+inline Finding failedCheck(const char *Topic, llvm::StringRef Reason) {
+  const auto [Detail, Remedy] = Reason.split("; ");
+  return {false, Topic, Detail.str(), Remedy.str()};
+}
 
 /// Our own files, and the GPUINSTR_* variables.
 Findings checkInstallation();
@@ -36,6 +43,7 @@ std::optional<std::string> outputOf(const Command &Words);
 /// A vendor's library, which may well be absent.
 class OptionalLibrary {
 public:
+  OptionalLibrary() = default;
   explicit OptionalLibrary(const std::string &Name)
       : Library(llvm::sys::DynamicLibrary::getPermanentLibrary(Name.c_str())) {}
 
@@ -55,6 +63,14 @@ public:
 private:
   llvm::sys::DynamicLibrary Library;
 };
+
+struct FoundCupti {
+  std::string Name;
+  OptionalLibrary Library;
+  CuptiFit Fit;
+};
+/// The one that the runtime would load for a program of the nvcc on PATH.
+FoundCupti findCupti();
 
 } // namespace gpuinstr
 

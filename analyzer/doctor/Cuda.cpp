@@ -51,47 +51,64 @@ void checkDevices(OptionalLibrary &Driver, Findings &Into) {
   }
 }
 
-Finding checkCupti(const std::string &IncludeFolder, int DriverRelease) {
+int driverRelease() {
+  int Release = 0;
+  return OptionalLibrary("libcuda.so.1").call("cuDriverGetVersion", &Release)
+             ? 0
+             : Release;
+}
+
+Finding checkCupti(int DriverRelease) {
   if (!GPUINSTR_HAS_CUPTI)
     return {false, "CUPTI",
             "gpuinstr was built without its headers, so CUDA "
             "calls are counted but not timed",
             "install the CUDA Toolkit with CUPTI, and build gpuinstr again"};
-  const std::string Chosen = readSettings(environ).CuptiPath;
-  const int Newest = DriverRelease ? DriverRelease : CuptiReleases.front();
-  for (const std::string &Name : Chosen.empty()
-                                     ? cuptiCandidates(IncludeFolder, Newest)
-                                     : std::vector<std::string>{Chosen}) {
-    OptionalLibrary Cupti(Name);
-    unsigned Version = 0;
-    if (Cupti.call("cuptiGetVersion", &Version) != 0 ||
-        !llvm::is_contained(CuptiReleases, cuptiRelease(Version)))
-      continue;
-    llvm::SmallString<256> Shown(Name);
-    llvm::sys::path::remove_dots(Shown, true);
-    void *Subscriber = nullptr;
-    void (*const Ignore)(void *, int, unsigned, const void *) =
-        [](void *, int, unsigned, const void *) {};
-    const int Status = DriverRelease
-                           ? Cupti.call("cuptiSubscribe", &Subscriber, Ignore,
-                                        static_cast<void *>(nullptr))
-                           : 0;
-    if (Status == 0)
-      return {true, "CUPTI", Shown.str().str()};
-    return {false, "CUPTI",
-            Shown.str().str() + " does not start (error " +
-                std::to_string(Status) + ")",
-            "set GPUINSTR_CUPTI to one no newer than the driver, or update the "
-            "driver"};
-  }
+  FoundCupti Cupti = findCupti();
+  if (!Cupti.Fit.WhyNoTimes.empty())
+    return failedCheck("CUPTI", Cupti.Fit.WhyNoTimes);
+  llvm::SmallString<256> Path(Cupti.Name);
+  llvm::sys::path::remove_dots(Path, true);
+  const std::string Shown =
+      "CUDA " + releaseText(Cupti.Fit.Release) + ", " + Path.str().str();
+  void *Subscriber = nullptr;
+  void (*const Ignore)(void *, int, unsigned, const void *) =
+      [](void *, int, unsigned, const void *) {};
+  const int Status =
+      DriverRelease ? Cupti.Library.call("cuptiSubscribe", &Subscriber, Ignore,
+                                         static_cast<void *>(nullptr))
+                    : 0;
+  if (Status == 0)
+    return {true, "CUPTI", Shown};
   return {false, "CUPTI",
-          Chosen.empty() ? "none found that the driver can use"
-                         : "GPUINSTR_CUPTI does not name CUPTI 12 or 13",
-          "install the toolkit's cuda-cupti package, or set GPUINSTR_CUPTI to "
-          "the path of libcupti.so.12 or .13"};
+          Shown + " does not start (error " + std::to_string(Status) + ")",
+          "set GPUINSTR_CUPTI to one no newer than the driver, or update the "
+          "driver"};
 }
 
 } // namespace
+
+FoundCupti findCupti() {
+  const std::string Chosen = readSettings(environ).CuptiPath;
+  const int Driver = driverRelease();
+  for (const std::string &Name :
+       Chosen.empty() ? cuptiCandidates(toolkitIncludeFolder(), Driver)
+                      : std::vector<std::string>{Chosen})
+    if (OptionalLibrary Library(Name); Library.isLoaded())
+      return {
+          Name, Library,
+          fitOfLibrary([&](const char *Symbol) { return Library.find(Symbol); },
+                       Driver)};
+  return {
+      "",
+      {},
+      CuptiFit::unusable((Chosen.empty() ? "no CUPTI for this driver was found"
+                                         : "GPUINSTR_CUPTI names " + Chosen +
+                                               ", which cannot be loaded") +
+                         "; install the toolkit's cuda-cupti package, or set "
+                         "GPUINSTR_CUPTI to "
+                         "the path of libcupti.so.12 or .13")};
+}
 
 std::string toolkitIncludeFolder() {
   namespace path = llvm::sys::path;
@@ -106,23 +123,20 @@ Findings checkCuda() {
   int ToolkitRelease = 0;
   Findings List = {checkNvcc(ToolkitRelease)};
   OptionalLibrary Driver("libcuda.so.1");
-  int Version = 0;
-  Driver.call("cuDriverGetVersion", &Version);
-  const int Release = Version / 1000;
-  const std::string Supports = "supports CUDA " + std::to_string(Release) +
-                               "." + std::to_string(Version % 1000 / 10);
+  const int Release = driverRelease();
+  const std::string Supports = "supports CUDA " + releaseText(Release);
   if (!Release)
     List.push_back({false, "driver",
                     "no libcuda.so.1, so CUDA calls fail, and are counted so",
                     "install NVIDIA's driver, or run where there is a GPU"});
-  else if (Release < ToolkitRelease)
+  else if (majorOf(Release) < ToolkitRelease)
     List.push_back({false, "driver", Supports + ", which is older than nvcc",
                     "update the driver, or build with an older toolkit"});
   else
     List.push_back({true, "driver", Supports});
   if (Release)
     checkDevices(Driver, List);
-  List.push_back(checkCupti(toolkitIncludeFolder(), Release));
+  List.push_back(checkCupti(Release));
   return List;
 }
 

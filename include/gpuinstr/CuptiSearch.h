@@ -2,27 +2,17 @@
 #ifndef GPUINSTR_CUPTISEARCH_H
 #define GPUINSTR_CUPTISEARCH_H
 
-#include <array>
+#include "gpuinstr/CuptiFit.h"
+
 #include <cstdlib>
 #include <string>
 #include <vector>
 
 namespace gpuinstr {
 
-/// Releases whose activity records have the layout that we read, newest first.
-constexpr std::array<int, 2> CuptiReleases = {13, 12};
-
-/// cuptiGetVersion counted 18, 19, ... through CUDA 12, and xxyyzz from 13.
-constexpr int cuptiRelease(unsigned ApiVersion) {
-  constexpr unsigned FirstOfCuda12 = 18;
-  if (ApiVersion >= 10000)
-    return static_cast<int>(ApiVersion / 10000);
-  return ApiVersion >= FirstOfCuda12 ? 12 : 11;
-}
-
 /// Paths and bare names to try, best first. IncludeFolder is that of the
-/// toolkit that built the program, or empty. A CUPTI newer than the driver
-/// cannot work, so it is left out.
+/// toolkit that built the program, or empty. A later major release than the
+/// driver's cannot work, so it is left out. DriverRelease is 0 with no driver.
 inline std::vector<std::string>
 cuptiCandidates(const std::string &IncludeFolder, int DriverRelease) {
   std::vector<std::string> Folders;
@@ -42,9 +32,9 @@ cuptiCandidates(const std::string &IncludeFolder, int DriverRelease) {
 
   std::vector<std::string> Candidates;
   for (const std::string &Folder : Folders)
-    for (const int Release : CuptiReleases)
-      if (Release <= DriverRelease)
-        Candidates.push_back(Folder + "libcupti.so." + std::to_string(Release));
+    for (const int Major : CuptiMajors)
+      if (!DriverRelease || Major <= majorOf(DriverRelease))
+        Candidates.push_back(Folder + "libcupti.so." + std::to_string(Major));
   return Candidates;
 }
 

@@ -2,16 +2,12 @@
 #ifndef GPUINSTR_METRICCATALOG_H
 #define GPUINSTR_METRICCATALOG_H
 
+#include "gpuinstr/CuptiParameters.h"
 #include "gpuinstr/Metrics.h"
 
-#include <cupti_profiler_host.h>
+#include <array>
 #include <memory>
 #include <optional>
-
-/// Declares a parameter block. CUPTI wants its size without the padding.
-#define GPUINSTR_PARAMETERS(Type, Name)                                        \
-  Type Name{};                                                                 \
-  Name.structSize = Type##_STRUCT_SIZE
 
 #define GPUINSTR_HOST_FUNCTIONS(F)                                             \
   F(Initialize)                                                                \
@@ -69,6 +65,8 @@ struct Configuration {
 };
 
 struct Properties {
+  /// The name that CUPTI answered to.
+  std::string Name;
   std::string Unit;
   std::string Description;
   CUpti_MetricType Type;
@@ -111,25 +109,26 @@ public:
   /// Base with each ending that it takes; none if there is no such metric.
   std::vector<std::string> fullNames(const std::string &Base) const {
     const std::optional<Properties> Known = describe(Base);
+    if (!Known)
+      return {};
     GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetSubMetrics_Params, Get);
     Get.pHostObject = Host.get();
-    Get.pMetricName = Base.c_str();
-    Get.metricType = Known ? Known->Type : CUPTI_METRIC_TYPE_COUNTER;
+    Get.pMetricName = Known->Name.c_str();
+    Get.metricType = Known->Type;
     std::vector<std::string> Names;
-    if (Known && !Api.GetSubMetrics(&Get))
+    if (!Api.GetSubMetrics(&Get))
       for (size_t I = 0; I < Get.numOfSubmetrics; ++I)
         Names.push_back(Base + Get.ppSubMetrics[I]);
     return Names;
   }
 
+  /// Name may lack its ending.
   std::optional<Properties> describe(const std::string &Name) const {
-    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, Get);
-    Get.pHostObject = Host.get();
-    Get.pMetricName = Name.c_str();
-    if (Api.GetMetricProperties(&Get))
-      return std::nullopt;
-    return Properties{Get.pDimUnit ? Get.pDimUnit : "",
-                      Get.pDescription ? Get.pDescription : "", Get.metricType};
+    // CUPTI 12 answers only for a full name.
+    for (const char *Ending : UsualEndings)
+      if (std::optional<Properties> Known = describeExactly(Name + Ending))
+        return Known;
+    return std::nullopt;
   }
 
   /// Gives a base name its usual ending, and a long name its unit. False if the
@@ -187,14 +186,29 @@ public:
   }
 
 private:
+  static constexpr std::array<const char *, 5> UsualEndings = {
+      "", ".sum", ".pct", ".ratio", ".avg.pct_of_peak_sustained_elapsed"};
+
+  std::optional<Properties> describeExactly(const std::string &Name) const {
+    GPUINSTR_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, Get);
+    Get.pHostObject = Host.get();
+    Get.pMetricName = Name.c_str();
+    if (Api.GetMetricProperties(&Get))
+      return std::nullopt;
+    // CUPTI 13.1 gives a ratio's percentage no unit.
+    const char *Unit =
+        Name.find(".pct") != Name.npos ? "percent" : Get.pDimUnit;
+    return Properties{Name, Unit ? Unit : "",
+                      Get.pDescription ? Get.pDescription : "", Get.metricType};
+  }
+
   static std::string baseOf(const std::string &Name) {
     return Name.substr(0, Name.find('.'));
   }
 
   std::optional<std::string> fullName(const std::string &Name) const {
     const std::vector<std::string> Names = fullNames(baseOf(Name));
-    for (const char *Ending :
-         {"", ".sum", ".pct", ".ratio", ".avg.pct_of_peak_sustained_elapsed"})
+    for (const char *Ending : UsualEndings)
       if (std::count(Names.begin(), Names.end(), Name + Ending))
         return Name + Ending;
     return std::nullopt;

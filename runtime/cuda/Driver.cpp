@@ -32,7 +32,7 @@ Driver Driver::load() {
 
 int Driver::release() const {
   int Version = 0;
-  return GetVersion && GetVersion(&Version) == 0 ? Version / 1000 : 0;
+  return GetVersion && GetVersion(&Version) == 0 ? Version : 0;
 }
 
 unsigned Driver::currentDevice() const {

@@ -60,7 +60,7 @@ struct Driver {
 
   static Driver load();
 
-  /// 13 for CUDA 13.x; 0 with no driver.
+  /// 13010 for CUDA 13.1; 0 with no driver.
   int release() const;
   /// The runtime API uses device 0 on a thread that has no context yet.
   unsigned currentDevice() const;

@@ -157,10 +157,33 @@ TEST(Format, ZigzagKeepsEveryValue) {
 TEST(Cuda, NamesAndReleases) {
   EXPECT_EQ(splitApiName("cuMemcpyHtoD_v2_ptds").Base, "cuMemcpyHtoD");
   EXPECT_TRUE(splitApiName("cudaMemcpyAsync_ptsz").PerThreadStream);
-  EXPECT_EQ(cuptiRelease(130001), 13);
-  EXPECT_EQ(cuptiRelease(26), 12);
-  for (const std::string &Name : cuptiCandidates("/cuda/include", 12))
+  EXPECT_EQ(cuptiRelease(130001), 13000);
+  EXPECT_EQ(cuptiRelease(130501), 13050);
+  EXPECT_EQ(cuptiRelease(24), 12060);
+  EXPECT_EQ(cuptiRelease(26), 12080);
+  EXPECT_EQ(cuptiRelease(28), 12090);
+  for (const std::string &Name : cuptiCandidates("/cuda/include", 12040))
     EXPECT_EQ(Name.substr(Name.size() - 3), ".12");
+}
+
+TEST(Cuda, CountersNeedACuptiNoNewerThanTheDriver) {
+  for (const int Cupti : {12060, 12090, 13000})
+    EXPECT_EQ(fitOfRelease(Cupti, 13000).WhyNoCounters, "");
+  for (const int Cupti : {12050, 13010, 13050}) {
+    EXPECT_NE(fitOfRelease(Cupti, 13000).WhyNoCounters, "");
+    EXPECT_EQ(fitOfRelease(Cupti, 13000).WhyNoTimes, "");
+  }
+  EXPECT_NE(fitOfRelease(12090, 12080).WhyNoCounters, "");
+  EXPECT_NE(fitOfRelease(13000, 12090).WhyNoTimes, "");
+  EXPECT_NE(fitOfRelease(14000, 14000).WhyNoTimes, "");
+}
+
+TEST(Cuda, ACuptiThatNeedsTheDriverIsNotCalledWithoutIt) {
+  const auto EverySymbolAborts = [](const char *) {
+    return reinterpret_cast<void *>(&std::abort);
+  };
+  for (const int Driver : {0, 12090})
+    EXPECT_NE(fitOfLibrary(EverySymbolAborts, Driver).WhyNoTimes, "");
 }
 
 } // namespace

@@ -239,6 +239,10 @@ void Session::finish() {
 CounterSession *startCounters(Process &Owner, const Cupti &Tracing,
                               const Driver &DriverApi,
                               std::timed_mutex &FlushLock) {
+  if (!Tracing.WhyNoCounters.empty()) {
+    warnOfNoCounters(Owner, Tracing.WhyNoCounters);
+    return nullptr;
+  }
   const std::optional<ProfilerApi> Api = ProfilerApi::load(Tracing);
   std::optional<DeviceControl> Device = DeviceControl::load();
   if (Api && Device)

@@ -5,11 +5,6 @@
 #include "cuda/cupti/Library.h"
 #include "gpuinstr/MetricCatalog.h"
 
-#include <cupti_pcsampling.h>
-#include <cupti_range_profiler.h>
-#include <cupti_sass_metrics.h>
-#include <cupti_target.h>
-
 #define GPUINSTR_PROFILER_FUNCTIONS(F)                                         \
   F(ProfilerInitialize)                                                        \
   F(ProfilerGetCounterAvailability)                                            \

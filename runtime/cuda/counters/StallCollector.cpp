@@ -62,7 +62,7 @@ public:
 private:
   template <typename Parameters> Parameters parameters() const {
     Parameters Result{};
-    Result.size = sizeof Result;
+    Result.size = ParameterSize<Parameters>::Value;
     Result.ctx = Context;
     return Result;
   }

@@ -11,7 +11,10 @@ TurnTaker::TurnTaker(Process &Owner, const Cupti &Tracing,
 
 void TurnTaker::addModule(std::string_view Bytes) {
   const Cubin Code(Bytes);
-  CUpti_GetCubinCrcParams Get{sizeof Get, Bytes.size(), Bytes.data(), 0};
+  CUpti_GetCubinCrcParams Get{};
+  Get.size = ParameterSize<CUpti_GetCubinCrcParams>::Value;
+  Get.cubinSize = Bytes.size();
+  Get.cubin = Bytes.data();
   if (LineTable Lines(Code); !Lines.isEmpty() && !Api.GetCubinCrc(&Get))
     Log.addLines(static_cast<uint32_t>(Get.cubinCrc), std::move(Lines));
   if (!Options.MetricsReplay)

@@ -8,8 +8,8 @@ namespace gpuinstr::cuda {
 namespace {
 
 bool isLoadedAlready() {
-  return std::any_of(CuptiReleases.begin(), CuptiReleases.end(), [](int R) {
-    return os::findLoadedLibrary("libcupti.so." + std::to_string(R));
+  return std::any_of(CuptiMajors.begin(), CuptiMajors.end(), [](int Major) {
+    return os::findLoadedLibrary("libcupti.so." + std::to_string(Major));
   });
 }
 
@@ -41,18 +41,23 @@ std::optional<Cupti> Cupti::load(const std::string &Toolkit, int DriverRelease,
   void *Library = openCupti(Toolkit, DriverRelease, Failure);
   if (!Library)
     return std::nullopt;
+  const CuptiFit Fit = fitOfLibrary(
+      [&](const char *Name) { return os::findSymbol(Library, Name); },
+      DriverRelease);
+  Failure = Fit.WhyNoTimes;
+  if (!Failure.empty())
+    return std::nullopt;
   Cupti Api;
+  Api.WhyNoCounters = Fit.WhyNoCounters;
   Api.Handle = Library;
   bool Whole = true;
 #define GPUINSTR_BIND(Name)                                                    \
   Whole &= os::bindSymbol(Library, "cupti" #Name, Api.Name);
   GPUINSTR_CUPTI_FUNCTIONS(GPUINSTR_BIND)
 #undef GPUINSTR_BIND
-  uint32_t Version = 0;
-  if (!Whole || Api.GetVersion(&Version) != CUPTI_SUCCESS ||
-      std::count(CuptiReleases.begin(), CuptiReleases.end(),
-                 cuptiRelease(Version)) == 0) {
-    Failure = "the CUPTI that was found is not that of CUDA 12 or 13";
+  if (!Whole) {
+    Failure = "CUPTI " + releaseText(Fit.Release) +
+              " lacks functions that gpuinstr needs";
     return std::nullopt;
   }
   return Api;

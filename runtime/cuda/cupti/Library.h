@@ -35,6 +35,8 @@ struct Cupti {
 #undef GPUINSTR_DECLARE
 
   void *Handle = nullptr;
+  /// Empty if this release can count beside this driver.
+  std::string WhyNoCounters;
 
   /// Accepts only releases whose records we can read.
   static std::optional<Cupti> load(const std::string &Toolkit,
