@@ -48,8 +48,10 @@ inline CuptiFit fitOfRelease(int Cupti, int Driver) {
     return CuptiFit::unusable("the CUPTI that was found is not that of CUDA 12 "
                               "or 13; set GPUINSTR_CUPTI to one that is");
   CuptiFit Fit{Cupti, "", ""};
-  // A newer CUPTI's profiler can crash the program.
-  if (Driver && Cupti > Driver)
+  // Counters take a private interface of the driver, so a newer CUPTI is
+  // trusted only where it is known to count with its major release's first one.
+  const bool IsKnownToCount = majorOf(Driver) == 13 && Cupti <= 13050;
+  if (Driver && Cupti > Driver && !IsKnownToCount)
     Fit.WhyNoCounters = "CUPTI " + releaseText(Cupti) +
                         " is newer than the driver, which supports CUDA " +
                         releaseText(Driver) +

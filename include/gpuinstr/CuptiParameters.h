@@ -1,9 +1,9 @@
-// The size that CUPTI is told for each parameter block. A release refuses a
-// size that is newer than itself, and takes any older one. So the sizes are
-// those of 12.6, whatever headers gpuinstr is built with.
+// CUPTI's parameter blocks, made so that any release from 12.6 takes them,
+// whatever headers gpuinstr is built with.
 #ifndef GPUINSTR_CUPTIPARAMETERS_H
 #define GPUINSTR_CUPTIPARAMETERS_H
 
+#include <array>
 #include <cstddef>
 #include <cupti_pcsampling.h>
 #include <cupti_profiler_host.h>
@@ -13,12 +13,19 @@
 #include <cupti_target.h>
 
 /// Declares a parameter block.
-#define GPUINSTR_PARAMETERS(Type, Name)                                        \
-  Type Name{};                                                                 \
+#define GPUINSTR_PARAMETERS(Type, Name) \
+  ::gpuinstr::WithRoom<Type> Name{}; \
   Name.structSize = ::gpuinstr::ParameterSize<Type>::Value
 
 namespace gpuinstr {
 
+/// CUPTI 13.2 and later write to their new fields, though the size that they
+/// are given ends before those.
+template <typename Block> struct WithRoom : Block {
+  std::array<char, 256> ForNewerFields;
+};
+
+/// A release refuses a size that is newer than itself, so these are 12.6's.
 template <typename Block> struct ParameterSize;
 
 #define GPUINSTR_ENDS_WITH(Block, Field)                                       \
@@ -59,6 +66,7 @@ GPUINSTR_ENDS_WITH(CUpti_SassMetricsEnable_Params, enableLazyPatching)
 GPUINSTR_ENDS_WITH(CUpti_SassMetricsFlushData_Params, numOfInstances)
 GPUINSTR_ENDS_WITH(CUpti_SassMetricsGetDataProperties_Params, numOfInstances)
 GPUINSTR_ENDS_WITH(CUpti_SassMetricsSetConfig_Params, deviceIndex)
+GPUINSTR_ENDS_WITH(CUpti_SassMetricsUnsetConfig_Params, deviceIndex)
 GPUINSTR_ENDS_WITH(CUpti_SassMetrics_GetProperties_Params, metric)
 GPUINSTR_ENDS_WITH(CUpti_GetCubinCrcParams, cubinCrc)
 GPUINSTR_ENDS_WITH(CUpti_PCSamplingConfigurationInfoParams,

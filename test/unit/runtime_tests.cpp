@@ -166,10 +166,10 @@ TEST(Cuda, NamesAndReleases) {
     EXPECT_EQ(Name.substr(Name.size() - 3), ".12");
 }
 
-TEST(Cuda, CountersNeedACuptiNoNewerThanTheDriver) {
-  for (const int Cupti : {12060, 12090, 13000})
+TEST(Cuda, CountersNeedACuptiThatSuitsTheDriver) {
+  for (const int Cupti : {12060, 12090, 13000, 13050})
     EXPECT_EQ(fitOfRelease(Cupti, 13000).WhyNoCounters, "");
-  for (const int Cupti : {12050, 13010, 13050}) {
+  for (const int Cupti : {12050, 13060}) {
     EXPECT_NE(fitOfRelease(Cupti, 13000).WhyNoCounters, "");
     EXPECT_EQ(fitOfRelease(Cupti, 13000).WhyNoTimes, "");
   }

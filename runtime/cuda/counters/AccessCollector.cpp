@@ -3,6 +3,7 @@
 #include "cuda/counters/Collector.h"
 
 #include <map>
+#include <utility>
 
 namespace gpuinstr::cuda {
 namespace {
@@ -26,7 +27,8 @@ public:
   AccessCollector(const ProfilerApi &Api, std::string Chip, unsigned Ordinal)
       : Api(Api), Chip(std::move(Chip)), Ordinal(Ordinal) {}
 
-  // A device's configuration cannot be set a second time, so it is never unset.
+  // A device's configuration cannot be set a second time, so it stays for as
+  // long as its context.
   CUptiResult attach(CUcontext Given) override {
     Context = Given;
     if (!NamesById.empty())
@@ -64,7 +66,15 @@ public:
              "then not fit on the device";
     return nullptr;
   }
-  void forget(CUcontext Given) override { HasLostContext |= Given == Context; }
+
+  // CUPTI's exit handler would undo the configuration in the dead context.
+  void forget(CUcontext Given) override {
+    if (Given != Context || std::exchange(HasLostContext, true))
+      return;
+    GPUINSTR_PARAMETERS(CUpti_SassMetricsUnsetConfig_Params, Unset);
+    Unset.deviceIndex = Ordinal;
+    Api.SassMetricsUnsetConfig(&Unset);
+  }
 
   CUptiResult start(const metrics::Group *, PassState &) override {
     GPUINSTR_PARAMETERS(CUpti_SassMetricsEnable_Params, Enable);

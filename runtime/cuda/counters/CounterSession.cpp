@@ -11,19 +11,24 @@ namespace {
 /// After this long without a turn the hardware is given back, for others' use.
 constexpr uint64_t LongestIdleNs = 1'000'000'000;
 
-constexpr std::array<CUpti_CallbackId, 6> CaptureBeginnings = {
-    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture,
-    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_ptsz,
-    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2,
-    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2_ptsz,
-    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph,
-    CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz};
-constexpr std::array<CUpti_CallbackId, 2> CaptureEndings = {
-    CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture,
-    CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture_ptsz};
+/// Driver functions that issue no work, and yet must not overlap with a turn.
+enum class Effect : uint8_t { None, BeginsCapture, EndsCapture, MayEndContext };
 
-template <typename List> bool isAmong(const List &Ids, CUpti_CallbackId Id) {
-  return std::count(Ids.begin(), Ids.end(), Id) != 0;
+/// By name, so that those newer than our headers are recognised.
+Effect effectOf(std::string_view Function) {
+  constexpr std::pair<std::string_view, Effect> ByPrefix[] = {
+      {"cuStreamBeginCapture", Effect::BeginsCapture},
+      {"cuStreamBeginRecapture", Effect::BeginsCapture},
+      {"cuStreamEndCapture", Effect::EndsCapture},
+      {"cuCtxDestroy", Effect::MayEndContext},
+      {"cuCtxDetach", Effect::MayEndContext},
+      {"cuGreenCtxDestroy", Effect::MayEndContext},
+      {"cuDevicePrimaryCtxRelease", Effect::MayEndContext},
+      {"cuDevicePrimaryCtxReset", Effect::MayEndContext}};
+  for (const auto &[Prefix, Does] : ByPrefix)
+    if (Function.substr(0, Prefix.size()) == Prefix)
+      return Does;
+  return Effect::None;
 }
 
 /// What the driver call that this thread is in has done with the gate.
@@ -54,6 +59,7 @@ private:
   Candidate *candidateFor(const CUpti_CallbackData &Data, const Call &Open);
   bool takeTurn(Candidate *Kernel, const TurnTaker::Launch &Next);
   void reopenGate();
+  void forgetContext(CUcontext Context);
   void giveUp(const std::string &Reason);
 
   Process &Owner;
@@ -63,6 +69,8 @@ private:
   const KernelChoice Choice{Options.MetricsKernels};
   Gate Others{std::chrono::milliseconds(CounterPatienceMs)};
   std::atomic<bool> HasEnded{false};
+  /// CUPTI is being torn down, or holds a context that has gone.
+  std::atomic<bool> LeavesCuptiAlone{false};
   std::atomic<bool> HasChosen{false};
   std::atomic<bool> HasCounted{false};
   /// Waiting for the device would spoil a capture, in any thread.
@@ -70,6 +78,9 @@ private:
   /// 0 while the hardware is not held.
   std::atomic<uint64_t> LastTurnNs{0};
   std::atomic<unsigned> TimeOuts{0};
+  std::array<Effect, CallbackIdLimit> Effects{};
+  /// Threads inside the gate may destroy contexts at the same time.
+  std::mutex ForgettingLock;
   std::mutex CandidatesLock;
   std::unordered_map<uint64_t, Candidate> Candidates;
 
@@ -80,10 +91,13 @@ private:
 };
 
 void Session::enableCallbacks(CUpti_SubscriberHandle Subscriber) {
-  for (const CUpti_CallbackId Id : CaptureBeginnings)
-    Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_DRIVER_API, Id);
-  for (const CUpti_CallbackId Id : CaptureEndings)
-    Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_DRIVER_API, Id);
+  for (CUpti_CallbackId Id = 1; Id < Effects.size(); ++Id) {
+    const char *Name = nullptr;
+    if (!Tracing.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, Id, &Name) && Name)
+      Effects[Id] = effectOf(Name);
+    if (Effects[Id] != Effect::None)
+      Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_DRIVER_API, Id);
+  }
   for (const CUpti_CallbackId Id :
        {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
         CUPTI_CBID_RESOURCE_MODULE_LOADED})
@@ -98,12 +112,26 @@ void Session::onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) {
     if (Module.pCubin)
       Taker.addModule({Module.pCubin, Module.cubinSize});
   } else if (Id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING &&
-             OwnPassage == Passage::None) {
-    if (!Others.close())
-      return giveUp("a context was destroyed while other threads were in CUDA");
-    Taker.forget(Data.context);
-    Others.open();
+             OwnPassage != Passage::Closed) {
+    forgetContext(Data.context);
   }
+}
+
+// The gate is best passed before the driver takes its own locks, which the
+// thread that has a turn may need. So enter has usually done that already.
+void Session::forgetContext(CUcontext Context) {
+  const bool IsOutside = OwnPassage == Passage::None;
+  if (IsOutside)
+    Others.enter();
+  if (!IsOutside || !Others.isForced()) {
+    const std::lock_guard Guard(ForgettingLock);
+    Taker.forget(Context);
+  } else {
+    LeavesCuptiAlone = true;
+    giveUp("a context was destroyed while a launch was being counted");
+  }
+  if (IsOutside)
+    Others.leave();
 }
 
 Session::Candidate *Session::candidateFor(const CUpti_CallbackData &Data,
@@ -121,16 +149,23 @@ Session::Candidate *Session::candidateFor(const CUpti_CallbackData &Data,
       Owner.names().note("NCCL's and NVSHMEM's kernels get no counters: they "
                          "wait for others, and would hang if run alone");
   }
-  if (Entry->second.IsWanted && Captures > 0)
+  if (!Entry->second.IsWanted)
+    return nullptr;
+  if (LeavesCuptiAlone)
+    Owner.names().note("launches get no counters once the program is exiting");
+  else if (Captures > 0)
     Owner.names().note(
         "launches get no counters while a stream is being captured");
-  return Entry->second.IsWanted && Captures == 0 ? &Entry->second : nullptr;
+  else
+    return &Entry->second;
+  return nullptr;
 }
 
 bool Session::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
                     const TracedFunction *Issuing, Call *Open) {
-  if (OwnPassage != Passage::None ||
-      (!Issuing && !isAmong(CaptureBeginnings, Id)))
+  const bool UsesGate = Issuing || Effects[Id] == Effect::BeginsCapture ||
+                        Effects[Id] == Effect::MayEndContext;
+  if (OwnPassage != Passage::None || !UsesGate)
     return false;
   const bool IsLaunch = Issuing && Issuing->ReadLaunch && Open && Data.context;
   Candidate *Kernel = IsLaunch ? candidateFor(Data, *Open) : nullptr;
@@ -140,12 +175,13 @@ bool Session::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
   const uint64_t LastNs = LastTurnNs;
   const bool WantsGate =
       Kernel ||
-      (IsLaunch && LastNs && BeforeNs > LastNs + LongestIdleNs && !Captures);
+      (IsLaunch && LastNs && BeforeNs > LastNs + LongestIdleNs && !Captures && !LeavesCuptiAlone);
   if (WantsGate && takeTurn(Kernel, {Data.context, Data.symbolName,
                                      Issuing->ReadLaunch(Data.functionParams),
                                      workOf(*Open)}))
     return true;
-  // Our wait for the launch would spoil a capture that forced its way in.
+  // Only work may force its way in: our wait for the launch would spoil a
+  // capture, and the turn may be using the context that is to end.
   const bool Waited = Others.enter(Issuing != nullptr) || WantsGate;
   OwnPassage = Passage::Entered;
   if (Waited && Open && Open->HostWeight)
@@ -171,8 +207,8 @@ bool Session::takeTurn(Candidate *Kernel, const TurnTaker::Launch &Next) {
   // A flush while the profiler starts can deadlock in CUPTI.
   NoFlushes = std::unique_lock(FlushLock);
   bool IsCounted = false;
-  // Either may have changed while the gate was closing.
-  if (Captures == 0)
+  // Any of these may have changed while the gate was closing.
+  if (Captures == 0 && !LeavesCuptiAlone)
     shielded([&] {
       if (!Kernel || HasEnded)
         return Taker.release();
@@ -188,10 +224,10 @@ void Session::leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) {
   const auto Status = [&] {
     return *static_cast<const CUresult *>(Data.functionReturnValue);
   };
-  if (isAmong(CaptureBeginnings, Id) && Status() == CUDA_SUCCESS)
+  if (Effects[Id] == Effect::BeginsCapture && Status() == CUDA_SUCCESS)
     ++Captures;
   // A capture that has failed ends with an error.
-  if (isAmong(CaptureEndings, Id) && Captures > 0 &&
+  if (Effects[Id] == Effect::EndsCapture && Captures > 0 &&
       (Status() == CUDA_SUCCESS ||
        Status() == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
        Status() == CUDA_ERROR_STREAM_CAPTURE_UNJOINED))
@@ -229,7 +265,12 @@ void Session::giveUp(const std::string &Reason) {
 }
 
 void Session::finish() {
-  if (!HasEnded.exchange(true) && !HasChosen && !Options.MetricsKernels.empty())
+  if (LeavesCuptiAlone.exchange(true))
+    return;
+  // Another thread's turn must end before CUPTI's exit handlers run.
+  Others.enter();
+  Others.leave();
+  if (!HasEnded && !HasChosen && !Options.MetricsKernels.empty())
     warnOfNoCounters(Owner, "no launch matched GPUINSTR_METRICS_KERNELS='" +
                                 Options.MetricsKernels + "'");
 }

@@ -55,6 +55,11 @@ public:
     const std::lock_guard Guard(Lock);
     return !WasForced;
   }
+  /// For a thread that is inside: whether another has its turn all the same.
+  bool isForced() {
+    const std::lock_guard Guard(Lock);
+    return IsClosed && WasForced;
+  }
   void open() {
     const std::lock_guard Guard(Lock);
     IsClosed = false;

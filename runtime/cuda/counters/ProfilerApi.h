@@ -28,6 +28,7 @@
   F(PCSamplingGetData)                                                         \
   F(SassMetricsGetProperties)                                                  \
   F(SassMetricsSetConfig)                                                      \
+  F(SassMetricsUnsetConfig) \
   F(SassMetricsEnable)                                                         \
   F(SassMetricsDisable)                                                        \
   F(SassMetricsGetDataProperties)                                              \

@@ -60,8 +60,8 @@ public:
   }
 
 private:
-  template <typename Parameters> Parameters parameters() const {
-    Parameters Result{};
+  template <typename Parameters> WithRoom<Parameters> parameters() const {
+    WithRoom<Parameters> Result{};
     Result.size = ParameterSize<Parameters>::Value;
     Result.ctx = Context;
     return Result;
@@ -103,7 +103,7 @@ private:
       Instructions[I].stallReason = Counts.data() + I * Indices.size();
     }
     Data = {};
-    Data.size = sizeof Data;
+    Data.size = sizeof(CUpti_PCSamplingData);
     Data.collectNumPcs = InstructionsAtOnce;
     Data.pPcData = Instructions.data();
 
@@ -158,7 +158,7 @@ private:
   bool IsEnabled = false;
   std::vector<uint32_t> Indices;
   std::map<uint32_t, std::string> Reasons;
-  CUpti_PCSamplingData Data{};
+  WithRoom<CUpti_PCSamplingData> Data{};
   std::vector<CUpti_PCSamplingPCData> Instructions;
   std::vector<CUpti_PCSamplingStallReason> Counts;
 };

@@ -47,8 +47,8 @@ CUptiResult CallFollower::subscribe(CounterSession *Counting) {
 void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All) {
   auto &Functions =
       Domain == CUPTI_CB_DOMAIN_DRIVER_API ? DriverFunctions : RuntimeFunctions;
-  Functions.resize(IdLimit);
-  for (CUpti_CallbackId Id = 1; Id < IdLimit; ++Id) {
+  Functions.resize(CallbackIdLimit);
+  for (CUpti_CallbackId Id = 1; Id < CallbackIdLimit; ++Id) {
     const char *Name = nullptr;
     if (Api.GetCallbackName(Domain, Id, &Name) != CUPTI_SUCCESS || !Name)
       continue;

@@ -61,10 +61,8 @@ private:
   GraphNodes &Nodes;
   CounterSession *Counters = nullptr;
   CUpti_SubscriberHandle Subscriber = nullptr;
-  /// Well past the last id of any release so far.
-  static constexpr CUpti_CallbackId IdLimit = 2048;
   // By callback id.
-  std::array<uint8_t, IdLimit> DriverKinds{};
+  std::array<uint8_t, CallbackIdLimit> DriverKinds{};
   std::vector<std::optional<TracedFunction>> DriverFunctions;
   std::vector<std::optional<TracedFunction>> RuntimeFunctions;
   std::mutex CopiesLock;

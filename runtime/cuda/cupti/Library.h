@@ -28,6 +28,9 @@
 
 namespace gpuinstr::cuda {
 
+/// Well past the last id of any release so far.
+constexpr CUpti_CallbackId CallbackIdLimit = 2048;
+
 struct Cupti {
   // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define GPUINSTR_DECLARE(Name) decltype(&cupti##Name) Name = nullptr;

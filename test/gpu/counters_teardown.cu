@@ -1,0 +1,96 @@
+// However contexts and the program end, it runs as it does plain, and what was
+// counted is kept. The argument lists the steps, a letter each.
+// REQUIRES: gpu
+#include "cuda_must.h"
+
+#include <cctype>
+#include <cuda.h>
+#include <thread>
+#include <unistd.h>
+
+__global__ void number(int *Values) {
+  Values[blockIdx.x * blockDim.x + threadIdx.x] = static_cast<int>(threadIdx.x);
+}
+
+static void launch() {
+  int *Values = nullptr;
+  int Last = 0;
+  MUST(cudaMalloc(&Values, 1024 * sizeof Last));
+  number<<<4, 256>>>(Values);
+  MUST(cudaMemcpy(&Last, Values + 1023, sizeof Last, cudaMemcpyDeviceToHost));
+  MUST(cudaFree(Values));
+  must(Last - 255, "the kernel", __LINE__);
+}
+
+static CUcontext newContext() {
+  CUcontext Context = nullptr;
+#if CUDA_VERSION >= 13000
+  MUST(cuCtxCreate(&Context, nullptr, 0, 0));
+#else
+  MUST(cuCtxCreate(&Context, 0, 0));
+#endif
+  return Context;
+}
+
+static void takeStep(char Step) {
+  static CUcontext Own[8];
+  static int Oldest = 0;
+  static int End = 0;
+  CUcontext Primary = nullptr;
+  switch (Step) {
+  case 'k':
+    return launch();
+  case 'r':
+    return MUST(cudaDeviceReset());
+  case 'c':
+    Own[End++] = newContext();
+    return;
+  case 'd':
+    return MUST(cuCtxDestroy(Own[--End]));
+  case 'o':
+    return MUST(cuCtxDestroy(Own[Oldest++]));
+  case 'p':
+    MUST(cuDevicePrimaryCtxRetain(&Primary, 0));
+    return MUST(cuCtxSetCurrent(Primary));
+  case 'l':
+    return MUST(cuDevicePrimaryCtxRelease(0));
+  case 'z':
+    return MUST(cuDevicePrimaryCtxReset(0));
+  default:
+    std::exit(0);
+  }
+}
+
+/// A capital's step is taken by another thread. Those after a dot are taken by
+/// a static destructor.
+static void takeSteps(const char *Steps) {
+  struct AtExit {
+    const char *Steps;
+    ~AtExit() { takeSteps(Steps); }
+  };
+  for (; *Steps && *Steps != '.'; ++Steps)
+    if (std::isupper(*Steps))
+      std::thread(takeStep, static_cast<char>(std::tolower(*Steps))).join();
+    else
+      takeStep(*Steps);
+  if (*Steps)
+    static const AtExit Last{Steps + 1};
+}
+
+/// Leaves while another thread's launch is being counted.
+static void exitDuringLaunches() {
+  int *Values = nullptr;
+  MUST(cudaMalloc(&Values, 1024 * sizeof *Values));
+  std::thread([Values] {
+    for (int I = 0; I < 30; ++I)
+      number<<<4, 256>>>(Values);
+  }).detach();
+  usleep(20'000);
+}
+
+int main(int Count, char **Words) {
+  MUST(cuInit(0));
+  takeSteps(Words[1]);
+  if (Count > 2)
+    exitDuringLaunches();
+}
