@@ -102,6 +102,7 @@ std::string messageBody(llvm::StringRef Spelling, const Declaration &Function) {
       << "  gpuinstr_message_begin(&p);\n"
       << "  r = " << callOf(Spelling, Count) << ";\n"
       << "  p.status = (gpuinstr_i64)r;\n"
+      << "  " << Row.code(Api::Phase::Status, Count) << "\n"
       << "  if (p.status == 0) { " << Row.code(Api::Phase::After, Count)
       << " }\n"
       << "  gpuinstr_message_end(&p);\n  return r;\n}\n";
