@@ -109,6 +109,14 @@ toolkit = os.path.dirname(os.path.dirname(find("nvcc") or "/"))
 folders = ["/usr/include", f"{toolkit}/include", *os.getenv("CPATH", "").split(":")]
 if any(os.path.exists(f"{folder}/nccl.h") for folder in folders):
     config.available_features.add("nccl")
+if os.path.exists(f"{toolkit}/include/nvtx3/nvToolsExtPayload.h"):
+    config.available_features.add("nvtx-payloads")
+# The parameter cuptis has paths of other releases of CUPTI, separated by colons.
+cuptis = params.get("cuptis", f"{params.get('cuda12') or here}/lib/libcupti.so.12")
+cuptis = [os.path.abspath(path) for path in cuptis.split(":") if os.path.exists(path)]
+if cuptis:
+    config.available_features.add("other-cuptis")
+config.substitutions.append(("%cuptis", " ".join(cuptis)))
 
 mpi = params.get("mpi", "")
 if find(f"mpicc{mpi}") and find(f"mpirun{mpi}"):

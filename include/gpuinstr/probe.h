@@ -182,7 +182,9 @@ enum gpuinstr_message_flag {
   GPUINSTR_TO_ROOT = 1 << 13,
   GPUINSTR_AMONG_ALL = 1 << 14,
   GPUINSTR_MAKES_COMMUNICATOR = 1 << 15,
-  GPUINSTR_FREES_COMMUNICATOR = 1 << 16
+  GPUINSTR_FREES_COMMUNICATOR = 1 << 16,
+  /* `bytes` goes to each member. A new NCCL communicator's size is in `tag`. */
+  GPUINSTR_TO_EACH_MEMBER = 1 << 17
 };
 
 /* The MPI that a unit was compiled for, so that the runtime needs none. */

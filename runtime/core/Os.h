@@ -105,6 +105,8 @@ struct AddressRange {
   uintptr_t End = 0;
 };
 AddressRange threadStack();
+/// False for an address that is not mapped, or is a static variable's.
+bool mayBeOnHeap(uintptr_t Address);
 
 /// What a function with a frame pointer stores at that pointer.
 struct FrameRecord {
