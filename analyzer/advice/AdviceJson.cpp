@@ -3,6 +3,7 @@
 #include "views/Fields.h"
 #include "views/Text.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -35,20 +36,34 @@ Object messageOf(const std::string &Text) {
 
 /// Code hosts want a path within the project, which the working folder is taken
 /// to be.
-Array locationsOf(const Location *Where, const std::string &Folder) {
-  if (!Where || !Where->Line)
-    return {};
-  llvm::StringRef Path = Where->Source;
+Array locationsOf(llvm::StringRef Path, unsigned Line,
+                  const std::string &Folder) {
   Object Artifact;
   if (Path.consume_front(Folder))
     Artifact["uriBaseId"] = "SRCROOT";
   Artifact["uri"] = uriOf(Path);
   Array List;
-  List.push_back(
-      Object{{"physicalLocation",
-              Object{{"artifactLocation", std::move(Artifact)},
-                     {"region", Object{{"startLine", Where->Line}}}}}});
+  List.push_back(Object{
+      {"physicalLocation", Object{{"artifactLocation", std::move(Artifact)},
+                                  {"region", Object{{"startLine", Line}}}}}});
   return List;
+}
+
+bool hasLine(const Location *Where) {
+  return Where && Where->Line && !Where->Source.empty();
+}
+
+/// GitHub refuses a whole file for one result without a location.
+Array primaryLocations(const Advice &Finding, const std::string &Folder) {
+  const Location &Own = Finding.where();
+  std::vector<const Location *> Choices = {&Own};
+  for (const Location &Caller : llvm::reverse(Finding.Of.From->Path))
+    Choices.push_back(&Caller);
+  Choices.push_back(Finding.Related);
+  if (const auto Best = llvm::find_if(Choices, hasLine); Best != Choices.end())
+    return locationsOf((*Best)->Source, (*Best)->Line, Folder);
+  const std::string &File = Own.Source.empty() ? Own.Module : Own.Source;
+  return locationsOf(File.empty() ? "unknown" : File, 1, Folder);
 }
 
 const char *levelOf(const Rule &Which) {
@@ -59,14 +74,16 @@ Object resultOf(const Advice &Next, const std::string &Folder) {
   std::string Text = Next.Summary + ". " + Next.Evidence + " " + Next.Change;
   if (Next.SavingNs)
     Text += " That would save about " + durationText(Next.SavingNs) + ".";
+  const Location *Related = Next.Instead ? &Next.Of.From->Where : Next.Related;
   return Object{
       {"ruleId", Next.By->Name},
       {"ruleIndex", Next.By - Rules},
       {"level", levelOf(*Next.By)},
       {"message", messageOf(Text)},
-      {"locations", locationsOf(&Next.where(), Folder)},
+      {"locations", primaryLocations(Next, Folder)},
       {"relatedLocations",
-       locationsOf(Next.Instead ? &Next.Of.From->Where : Next.Related, Folder)},
+       hasLine(Related) ? locationsOf(Related->Source, Related->Line, Folder)
+                        : Array()},
       {"properties",
        Object{{"at_stake_ns", Next.AtStakeNs}, {"saving_ns", Next.SavingNs}}}};
 }

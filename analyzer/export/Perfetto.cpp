@@ -79,23 +79,31 @@ public:
       : Words(Run), Out(Out) {
     writePacket(packet::StateCleared, [](Proto &) {});
     const std::vector<uint64_t> Pids = distinctPids(Run);
-    for (size_t I = 0; I < Pids.size(); ++I)
+    for (size_t I = 0; I < Pids.size(); ++I) {
       writePacket(0, [&](Proto &Packet) {
         Proto Track(Packet, packet::Track);
         Track.add_uint64(track::Uuid, processUuid(I));
-        Track.add_enum(track::ChildOrdering, track::ByRank);
         Proto Process(Track, track::Process);
         Process.add_int32(track::Pid, static_cast<int32_t>(Pids[I]));
         Process.add_string(track::ProcessName,
                            printable(Words.process(Run.Processes[I])));
       });
+      // Perfetto ignores the order that a process's own track asks for.
+      writePacket(0, [&](Proto &Packet) {
+        Proto Track(Packet, packet::Track);
+        Track.add_uint64(track::Uuid, groupUuid(I));
+        Track.add_uint64(track::Parent, processUuid(I));
+        Track.add_string(track::Name, "Host and devices");
+        Track.add_enum(track::ChildOrdering, track::ByRank);
+      });
+    }
   }
 
   void addTrack(const Track &New) override {
     writePacket(0, [&](Proto &Packet) {
       Proto Track(Packet, packet::Track);
       Track.add_uint64(track::Uuid, New.Id + 1);
-      Track.add_uint64(track::Parent, processUuid(New.ProcessIndex));
+      Track.add_uint64(track::Parent, groupUuid(New.ProcessIndex));
       Track.add_string(track::Name, nameOf(New, Words));
       Track.add_int32(track::Rank, New.order());
       if (New.Is == Track::Role::Memory)
@@ -152,6 +160,10 @@ private:
 
   static uint64_t processUuid(size_t Index) {
     return (uint64_t{1} << 32) + Index;
+  }
+
+  static uint64_t groupUuid(size_t Index) {
+    return (uint64_t{2} << 32) + Index;
   }
 
   /// Flows run in order of time, so a receive has its own at its end.

@@ -1,5 +1,6 @@
 // Each counted kernel's arithmetic and traffic, with its device's peaks.
 #include "html/PageData.h"
+#include "model/Peaks.h"
 #include "views/CounterText.h"
 #include "views/Text.h"
 
@@ -9,17 +10,6 @@ namespace gpuinstr {
 namespace {
 
 using llvm::json::Object;
-
-/// A multiprocessor's fused multiply-adds in a cycle, or 0 if unknown.
-unsigned multiplyAddsOf(uint32_t Architecture, bool IsDouble) {
-  static const std::map<uint32_t, std::pair<unsigned, unsigned>> Rates = {
-      {75, {64, 2}},  {80, {64, 32}},  {86, {128, 2}},   {87, {128, 2}},
-      {89, {128, 2}}, {90, {128, 64}}, {100, {128, 64}}, {120, {128, 2}}};
-  const auto Known = Rates.find(Architecture);
-  return Known == Rates.end() ? 0
-         : IsDouble           ? Known->second.second
-                              : Known->second.first;
-}
 
 bool isPlottable(double Value) { return Value > 0 && std::isfinite(Value); }
 
@@ -42,19 +32,19 @@ llvm::json::Value describeRoofline(const PageIndex &Index) {
     const double Bytes = Mean("dram_read_bytes") + Mean("dram_write_bytes");
     const auto Limits = Next.Of.OnDevice ? Next.Of.OnDevice->Limits
                                          : format::DeviceLimitsRecord{};
+    const MultiplyAdds Peak = multiplyAddsOf(Limits.Architecture);
     const std::optional<Bound> Busiest = boundOf(Counted);
-    Points.push_back(
-        Object{{"short", shortName(Next.Of, Next.Of.Name)},
-               {"place", Index.placeOf(Next.Of.From->Where)},
-               {"is_double", IsDouble},
-               {"operations", isPlottable(Operations) ? Operations : 0},
-               {"bytes", isPlottable(Bytes) ? Bytes : 0},
-               {"ns", Mean("duration")},
-               {"bound", Busiest ? boundText(*Busiest) : ""},
-               {"peak_bytes_per_s", Limits.MemoryBytesPerSecond},
-               {"peak_operations_per_s",
-                2e3 * multiplyAddsOf(Limits.Architecture, IsDouble) *
-                    Limits.Units * Limits.ClockKHz}});
+    Points.push_back(Object{
+        {"short", shortName(Next.Of, Next.Of.Name)},
+        {"place", Index.placeOf(Next.Of.From->Where)},
+        {"is_double", IsDouble},
+        {"operations", isPlottable(Operations) ? Operations : 0},
+        {"bytes", isPlottable(Bytes) ? Bytes : 0},
+        {"ns", Mean("duration")},
+        {"bound", Busiest ? boundText(*Busiest) : ""},
+        {"peak_bytes_per_s", Limits.MemoryBytesPerSecond},
+        {"peak_operations_per_s", 2e3 * (IsDouble ? Peak.Double : Peak.Single) *
+                                      Limits.Units * Limits.ClockKHz}});
   }
   return Points;
 }

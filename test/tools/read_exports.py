@@ -63,10 +63,18 @@ def perfetto(path):
     trace.DiscardUnknownFields()
     assert trace.ByteSize() == size
     sums, interned, tracks, last = Sums(), {}, {0: []}, Counter()
+    ordering = set()
     for packet in trace.packet:
         if packet.HasField("track_descriptor"):
-            assert packet.track_descriptor.parent_uuid in tracks
-            tracks[packet.track_descriptor.uuid] = []
+            track = packet.track_descriptor
+            assert track.parent_uuid in tracks
+            tracks[track.uuid] = []
+            # A process's or a thread's own track cannot order its children.
+            if track.child_ordering == track.EXPLICIT:
+                assert not track.HasField("process") and not track.HasField("thread")
+                ordering.add(track.uuid)
+            if track.HasField("sibling_order_rank"):
+                assert track.parent_uuid in ordering
         for table, entries in packet.interned_data.ListFields():
             interned.update({(table.name, entry.iid): entry for entry in entries})
         event = packet.track_event

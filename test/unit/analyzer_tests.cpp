@@ -1,3 +1,4 @@
+#include "advice/Advice.h"
 #include "model/Names.h"
 #include "model/RowBuilder.h"
 #include "model/Unfinished.h"
@@ -7,6 +8,27 @@
 
 namespace gpuinstr {
 namespace {
+
+TEST(Sarif, AFindingWithoutALineHasALocation) {
+  Origin From;
+  Verdict Said;
+  Advice &Finding = Said.Findings.emplace_back();
+  Finding.Of.From = &From;
+  Finding.By = Rules;
+  const auto Has = [&](const char *Part) {
+    std::string Text;
+    llvm::raw_string_ostream Out(Text);
+    printAdviceSarif(Said, Out);
+    return Text.find(Part) != std::string::npos;
+  };
+  EXPECT_FALSE(Has(R"("locations": [])"));
+  From.Where.Module = "libclosed.so";
+  EXPECT_TRUE(Has(R"("uri": "libclosed.so")"));
+  Location &Caller = From.Path.emplace_back();
+  Caller.Source = "main.c";
+  Caller.Line = 7;
+  EXPECT_TRUE(Has(R"("startLine": 7)"));
+}
 
 TEST(Names, LoseWhatTellsLeastFirst) {
   const char *Name = "void a::b::sort<a::less<int>, 4>(int*, a::less<int>)";
