@@ -5,6 +5,7 @@ set(sources
   core/Catalog.cpp
   core/EventWriter.cpp
   core/linux/Files.cpp
+  core/linux/Heap.cpp
   core/linux/Modules.cpp
   core/linux/Processes.cpp
   core/Process.cpp
@@ -21,6 +22,7 @@ set(sources
   cuda/Driver.cpp
   cuda/EventSampler.cpp
   cuda/KernelNames.cpp
+  cuda/MockHandles.cpp
   cuda/Topology.cpp
   cuda/Waits.cpp
   Entry.cpp
@@ -36,6 +38,7 @@ set(sources
   Probes.cpp
   ranges/Entry.cpp
   ranges/Nvtx.cpp
+  ranges/NvtxPayloads.cpp
   ranges/Ranges.cpp)
 if(GPUINSTR_HAS_CUPTI)
   list(APPEND sources
@@ -126,7 +129,7 @@ add_custom_command(OUTPUT "${archive}"
   # A unique symbol has to be made weak before it can be made local.
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_Z*" gpuinstr.o
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--keep-global-symbol=gpuinstr_*"
-    --keep-global-symbol=InitializeInjectionNvtx2_fnptr gpuinstr.o
+    "--keep-global-symbol=InitializeInjectionNvtx*_fnptr" gpuinstr.o
   COMMAND "${CMAKE_AR}" rcsD "${archive}" gpuinstr.o
   DEPENDS ${objects} gpuinstr_runtime
   COMMAND_EXPAND_LISTS VERBATIM)

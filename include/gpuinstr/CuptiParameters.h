@@ -13,8 +13,8 @@
 #include <cupti_target.h>
 
 /// Declares a parameter block.
-#define GPUINSTR_PARAMETERS(Type, Name) \
-  ::gpuinstr::WithRoom<Type> Name{}; \
+#define GPUINSTR_PARAMETERS(Type, Name)                                        \
+  ::gpuinstr::WithRoom<Type> Name{};                                           \
   Name.structSize = ::gpuinstr::ParameterSize<Type>::Value
 
 namespace gpuinstr {

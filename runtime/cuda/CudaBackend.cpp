@@ -20,6 +20,8 @@ void CudaBackend::load(const char *Toolkit) {
   } else {
     const bool IsLight = Owner.file().mode() == format::Mode::Light;
     Api = Driver::load();
+    if (Api.GetVersion)
+      Mocks.findMocks();
     if (Api.release() == 0)
       WhyUntimed = "no NVIDIA driver was found";
     else if (IsLight && !Api.GetContextId)
@@ -55,8 +57,22 @@ bool CudaBackend::awaitStart(const char *Toolkit) {
   return true;
 }
 
-uint32_t CudaBackend::nameOf(const gpuinstr_probe &Probe,
-                             ThreadLog &Thread) const {
+bool CudaBackend::mayAskAbout(uint64_t Handle) {
+  if (!Api.GetVersion)
+    return false;
+  if (!Mocks.mayBeMadeUp(Handle))
+    return true;
+  if (!NotedMadeUpHandles.load(std::memory_order_relaxed))
+    noteMadeUpHandles();
+  return false;
+}
+
+void CudaBackend::noteMadeUpHandles() {
+  NotedMadeUpHandles = true;
+  Owner.names().note(Mocks.consequence());
+}
+
+uint32_t CudaBackend::nameOf(const gpuinstr_probe &Probe, ThreadLog &Thread) {
   const bool AddsKernel =
       (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE) && Probe.object;
   void *Kernel = reinterpret_cast<void *>(Probe.object);
@@ -66,8 +82,9 @@ uint32_t CudaBackend::nameOf(const gpuinstr_probe &Probe,
   } else if (!(Probe.flags & GPUINSTR_DRIVER_KERNEL)) {
     const KernelName *Known = registeredKernel(Kernel);
     return Known ? Thread.name(Known->Text, Known->Hash) : 0;
-  } else if (const char *Text = Api.kernelName(Kernel)) {
-    Name = Text;
+  } else if (Kernel && mayAskAbout(Probe.object)) {
+    if (const char *Text = Api.kernelName(Kernel))
+      Name = Text;
   }
   return Name.empty() ? 0 : Thread.name(Name);
 }
@@ -166,7 +183,7 @@ void CudaBackend::beginCapture() {
 void CudaBackend::measure(Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   if (!Started.load(std::memory_order_acquire) || !Sampler ||
-      !(Probe.flags & GPUINSTR_HAS_STREAM))
+      !(Probe.flags & GPUINSTR_HAS_STREAM) || !mayAskAboutStream(Probe))
     return;
   const std::optional<bool> IsCapturing = Api.isCapturing(streamOf(Probe));
   if (IsCapturing == false)
@@ -184,7 +201,8 @@ void CudaBackend::end(ThreadLog &Thread, Call &Open) {
     Sampler->end(Open);
   else if (Times)
     Times->end(Thread, Open);
-  else if (Probe.status == 0 && expectsWork(Probe) && mayBeCaptured(Probe))
+  else if (Probe.status == 0 && expectsWork(Probe) && mayBeCaptured(Probe) &&
+           mayAskAboutStream(Probe))
     Open.Captured = Api.isCapturing(streamOf(Probe)).value_or(false);
   if (Open.NeedsContext)
     Open.Counted->Pending.setContext(

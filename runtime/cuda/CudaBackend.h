@@ -2,6 +2,7 @@
 #define GPUINSTR_RUNTIME_CUDA_CUDABACKEND_H
 
 #include "cuda/EventSampler.h"
+#include "cuda/MockHandles.h"
 #include "cuda/Tracer.h"
 #include "cuda/Waits.h"
 
@@ -50,13 +51,20 @@ private:
   void beginCapture();
   void prepareForReset();
   void checkForFailure();
-  uint32_t nameOf(const gpuinstr_probe &Probe, ThreadLog &Thread) const;
+  /// False, with a note, for a handle that the driver must not be asked about.
+  bool mayAskAbout(uint64_t Handle);
+  bool mayAskAboutStream(const gpuinstr_probe &Probe) {
+    return Probe.stream <= PerThreadStream || mayAskAbout(Probe.stream);
+  }
+  GPUINSTR_SLOW_PATH void noteMadeUpHandles();
+  uint32_t nameOf(const gpuinstr_probe &Probe, ThreadLog &Thread);
   Placement placeOf(const gpuinstr_probe &Probe, ThreadLog &Thread);
 
   Process &Owner;
   std::atomic<bool> Starting{false};
   std::atomic<bool> Started{false};
   std::atomic<bool> SaidWhyUntimed{false};
+  std::atomic<bool> NotedMadeUpHandles{false};
   /// Captures that may be under way, as far as probes and samples show.
   std::atomic<int> Captures{0};
   // Read only once Started. There is a tracer, a sampler or a reason.
@@ -64,6 +72,7 @@ private:
   std::unique_ptr<EventSampler> Sampler;
   std::string WhyUntimed;
   Driver Api;
+  MockHandles Mocks;
   Topology Devices;
   Waits Marks;
 };

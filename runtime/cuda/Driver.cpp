@@ -27,7 +27,13 @@ Driver Driver::load() {
   os::bindSymbol(Library, "cuEventRecord", Api.RecordEvent);
   os::bindSymbol(Library, "cuEventQuery", Api.QueryEvent);
   os::bindSymbol(Library, "cuEventElapsedTime", Api.GetElapsedMs);
-  return Api;
+  // Every real driver has these. A test's mock of the library may have a few.
+  const bool IsWhole = Api.GetVersion && Api.GetDeviceCount &&
+                       Api.GetDeviceName && Api.GetDeviceAttribute &&
+                       Api.GetFunctionAttribute && Api.ExchangeCaptureMode &&
+                       Api.QueryStream && Api.CreateEvent && Api.RecordEvent &&
+                       Api.QueryEvent && Api.GetElapsedMs;
+  return IsWhole ? Api : Driver();
 }
 
 int Driver::release() const {

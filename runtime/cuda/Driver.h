@@ -22,11 +22,13 @@ inline uint64_t streamOf(const gpuinstr_probe &Probe) {
                                                   : LegacyStream;
 }
 
-/// The errors of a kernel after which every call in its context fails: an
-/// illegal address or instruction, a time-out, a failed assertion, a trap.
+/// The errors after which every call in the context fails: a contained fault,
+/// an illegal address or instruction, a time-out, a failed assertion, a trap,
+/// leaked tensor memory, an end that MPS ordered, another device's fault.
 inline bool isFatal(int64_t Status) {
-  return Status == 700 || Status == 702 || Status == 710 ||
-         (Status >= 714 && Status <= 719);
+  return Status == 226 || Status == 700 || Status == 702 || Status == 710 ||
+         (Status >= 714 && Status <= 719) || Status == 721 || Status == 810 ||
+         Status == 911;
 }
 
 enum class KernelAttribute : uint8_t {

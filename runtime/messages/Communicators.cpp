@@ -99,6 +99,8 @@ Communicator &Communicators::describe(const gpuinstr_message &Call,
                            NcclIdSize);
   if (!Key)
     return Unknown;
+  if (!Call.mpi)
+    Made->PeerCount = Call.tag;
   std::unique_lock Guard(Lock);
   Communicator *&Known = ByHandle[Handle];
   if (!Known && All.size() < MostCommunicators) {

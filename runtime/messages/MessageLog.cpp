@@ -34,6 +34,19 @@ uint64_t channelOf(const Communicator &In, MessageRole Role) {
          static_cast<uint64_t>(Role);
 }
 
+using NcclCounter = int (*)(uint64_t Communicator, int *Count);
+
+/// Null unless the NCCL that has it also has the collective: a test's mock of
+/// that one may take communicators that are made up.
+NcclCounter findNcclCounter() {
+  void *Counter = os::findSymbol(nullptr, "ncclCommCount");
+  void *Collective = os::findSymbol(nullptr, "ncclAlltoAll");
+  return Counter && Collective &&
+                 os::libraryHolding(Counter) == os::libraryHolding(Collective)
+             ? reinterpret_cast<NcclCounter>(Counter)
+             : nullptr;
+}
+
 } // namespace
 
 format::OperationRecord
@@ -79,6 +92,8 @@ void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
       Thread.countHostCall(Call.site, Path, describeBuffers(Call), Ticks);
   if (Call.flags & GPUINSTR_FREES_COMMUNICATOR)
     Shared.Groups.forget(Call);
+  if (Call.flags & GPUINSTR_TO_EACH_MEMBER)
+    Call.tag = countMembers(Call);
   if (Call.mpi && Call.requests && (Call.flags & GPUINSTR_FREES_REQUEST))
     Shared.Pending.remove(requestAt(Call, 0));
   if (Call.mpi && Call.requests && (Call.flags & GPUINSTR_COMPLETES_REQUESTS))
@@ -166,10 +181,26 @@ void MessageLog::followMpi(gpuinstr_message &Call) {
     });
 }
 
+// Before the call, after which a nonblocking communicator may not be asked.
+int MessageLog::countMembers(const gpuinstr_message &Call) {
+  int Count = communicatorOf(Call).PeerCount;
+  if (Count > 0 || !Call.communicator)
+    return Count;
+  static const NcclCounter Ask = findNcclCounter();
+  const OwnCalls WithoutRanges;
+  return Ask && Ask(Call.communicator, &Count) == 0 ? Count : 0;
+}
+
 // Its calls only enqueue, so there is no moment at which a message arrives.
 void MessageLog::followNccl(const gpuinstr_message &Call) {
   if (Call.flags & GPUINSTR_MAKES_COMMUNICATOR)
     Shared.Groups.add(Call);
+  if ((Call.flags & GPUINSTR_TO_EACH_MEMBER) && Call.tag > 0)
+    OwnBytes *= Call.tag;
+  else if (Call.flags & GPUINSTR_TO_EACH_MEMBER)
+    Shared.Owner.names().note(
+        "some of ncclAlltoAll's bytes are those for one peer: the "
+        "communicator's size is unknown; link NCCL as a shared library");
   if (!(Call.flags & (GPUINSTR_SENDS | GPUINSTR_RECEIVES)))
     return;
   const uint32_t In = communicatorOf(Call).Id;

@@ -47,6 +47,8 @@ public:
 private:
   format::OperationRecord describeBuffers(const gpuinstr_message &Call);
   void noteAwaited(gpuinstr_message &Call);
+  /// Of an NCCL communicator; 0 if it is unknown.
+  GPUINSTR_SIDE_PATH int countMembers(const gpuinstr_message &Call);
   Communicator &communicatorOf(const gpuinstr_message &Call);
   int worldRank(const gpuinstr_mpi &Mpi, const Communicator &In, int Rank);
 

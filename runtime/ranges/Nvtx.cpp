@@ -1,6 +1,7 @@
 // An NVTX tool. NVTX lives in the program's own headers, and hands a tool its
 // table of function pointers. That interface is fixed, so it is declared here.
 #include "core/Injection.h"
+#include "ranges/NvtxPayloads.h"
 #include "ranges/Ranges.h"
 
 namespace gpuinstr::ranges {
@@ -24,6 +25,22 @@ struct CallbackExports {
   int (*GetFunctionTable)(int Module, Function ***Table, unsigned *Count);
 };
 using ExportGetter = const void *(*)(uint32_t Id);
+
+struct ExtensionSegment {
+  size_t Id;
+  size_t Count;
+  Function *Slots;
+};
+struct Extension {
+  uint16_t NvtxVersion;
+  uint16_t Size;
+  uint16_t Module;
+  uint16_t Compatibility;
+  size_t SegmentCount;
+  ExtensionSegment *Segments;
+  const void *GetExport;
+  const TypeLayout *Types;
+};
 
 std::string textOf(const char *Text) { return Text ? Text : ""; }
 
@@ -67,7 +84,8 @@ template <typename Message, typename... Domain> struct Handlers {
   static int onPush(Domain... In, Message Name) {
     void *Frame = __builtin_frame_address(0);
     const std::array<const void *, 1> Own{In...};
-    shielded([&] { push(PushSite, Own[0], textOf(Name), Frame); });
+    if (!ThisThread.IsInOwnCalls)
+      shielded([&] { push(PushSite, Own[0], textOf(Name), Frame); });
     return DepthUntracked;
   }
 
@@ -80,8 +98,52 @@ template <typename Message, typename... Domain> struct Handlers {
 };
 
 int popIn(const void *Domain) {
-  pop(Domain);
+  if (!ThisThread.IsInOwnCalls)
+    pop(Domain);
   return DepthUntracked;
+}
+
+int pushPayload(const void *Domain, const Payload *List, size_t Count) {
+  void *Frame = __builtin_frame_address(0);
+  if (!ThisThread.IsInOwnCalls)
+    shielded(
+        [&] { push(PushSite, Domain, nameIn(Domain, List, Count), Frame); });
+  return DepthUntracked;
+}
+
+int popPayload(const void *Domain, const Payload *, size_t) {
+  return popIn(Domain);
+}
+
+uint64_t startPayload(const void *Domain, const Payload *List, size_t Count) {
+  void *Frame = __builtin_frame_address(0);
+  uint64_t Handle = 0;
+  shielded(
+      [&] { Handle = start(StartSite, nameIn(Domain, List, Count), Frame); });
+  return Handle;
+}
+
+void endPayload(const void *, uint64_t Range, const Payload *, size_t) {
+  end(Range);
+}
+
+/// A copy, since the module that gave them may be unloaded.
+std::array<TypeLayout, 128> KnownTypes{};
+
+void keepTypes(const TypeLayout *Types) {
+  static std::atomic<bool> AreKept{false};
+  if (!Types || AreKept.exchange(true))
+    return;
+  const size_t Count = std::min<size_t>(Types->Size, KnownTypes.size());
+  std::copy_n(Types, Count, KnownTypes.begin());
+  KnownTypes[0].Size = static_cast<uint16_t>(Count);
+}
+
+uint64_t registerSchema(const void *Domain, const SchemaAttributes *Given) {
+  uint64_t Id = 0;
+  if (Given)
+    shielded([&] { Id = addSchema(Domain, *Given, KnownTypes.data()); });
+  return Id;
 }
 
 template <typename Pointer> Function erased(Pointer Typed) {
@@ -149,8 +211,39 @@ InitializeInjectionNvtx2(gpuinstr::ranges::ExportGetter getExports) {
   return gpuinstr_nvtx_starting(getExports);
 }
 
+/// A range may begin in NVTX's core and end in this extension, as NCCL's do.
+__attribute__((visibility("default"), noinline)) int
+gpuinstr_nvtx_extension_starting(const gpuinstr::ranges::Extension *extension) {
+  using namespace gpuinstr::ranges;
+  constexpr uint16_t Payloads = 2;
+  constexpr uint16_t FirstWithRanges = 0x0103;
+  if (gpuinstr_probes_off)
+    return 0;
+  if (extension->Module != Payloads || !extension->SegmentCount ||
+      extension->Compatibility < FirstWithRanges ||
+      extension->Compatibility >> 8 != 1)
+    return 1;
+  keepTypes(extension->Types);
+  const ExtensionSegment &Table = extension->Segments[0];
+  for (const auto &[Id, Handler] : {std::pair{0U, erased(&registerSchema)},
+                                    {3U, erased(&pushPayload)},
+                                    {4U, erased(&popPayload)},
+                                    {5U, erased(&startPayload)},
+                                    {6U, erased(&endPayload)}})
+    if (Id < Table.Count)
+      Table.Slots[Id] = Handler;
+  return 1;
+}
+
+__attribute__((visibility("default"))) int
+InitializeInjectionNvtxExtension(const gpuinstr::ranges::Extension *extension) {
+  return gpuinstr_nvtx_extension_starting(extension);
+}
+
 /// How NVTX finds a tool that is linked into the same module.
 auto *InitializeInjectionNvtx2_fnptr = &InitializeInjectionNvtx2;
+auto *InitializeInjectionNvtxExtension_fnptr =
+    &InitializeInjectionNvtxExtension;
 
 } // extern "C"
 // NOLINTEND(readability-identifier-naming)

@@ -1,6 +1,16 @@
 // However contexts and the program end, it runs as it does plain, and what was
 // counted is kept. The argument lists the steps, a letter each.
 // REQUIRES: gpu
+// RUN: %enter && %nvcc -arch=native -lineinfo %s -lcuda
+// DEFINE: %{counts} = timeout 60 ./a.out $steps && %rows profiled counters | grep 'number.* profiled=[1-9] counters=[a-z]'
+// RUN: for metrics in ipc stalls accesses advice; do \
+// RUN:   for steps in kr krkrr kkRkk ckd ckckod kckdkr pklkz kX Kr.kr ck.d 'k busy'; do \
+// RUN:   export GPUINSTR_METRICS=$metrics && %{counts} || exit 1; done; done
+// RUN: ./a.out k.k && %rows | grep 'note: launches get no counters once the program is exiting'
+//
+// RUN: for cupti in %cuptis; do steps=kkkkkkkkkkr && export GPUINSTR_CUPTI=$cupti GPUINSTR_METRICS=all && \
+// RUN:   if gpuinstr counters ipc; then %{counts}; else ./a.out $steps 2>&1 | grep 'no counters are collected: CUPTI'; fi \
+// RUN:   || exit 1; done
 #include "cuda_must.h"
 
 #include <cctype>

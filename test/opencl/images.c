@@ -3,6 +3,7 @@
 // REQUIRES: pocl
 // RUN: %enter
 // RUN: %cc %s -lOpenCL && ./a.out && %rows | FileCheck %s
+// RUN: %rows peak_bytes | FileCheck %s --check-prefix=PEAK
 // CHECK: lost=0 untimed=0
 #include "opencl_setup.h"
 
@@ -29,5 +30,12 @@ int main(void) {
   MUST(clEnqueueSVMMemcpy(Q, CL_TRUE, Shared, Pixels, 256, 0, NULL, NULL));
   // CHECK: images.c:[[@LINE+1]] free clSVMFree calls=1 failed=0
   clSVMFree(S.Context, Shared);
+  cl_image_desc View = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+                        .image_width = 64};
+  // PEAK: images.c:[[@LINE+1]] alloc clCreateBuffer peak_bytes=1024
+  View.buffer = clCreateBuffer(S.Context, 0, 1024, NULL, NULL);
+  // CHECK: images.c:[[@LINE+2]] alloc clCreateImage calls=1 failed=0 timed=0 bytes=0
+  // PEAK: images.c:[[@LINE+1]] alloc clCreateImage peak_bytes={{null|0}}
+  clCreateImage(S.Context, 0, &Format, &View, NULL, NULL);
   return 0;
 }

@@ -4,6 +4,7 @@
 #include "core/HashCache.h"
 #include "core/Mailboxes.h"
 #include "core/OpenLaunches.h"
+#include "cuda/Driver.h"
 #include "gpuinstr/ApiName.h"
 #include "gpuinstr/CuptiSearch.h"
 #include "gpuinstr/RunFolder.h"
@@ -152,6 +153,13 @@ TEST(Format, ZigzagKeepsEveryValue) {
   for (const int64_t Value : {int64_t{0}, int64_t{-1}, INT64_MIN, INT64_MAX})
     EXPECT_EQ(format::unzigzag(format::zigzag(Value)), Value);
   EXPECT_EQ(format::zigzag(-2), 3U);
+}
+
+TEST(Cuda, StickyErrorsAreFatal) {
+  for (const int Status : {226, 700, 702, 710, 714, 719, 721, 810, 911})
+    EXPECT_TRUE(cuda::isFatal(Status)) << Status;
+  for (const int Status : {0, 2, 600, 701, 720, 918})
+    EXPECT_FALSE(cuda::isFatal(Status)) << Status;
 }
 
 TEST(Cuda, NamesAndReleases) {

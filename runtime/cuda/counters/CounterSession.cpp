@@ -174,8 +174,8 @@ bool Session::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
   const uint64_t BeforeNs = os::monotonicNs();
   const uint64_t LastNs = LastTurnNs;
   const bool WantsGate =
-      Kernel ||
-      (IsLaunch && LastNs && BeforeNs > LastNs + LongestIdleNs && !Captures && !LeavesCuptiAlone);
+      Kernel || (IsLaunch && LastNs && BeforeNs > LastNs + LongestIdleNs &&
+                 !Captures && !LeavesCuptiAlone);
   if (WantsGate && takeTurn(Kernel, {Data.context, Data.symbolName,
                                      Issuing->ReadLaunch(Data.functionParams),
                                      workOf(*Open)}))

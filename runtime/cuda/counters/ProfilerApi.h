@@ -28,7 +28,7 @@
   F(PCSamplingGetData)                                                         \
   F(SassMetricsGetProperties)                                                  \
   F(SassMetricsSetConfig)                                                      \
-  F(SassMetricsUnsetConfig) \
+  F(SassMetricsUnsetConfig)                                                    \
   F(SassMetricsEnable)                                                         \
   F(SassMetricsDisable)                                                        \
   F(SassMetricsGetDataProperties)                                              \
