@@ -58,6 +58,8 @@ GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_Disable_Params, pRangeProfilerObject)
 GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject)
 GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_GetCounterDataSize_Params,
                    counterDataSize)
+GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_PopRange_Params, pRangeProfilerObject)
+GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_PushRange_Params, pRangeName)
 GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel)
 GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_Start_Params, pRangeProfilerObject)
 GPUINSTR_ENDS_WITH(CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted)

@@ -126,6 +126,22 @@ inline std::vector<Wanted> expand(std::string_view List) {
   return Result;
 }
 
+/// Whether idle time around the kernel would change it. A multiprocessor's
+/// active cycles are the kernel's; other units count as active when idle too.
+inline bool dependsOnElapsedTime(const Wanted &Metric) {
+  return std::any_of(
+      Metric.Terms.begin(), Metric.Terms.end(), [](const Term &Part) {
+        const auto Has = [&](const char *Text) {
+          return Part.Metric.find(Text) != std::string::npos;
+        };
+        const std::string Unit = Part.Metric.substr(0, Part.Metric.find("__"));
+        const bool IsOfMultiprocessor =
+            Unit == "sm" || Unit == "smsp" || Unit == "l1tex";
+        return Has("elapsed") || Has("per_second") || Has("gpu__time") ||
+               (Has("_active") && !IsOfMultiprocessor);
+      });
+}
+
 /// Such a kernel may never end if it is run alone, and its time is not its own.
 inline bool waitsForOthers(std::string_view Kernel) {
   const auto Libraries = {"ncclKernel", "ncclDevKernel", "ncclSym", "nvshmem"};

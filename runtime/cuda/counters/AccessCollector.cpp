@@ -84,8 +84,16 @@ public:
   }
 
   CUptiResult stop(PassState &, Readings &Into) override {
-    if (read(Into) || Into.Instructions.empty())
+    const bool Failed = read(Into);
+    // Every kernel executes some instruction.
+    if (Failed ||
+        std::all_of(Into.Instructions.begin(), Into.Instructions.end(),
+                    [](const auto &Reading) { return Reading.Value == 0; })) {
+      Into.Instructions.clear();
       Into.Loss = "CUPTI could not count some kernels' accesses";
+      if (Api.Release > Api.DriverRelease)
+        Into.Loss += "; " + Api.adviceOnReleases();
+    }
     GPUINSTR_PARAMETERS(CUpti_SassMetricsDisable_Params, Disable);
     Disable.ctx = Context;
     return Api.SassMetricsDisable(&Disable);

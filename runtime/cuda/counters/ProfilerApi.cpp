@@ -10,6 +10,8 @@ std::optional<ProfilerApi> ProfilerApi::load(const Cupti &Tracing) {
     for (const std::string &Needed : metrics::librariesBeside(*Path))
       os::openLibrary(Needed);
   ProfilerApi Api;
+  Api.Release = Tracing.Release;
+  Api.DriverRelease = Tracing.DriverRelease;
   bool Whole = Api.Host.bind(
       [&](const char *Name) { return os::findSymbol(Tracing.Handle, Name); });
 #define GPUINSTR_BIND(Name)                                                    \
@@ -17,6 +19,12 @@ std::optional<ProfilerApi> ProfilerApi::load(const Cupti &Tracing) {
   GPUINSTR_PROFILER_FUNCTIONS(GPUINSTR_BIND)
 #undef GPUINSTR_BIND
   return Whole ? std::optional(Api) : std::nullopt;
+}
+
+std::string ProfilerApi::adviceOnReleases() const {
+  return "this is CUPTI " + releaseText(Release) + " with the driver of CUDA " +
+         releaseText(DriverRelease) +
+         "; set GPUINSTR_CUPTI to a CUPTI of the driver's release";
 }
 
 std::optional<metrics::Catalog>

@@ -3,6 +3,7 @@
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_PROFILERAPI_H
 
 #include "cuda/cupti/Library.h"
+#include "gpuinstr/CuptiFit.h"
 #include "gpuinstr/MetricCatalog.h"
 
 #define GPUINSTR_PROFILER_FUNCTIONS(F)                                         \
@@ -16,6 +17,8 @@
   F(RangeProfilerCounterDataImageInitialize)                                   \
   F(RangeProfilerSetConfig)                                                    \
   F(RangeProfilerStart)                                                        \
+  F(RangeProfilerPushRange)                                                    \
+  F(RangeProfilerPopRange)                                                     \
   F(RangeProfilerStop)                                                         \
   F(RangeProfilerDecodeData)                                                   \
   F(PCSamplingEnable)                                                          \
@@ -41,8 +44,13 @@ struct ProfilerApi {
   GPUINSTR_PROFILER_FUNCTIONS(GPUINSTR_DECLARE)
 #undef GPUINSTR_DECLARE
   metrics::HostApi Host;
+  int Release = 0;
+  int DriverRelease = 0;
 
   static std::optional<ProfilerApi> load(const Cupti &Tracing);
+
+  /// For a note on what this CUPTI cannot do with this driver.
+  std::string adviceOnReleases() const;
 
   /// The metrics of the context's device. Result says why there are none.
   std::optional<metrics::Catalog>

@@ -1,4 +1,6 @@
-// Metrics of a whole kernel, from CUPTI's range profiler.
+// Metrics of a whole kernel, from CUPTI's range profiler. CUPTI usually puts a
+// range round the kernel itself. CUPTI 12 makes none on a driver of CUDA 13, so
+// there the range is pushed by hand, and holds tens of microseconds of idling.
 #include "cuda/counters/Collector.h"
 
 #include <cmath>
@@ -9,7 +11,8 @@ namespace {
 class RangeCollector final : public Collector {
 public:
   RangeCollector(const ProfilerApi &Api, bool HasOneGroup)
-      : Api(Api), HasOneGroup(HasOneGroup) {}
+      : Api(Api), HasOneGroup(HasOneGroup),
+        PushesRange(majorOf(Api.Release) < majorOf(Api.DriverRelease)) {}
 
   CUptiResult attach(CUcontext Given) override {
     Context = Given;
@@ -50,22 +53,26 @@ public:
     Set.configSize = Metrics->Setup.Image.size();
     Set.pCounterDataImage = Data.data();
     Set.counterDataImageSize = Data.size();
-    Set.range = CUPTI_AutoRange;
+    Set.range = PushesRange ? CUPTI_UserRange : CUPTI_AutoRange;
     // Application replay takes up a group where an earlier launch left it.
-    Set.replayMode =
-        Passes.Replays ? CUPTI_KernelReplay : CUPTI_ApplicationReplay;
+    Set.replayMode = Passes.Replays && !PushesRange ? CUPTI_KernelReplay
+                                                    : CUPTI_ApplicationReplay;
     Set.maxRangesPerPass = Set.numNestingLevels = Set.minNestingLevel = 1;
     Set.passIndex = Passes.Next;
     Set.targetNestingLevel = Passes.NestingLevel;
-    const CUptiResult Result = Api.RangeProfilerSetConfig(&Set);
-    return Result ? Result : Api.RangeProfilerStart(&Start);
+    CUptiResult Result = Api.RangeProfilerSetConfig(&Set);
+    if (!Result)
+      Result = Api.RangeProfilerStart(&Start);
+    return Result || !PushesRange ? Result : pushRange();
   }
 
   CUptiResult stop(PassState &Passes, Readings &Into) override {
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_Stop_Params, Stop);
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, Decode);
     Stop.pRangeProfilerObject = Decode.pRangeProfilerObject = Profiler;
-    CUptiResult Result = Api.RangeProfilerStop(&Stop);
+    CUptiResult Result = PushesRange ? popRange() : CUPTI_SUCCESS;
+    if (!Result)
+      Result = Api.RangeProfilerStop(&Stop);
     if (!Result)
       Result = Api.RangeProfilerDecodeData(&Decode);
     if (!Result && !Stop.isAllPassSubmitted && Stop.passIndex > Passes.Next) {
@@ -81,6 +88,19 @@ public:
   }
 
 private:
+  CUptiResult pushRange() {
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_PushRange_Params, Push);
+    Push.pRangeProfilerObject = Profiler;
+    Push.pRangeName = "launch";
+    return Api.RangeProfilerPushRange(&Push);
+  }
+
+  CUptiResult popRange() {
+    GPUINSTR_PARAMETERS(CUpti_RangeProfiler_PopRange_Params, Pop);
+    Pop.pRangeProfilerObject = Profiler;
+    return Api.RangeProfilerPopRange(&Pop);
+  }
+
   CUptiResult clearData() {
     std::vector<const char *> Names = metrics::metricsOf(Counted->Members);
     GPUINSTR_PARAMETERS(CUpti_RangeProfiler_GetCounterDataSize_Params, Size);
@@ -112,18 +132,26 @@ private:
     if (Api.Host.EvaluateToGpuValues(&Get))
       return false;
     auto Value = Values.begin();
+    bool IsWhole = true;
     for (const metrics::Wanted &Next : Counted->Members) {
       double Sum = 0;
       for (const metrics::Term &Part : Next.Terms)
         Sum += Part.Factor * *Value++;
-      if (std::isfinite(Sum))
+      if (PushesRange && metrics::dependsOnElapsedTime(Next))
+        Into.Loss = "durations, rates and shares of a peak are left out of the "
+                    "counters: " +
+                    Api.adviceOnReleases();
+      else if (!std::isfinite(Sum))
+        IsWhole = false;
+      else
         Into.Whole.push_back({Next.Name, Next.Unit, Sum});
     }
-    return Into.Whole.size() == Counted->Members.size();
+    return IsWhole;
   }
 
   const ProfilerApi &Api;
   const bool HasOneGroup;
+  const bool PushesRange;
   CUcontext Context = nullptr;
   /// It stays in one place while the profiler lasts.
   std::vector<uint8_t> Data;

@@ -48,6 +48,8 @@ std::optional<Cupti> Cupti::load(const std::string &Toolkit, int DriverRelease,
   if (!Failure.empty())
     return std::nullopt;
   Cupti Api;
+  Api.Release = Fit.Release;
+  Api.DriverRelease = DriverRelease;
   Api.WhyNoCounters = Fit.WhyNoCounters;
   Api.Handle = Library;
   bool Whole = true;

@@ -38,6 +38,9 @@ struct Cupti {
 #undef GPUINSTR_DECLARE
 
   void *Handle = nullptr;
+  /// 12090 for CUDA 12.9's.
+  int Release = 0;
+  int DriverRelease = 0;
   /// Empty if this release can count beside this driver.
   std::string WhyNoCounters;
 
