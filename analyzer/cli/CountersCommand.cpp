@@ -1,5 +1,6 @@
 #include "cli/Commands.h"
 #include "cli/Metrics.h"
+#include "doctor/Checks.h"
 #include "views/Fields.h"
 #include "views/Text.h"
 
@@ -58,6 +59,8 @@ int countersCommand(const CountersOptions &Options) {
     return fail(Search.Chip + " has no metric with '" +
                 llvm::join(Options.Words, "' and '") +
                 "' in its name or description");
+  if (const std::string Caveat = findCupti().Fit.Caveat; !Caveat.empty())
+    llvm::errs() << "gpuinstr: warning: " << Caveat << '\n';
   if (Options.Format == "json")
     printMetricsJson(Search.Chip, *Found);
   else

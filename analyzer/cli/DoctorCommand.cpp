@@ -33,7 +33,10 @@ bool all(const Findings &List) {
 Finding checkCounters() {
   if (llvm::Error Refusal = checkCuptiCanCount())
     return failedCheck("counters", llvm::toString(std::move(Refusal)));
-  return checkCounterPermission();
+  Finding Result = checkCounterPermission();
+  if (const std::string Caveat = findCupti().Fit.Caveat; !Caveat.empty())
+    Result.Detail += "; " + Caveat;
+  return Result;
 }
 
 } // namespace

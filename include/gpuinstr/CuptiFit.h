@@ -35,9 +35,11 @@ struct CuptiFit {
   /// Each is empty, or a reason with its remedy. Counters need times.
   std::string WhyNoTimes;
   std::string WhyNoCounters;
+  /// Empty, or the counters that this pair of releases is known to lack.
+  std::string Caveat;
 
   static CuptiFit unusable(const std::string &Reason) {
-    return {0, Reason, Reason};
+    return {0, Reason, Reason, ""};
   }
 };
 
@@ -47,7 +49,7 @@ inline CuptiFit fitOfRelease(int Cupti, int Driver) {
   if (!std::count(CuptiMajors.begin(), CuptiMajors.end(), majorOf(Cupti)))
     return CuptiFit::unusable("the CUPTI that was found is not that of CUDA 12 "
                               "or 13; set GPUINSTR_CUPTI to one that is");
-  CuptiFit Fit{Cupti, "", ""};
+  CuptiFit Fit{Cupti, "", "", ""};
   // Counters take a private interface of the driver, so a newer CUPTI is
   // trusted only where it is known to count with its major release's first one.
   const bool IsKnownToCount = majorOf(Driver) == 13 && Cupti <= 13050;
@@ -61,6 +63,12 @@ inline CuptiFit fitOfRelease(int Cupti, int Driver) {
     Fit.WhyNoCounters = "CUPTI " + releaseText(Cupti) +
                         " is too old for counters; they need the CUPTI and the "
                         "driver of CUDA 12.6 or later";
+  else if (majorOf(Cupti) < majorOf(Driver))
+    Fit.Caveat = "with a driver of a later major release than CUPTI's, "
+                 "counters lack durations, rates and shares of a peak";
+  else if (Driver && Cupti > Driver && Cupti >= 13050)
+    Fit.Caveat = "with a driver older than CUPTI " + releaseText(Cupti) +
+                 ", counters may lack 'accesses'";
   if (Driver && majorOf(Cupti) > majorOf(Driver))
     Fit.WhyNoTimes = Fit.WhyNoCounters;
   return Fit;

@@ -8,9 +8,13 @@
 // RUN:   export GPUINSTR_METRICS=$metrics && %{counts} || exit 1; done; done
 // RUN: ./a.out k.k && %rows | grep 'note: launches get no counters once the program is exiting'
 //
-// RUN: for cupti in %cuptis; do steps=kkkkkkkkkkr && export GPUINSTR_CUPTI=$cupti GPUINSTR_METRICS=all && \
-// RUN:   if gpuinstr counters ipc; then %{counts}; else ./a.out $steps 2>&1 | grep 'no counters are collected: CUPTI'; fi \
-// RUN:   || exit 1; done
+// RUN: for mode in trace light; do for steps in krkrr ckckod pklkz Kr.kr; do \
+// RUN:   GPUINSTR_METRICS= GPUINSTR_MODE=$mode timeout 60 ./a.out $steps || exit 1; done; done
+//
+// Each other CUPTI gives the same count, or is refused as the commands say.
+// RUN: for cupti in %cuptis; do export GPUINSTR_CUPTI=$cupti GPUINSTR_METRICS=all && ./a.out kkkkkkkkkkr 2> said && \
+// RUN:   if gpuinstr counters ipc; then %rows counters | grep 'inst_executed:[1-9]' | grep 'gst_efficiency:100,'; \
+// RUN:   else grep 'no counters are collected: CUPTI' said; fi || exit 1; done
 #include "cuda_must.h"
 
 #include <cctype>

@@ -7,6 +7,7 @@
 #include "cuda/Driver.h"
 #include "gpuinstr/ApiName.h"
 #include "gpuinstr/CuptiSearch.h"
+#include "gpuinstr/Metrics.h"
 #include "gpuinstr/RunFolder.h"
 #include "gpuinstr/Settings.h"
 #include "opencl/ProfilingFlag.h"
@@ -181,9 +182,23 @@ TEST(Cuda, CountersNeedACuptiThatSuitsTheDriver) {
     EXPECT_NE(fitOfRelease(Cupti, 13000).WhyNoCounters, "");
     EXPECT_EQ(fitOfRelease(Cupti, 13000).WhyNoTimes, "");
   }
+  EXPECT_NE(fitOfRelease(12090, 13000).Caveat, "");
+  EXPECT_EQ(fitOfRelease(13050, 13050).Caveat, "");
   EXPECT_NE(fitOfRelease(12090, 12080).WhyNoCounters, "");
   EXPECT_NE(fitOfRelease(13000, 12090).WhyNoTimes, "");
   EXPECT_NE(fitOfRelease(14000, 14000).WhyNoTimes, "");
+}
+
+TEST(Cuda, IdleTimeChangesRatesButNotCounts) {
+  const auto Depends = [](const char *Name) {
+    return metrics::dependsOnElapsedTime(metrics::wantedFor(Name, false));
+  };
+  for (const char *Name : {"duration", "dram_utilization", "gld_throughput",
+                           "lts__cycles_active.avg"})
+    EXPECT_TRUE(Depends(Name)) << Name;
+  for (const char *Name :
+       {"ipc", "achieved_occupancy", "dram_read_bytes", "l2_hit_rate"})
+    EXPECT_FALSE(Depends(Name)) << Name;
 }
 
 TEST(Cuda, ACuptiThatNeedsTheDriverIsNotCalledWithoutIt) {
