@@ -94,7 +94,7 @@ install_cuda12() {
   micromamba create -y -q -p "$cuda12_home" -c conda-forge \
     cuda-nvcc-impl=12 cuda-nvcc-tools=12 cuda-nvvm-tools=12 cuda-cudart-dev=12 \
     cuda-cudart-static=12 cuda-cccl=12 libcurand-dev cuda-profiler-api=12 \
-    cuda-nvtx-dev=12 'cuda-version=12'
+    cuda-nvtx-dev=12 cuda-cupti-dev=12 'cuda-version=12'
 }
 
 # Other projects' readers of our exports, and the browser's driver.
