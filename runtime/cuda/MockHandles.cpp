@@ -58,11 +58,10 @@ void MockHandles::findMocks() {
 bool MockHandles::mayBeOnHeap(uint64_t Handle) {
   const ThreadLog *Thread = Process::threadIfAny();
   const os::AddressRange Stack = Thread ? Thread->stack() : os::AddressRange();
-  // Only the part in use, since the heap may grow into an unlimited stack's
-  // room.
-  const auto Frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  const bool IsOnStack =
-      Stack.Begin <= Frame && Frame <= Handle && Handle < Stack.End;
+  // Only its top, since the heap may grow into an unlimited stack's room.
+  constexpr uint64_t StackTop = 128 << 20;
+  const bool IsOnStack = Stack.Begin <= Handle && Handle < Stack.End &&
+                         Stack.End - Handle < StackTop;
   return !IsOnStack && os::mayBeOnHeap(Handle);
 }
 
