@@ -152,6 +152,8 @@ void runOnSpareStack(LambdaRef<> Body);
 void runOnProgramStack(LambdaRef<> Body);
 /// Where a frame would be, had the thread not changed to a spare stack.
 GPUINSTR_SIDE_PATH uintptr_t placeOnProgramStack(uintptr_t Address);
+/// False for an address that is not mapped, or is a static variable's.
+bool mayBeOnHeap(uintptr_t Address);
 
 /// What a function with a frame pointer stores at that pointer.
 struct FrameRecord {

@@ -5,8 +5,10 @@
 #include "core/HashCache.h"
 #include "core/Mailboxes.h"
 #include "core/OpenLaunches.h"
+#include "cuda/Driver.h"
 #include "gpuinstr/ApiName.h"
 #include "gpuinstr/CuptiSearch.h"
+#include "gpuinstr/Metrics.h"
 #include "gpuinstr/RunFolder.h"
 #include "gpuinstr/Settings.h"
 #include "opencl/ProfilingFlag.h"
@@ -184,13 +186,57 @@ TEST(Format, ZigzagKeepsEveryValue) {
   EXPECT_EQ(format::zigzag(-2), 3U);
 }
 
+TEST(Cuda, StickyErrorsAreFatal) {
+  for (const int Status : {226, 700, 702, 710, 714, 719, 721, 810, 911})
+    EXPECT_TRUE(cuda::isFatal(Status)) << Status;
+  for (const int Status : {0, 2, 600, 701, 720, 918})
+    EXPECT_FALSE(cuda::isFatal(Status)) << Status;
+}
+
 TEST(Cuda, NamesAndReleases) {
   EXPECT_EQ(splitApiName("cuMemcpyHtoD_v2_ptds").Base, "cuMemcpyHtoD");
   EXPECT_TRUE(splitApiName("cudaMemcpyAsync_ptsz").PerThreadStream);
-  EXPECT_EQ(cuptiRelease(130001), 13);
-  EXPECT_EQ(cuptiRelease(26), 12);
-  for (const std::string &Name : cuptiCandidates("/cuda/include", 12))
+  EXPECT_EQ(cuptiRelease(130001), 13000);
+  EXPECT_EQ(cuptiRelease(130501), 13050);
+  EXPECT_EQ(cuptiRelease(24), 12060);
+  EXPECT_EQ(cuptiRelease(26), 12080);
+  EXPECT_EQ(cuptiRelease(28), 12090);
+  for (const std::string &Name : cuptiCandidates("/cuda/include", 12040))
     EXPECT_EQ(Name.substr(Name.size() - 3), ".12");
+}
+
+TEST(Cuda, CountersNeedACuptiThatSuitsTheDriver) {
+  for (const int Cupti : {12060, 12090, 13000, 13050})
+    EXPECT_EQ(fitOfRelease(Cupti, 13000).WhyNoCounters, "");
+  for (const int Cupti : {12050, 13060}) {
+    EXPECT_NE(fitOfRelease(Cupti, 13000).WhyNoCounters, "");
+    EXPECT_EQ(fitOfRelease(Cupti, 13000).WhyNoTimes, "");
+  }
+  EXPECT_NE(fitOfRelease(12090, 13000).Caveat, "");
+  EXPECT_EQ(fitOfRelease(13050, 13050).Caveat, "");
+  EXPECT_NE(fitOfRelease(12090, 12080).WhyNoCounters, "");
+  EXPECT_NE(fitOfRelease(13000, 12090).WhyNoTimes, "");
+  EXPECT_NE(fitOfRelease(14000, 14000).WhyNoTimes, "");
+}
+
+TEST(Cuda, IdleTimeChangesRatesButNotCounts) {
+  const auto Depends = [](const char *Name) {
+    return metrics::dependsOnElapsedTime(metrics::wantedFor(Name, false));
+  };
+  for (const char *Name : {"duration", "dram_utilization", "gld_throughput",
+                           "lts__cycles_active.avg"})
+    EXPECT_TRUE(Depends(Name)) << Name;
+  for (const char *Name :
+       {"ipc", "achieved_occupancy", "dram_read_bytes", "l2_hit_rate"})
+    EXPECT_FALSE(Depends(Name)) << Name;
+}
+
+TEST(Cuda, ACuptiThatNeedsTheDriverIsNotCalledWithoutIt) {
+  const auto EverySymbolAborts = [](const char *) {
+    return reinterpret_cast<void *>(&std::abort);
+  };
+  for (const int Driver : {0, 12090})
+    EXPECT_NE(fitOfLibrary(EverySymbolAborts, Driver).WhyNoTimes, "");
 }
 
 } // namespace

@@ -28,6 +28,9 @@
 
 namespace gpuinstr::cuda {
 
+/// Well past the last id of any release so far.
+constexpr CUpti_CallbackId CallbackIdLimit = 2048;
+
 struct Cupti {
   // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define GPUINSTR_DECLARE(Name) decltype(&cupti##Name) Name = nullptr;
@@ -35,6 +38,11 @@ struct Cupti {
 #undef GPUINSTR_DECLARE
 
   void *Handle = nullptr;
+  /// 12090 for CUDA 12.9's.
+  int Release = 0;
+  int DriverRelease = 0;
+  /// Empty if this release can count beside this driver.
+  std::string WhyNoCounters;
 
   /// Accepts only releases whose records we can read.
   static std::optional<Cupti> load(const std::string &Toolkit,
