@@ -62,6 +62,15 @@ int gpuinstr_opencl_query(unsigned query, void (*real)(), void *object,
       static_cast<cl_event>(object), name, size, value, SizeOut);
 }
 
+int gpuinstr_opencl_owns(void (*function)(), const char *name) {
+  bool Owns = false;
+  shielded([&] {
+    const opencl::Library *Api = opencl::Library::get();
+    Owns = Api && Api->exports(reinterpret_cast<void *>(function), name);
+  });
+  return Owns;
+}
+
 /// Exported, so that the call below reaches the copy of the runtime that the
 /// probes reach, where one is linked into the program.
 void gpuinstr_cuda_starting() {

@@ -63,7 +63,7 @@ install_test_packages() {
     libgtest-dev ccache opencl-clhpp-headers libboost-dev libviennacl-dev \
     libopenmpi-dev openmpi-bin meson autoconf file xz-utils python3-venv \
     chromium chromium-driver fonts-dejavu-core otf2-tools sqlite3 \
-    libmpich-dev mpich faketime gfortran
+    libmpich-dev mpich faketime gfortran golang-go sccache
   install_cuda12
   install_conda_gcc
   install_readers

@@ -44,7 +44,7 @@ def find(program):
 
 
 TOOLS = "nvcc nsys clang ccache cmake ninja make mpicc meson autoconf dpkg-deb"
-OTHERS = "faketime gfortran nvfortran valgrind"
+OTHERS = "go sccache faketime gfortran nvfortran valgrind"
 for tool in [*TOOLS.split(), "chromedriver", "otf2-print", "sqlite3", *OTHERS.split()]:
     if find(tool):
         config.available_features.add(tool)

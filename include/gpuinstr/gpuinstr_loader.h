@@ -21,7 +21,8 @@ static int *gpuinstr_loader_errno(void)
     __attribute__((__weakref__("__errno_location")));
 
 /* One for a program or a library, so that it warns once. */
-__attribute__((__weak__, __visibility__("hidden"))) int gpuinstr_loader_failed;
+extern __attribute__((__weak__,
+                      __visibility__("hidden"))) int gpuinstr_has_no_runtime;
 
 /* One of the runtime's exports; null, after a warning, with no runtime. */
 static __attribute__((__unused__, __cold__, __no_instrument_function__)) void *
@@ -31,7 +32,7 @@ gpuinstr_loader_find(const char *path, const char *name) {
   void *library = 0;
   void *found = 0;
   int error;
-  if (gpuinstr_loader_failed || !gpuinstr_loader_errno)
+  if (gpuinstr_has_no_runtime || !gpuinstr_loader_errno)
     return 0;
   error = *gpuinstr_loader_errno();
   if (gpuinstr_loader_dlopen) {
@@ -43,7 +44,7 @@ gpuinstr_loader_find(const char *path, const char *name) {
       found = gpuinstr_loader_dlsym(library, name);
     gpuinstr_loader_dlerror();
   }
-  gpuinstr_loader_failed = !found;
+  gpuinstr_has_no_runtime = !found;
   if (!found && gpuinstr_loader_dprintf)
     gpuinstr_loader_dprintf(2,
                             "gpuinstr: warning: nothing is recorded: cannot "
@@ -55,6 +56,7 @@ gpuinstr_loader_find(const char *path, const char *name) {
 }
 
 /* PASTE TO HERE */
+int gpuinstr_has_no_runtime;
 /* NOLINTEND(readability-identifier-naming, modernize-*, misc-*) */
 
 #endif

@@ -97,7 +97,9 @@ enum gpuinstr_flag {
   GPUINSTR_BEGINS_CAPTURE = 1 << 22,
   GPUINSTR_ENDS_CAPTURE = 1 << 23,
   /* What it allocates is known by a handle, and has no address. */
-  GPUINSTR_GIVES_HANDLE = 1 << 24
+  GPUINSTR_GIVES_HANDLE = 1 << 24,
+  /* Set by the runtime: the function is a mock, so no argument is replaced. */
+  GPUINSTR_IS_MOCKED = 1 << 25
 };
 
 /* One call. It lives in its wrapper's frame and starts zeroed. */
@@ -161,6 +163,10 @@ __attribute__((visibility("default"))) int
 gpuinstr_opencl_query(unsigned query, void (*real)(void), void *object,
                       unsigned name, gpuinstr_u64 size, void *value,
                       void *size_out);
+
+/* Whether `function` is the OpenCL library's own of that name. */
+__attribute__((visibility("default"))) int
+gpuinstr_opencl_owns(void (*function)(void), const char *name);
 
 enum gpuinstr_message_flag {
   GPUINSTR_SENDS = 1 << 0,

@@ -73,6 +73,7 @@ const Api *findApi(llvm::StringRef Identifier) {
 
 // Last in the file, because the facts' names are short.
 #define BEFORE(Code) "\1" Code
+#define BEGUN(Code) "\5" Code
 #define STATUS(Code) "\2" Code
 #define AFTER(Code) "\3" Code
 #define CORRECTED(Query) "\4GPUINSTR_QUERY_" #Query

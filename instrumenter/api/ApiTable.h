@@ -24,6 +24,7 @@ struct Api {
     After = '\3',
     /// Not a statement, but the enumerator of a query that the runtime answers.
     Corrected = '\4',
+    Begun = '\5',
   };
 
   /// The statements of one phase, for a function with this many parameters.

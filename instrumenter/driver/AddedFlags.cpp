@@ -116,7 +116,7 @@ Command wrapperFlags(const HostCommand &Host) {
   llvm::append_range(
       Flags,
       Command{"-O1", "-g0", "-fPIC", "-ffunction-sections", "-fno-lto",
-              "-fno-stack-protector", "-fno-omit-frame-pointer",
+              "-fno-stack-protector", "-fno-common", "-fno-omit-frame-pointer",
               "-fno-optimize-sibling-calls", "-fasynchronous-unwind-tables"});
   return Flags;
 }

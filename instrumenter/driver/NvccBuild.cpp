@@ -109,14 +109,16 @@ void findHostCompilersBehindScript() {
 
 Outcome wrapNvccScript(const Compiler &Script, const Command &Arguments,
                        const Options &Chosen) {
-  const std::string Appended = variable(AppendVariable);
-  setVariable(ScriptVariable, ":" + Appended);
-  setVariable(AppendVariable,
-              Appended + " -ccbin=\"" + installation::wrapper() + "\"");
-  Chosen.exportToEnvironment();
   Scratch Files;
   if (llvm::Error Failure = Files.create())
     return fail(llvm::toString(std::move(Failure)));
+  // A link, because the variable has no way to quote a space in our own path.
+  const std::string Wrapper = Files.path("gpuinstr-cc");
+  std::ignore = llvm::sys::fs::create_link(installation::wrapper(), Wrapper);
+  const std::string Appended = variable(AppendVariable);
+  setVariable(ScriptVariable, ":" + Appended);
+  setVariable(AppendVariable, Appended + " -ccbin=" + Wrapper);
+  Chosen.exportToEnvironment();
   const Outcome Result = runAndWait(Script.directCommand(Arguments),
                                     {"", "", Files.path("messages")});
   // nvcc remarks that our host compiler overrides the script's.

@@ -60,7 +60,8 @@ struct UnitRequest {
 
 struct UnitReport {
   std::vector<Shortfall> Missed;
-  /// Editing the text would place calls that the object does not tell apart.
+  /// Editing the text would place calls that the object does not tell apart, or
+  /// does not show: those through pointers.
   bool TextWouldDoBetter = false;
   /// The object calls a function that the text does not declare.
   bool LacksDeclarations = false;

@@ -43,7 +43,8 @@ public:
             ? std::nullopt
             : llvm::expectedToOptional(ElfObject::read(Bytes));
     if (Object ? findApiUses(*Object).empty() : !mentionsApi(Bytes))
-      return ProbedUnit{std::move(Plain), {}};
+      return callsThroughPointers() ? byEditingText(std::move(Plain))
+                                    : ProbedUnit{std::move(Plain), {}};
     Tools.withdrawOutput(Source);
     if (!Object)
       return byEditingText(std::move(Plain));
@@ -90,6 +91,18 @@ private:
       if (llvm::Error Failure = Tools.preprocess(Source).moveInto(Text))
         return Failure;
     return Text;
+  }
+
+  /// A loader's calls leave no name in the object.
+  bool callsThroughPointers() {
+    if (!llvm::sys::fs::is_regular_file(Source.Value) ||
+        !mentionsApi(readFile(Source.Value), "OPENCL"))
+      return false;
+    const auto Input = llvm::expectedToOptional(text());
+    const auto Report = Input ? llvm::expectedToOptional(Tools.rewrite(
+                                    Tools.requestFor(Source, *Input)))
+                              : std::nullopt;
+    return Report && Report->TextWouldDoBetter;
   }
 
   llvm::Expected<std::string> textWithApiHeaders() {

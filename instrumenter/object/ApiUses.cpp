@@ -1,6 +1,7 @@
 #include "object/ApiUses.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ObjectFile.h"
@@ -72,21 +73,30 @@ bool isLinkTimeCode(llvm::StringRef Bytes) {
          });
 }
 
-bool mentionsApi(llvm::StringRef Bytes) {
-  // Bitcode has nothing between one name and the next, so any start will do.
+bool mentionsApi(llvm::StringRef Bytes, llvm::StringRef Backend) {
   constexpr size_t StemLength = 6;
   llvm::StringMap<std::vector<llvm::StringRef>> NamesByStem;
   for (const Api &Row : allApis())
-    NamesByStem[Row.Name.take_front(StemLength)].push_back(Row.Name);
-  for (size_t At = 0;
-       (At = Bytes.find_first_of("cMn", At)) != llvm::StringRef::npos; ++At)
-    if (const auto Names = NamesByStem.find(Bytes.substr(At, StemLength));
-        Names != NamesByStem.end() &&
-        llvm::any_of(Names->second, [&](llvm::StringRef Name) {
-          return Bytes.substr(At).starts_with(Name);
-        }))
+    if (Backend.empty() || Row.Backend == Backend)
+      NamesByStem[Row.Name.take_front(StemLength)].push_back(Row.Name);
+  // Bitcode has nothing between one name and the next.
+  const bool IsBitcode =
+      llvm::identify_magic(Bytes) == llvm::file_magic::bitcode;
+  const auto StartsName = [&](size_t At) {
+    if (!IsBitcode && At &&
+        (llvm::isAlnum(Bytes[At - 1]) || Bytes[At - 1] == '_'))
+      return false;
+    const auto Names = NamesByStem.find(Bytes.substr(At, StemLength));
+    return Names != NamesByStem.end() &&
+           llvm::any_of(Names->second, [&](llvm::StringRef Name) {
+             return Bytes.substr(At).starts_with(Name);
+           });
+  };
+  for (size_t At = 0; At < Bytes.size(); ++At)
+    if ((Bytes[At] == 'c' || Bytes[At] == 'M' || Bytes[At] == 'n') &&
+        StartsName(At))
       return true;
-  return Bytes.contains(LaunchConfiguration);
+  return Backend.empty() && Bytes.contains(LaunchConfiguration);
 }
 
 bool hasProbes(llvm::StringRef Bytes) {

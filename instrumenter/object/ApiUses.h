@@ -38,8 +38,9 @@ std::string entryName(const ApiUse &Use, size_t Number);
 /// Whether it holds a compiler's intermediate code, for link-time optimisation.
 bool isLinkTimeCode(llvm::StringRef Bytes);
 
-/// For output that cannot be read as an object. It may be wrongly true.
-bool mentionsApi(llvm::StringRef Bytes);
+/// For what cannot be read as an object. It may be wrongly true. An empty
+/// Backend stands for all.
+bool mentionsApi(llvm::StringRef Bytes, llvm::StringRef Backend = {});
 
 /// Whether an object, a program or a library has code that seeks the runtime.
 bool hasProbes(llvm::StringRef Bytes);

@@ -37,10 +37,12 @@ size_t epilogueStepOnX86(llvm::StringRef Code) {
   if (IsOneOf("\x58\x59\x5a\x5b\x5d\x5e\x5f\xc9\x90") ||
       (Prefix && IsOneOf("\x5c")))
     return Prefix + 1;
+  if (IsOneOf("\xb0\xb8"))
+    return Prefix + (IsOneOf("\xb0") ? 2 : 5);
   if (Code.starts_with("\x0f\xaf"))
     return Prefix + 2 + operandLength(Code.substr(2));
   const size_t Constant = IsOneOf("\x81") ? 4 : IsOneOf("\x83") ? 1 : 0;
-  return Constant || IsOneOf("\x01\x03\x89\x8b\x8d") ||
+  return Constant || IsOneOf("\x01\x03\x09\x0b\x21\x23\x31\x33\x89\x8b\x8d") ||
                  (IsOneOf("\xff") && Code.size() > 1 && !(Code[1] & 0x30))
              ? Prefix + 1 + operandLength(Code.substr(1)) + Constant
              : 0;

@@ -35,6 +35,12 @@ Verdict judgeByTokens(const Candidate &Lost, const Unit &Parsed,
   return IsDeclared && !HasNamesake ? Verdict::Call : Verdict::Undecided;
 }
 
+Declaration::Result resultOf(QualType Type) {
+  return Type->isVoidType()      ? Declaration::Result::Nothing
+         : Type->isPointerType() ? Declaration::Result::Pointer
+                                 : Declaration::Result::Status;
+}
+
 // NOLINTBEGIN(readability-identifier-naming, misc-no-recursion): a visitor
 class Classifier : public RecursiveASTVisitor<Classifier> {
 public:
@@ -106,6 +112,10 @@ public:
       C = at(Set->getNameLoc());
     if (C && !isa<CXXOperatorCallExpr>(Call))
       findArguments(*C, *Call->getCallee());
+    if (const auto *Member = dyn_cast<MemberExpr>(Callee))
+      C = at(Member->getMemberLoc());
+    if (C)
+      throughPointer(*C, *Callee);
     return true;
   }
 
@@ -302,6 +312,7 @@ private:
     return true;
   }
 
+  void throughPointer(Candidate &Name, const Expr &Callee);
   bool isUsable(const FunctionDecl &Function, const Candidate &Name) const;
   std::string declarator(QualType Type, const std::string &Name);
   void declare(const FunctionDecl &Function, const Candidate &Name);
@@ -354,9 +365,7 @@ void Classifier::declare(const FunctionDecl &Function, const Candidate &Name) {
   Function.printNestedNameSpecifier(Scope, Policy);
   const QualType Result = Function.getReturnType();
   New.ResultType = declarator(Result, "");
-  New.Returns = Result->isVoidType()      ? Declaration::Result::Nothing
-                : Result->isPointerType() ? Declaration::Result::Pointer
-                                          : Declaration::Result::Status;
+  New.Returns = resultOf(Result);
   New.Deprecated = Function.isDeprecated();
   if (Name.Is == Verdict::InVendorHeader)
     New.Toolkit = llvm::sys::path::parent_path(Name.Where.File->Path).str();
@@ -374,6 +383,32 @@ void Classifier::declare(const FunctionDecl &Function, const Candidate &Name) {
               .str();
     New.Parameters.push_back(std::move(Copy));
   }
+}
+
+/// CUPTI sees a CUDA call however it is made, so only OpenCL's need this.
+void Classifier::throughPointer(Candidate &Name, const Expr &Callee) {
+  const QualType Type = Callee.getType();
+  const auto *Function =
+      !Type.isNull() && Type->isFunctionPointerType() &&
+              !Type->isDependentType()
+          ? Type->getPointeeType()->getAs<FunctionProtoType>()
+          : nullptr;
+  if (!Function || !Name.Row || Name.Row->Backend != "OPENCL" ||
+      Name.Is != Verdict::Undecided)
+    return;
+  Declaration Pointer;
+  Pointer.Row = Name.Row;
+  Pointer.ResultType = Types.nameOf(Function->getReturnType());
+  Pointer.Returns = resultOf(Function->getReturnType());
+  for (const QualType Parameter : Function->param_types())
+    Pointer.Parameters.push_back({Types.nameOf(Parameter) + " a" +
+                                      std::to_string(Pointer.Parameters.size()),
+                                  ""});
+  if (!Pointer.fitsRow())
+    return;
+  Name.Begin = offset(Callee.getBeginLoc());
+  Name.Is = Verdict::ThroughPointer;
+  Parsed.Pointers[Name.Offset] = std::move(Pointer);
 }
 
 void Classifier::addOverload(const FunctionDecl &Function,

@@ -34,20 +34,22 @@ public:
               launchBracket(cudaToolkitOf(Parsed)));
     if (HasStubs)
       probeStubs();
-    std::string First = Sites.sourceTable(Parsed);
+    std::string First =
+        Sites.sourceTable(Parsed) + Parsed.CopiedTypes + PointerWrappers;
     if (callsMpi(Used)) {
       First += mpiAdapterDeclarations();
       addCode(Parsed.Text.size(), mpiAdapter(Parsed));
     }
-    std::string All;
+    std::string All = First;
     for (const Edit &Next : Added)
       All += Next.Text;
     // After the first markers, from which compilers take the unit's name.
     const size_t FirstToken = Parsed.skipSpace(0);
-    Added.insert(
-        Added.begin(),
-        addedCode(FirstToken, FirstToken,
-                  prelude(Parsed.Dialect.IsCxx, Request.Runtime, All) + First));
+    Added.insert(Added.begin(),
+                 addedCode(FirstToken, FirstToken,
+                           prelude(Parsed.Dialect.IsCxx, Request.Runtime, All,
+                                   Parsed.Code) +
+                               First));
     llvm::append_range(Added, planRepairs(Parsed));
     llvm::append_range(Added, Edits);
     return Added;
@@ -62,6 +64,8 @@ private:
                Edits);
     else if (Site.Is == Verdict::Launch)
       bracketLaunch(Site);
+    else if (Site.Is == Verdict::ThroughPointer)
+      replacePointer(Site);
     if (Request.Goal == Task::Build)
       for (Edit &Next : llvm::drop_begin(Edits, First))
         Next.Text += returnTo(Next.End);
@@ -120,6 +124,22 @@ private:
     const size_t At = Name.ArgumentsBegin;
     const bool IsAlone = Parsed.Code[Parsed.skipSpace(At)] == ')';
     Into.push_back({At - Base, At - Base, First + (IsAlone ? "" : ", ")});
+  }
+
+  void replacePointer(const Candidate &Site) {
+    const std::string Text = Sites.text(Site);
+    const std::string Name =
+        wrapperName("pointer_" + Text.substr(0, site::IdLength));
+    if (PointerNames.insert(Name).second)
+      PointerWrappers +=
+          pointerWrapper(Name, Parsed.Pointers.at(Site.Offset), Text, Parsed);
+    const size_t End = Site.Offset + Site.Spelling.size();
+    const std::string Pointer =
+        Parsed.Code.substr(Site.Begin, End - Site.Begin);
+    Edits.push_back(
+        {Site.Begin, Site.Begin,
+         "((__typeof__(&*" + Pointer + "))" + Name + "((void (*)(void))"});
+    Edits.push_back({End, End, "))"});
   }
 
   void bracketLaunch(const Candidate &Site) {
@@ -190,6 +210,8 @@ private:
   /// Goes ahead of a site's edit at the same offset.
   std::vector<Edit> Added;
   llvm::SetVector<llvm::StringRef> Used;
+  llvm::StringSet<> PointerNames;
+  std::string PointerWrappers;
   bool HasLaunch = false;
 };
 

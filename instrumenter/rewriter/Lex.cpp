@@ -127,8 +127,10 @@ private:
         directive();
     const size_t End = Into.Text.find(')', Offset) + 1;
     const llvm::StringRef Mark = Into.Text.slice(Offset, End);
-    Into.LanguageMark = {Begin, End};
-    Into.Dialect = languageFrom(Mark);
+    if (Into.LanguageMark.second == 0) {
+      Into.LanguageMark = {Begin, End};
+      Into.Dialect = languageFrom(Mark);
+    }
     MiscountsRawStrings = numberIn(Mark, 4) != Into.Lines.placeOf(Offset).Line;
     blank(Begin, End);
   }
@@ -174,7 +176,7 @@ private:
                                          : Verdict::Generated);
     } else if (Name == StubLaunchHelper) {
       add(Name, nullptr, Verdict::Generated);
-    } else if (Name == LanguageMarkName && Into.LanguageMark.second == 0) {
+    } else if (Name == LanguageMarkName) {
       languageMark();
     }
   }

@@ -67,7 +67,9 @@ void listCandidates(const Unit &Parsed, llvm::raw_ostream &Out) {
     else if (Result == Fate::Probed || IsLeftToObject)
       Out << "probed " << apiNameOf(C) << " (" << roleOf(C.Row) << ")"
           << (C.Function.empty() ? "" : " in ") << C.Function
-          << (IsLeftToObject ? ", if it calls the API\n" : "\n");
+          << (IsLeftToObject || C.Is == Verdict::ThroughPointer
+                  ? ", if it calls the API\n"
+                  : "\n");
     else
       Out << (Result == Fate::Skipped ? "skipped " : "cannot probe ")
           << apiNameOf(C) << ": " << Reason << '\n';
@@ -89,7 +91,7 @@ std::vector<Shortfall> missedInText(const Unit &Parsed) {
 }
 
 bool mayBeCall(Verdict Is) {
-  return explain(Is).Result != Fate::Hidden &&
+  return Is != Verdict::ThroughPointer && explain(Is).Result != Fate::Hidden &&
          explain(Is).Result != Fate::Skipped;
 }
 

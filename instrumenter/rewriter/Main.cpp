@@ -33,7 +33,8 @@ Examples:
   gpuinstr-rewrite gcc -Iinclude host.c
 )";
 
-llvm::Error writeFile(const std::string &Path, llvm::Expected<std::string> Text) {
+llvm::Error writeFile(const std::string &Path,
+                      llvm::Expected<std::string> Text) {
   return Text ? replaceFile(Path, *Text) : Text.takeError();
 }
 
@@ -49,7 +50,8 @@ llvm::Error editText(const Unit &Parsed, SiteWriter &Sites,
       showUserCode(*Rewritten, Parsed.Dialect, Sites, llvm::outs());
     return Rewritten.takeError();
   }
-  UnitReport{missedInText(Parsed)}.print(llvm::outs());
+  UnitReport{missedInText(Parsed), !Parsed.Pointers.empty()}.print(
+      llvm::outs());
   if (Edits.empty())
     return llvm::Error::success();
   const bool IsCxx = Parsed.Dialect.IsCxx;

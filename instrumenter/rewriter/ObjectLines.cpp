@@ -60,11 +60,23 @@ SourceLine ObjectLines::at(const ApiUse &Use) const {
 }
 
 std::vector<SourceLine> ObjectLines::withCallers(const ApiUse &Use) const {
-  const llvm::DIInliningInfo Frames = Tables->Dwarf->getInliningInfoForAddress(
-      addressOf(Use), DILineInfoSpecifier(FullPath));
   std::vector<SourceLine> Lines = {at(Use)};
-  for (uint32_t I = 1; I < Frames.getNumberOfFrames(); ++I)
-    Lines.push_back({Frames.getFrame(I).FileName, Frames.getFrame(I).Line});
+  // Unit by unit, since the context's own index of addresses is not relocated.
+  for (const auto &Unit : Tables->Dwarf->compile_units()) {
+    llvm::SmallVector<llvm::DWARFDie> Chain;
+    Unit->getInlinedChainForAddress(addressOf(Use).Address, Chain);
+    const auto *Table = Tables->Dwarf->getLineTableForUnit(Unit.get());
+    for (const llvm::DWARFDie &Inlined : Chain) {
+      uint32_t File = 0;
+      uint32_t Unused = 0;
+      SourceLine Caller;
+      Inlined.getCallerFrame(File, Caller.Line, Unused, Unused);
+      if (Caller.Line && Table &&
+          Table->getFileNameByIndex(File, Unit->getCompilationDir(), FullPath,
+                                    Caller.File))
+        Lines.push_back(Caller);
+    }
+  }
   return Lines;
 }
 

@@ -39,6 +39,12 @@ public:
       Report.TextWouldDoBetter |= C.Is == Verdict::Call &&
                                   Strays.count(C.Row) && !Matched.count(&C) &&
                                   !Sites.isLibrary(C.Where);
+    for (const Candidate &C : Parsed.Candidates)
+      if (C.Is == Verdict::ThroughPointer) {
+        Report.TextWouldDoBetter = true;
+        miss(C, cannotProbe(C, "it is called through a pointer, in a unit that "
+                               "cannot be compiled from preprocessed text"));
+      }
     Report.TextWouldDoBetter &= !Parsed.ImportsModules;
   }
 
@@ -53,13 +59,14 @@ public:
       Code += IsLaunch ? separateLaunchWrapper(Name, cudaToolkitOf(Parsed))
                        : separateWrapperFor(Name, Known->second, Parsed);
       Assembly += !IsLaunch && Known->second.Row->isCorrectedQuery()
-                  ? aliasesFor(Name, List)
-                  : entriesFor(Name, List, Object.IsForArm);
+                      ? aliasesFor(Name, List)
+                      : entriesFor(Name, List, Object.IsForArm);
     }
     if (callsMpi(llvm::make_first_range(Entries)))
       Code = mpiAdapterDeclarations() + Code + mpiAdapter(Parsed);
     // Apart, because a compiler is slow to pass a long string to its assembler.
-    Code += "__asm__(" + quoted(".include " + quoted(Request.entries())) + ");\n";
+    Code +=
+        "__asm__(" + quoted(".include " + quoted(Request.entries())) + ");\n";
     return {prelude(false, Request.Runtime, Code) + Parsed.CopiedTypes + Code +
                 Sites.sourceTable(Parsed),
             Assembly};
@@ -263,16 +270,22 @@ void restrictToObject(Unit &Lexed, const PlainObject &Object) {
     Used.insert(Use.Name);
     UsesCuda |= !Use.Row || Use.Row->Backend == "CUDA";
   }
+  // A name that is not called may be declared as a loader's pointer.
+  llvm::StringSet<> Pointers;
+  for (const Candidate &C : Lexed.Candidates)
+    if (C.Is == Verdict::Undecided && !C.ArgumentsBegin)
+      Pointers.insert(C.Spelling);
   // A CUDA overload may reach the object under another function's name.
   for (Candidate &C : Lexed.Candidates)
     if (C.Is == Verdict::Undecided && C.Row && !Used.contains(C.Spelling) &&
+        !Pointers.contains(C.Spelling) &&
         !(UsesCuda && C.Row->Backend == "CUDA"))
       C.Is = Verdict::Uncompiled;
 }
 
 WrappersUnit planWrappers(Unit &Parsed, const PlainObject &Object,
-                         SiteWriter &Sites, const Selection &Selected,
-                         const UnitRequest &Request, UnitReport &Report) {
+                          SiteWriter &Sites, const Selection &Selected,
+                          const UnitRequest &Request, UnitReport &Report) {
   Planner Plan(Parsed, Object, Sites, Selected, Report);
   Plan.placeUses();
   return Plan.wrappersUnit(Request);

@@ -17,8 +17,9 @@ constexpr llvm::StringLiteral LoaderHeader =
 /// An end comes before its beginning, for a thread that meets the table half
 /// filled.
 constexpr const char *Exports[] = {
-    "probe_end",   "probe_begin",   "launch_close", "launch_open",
-    "message_end", "message_begin", "name_kernel",  "opencl_query"};
+    "probe_end",   "probe_begin",  "launch_close",
+    "launch_open", "message_end",  "message_begin",
+    "name_kernel", "opencl_query", "opencl_owns"};
 
 std::string pastedPart(llvm::StringRef Header) {
   return Header.split("/* PASTE FROM HERE */")
@@ -80,9 +81,12 @@ std::string hasExport(llvm::StringRef Name) {
 }
 
 std::string prelude(bool IsCxx, llvm::StringRef Runtime,
-                    llvm::StringRef Wrappers) {
+                    llvm::StringRef Wrappers, llvm::StringRef UsersCode) {
+  const std::string Flag = "gpuinstr_has_no_runtime";
   const std::string Code =
-      pastedPart(ProbeHeader) + renamedLoader() + tableFor(Runtime, Wrappers);
+      pastedPart(ProbeHeader) + renamedLoader() +
+      (UsersCode.contains(Flag) ? "" : "int " + Flag + ";\n") +
+      tableFor(Runtime, Wrappers);
   return IsCxx ? "extern \"C\" {" + Code + "}\n" : Code;
 }
 

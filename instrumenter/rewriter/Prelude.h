@@ -19,9 +19,10 @@ std::string runtimeExport(llvm::StringRef Name);
 /// A test of it that also serves a call made before the table's constructor.
 std::string hasExport(llvm::StringRef Name);
 
-/// The table has only the exports that Wrappers uses.
+/// The table has only the exports that Wrappers uses. UsersCode is what else
+/// the unit has.
 std::string prelude(bool IsCxx, llvm::StringRef Runtime,
-                    llvm::StringRef Wrappers);
+                    llvm::StringRef Wrappers, llvm::StringRef UsersCode = {});
 
 } // namespace gpuinstr
 

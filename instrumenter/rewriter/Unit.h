@@ -115,10 +115,13 @@ struct Unit {
   std::vector<Candidate> Candidates;
   std::map<llvm::StringRef, Declaration> Declarations;
   std::vector<Overload> Overloads;
+  /// The types of the pointers that calls go through, by the candidate's
+  /// offset.
+  std::map<size_t, Declaration> Pointers;
 
   /// When wrappers are compiled apart: the functions that the object uses.
-  /// Their declarations are then in terms of CopiedTypes alone.
   std::optional<llvm::StringSet<>> UsedByObject;
+  /// C definitions of all that their declarations, and Pointers, name.
   std::string CopiedTypes;
 
   llvm::MutableArrayRef<Candidate> candidatesIn(size_t Begin, size_t End);

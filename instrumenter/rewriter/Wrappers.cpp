@@ -76,6 +76,7 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
   Out << "  " << Row.code(Api::Phase::Before, Count) << " " << Extra << "\n"
       << "  if (" << hasExport("probe_begin") << ") "
       << runtimeExport("probe_begin") << "(&p);\n"
+      << "  " << Row.code(Api::Phase::Begun, Count) << "\n"
       << "  " << (Returns ? "r = " : "") << Call << ";\n";
   if (Function.Returns == Declaration::Result::Status)
     Out << "  p.status = (gpuinstr_i64)r;\n";
@@ -198,6 +199,33 @@ std::string separateLaunchWrapper(llvm::StringRef Spelling,
          runtimeExport("launch_open") +
          "(p.site, __builtin_frame_address(0), " + toolkitLiteral(Toolkit) +
          ");\n  return " + callOf(Spelling, 4) + ";\n}\n";
+}
+
+std::string pointerWrapper(const std::string &Name, const Declaration &Function,
+                           llvm::StringRef Site, const Unit &Parsed) {
+  const std::string Real = Name + "_real";
+  const std::string Parameters = "(" + parameterList(Function, false) + ")";
+  std::string Code;
+  llvm::raw_string_ostream Out(Code);
+  Out << "static " << Function.ResultType << " (*" << Real << ")" << Parameters
+      << ";\n";
+  if (Function.Row->isCorrectedQuery())
+    Out << queryWrapper(Linkage, Real, Function);
+  else
+    Out << Linkage << Function.ResultType << " " << wrapperName(Real)
+        << Parameters << " "
+        << probedBody(Real, Function, Parsed, "p.site = " + quoted(Site) + ";");
+  // Only one function is ever the library's, so threads store the same value.
+  Out << Linkage << "__attribute__((__no_sanitize_thread__)) void (*" << Name
+      << "(void (*f)(void)))(void) {\n  static void (*other)(void);\n  if ("
+      << ProbesAreOff
+      << " || f == other) return f;\n  if (f != (void (*)(void))" << Real
+      << ") {\n    if (!" << hasExport("opencl_owns") << " || !"
+      << runtimeExport("opencl_owns") << "(f, " << quoted(Function.Row->Name)
+      << ")) return other = f;\n    " << Real << " = (__typeof__(" << Real
+      << "))f;\n  }\n  return (void (*)(void))" << wrapperName(Real)
+      << ";\n}\n";
+  return Code;
 }
 
 std::string launchBracket(llvm::StringRef Toolkit) {

@@ -26,6 +26,11 @@ std::string separateWrapperFor(llvm::StringRef Spelling,
 std::string separateLaunchWrapper(llvm::StringRef Spelling,
                                   llvm::StringRef Toolkit);
 
+/// For a call through a loader's pointer. The function Name takes the pointer,
+/// and gives a wrapper in its place if it leads to OpenCL's own function.
+std::string pointerWrapper(const std::string &Name, const Declaration &Function,
+                           llvm::StringRef Site, const Unit &Parsed);
+
 std::string launchBracket(llvm::StringRef Toolkit);
 /// Each of these two ends in a macro, which sends nvcc's stubs to it.
 std::string stubWrapper(llvm::StringRef Spelling, const Unit &Parsed);

@@ -189,6 +189,8 @@ public:
   /// Null unless it exports that name.
   virtual void *definition(std::string_view Name) const = 0;
   virtual bool imports(std::string_view Name) const = 0;
+  /// Not weakly, as all probed code imports the loader's functions.
+  virtual bool mustImport(std::string_view Name) const = 0;
 
 protected:
   ~ModuleTables() = default;

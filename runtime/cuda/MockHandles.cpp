@@ -57,7 +57,7 @@ void MockHandles::findMocks() {
 
 bool MockHandles::mayBeOnHeap(uint64_t Handle) {
   const ThreadLog *Thread = Process::threadIfAny();
-  const os::AddressRange Stack = Thread ? Thread->stack() : os::AddressRange();
+  const os::AddressRange Stack = Thread ? Thread->stack() : ThreadStack();
   // Only its top, since the heap may grow into an unlimited stack's room.
   constexpr uint64_t StackTop = 128 << 20;
   const bool IsOnStack = Stack.Begin <= Handle && Handle < Stack.End &&

@@ -34,7 +34,7 @@ std::unique_ptr<Library> findLibrary() {
     if (!Loader && Module.name().rfind("libOpenCL", 0) == 0)
       Loader = bindTo(Module);
     // A driver that is linked directly loads parts of itself. A mock does not.
-    else if (!Other && Module.imports("dlopen"))
+    else if (!Other && Module.mustImport("dlopen"))
       Other = bindTo(Module);
   });
   std::unique_ptr<Library> Found = std::move(Loader ? Loader : Other);
@@ -50,6 +50,14 @@ std::unique_ptr<Library> findLibrary() {
 }
 
 } // namespace
+
+bool Library::exports(const void *Function, std::string_view AsName) const {
+  bool Found = false;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    Found |= Module.path() == Path && Module.definition(AsName) == Function;
+  });
+  return Found;
+}
 
 const Library *Library::load() {
   // No lock is held across the loader, which may be running a constructor that

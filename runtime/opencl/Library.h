@@ -41,6 +41,8 @@ struct Library {
   std::string Path;
   std::string Name;
 
+  bool exports(const void *Function, std::string_view AsName) const;
+
   /// Null while the program has loaded no OpenCL.
   static const Library *get() {
     const Library *Known = Loaded.load(std::memory_order_acquire);

@@ -89,13 +89,13 @@ bool Mocks::isReplaced(const Library &Api, const void *Site,
     IsLinked |= NeedsLibrary;
     if (Module.holds(Site))
       Caller = {std::string(Module.path()), NeedsLibrary,
-                Module.imports(Function), Module.imports("dlsym")};
+                Module.imports(Function), Module.mustImport("dlsym")};
     if (Module.path() == Api.Path) {
       IsPastLibrary = true;
       LibraryHasIt = Module.definition(Function);
     } else if (!IsPastLibrary && Module.definition(Function)) {
       Rivals.push_back({std::string(Module.name()), Module.path().empty(),
-                        Module.imports("dlsym")});
+                        Module.mustImport("dlsym")});
     }
   });
   // A program that opens the library itself defines functions to call it by.

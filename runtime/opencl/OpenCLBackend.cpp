@@ -71,8 +71,10 @@ GPUINSTR_HOT_PATH void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   const Library *Api = Fakes.libraryOf(Probe.site, Thread);
   Open.Name = nameOf(Api, Probe, Thread);
-  if (!Api)
+  if (!Api) {
+    Open.Probe->flags |= GPUINSTR_IS_MOCKED;
     return;
+  }
   Open.Kernel = const_cast<Library *>(Api);
   if (Probe.flags & GPUINSTR_CREATES_STREAM)
     beginQueueCreation(Open);

@@ -25,7 +25,7 @@ int main(void) {
     // Those that only another command waited for follow in batches.
     // CHECK: out_of_order.c:[[@LINE+1]] kernel {{.*}} calls=1000 failed=0 timed={{[6-9][0-9][0-9]|1000}}
     MUST(clEnqueueNDRangeKernel(Q, Add, 1, 0, &One, 0, 0, NULL, &Added));
-    // CHECK: out_of_order.c:[[@LINE+1]] copy {{.*}} calls=1000 failed=0 timed=1000
+    // CHECK: out_of_order.c:[[@LINE+2]] copy {{.*}} calls=1000 failed=0 timed=1000
     MUST(
         clEnqueueReadBuffer(Q, Free, CL_FALSE, 0, 4, &Value, 1, &Added, &Done));
     MUST(clWaitForEvents(1, &Done));

@@ -53,8 +53,8 @@ clFinish(Q))";
   const bool IsInt = typeid(clFinish(nullptr)) == typeid(Status);
   // CHECK: left_alone.cpp:[[@LINE+1]]: skipped clWaitForEvents: only shares the name
   const auto clWaitForEvents = [](int, int) { return 0; };
-  // CHECK-COUNT-4: left_alone.cpp:[[@LINE+1]]: skipped cl{{.*}}: only shares the name
-  const int Sum = Table.clFinish(nullptr) + mine::clFinish(nullptr) + clReleaseMemObject("") + clWaitForEvents(0, 0);
+  // CHECK-COUNT-3: left_alone.cpp:[[@LINE+1]]: skipped cl{{.*}}: only shares the name
+  const int Sum = mine::clFinish(nullptr) + clReleaseMemObject("") + clWaitForEvents(0, 0);
   return Sum + through(&Table) + mine::inside() + !IsInt + !Pointer + (strlen(Text) != 35);
 }
 // NOLINTEND

@@ -71,16 +71,23 @@ public:
     return reinterpret_cast<void *>(Base + Found->st_value);
   }
 
-  bool imports(std::string_view Name) const override {
-    // The GNU table leaves out most imports, which come first.
-    for (uint32_t I = 1; GnuHash && Symbols && I < GnuHash[1]; ++I)
-      if (isNamed(I, Name))
-        return Symbols[I].st_shndx == SHN_UNDEF;
-    const Symbol *Found = hashed(Name);
-    return Found && Found->st_shndx == SHN_UNDEF;
+  bool imports(std::string_view Name) const override { return imported(Name); }
+
+  bool mustImport(std::string_view Name) const override {
+    const Symbol *Found = imported(Name);
+    return Found && ELF64_ST_BIND(Found->st_info) != STB_WEAK;
   }
 
 private:
+  const Symbol *imported(std::string_view Name) const {
+    const Symbol *Found = nullptr;
+    // The GNU table leaves out most imports, which come first.
+    for (uint32_t I = 1; !Found && GnuHash && Symbols && I < GnuHash[1]; ++I)
+      Found = isNamed(I, Name) ? &Symbols[I] : nullptr;
+    Found = Found ? Found : hashed(Name);
+    return Found && Found->st_shndx == SHN_UNDEF ? Found : nullptr;
+  }
+
   template <typename Entry> const Entry *table(int64_t Tag) const {
     for (const ElfW(Dyn) *Next = Dynamic; Next && Next->d_tag; ++Next) {
       if (Next->d_tag != Tag)
