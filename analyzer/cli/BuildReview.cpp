@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/Archive.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -23,6 +24,21 @@ bool objectCallsApi(llvm::StringRef Bytes) {
   return Object && llvm::any_of(findApiUses(*Object), [](const ApiUse &Use) {
            return Use.Is != ApiUse::Form::Address;
          });
+}
+
+bool archiveCallsApi(llvm::StringRef Bytes) {
+  const auto Archive =
+      llvm::expectedToOptional(llvm::object::Archive::create({Bytes, ""}));
+  bool Calls = false;
+  llvm::Error Failure = llvm::Error::success();
+  if (Archive)
+    for (const auto &Member : (*Archive)->children(Failure)) {
+      const llvm::StringRef Object =
+          llvm::expectedToOptional(Member.getBuffer()).value_or("");
+      Calls |= !hasProbes(Object) && objectCallsApi(Object.str());
+    }
+  llvm::consumeError(std::move(Failure));
+  return Calls;
 }
 
 /// CUDA's runtime is mostly linked in, so a program's device code counts too.
@@ -68,10 +84,12 @@ public:
     }
   }
 
-  /// The objects; or the programs, where no object explains them.
+  /// The objects; or the programs and libraries, where no object explains them.
   const std::set<std::string> &unprobed() const {
     return Objects.empty() ? Programs : Objects;
   }
+
+  bool sawProbes() const { return SawProbes; }
 
 private:
   void lookAt(const fs::directory_entry &File) {
@@ -89,16 +107,19 @@ private:
     const bool IsProgram =
         (Kind == Magic::elf_executable || Kind == Magic::elf_shared_object) &&
         !llvm::StringRef(File.path()).contains("CMakeDetermineCompilerABI");
-    const auto Contents =
-        IsObject || IsProgram
-            ? llvm::MemoryBuffer::getFile(File.path())
-            : std::make_error_code(std::errc::invalid_argument);
-    if (!Contents || hasProbes((*Contents)->getBuffer()))
+    if (!IsObject && !IsProgram && Kind != Magic::archive)
       return;
-    if ((IsObject ? objectCallsApi : programCallsApi)((*Contents)->getBuffer()))
+    const auto Contents = llvm::MemoryBuffer::getFile(File.path());
+    const llvm::StringRef Bytes = Contents ? (*Contents)->getBuffer() : "";
+    const bool IsProbed = hasProbes(Bytes);
+    SawProbes |= IsProbed;
+    if (Kind == Magic::archive
+            ? archiveCallsApi(Bytes)
+            : !IsProbed && (IsObject ? objectCallsApi : programCallsApi)(Bytes))
       (IsObject ? Objects : Programs).insert(File.path());
   }
 
+  bool SawProbes = false;
   const std::set<std::string> &Wrapped;
   const llvm::sys::TimePoint<> Start;
   std::set<std::string> Visited;
@@ -135,7 +156,7 @@ bool reviewBuild(const std::string &Log, const Command &Build,
     if (llvm::StringRef(Word).trim('/').contains('/') ||
         !llvm::sys::path::is_absolute(Word))
       Others.lookUnder(Word);
-  if (Lines.empty())
+  if (Lines.empty() && !Others.sawProbes())
     llvm::errs()
         << "gpuinstr: warning: nothing was wrapped: the build was up to "
            "date, only configured, or calls its compilers by full path\n";
@@ -143,7 +164,8 @@ bool reviewBuild(const std::string &Log, const Command &Build,
             Missed, Strict);
   printList("these have GPU calls without probes, because their compiler was "
             "called by its full path or not from PATH; give the build "
-            "CC='gpuinstr-cc /path/to/gcc', or the like:",
+            "CC='gpuinstr-cc /path/to/gcc', NVCC='gpuinstr-cc /path/to/nvcc', "
+            "or the like:",
             Others.unprobed(), Strict);
   return Missed.empty() && Others.unprobed().empty();
 }

@@ -153,7 +153,7 @@ void noteGaps(const Recording &Source, const Process &Owner, Profile &Into) {
   for (const auto &[Id, Probe] : Source.Sites)
     if (!Probe.AddressTaken.empty())
       Into.note("the program takes the address of " + Probe.AddressTaken +
-                "; OpenCL calls through a pointer are in no figure");
+                "; calls of it through a pointer are in no figure");
   for (const std::string &Text : Source.Notes)
     Into.note(Text);
 }

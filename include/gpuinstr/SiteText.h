@@ -35,7 +35,7 @@ enum class Tag : char {
   SourceHash = 'H',
   /// Present in a system or toolkit header; holds its include folder, if known.
   LibraryFolder = 'S',
-  /// Where the unit takes an OpenCL command's address, if it does.
+  /// Where the unit takes the address of a function, if such calls are missed.
   AddressTaken = 'U',
   /// Present for a tail call, which leaves no frame of its function.
   TailCall = 'T',

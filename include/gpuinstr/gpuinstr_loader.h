@@ -25,7 +25,8 @@ extern __attribute__((__weak__,
                       __visibility__("hidden"))) int gpuinstr_has_no_runtime;
 
 /* One of the runtime's exports; null, after a warning, with no runtime. */
-static __attribute__((__unused__, __cold__, __no_instrument_function__)) void *
+static __attribute__((__unused__, __cold__, __no_instrument_function__,
+                      __no_profile_instrument_function__)) void *
 gpuinstr_loader_find(const char *path, const char *name) {
   /* RTLD_NOW, RTLD_GLOBAL and RTLD_NODELETE. */
   const int mode = 0x1102;

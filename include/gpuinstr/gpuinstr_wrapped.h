@@ -35,7 +35,10 @@ __attribute__((__weak__, __visibility__("hidden"))) struct gpuinstr_controls {
 } gpuinstr_found = {gpuinstr_linked_push, gpuinstr_linked_pop,
                     gpuinstr_linked_start, gpuinstr_linked_stop};
 
-static __attribute__((__constructor__(101), __no_instrument_function__)) void
+/* After the probes' constructors, which know the runtime's path even where a
+ * prefix map has changed __FILE__. */
+static __attribute__((__constructor__(102), __no_instrument_function__,
+                      __no_profile_instrument_function__)) void
 gpuinstr_find_controls(void) {
   /* The runtime is in the folder above this file's. */
   const char runtime[] = "../libgpuinstr.so.1";
@@ -54,14 +57,22 @@ gpuinstr_find_controls(void) {
       (void (*)(const char *))gpuinstr_loader_find(path, "gpuinstr_range_push");
 }
 
-#define GPUINSTR_INLINE                                                        \
-  extern __inline__ __attribute__((__gnu_inline__, __always_inline__,          \
-                                   __no_instrument_function__))
-GPUINSTR_INLINE void gpuinstr_push_if_found(const char *name) {
+/* The runtime's functions have no type marks for Clang to check. */
+#ifdef __clang__
+#define GPUINSTR_UNCHECKED                                                     \
+  __attribute__((no_sanitize("cfi", "kcfi", "function")))
+#else
+#define GPUINSTR_UNCHECKED
+#endif
+#define GPUINSTR_HELPER                                                        \
+  GPUINSTR_UNCHECKED __attribute__((__weak__, __visibility__("hidden"),        \
+                                    __no_instrument_function__,                \
+                                    __no_profile_instrument_function__))
+GPUINSTR_HELPER void gpuinstr_push_if_found(const char *name) {
   if (gpuinstr_found.push)
     gpuinstr_found.push(name);
 }
-GPUINSTR_INLINE void gpuinstr_call_if_found(void (*control)(void)) {
+GPUINSTR_HELPER void gpuinstr_call_if_found(void (*control)(void)) {
   if (control)
     control();
 }

@@ -32,7 +32,7 @@ Command keepCallsApart(const HostCommand &Host, Family Kind) {
   if (Kind == Family::Gcc)
     return {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"};
   Command Flags;
-  if (Kind == Family::Clang)
+  if (Kind == Family::Clang && !Host.lastValueAfter("-fembed-bitcode"))
     for (const std::string Option :
          {"-enable-tail-merge=false", "-simplifycfg-sink-common=false",
           "-simplifycfg-hoist-common=false"})
@@ -74,6 +74,10 @@ Command lineFlags(const HostCommand &Host, Family Kind) {
   Command Flags = keepCallsApart(Host, Kind);
   if (!Host.hasLineTables())
     Flags.emplace_back("-g1");
+  // Clang's assembler warns of its own checksums in DWARF 5.
+  if (!Host.hasLineTables() && Kind == Family::Clang &&
+      Host.lastValueAfter("-save-temps"))
+    Flags.insert(Flags.begin(), "-gdwarf-4");
   return forHost(Host, Kind, Flags);
 }
 

@@ -21,12 +21,6 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-llvm::sys::TimePoint<> changeTime(const std::string &Path) {
-  fs::file_status Status;
-  std::ignore = fs::status(Path, Status);
-  return Status.getLastModificationTime();
-}
-
 class HostBuild {
 public:
   HostBuild(HostTools &Tools, const Command &Arguments)
@@ -76,10 +70,13 @@ private:
     if (!Result.ExitStatus || Result.StartError || Tools.CompileFlags.empty() ||
         !llvm::all_of(Host.valuesOf(Role::Source), isRereadable))
       return Result;
+    if (!Tools.runQuietly(Words).succeeded())
+      return Result;
     Tools.CompileFlags = lineFlags(Host, Tools.Kind);
     if (!Tools.runQuietly(joined(Words, Tools.CompileFlags)).succeeded()) {
       Tools.CompileFlags.clear();
-      if (Tools.Kind != Family::Unknown || !Tools.runQuietly(Words).succeeded())
+      // The failure may have taken the output with it.
+      if (!Tools.runQuietly(Words).succeeded())
         return Result;
     }
     Missed.push_back({"",
@@ -96,12 +93,17 @@ private:
     for (const auto &[Index, Time] : Before) {
       const std::string Output = Tools.outputOf(Host.arguments()[Index]);
       // One source's error does not stop the others' objects being made.
-      if (compilesNvccUnit(Host) || !fs::is_regular_file(Output) ||
+      if (!fs::is_regular_file(Output) ||
           (!Plain.succeeded() &&
            (Before.size() == 1 || changeTime(Output) == Time)))
         continue;
       const std::string Unprobed = readFile(Output);
-      const std::string Bytes = probe(Index, Unprobed);
+      Command More;
+      const std::string Bytes =
+          compilesNvccUnit(Host)
+              ? withNeededTailCalls(Tools, Index, {}, More, Unprobed)
+                    .value_or(Unprobed)
+              : probe(Index, Unprobed);
       if (Host.writesToStandardOutput())
         llvm::outs() << Bytes;
       else if (Bytes != Unprobed || !fs::exists(Output))

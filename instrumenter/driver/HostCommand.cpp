@@ -299,8 +299,10 @@ std::vector<std::string> HostCommand::outputs() const {
 std::string HostCommand::outputOf(const Argument &Source) const {
   if (has(Role::Output))
     return valuesOf(Role::Output).back();
+  const bool IsText = has(Role::StopAtAssembly);
   return llvm::sys::path::stem(Source.Value).str() +
-         (has(Role::StopAtAssembly) ? ".s" : ".o");
+         (hasOption("-emit-llvm") ? (IsText ? ".ll" : ".bc")
+                                  : (IsText ? ".s" : ".o"));
 }
 
 bool HostCommand::writesToStandardOutput() const {
@@ -363,12 +365,13 @@ HostCommand::withSources(const std::map<size_t, Command> &Replacements) const {
     if (const auto New = Replacements.find(Index); New != Replacements.end()) {
       llvm::append_range(Words, New->second);
       LanguageChanged |= New->second.size() > 1;
-    } else if (A.Is != Role::PlainOnly &&
-               (A.Is != Role::SourceOnly || KeepsASource)) {
+    } else if (KeepsASource ||
+               (A.Is != Role::PlainOnly && A.Is != Role::SourceOnly)) {
       LanguageChanged &= A.Is != Role::Language;
       if (!A.Language.empty() && std::exchange(LanguageChanged, false))
         llvm::append_range(Words, Command{"-x", A.Language});
-      llvm::append_range(Words, A.wordsWithoutDepfile());
+      llvm::append_range(Words,
+                         KeepsASource ? A.Words : A.wordsWithoutDepfile());
     }
   }
   return Words;

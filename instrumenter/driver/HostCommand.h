@@ -121,7 +121,8 @@ public:
   Command optionsForSource(bool Preprocessed) const;
   /// A command that prints the source's preprocessed text.
   Command preprocessing(const Argument &Source) const;
-  /// The same command on other inputs, given by index in arguments().
+  /// The same command on other inputs, given by index in arguments(). While it
+  /// has a source of the user's, it has all the options too.
   Command withSources(const std::map<size_t, Command> &Replacements) const;
   /// The same command on one input alone; on Instead, unless that is empty.
   Command withOnly(size_t Index, const Command &Instead) const;

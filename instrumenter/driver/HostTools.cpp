@@ -28,7 +28,7 @@ std::string takeFile(const std::string &Path) {
 std::string QuietOutcome::firstError() const {
   for (const llvm::StringRef Line : llvm::split(Messages, '\n'))
     if (Line.contains_insensitive("error") ||
-        Line.contains("undefined reference"))
+        Line.contains("undefined reference") || Line.contains("ld: "))
       return Line.trim().str();
   return StartError ? std::strerror(StartError)
          : Signal   ? "signal " + std::to_string(Signal)
@@ -92,6 +92,17 @@ QuietOutcome HostTools::runQuietly(const Command &Arguments) {
 Command HostTools::quietFlags() const {
   return Kind == Family::Clang ? Command{"-w", "-Qunused-arguments"}
                                : Command{"-w"};
+}
+
+bool HostTools::keepsCallsApart() const {
+  const auto IsAdded = [&](const std::string &Flag) {
+    return llvm::is_contained(CompileFlags, Flag);
+  };
+  return !Host.optimises() ||
+         (Kind != Family::Unknown && !Host.lastValueAfter("-fembed-bitcode") &&
+          llvm::all_of(lineFlags(Host, Kind), IsAdded) &&
+          !llvm::is_contained(Host.valuesOf(Role::ClangInternal),
+                              "-fmerge-functions"));
 }
 
 std::string HostTools::outputOf(const Argument &Source) const {

@@ -35,6 +35,9 @@ public:
   QuietOutcome runHeldBack(const Command &Arguments);
   QuietOutcome runQuietly(const Command &Arguments);
 
+  /// False if the optimiser may make one instruction of two lines' calls.
+  bool keepsCallsApart() const;
+
   /// Where the command, which does not link, leaves a source's code.
   std::string outputOf(const Argument &Source) const;
   /// Were we killed, make would take the plain output for the probed one.

@@ -43,14 +43,18 @@ std::optional<UnitRequest> UnitRequest::from(const Command &Words) {
 }
 
 void UnitReport::print(llvm::raw_ostream &Out) const {
-  Out << flag(TextWouldDoBetter) << flag(LacksDeclarations) << '\n';
+  Out << flag(TextWouldDoBetter) << flag(LacksDeclarations)
+      << flag(ImportsModules) << '\n';
   for (const Shortfall &Next : Missed)
     Out << Next.Place << '\t' << Next.Message << '\n';
 }
 
 UnitReport UnitReport::from(llvm::StringRef Printed) {
   const auto [Flags, Lines] = Printed.split('\n');
-  UnitReport Report{{}, Flags.starts_with("1"), Flags.ends_with("1")};
+  UnitReport Report{{},
+                    Flags.starts_with("1"),
+                    Flags.substr(1).starts_with("1"),
+                    Flags.ends_with("1")};
   for (const llvm::StringRef Line : llvm::split(Lines, '\n'))
     if (const auto [Place, Message] = Line.split('\t'); !Message.empty())
       Report.Missed.push_back({Place.str(), Message.str()});

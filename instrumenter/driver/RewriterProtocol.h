@@ -65,6 +65,8 @@ struct UnitReport {
   bool TextWouldDoBetter = false;
   /// The object calls a function that the text does not declare.
   bool LacksDeclarations = false;
+  /// Then the compiled code may have calls that the text does not.
+  bool ImportsModules = false;
 
   void print(llvm::raw_ostream &Out) const;
   static UnitReport from(llvm::StringRef Printed);

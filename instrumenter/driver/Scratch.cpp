@@ -57,6 +57,12 @@ llvm::Error replaceFile(const std::string &Path, llvm::StringRef Contents) {
   return llvm::createFileError(Path, Error);
 }
 
+llvm::sys::TimePoint<> changeTime(const llvm::Twine &Path) {
+  llvm::sys::fs::file_status Status;
+  std::ignore = llvm::sys::fs::status(Path, Status);
+  return Status.getLastModificationTime();
+}
+
 std::string readFile(const llvm::Twine &Path) {
   const auto File = llvm::MemoryBuffer::getFile(Path);
   return File ? (*File)->getBuffer().str() : "";

@@ -3,6 +3,7 @@
 #define GPUINSTR_INSTRUMENTER_DRIVER_SCRATCH_H
 
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/Chrono.h"
 #include "llvm/Support/Error.h"
 
 namespace gpuinstr {
@@ -31,6 +32,8 @@ private:
 
 /// Empty if it cannot be read.
 std::string readFile(const llvm::Twine &Path);
+/// The epoch if there is no such file.
+llvm::sys::TimePoint<> changeTime(const llvm::Twine &Path);
 /// Makes a new file, since a cache may have linked the old one to its own copy.
 llvm::Error replaceFile(const std::string &Path, llvm::StringRef Contents);
 

@@ -49,6 +49,10 @@ std::string canonical(llvm::StringRef Signature) {
               Word.str();
   if (const size_t Void = Result.find("(void)"); Void != std::string::npos)
     Result.erase(Void + 1, 4);
+  for (const llvm::StringRef Unnamed :
+       {"(anonymous namespace)::", "{anonymous}::", "<unnamed>::"})
+    for (size_t At = 0; (At = Result.find(Unnamed)) != std::string::npos;)
+      Result.erase(At, Unnamed.size());
   // A name may start with the global scope's ::.
   for (size_t At = 0; (At = Result.find("::", At)) != std::string::npos;
        At += 2)

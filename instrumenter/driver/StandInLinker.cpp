@@ -35,6 +35,13 @@ StandInLinker::~StandInLinker() {
                              : setVariable("TMPDIR", OldTemporaryFolder);
 }
 
+Command StandInLinker::aheadOf(Command Arguments) const {
+  llvm::consumeError(
+      replaceFile(Folder + "/arguments", responseFileFor(Arguments)));
+  Arguments.insert(Arguments.begin(), "-B" + Folder + "/");
+  return Arguments;
+}
+
 std::optional<Command> StandInLinker::takeObjects() const {
   const std::string List = Folder + "/objects";
   if (!fs::exists(List))
@@ -49,11 +56,17 @@ std::optional<Outcome> actAsLinker(llvm::StringRef Name,
   const std::string Folder = variable(FolderVariable);
   if (Folder.empty() || !llvm::is_contained(LinkerNames, path::filename(Name)))
     return std::nullopt;
+  const Command Named = expandResponseFiles({"@" + Folder + "/arguments"});
+  // -save-temps leaves them elsewhere, where their age tells them.
+  const auto IsJustCompiled = [&](const std::string &Object) {
+    return fs::equivalent(path::parent_path(Object), Folder + "/tmp") ||
+           (!llvm::is_contained(Named, Object) &&
+            changeTime(Object) >= changeTime(Folder + "/arguments"));
+  };
   Command Kept;
   for (const std::string &Word : expandResponseFiles(Arguments)) {
-    const std::string Copy = Folder + "/" + path::filename(Word).str();
-    if (path::extension(Word) == ".o" &&
-        fs::equivalent(path::parent_path(Word), Folder + "/tmp") &&
+    const std::string Copy = Folder + "/" + std::to_string(Kept.size()) + ".o";
+    if (path::extension(Word) == ".o" && IsJustCompiled(Word) &&
         !fs::copy_file(Word, Copy))
       Kept.push_back(Copy);
   }

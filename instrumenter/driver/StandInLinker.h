@@ -21,10 +21,7 @@ public:
   StandInLinker &operator=(const StandInLinker &) = delete;
 
   /// Arguments, after the option that makes GCC or Clang find it first.
-  Command aheadOf(Command Arguments) const {
-    Arguments.insert(Arguments.begin(), "-B" + Folder + "/");
-    return Arguments;
-  }
+  Command aheadOf(Command Arguments) const;
 
   /// Gives the objects that the last command compiled, in the link's order, and
   /// forgets them. None if the compiler went to its real linker.

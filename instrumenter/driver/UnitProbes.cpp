@@ -35,55 +35,95 @@ public:
       : Tools(Tools), Index(Index), Source(Tools.Host.arguments()[Index]) {}
 
   llvm::Expected<ProbedUnit> probe(std::string Plain) {
-    std::string Bytes = machineCodeOf(Plain);
-    if (auto Again = withNeededTailCalls(Tools, Index, {}, More, Bytes))
-      Plain = Bytes = std::move(*Again);
-    std::optional<ElfObject> Object =
-        isLinkTimeCode(Bytes)
-            ? std::nullopt
-            : llvm::expectedToOptional(ElfObject::read(Bytes));
-    if (Object ? findApiUses(*Object).empty() : !mentionsApi(Bytes))
-      return callsThroughPointers() ? byEditingText(std::move(Plain))
-                                    : ProbedUnit{std::move(Plain), {}};
+    if (!isLinkTimeCode(Plain))
+      return probeMachineCode(std::move(Plain));
+    if (!mentionsApi(Plain) && !callsThroughPointers(Plain))
+      return ProbedUnit{std::move(Plain), {}};
     Tools.withdrawOutput(Source);
-    if (!Object)
+    // Edited text keeps the unit in link-time optimisation.
+    llvm::Expected<ProbedUnit> Edited = byEditingText("");
+    if (Edited && !Edited->Bytes.empty() && Edited->Missed.empty() &&
+        !ImportsModules)
+      return Edited;
+    std::optional<std::string> Native = withoutLinkTimeOptimisation();
+    if (!Native) {
+      if (Edited && Edited->Bytes.empty())
+        Edited->Bytes = std::move(Plain);
+      return Edited;
+    }
+    llvm::consumeError(Edited.takeError());
+    const auto Object = llvm::expectedToOptional(ElfObject::read(*Native));
+    if (Object && findApiUses(*Object).empty() &&
+        !callsThroughPointers(*Native))
+      return ProbedUnit{std::move(Plain), {}};
+    return probeMachineCode(std::move(*Native));
+  }
+
+private:
+  llvm::Expected<ProbedUnit> probeMachineCode(std::string Plain) {
+    if (auto Again = withNeededTailCalls(Tools, Index, {}, More, Plain))
+      Plain = std::move(*Again);
+    std::optional<ElfObject> Object =
+        llvm::expectedToOptional(ElfObject::read(Plain));
+    if (Object ? findApiUses(*Object).empty() : !mentionsApi(Plain))
+      return callsThroughPointers(Plain) ? byEditingText(std::move(Plain))
+                                         : ProbedUnit{std::move(Plain), {}};
+    Tools.withdrawOutput(Source);
+    // gold would want the wrappers' entries to grow the stack too.
+    if (!Object || Object->findSection(".note.GNU-split-stack"))
       return byEditingText(std::move(Plain));
     // A script has started a compiler that was wrapped in its turn.
     if (Object->hasSymbol("gpuinstr_probes_off"))
       return ProbedUnit{std::move(Plain), {}};
     if (Object->hasSymbol("__cudaRegisterFatBinary") &&
-        Tools.Kind != Family::Clang)
-      return llvm::createStringError(
-          Tools.Real.Path +
-          " hands it to nvcc, though its --version does not "
-          "say so; put gpuinstr-cc before nvcc in that script");
-    llvm::Expected<ProbedUnit> Grafted = byGrafting(std::move(*Object), Bytes);
-    // An unknown compiler may have merged two lines' calls.
-    if (Grafted && !TextWouldDoBetter && Tools.Kind != Family::Unknown)
+        Source.Kind != SourceKind::Cuda)
+      return ofUnwrappedNvcc(std::move(*Object), Plain);
+    llvm::Expected<ProbedUnit> Grafted = byGrafting(std::move(*Object), Plain);
+    if (Grafted && !TextWouldDoBetter && Tools.keepsCallsApart())
       return Grafted;
     llvm::Expected<ProbedUnit> Edited = byEditingText("");
     if (!Edited || Edited->Bytes.empty()) {
-      llvm::consumeError(Edited.takeError());
+      if (const std::string Cause = llvm::toString(Edited.takeError());
+          Grafted && !Cause.empty() && !Tools.keepsCallsApart())
+        Grafted->Missed.push_back(
+            {Source.Value + ":1",
+             "this compiler may report two lines' calls at one of "
+             "them, and editing the text failed: " +
+                 Cause});
       return Grafted;
     }
     llvm::consumeError(Grafted.takeError());
     return Edited;
   }
 
-private:
-  /// A unit with GPU calls stays out of link-time optimisation, which would
-  /// leave no calls to send elsewhere.
-  std::string machineCodeOf(const std::string &Plain) {
+  /// Its launch stubs are beyond reach.
+  llvm::Expected<ProbedUnit> ofUnwrappedNvcc(ElfObject Object,
+                                             const std::string &Plain) {
+    if (!Source.isPreprocessed())
+      return llvm::createStringError(
+          Tools.Real.Path +
+          " hands it to nvcc, though its --version does not "
+          "say so; put gpuinstr-cc before nvcc in that script");
+    llvm::Expected<ProbedUnit> Grafted = byGrafting(std::move(Object), Plain);
+    if (Grafted && llvm::StringRef(Plain).contains(LaunchConfiguration))
+      Grafted->Missed.push_back(
+          {Source.Value + ":1",
+           "the launches in what `nvcc -cuda` wrote are counted only "
+           "where CUPTI traces them; compile the source with `nvcc -c`"});
+    return Grafted;
+  }
+
+  std::optional<std::string> withoutLinkTimeOptimisation() {
     // Without LTO that option would hide all of the unit's symbols.
-    if (!isLinkTimeCode(Plain) || !mentionsApi(Plain) ||
-        Tools.Host.hasOption("-fwhole-program"))
-      return Plain;
+    if (Tools.Host.hasOption("-fwhole-program"))
+      return std::nullopt;
     const Command Options = joined({"-fno-lto"}, wholeFrameFlags(Tools.Host));
-    const auto Again =
+    auto Again =
         llvm::expectedToOptional(Tools.compileAgain(Index, {}, Options));
-    if (Again)
-      More = Options;
-    return Again.value_or(Plain);
+    if (!Again || isLinkTimeCode(*Again))
+      return std::nullopt;
+    More = Options;
+    return Again;
   }
 
   llvm::Expected<std::string> text() {
@@ -94,9 +134,10 @@ private:
   }
 
   /// A loader's calls leave no name in the object.
-  bool callsThroughPointers() {
+  bool callsThroughPointers(llvm::StringRef Output) {
     if (!llvm::sys::fs::is_regular_file(Source.Value) ||
-        !mentionsApi(readFile(Source.Value), "OPENCL"))
+        !(mentionsApi(readFile(Source.Value), "OPENCL") ||
+          Output.contains("dlsym")))
       return false;
     const auto Input = llvm::expectedToOptional(text());
     const auto Report = Input ? llvm::expectedToOptional(Tools.rewrite(
@@ -159,10 +200,13 @@ private:
 
   /// Debug information is left out: preprocessing does move its columns.
   llvm::Error checkSameCode(const Command &Unedited) {
+    Command Comparable = joined(More, {"-g0", "-frandom-seed=0"});
+    // GCC's intermediate code has columns in it too.
+    if (Tools.Kind != Family::Clang)
+      Comparable.emplace_back("-fno-lto");
     const auto Compile = [&](bool IsText, const Command &Input) {
-      return Tools.compileApart(joined(Tools.Host.optionsForSource(IsText),
-                                       {"-g0", "-fno-lto", "-frandom-seed=0"}),
-                                Input);
+      return Tools.compileApart(
+          joined(Tools.Host.optionsForSource(IsText), Comparable), Input);
     };
     std::string FromSource;
     std::string FromText;
@@ -187,6 +231,7 @@ private:
     llvm::Expected<UnitReport> Report = Tools.rewrite(Request);
     if (!Report)
       return Report.takeError();
+    ImportsModules = Report->ImportsModules;
     const bool IsCxx = llvm::sys::fs::exists(Request.editedText(true));
     if (!IsCxx && !llvm::sys::fs::exists(Request.editedText(false)))
       return ProbedUnit{std::move(Plain), Report->Missed};
@@ -211,6 +256,7 @@ private:
   Command More;
   std::string Text;
   bool TextWouldDoBetter = false;
+  bool ImportsModules = false;
 };
 
 size_t tailRecursionsIn(llvm::StringRef Bytes) {
@@ -251,7 +297,7 @@ ProbedUnit addProbes(HostTools &Tools, size_t Index, std::string Plain) {
   Shortfall Why = builtWithoutProbes(Tools.Host.arguments()[Index].Value,
                                      Probed.takeError());
   if (Tools.Host.has(Role::StopAtAssembly) || isLinkTimeCode(Plain))
-    Why.Message += "; compile it to machine code, with -c and -fno-lto";
+    Why.Message += "; compile it to machine code, with -c and without LTO";
   return {std::move(Plain), {Why}};
 }
 

@@ -91,10 +91,12 @@ class LastCalls {
 public:
   explicit LastCalls(const ElfObject &Object) : Object(Object) {
     for (const Section &Table : Object.Sections)
-      if (Table.holdsRelocations() &&
-          Object.Sections[Table.Header.sh_info].isCode())
-        for (const Relocation &Next : Table.Relocations)
+      for (const Relocation &Next : Table.Relocations) {
+        const Section &Home = Object.Sections[Table.Header.sh_info];
+        if (Home.isCode())
           Relocated[{Table.Header.sh_info, Next.Offset}] = &Next;
+        noteRelocation(Home, Next);
+      }
     for (const Symbol &Next : Object.Symbols)
       if (isUsersFunction(Next))
         Callees[{Next.Home, Next.Entry.st_value}];
@@ -128,30 +130,61 @@ private:
     const uint64_t End =
         std::min<uint64_t>(Begin + Function.Entry.st_size, Code.size());
     const bool IsArm = Object.isForArm();
-    for (uint64_t At = Begin; At + (IsArm ? 4 : 5) <= End; At += IsArm ? 4 : 1)
+    // C++ is left out: most of its virtual functions would pass for handlers.
+    const bool IsHandler = Function.Name.rfind("_Z", 0) != 0 &&
+                           AddressesTaken.contains({Function.Home, Begin});
+    for (uint64_t At = Begin; At + 4 <= End; At += IsArm ? 4 : 1)
       if (const std::optional<Address> Callee = calleeAt({Function.Home, At});
           Callee && Callees.contains(*Callee) &&
           (IsArm ? returnsOnArm(Code, At + 4) : returnsOnX86(Code, At + 5)))
         Callees[{Function.Home, Begin}].push_back(*Callee);
-      else if (!IsArm && jumpsThroughTable(Code, At))
+      else if (endsInPointerCall(Code, At, IsHandler))
         ++ThroughPointers;
     // GCC hands control from one coroutine to the next by a tail call.
     ThroughPointers +=
         llvm::StringRef(Function.Name).ends_with(CoroutineSuffix);
   }
 
-  /// `call *(base, index, 8)`, which is how an interpreter's handlers chain.
-  static bool jumpsThroughTable(llvm::StringRef Code, uint64_t At) {
-    return Code[At] == '\xff' && (Code[At + 1] & 0x3f) == 0x14 &&
-           (Code[At + 2] & 0xc0) == 0xc0 &&
+  /// An interpreter's handlers chain through a table, by `call *(base, index,
+  /// 8)`, or through any pointer if they are themselves called by one.
+  bool endsInPointerCall(llvm::StringRef Code, uint64_t At,
+                         bool IsHandler) const {
+    if (Object.isForArm())
+      return IsHandler &&
+             (read32le(Code.data() + At) & 0xfffffc1f) == 0xd63f0000 &&
+             returnsOnArm(Code, At + 4);
+    if (Code[At] != '\xff' || (Code[At + 1] & 0x38) != 0x10 ||
+        Code[At + 1] == 0x15)
+      return false;
+    const bool IsTable =
+        (Code[At + 1] & 7) == 4 && (Code[At + 2] & 0xc0) == 0xc0;
+    return (IsTable || IsHandler) &&
            returnsOnX86(Code, At + 1 + operandLength(Code.substr(At + 1)));
+  }
+
+  void noteRelocation(const Section &Home, const Relocation &Next) {
+    const Symbol &Target = Object.Symbols[Next.Symbol];
+    const bool IsCall =
+        Next.Type == (Object.isForArm() ? uint32_t{R_AARCH64_CALL26}
+                                        : uint32_t{R_X86_64_PLT32});
+    if (!Home.isLoaded() || Home.Name == ".eh_frame" || IsCall)
+      return;
+    // An x86 instruction's offset counts from its end.
+    const int64_t Bias = Home.isCode() && !Object.isForArm() &&
+                                 Next.Type != R_X86_64_32 &&
+                                 Next.Type != R_X86_64_32S
+                             ? 4
+                             : 0;
+    AddressesTaken.insert(
+        {Target.Home, Target.Entry.st_value + Next.Addend + Bias});
   }
 
   std::optional<Address> calleeAt(const Address &Call) const {
     const auto [Home, At] = Call;
     const char *Bytes = Object.Sections[Home].Bytes.data() + At;
     const bool IsArm = Object.isForArm();
-    if (IsArm ? read32le(Bytes) >> 26 != 0x25 : *Bytes != '\xe8')
+    if (IsArm ? read32le(Bytes) >> 26 != 0x25
+              : *Bytes != '\xe8' || At + 5 > Object.Sections[Home].Bytes.size())
       return std::nullopt;
     if (const Relocation *Named = Relocated.lookup({Home, At + !IsArm})) {
       const Symbol &Target = Object.Symbols[Named->Symbol];
@@ -180,6 +213,7 @@ private:
   const ElfObject &Object;
   llvm::DenseMap<Address, const Relocation *> Relocated;
   llvm::DenseMap<Address, std::vector<Address>> Callees;
+  llvm::DenseSet<Address> AddressesTaken;
   size_t ThroughPointers = 0;
 };
 

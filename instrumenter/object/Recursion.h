@@ -11,8 +11,8 @@ namespace gpuinstr {
 constexpr llvm::StringLiteral CoroutineSuffix = ".actor";
 
 /// Counts the calls that come last in a function and lead back to it by such
-/// calls alone. A last call through a table counts too, and so does each of
-/// GCC's coroutines.
+/// calls alone. So does one by which an interpreter's handlers may chain, and
+/// each of GCC's coroutines.
 size_t countTailRecursions(const ElfObject &Object);
 
 } // namespace gpuinstr

@@ -144,16 +144,14 @@ private:
 
   void bracketLaunch(const Candidate &Site) {
     HasLaunch = true;
-    // GCC cannot keep the bracket's temporary across a suspension.
     const llvm::StringRef Rest =
         llvm::StringRef(Parsed.Code)
             .slice(Site.Offset, Parsed.endOfExpression(
                                     Parsed.endOfExpression(Site.Offset) + 1));
     const bool Suspends =
         Rest.contains("co_await") || Rest.contains("co_yield");
-    const std::string Bracket = LaunchBracket.str() +
-                                (Suspends ? "::openInCoroutine(" : "(") +
-                                quoted(Sites.text(Site)) + "), ";
+    const std::string Bracket =
+        launchOpening(Sites.text(Site), Suspends) + ", ";
     if (!Parsed.Dialect.IsCuda) {
       // cudafe++ has put the configuration call in parentheses of its own.
       Edits.push_back({Site.Offset, Site.Offset, Bracket});

@@ -50,8 +50,9 @@ llvm::Error editText(const Unit &Parsed, SiteWriter &Sites,
       showUserCode(*Rewritten, Parsed.Dialect, Sites, llvm::outs());
     return Rewritten.takeError();
   }
-  UnitReport{missedInText(Parsed), !Parsed.Pointers.empty()}.print(
-      llvm::outs());
+  UnitReport{missedInText(Parsed), !Parsed.Pointers.empty(), false,
+             Parsed.ImportsModules}
+      .print(llvm::outs());
   if (Edits.empty())
     return llvm::Error::success();
   const bool IsCxx = Parsed.Dialect.IsCxx;

@@ -1,5 +1,7 @@
 #include "rewriter/MpiAdapter.h"
 
+#include "rewriter/Prelude.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -116,10 +118,10 @@ $ const struct gpuinstr_mpi *__gpuinstr_mpi(void) { return 0; }
 
 std::string filledIn(llvm::StringRef Pattern, const Family &Own = {}) {
   std::string Code = Pattern.str();
+  const std::string Linkage =
+      "static __inline__ __attribute__((__unused__)) " + Unobserved.str();
   for (const auto &[Name, Value] :
-       {std::pair<llvm::StringRef, llvm::StringRef>{
-            "$", "static __inline__ __attribute__((__unused__, "
-                 "__no_instrument_function__))"},
+       {std::pair<llvm::StringRef, llvm::StringRef>{"$", Linkage},
         {"<world>", Own.World},
         {"<none>", Own.NoCommunicator},
         {"<bytes>", Own.Bytes},

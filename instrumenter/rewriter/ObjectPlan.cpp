@@ -95,6 +95,18 @@ private:
       Report.Missed.push_back(Why);
   }
 
+  /// With no probe in the unit to carry that to the report, the build says it.
+  void noteTaken(const Candidate &Use) {
+    Sites.noteAddressTaken(Use);
+    if (Use.Row->Name.starts_with("clEnqueue") &&
+        llvm::all_of(Object.Uses, [](const ApiUse &Next) {
+          return Next.Is == ApiUse::Form::Address;
+        }))
+      miss(Use,
+           cannotProbe(Use, "only its address is taken here; call it directly, "
+                            "or through a pointer of the same name"));
+  }
+
   /// With some options a compiler loads an address to make the source's calls.
   void noteAddress(const ApiUse &Use) {
     const auto Taken =
@@ -102,7 +114,7 @@ private:
           return C.Row == Use.Row && C.Is == Verdict::AddressTaken;
         });
     if (Taken != Parsed.Candidates.end()) {
-      Sites.noteAddressTaken(*Taken);
+      noteTaken(*Taken);
       if (llvm::none_of(Object.Uses, [&](const ApiUse &Other) {
             return Other.Row == Use.Row && Other.Is != ApiUse::Form::Address;
           }))
@@ -120,29 +132,47 @@ private:
            cannotProbe(Site, "the compiler calls it through a register; "
                              "build without -fno-plt and -mcmodel=large"));
     } else if (Use.Row) {
-      Sites.noteAddressTaken(Site);
+      noteTaken(Site);
     }
   }
 
-  /// Those on its line; or else the one whose arguments reach down to it, since
-  /// compilers differ in which token's line they give a call.
+  /// The first line that a table may give the call. GCC gives one that is the
+  /// argument of another the outer one's line.
+  unsigned firstLineOf(const Candidate &Call) const {
+    const llvm::StringRef Before =
+        llvm::StringRef(Parsed.Code).take_front(Call.Begin).rtrim();
+    if (Before.empty() || !llvm::StringRef("(,)").contains(Before.back()))
+      return Call.Where.Line;
+    const llvm::StringRef Statement =
+        Before.substr(Before.find_last_of(";{}") + 1).ltrim();
+    const Place Start = Parsed.Lines.placeOf(Before.size() - Statement.size());
+    return Statement.count('(') > Statement.count(')') &&
+                   Start.File == Call.Where.File
+               ? Start.Line
+               : Call.Where.Line;
+  }
+
+  /// The calls that may have this line in the table. With none, it is the one
+  /// whose arguments reach down to it, since old compilers take the last
+  /// token's.
   Candidates writtenAt(const Candidate &Site) {
     const Candidates InFile = Written[{Site.Row, Site.Where.File->Path}];
-    const auto FirstFrom = [&](unsigned Line) {
-      return llvm::partition_point(
-                 InFile,
-                 [&](const Candidate *C) { return C->Where.Line < Line; }) -
-             InFile.begin();
-    };
-    const size_t First = FirstFrom(Site.Where.Line);
-    const size_t Count = FirstFrom(Site.Where.Line + 1) - First;
-    if (Count || !First)
-      return InFile.slice(First, Count);
+    const unsigned Line = Site.Where.Line;
+    const size_t First =
+        llvm::partition_point(
+            InFile, [&](const Candidate *C) { return C->Where.Line < Line; }) -
+        InFile.begin();
+    const Candidates Found =
+        InFile.drop_front(First).take_while([&](const Candidate *C) {
+          return C->Where.Line == Line || firstLineOf(*C) <= Line;
+        });
+    if (!Found.empty() || !First)
+      return Found;
     const Candidate &Before = *InFile[First - 1];
     const size_t Inside = Before.Row ? Before.ArgumentsBegin : Before.Offset;
     const bool Reaches =
-        Inside && Parsed.Lines.placeOf(Parsed.endOfExpression(Inside)).Line >=
-                      Site.Where.Line;
+        Inside &&
+        Parsed.Lines.placeOf(Parsed.endOfExpression(Inside)).Line >= Line;
     return InFile.slice(First - 1, Reaches);
   }
 
@@ -230,6 +260,11 @@ private:
                                          "for it; build with -g"));
       return std::nullopt;
     }
+    if (llvm::StringRef(InTable.Where.File->Path).ends_with("cgo-gcc-prolog"))
+      miss(InTable,
+           {placeOf(InTable),
+            Use.Name + " is called from Go, so it is "
+                       "counted without its line; call it from a C function"});
     if (Alike.empty() && !InTable.Where.File->isVendorHeader())
       Strays.insert(InTable.Row);
     return Sites.text(Alike.empty() ? InTable : merged(Alike),

@@ -61,9 +61,8 @@ std::string tableFor(llvm::StringRef Runtime, llvm::StringRef Wrappers) {
          "static __attribute__((__used__)) struct {" +
          Fields + " } " + ExportTable.str() +
          " = {__gpuinstr_on_and_off};\n"
-         "static __attribute__((__constructor__(101), __cold__, noinline, "
-         "__no_instrument_function__, __no_profile_instrument_function__)) "
-         "void __gpuinstr_connect(void) {\n  int *off;\n" +
+         "static __attribute__((__constructor__(101), __cold__, noinline)) " +
+         Unobserved.str() + "void __gpuinstr_connect(void) {\n  int *off;\n" +
          Filling + "  " + runtimeExport("probes_off") +
          " = off ? off : __gpuinstr_on_and_off + 1;\n}\n";
 }

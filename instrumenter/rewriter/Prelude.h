@@ -14,6 +14,13 @@ namespace gpuinstr {
 constexpr llvm::StringLiteral ExportTable = "__gpuinstr_runtime";
 constexpr llvm::StringLiteral ProbesAreOff = "*__gpuinstr_runtime.probes_off";
 
+/// For every function that is added to the user's unit: coverage must not count
+/// it, and Clang must not check its calls of the runtime for type marks.
+constexpr llvm::StringLiteral Unobserved =
+    "__attribute__((__no_instrument_function__, "
+    "__no_profile_instrument_function__, __no_sanitize__(\"cfi\", \"kcfi\", "
+    "\"function\"))) ";
+
 /// The expression for gpuinstr_<Name>, which is null without a runtime.
 std::string runtimeExport(llvm::StringRef Name);
 /// A test of it that also serves a call made before the table's constructor.

@@ -31,6 +31,11 @@ llvm::StringRef apiNameOf(const Candidate &Site) {
   return Site.Row ? Site.Row->Name : "<<<>>>";
 }
 
+bool isMissedThroughPointer(const Api &Row) {
+  return Row.Name.starts_with("clEnqueue") ||
+         llvm::is_contained({"ALLOC", "FREE", "SYNC"}, Row.Kind);
+}
+
 llvm::StringRef cudaToolkitOf(const Unit &Parsed) {
   for (const auto &[Spelling, Function] : Parsed.Declarations)
     if (Function.Row->Backend == "CUDA" && !Function.Toolkit.empty())
@@ -49,7 +54,7 @@ SiteWriter::SiteWriter(const Unit &Parsed, const UnitRequest &Request)
 }
 
 void SiteWriter::noteAddressTaken(const Candidate &Use) {
-  if (UnseenCalls.empty() && Use.Row->Name.starts_with("clEnqueue"))
+  if (UnseenCalls.empty() && isMissedThroughPointer(*Use.Row))
     UnseenCalls = site::field(site::Tag::AddressTaken,
                               Use.Row->Name.str() + " at " +
                                   mapped(Use.Where.File->Path) + ":" +

@@ -14,6 +14,10 @@ namespace gpuinstr {
 /// The function as the user knows it, or "<<<>>>".
 llvm::StringRef apiNameOf(const Candidate &Site);
 
+/// Whether a report would lack something if the function were called through a
+/// pointer. CUPTI sees CUDA's launches and copies however they are made.
+bool isMissedThroughPointer(const Api &Row);
+
 /// The folder of the CUDA headers that the unit uses, or empty.
 llvm::StringRef cudaToolkitOf(const Unit &Parsed);
 
@@ -22,8 +26,7 @@ public:
   SiteWriter(const Unit &Parsed, const UnitRequest &Request);
 
   std::string text(const Candidate &Site, bool IsTailCall = false);
-  /// CUPTI sees a CUDA call through a pointer, but nothing sees OpenCL's. From
-  /// now on the unit's sites carry that news to the report.
+  /// From now on the unit's sites carry that news to the report.
   void noteAddressTaken(const Candidate &Use);
   /// A declaration that makes site::SourcesSection.
   std::string sourceTable(const Unit &Parsed) const;

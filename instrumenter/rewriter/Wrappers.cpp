@@ -9,9 +9,9 @@ namespace gpuinstr {
 namespace {
 
 /// Static inline, so that an unused one needs no library.
-constexpr llvm::StringLiteral Linkage =
-    "static __inline__ __attribute__((__unused__, "
-    "__no_instrument_function__, __no_profile_instrument_function__)) ";
+std::string inlineLinkage() {
+  return "static __inline__ __attribute__((__unused__)) " + Unobserved.str();
+}
 /// Only assembly calls such a wrapper, which the compiler does not see.
 constexpr llvm::StringLiteral Separate = "static __attribute__((__used__)) ";
 /// For a function whose frame record is to hold the address of its call. CUDA
@@ -147,7 +147,7 @@ std::string wrapperPair(llvm::StringRef Template, const std::string &Name,
     return Function.ResultType + " " + Called + "(" + First.str() + "s" +
            (Count ? ", " : "") + parameterList(Function, WithDefaults) + ") ";
   };
-  const std::string Start = Template.str() + Linkage.str();
+  const std::string Start = Template.str() + inlineLinkage();
   // The attribute brings on the warning that the plain compile would give.
   return Start + OwnFrame.str() + Head(Name + "_probed", false) + Body + Start +
          (Function.Deprecated ? "__attribute__((__deprecated__)) " : "") +
@@ -166,7 +166,7 @@ std::string wrapperName(llvm::StringRef Spelling) {
 std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
                        const Unit &Parsed) {
   if (Function.Row->isCorrectedQuery())
-    return queryWrapper(Linkage, Spelling, Function);
+    return queryWrapper(inlineLinkage(), Spelling, Function);
   return wrapperPair("", wrapperName(Spelling), "const char *", Spelling,
                      Function, bodyFor(Spelling, Function, Parsed));
 }
@@ -210,13 +210,14 @@ std::string pointerWrapper(const std::string &Name, const Declaration &Function,
   Out << "static " << Function.ResultType << " (*" << Real << ")" << Parameters
       << ";\n";
   if (Function.Row->isCorrectedQuery())
-    Out << queryWrapper(Linkage, Real, Function);
+    Out << queryWrapper(inlineLinkage(), Real, Function);
   else
-    Out << Linkage << Function.ResultType << " " << wrapperName(Real)
+    Out << inlineLinkage() << Function.ResultType << " " << wrapperName(Real)
         << Parameters << " "
         << probedBody(Real, Function, Parsed, "p.site = " + quoted(Site) + ";");
   // Only one function is ever the library's, so threads store the same value.
-  Out << Linkage << "__attribute__((__no_sanitize_thread__)) void (*" << Name
+  Out << inlineLinkage() << "__attribute__((__no_sanitize_thread__)) void (*"
+      << Name
       << "(void (*f)(void)))(void) {\n  static void (*other)(void);\n  if ("
       << ProbesAreOff
       << " || f == other) return f;\n  if (f != (void (*)(void))" << Real
@@ -228,6 +229,14 @@ std::string pointerWrapper(const std::string &Name, const Declaration &Function,
   return Code;
 }
 
+std::string launchOpening(llvm::StringRef Site, bool Suspends) {
+  const std::string Class = "::__gpuinstr_launch";
+  // GCC cannot keep the temporary across a coroutine's suspension.
+  return Suspends ? Class + "::openInCoroutine(" + quoted(Site) + ")"
+                  : Class + "(" + ProbesAreOff.str() + " ? 0 : " + Class +
+                        "::open(" + quoted(Site) + "))";
+}
+
 std::string launchBracket(llvm::StringRef Toolkit) {
   const auto Open = [&](const char *Frame) {
     return hasExport("launch_open") + " ? " + runtimeExport("launch_open") +
@@ -236,28 +245,21 @@ std::string launchBracket(llvm::StringRef Toolkit) {
   // The temporary lives to the end of the full expression, past the stub's
   // call. Its destructor must not make a C linker want the C++ library.
   // A coroutine may resume on another stack, so its callers are not kept.
-  return R"(__asm__(".weak __gxx_personality_v0");
-namespace {
-struct __gpuinstr_launch {
-  const gpuinstr_u64 *opened;
-  __attribute__((noinline)) static const gpuinstr_u64 *open(const char *s) {
-    return )" +
-         Open("__builtin_frame_address(0)") + R"(;
-  }
-  __attribute__((noinline)) static void openInCoroutine(const char *s) {
-    void *alone[2] = {0, __builtin_return_address(0)};
-    (void)()" +
-         Open("alone") + R"();
-  }
-  __attribute__((__always_inline__)) explicit __gpuinstr_launch(const char *s)
-      : opened()" +
-         ProbesAreOff.str() + R"( ? 0 : open(s)) {}
-  static int peek() { return cudaPeekAtLastError(); }
-  ~__gpuinstr_launch() { if (opened && *opened) )" +
-         runtimeExport("launch_close") + R"((opened, peek); }
-};
-}
-)";
+  std::string Code;
+  llvm::raw_string_ostream(Code)
+      << "__asm__(\".weak __gxx_personality_v0\");\nnamespace {\n"
+      << "struct __gpuinstr_launch {\n  const gpuinstr_u64 *opened;\n  "
+      << Unobserved << OwnFrame
+      << "static const gpuinstr_u64 *open(const char *s) {\n    return "
+      << Open("__builtin_frame_address(0)") << ";\n  }\n  " << Unobserved
+      << OwnFrame << "static void openInCoroutine(const char *s) {\n"
+      << "    void *alone[2] = {0, __builtin_return_address(0)};\n    (void)("
+      << Open("alone") << ");\n  }\n  " << Unobserved
+      << "explicit __gpuinstr_launch(const gpuinstr_u64 *o) : opened(o) {}\n  "
+      << Unobserved << "static int peek() { return cudaPeekAtLastError(); }\n  "
+      << Unobserved << "~__gpuinstr_launch() { if (opened && *opened) "
+      << runtimeExport("launch_close") << "(opened, peek); }\n};\n}\n";
+  return Code;
 }
 
 std::string stubWrapper(llvm::StringRef Spelling, const Unit &Parsed) {
@@ -280,8 +282,8 @@ std::string registrationWrapper() {
       "(void **a0, const char *a1, char *a2, const char *a3, int a4, "
       "uint3 *a5, uint3 *a6, dim3 *a7, dim3 *a8, int *a9)";
   // The macro renames the stubs' own declaration too, which must agree.
-  return "extern \"C\" {\nvoid " + Spelling + Parameters +
-         ";\nstatic __inline__ void " + wrapperName(Spelling) + Parameters +
+  return "extern \"C\" {\nvoid " + Spelling + Parameters + ";\n" +
+         inlineLinkage() + "void " + wrapperName(Spelling) + Parameters +
          " {\n  if (" + hasExport("name_kernel") + ") " +
          runtimeExport("name_kernel") + "(a1, a3);\n  " + callOf(Spelling, 10) +
          ";\n}\n}\n#define " + Spelling + " " + wrapperName(Spelling) + "\n";

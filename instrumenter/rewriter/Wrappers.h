@@ -11,8 +11,6 @@ namespace gpuinstr {
 
 std::string wrapperName(llvm::StringRef Spelling);
 constexpr llvm::StringLiteral SiteParameter = "__gpuinstr_site";
-/// A class whose temporaries bracket a <<<>>>, made from a site.
-constexpr llvm::StringLiteral LaunchBracket = "::__gpuinstr_launch";
 
 /// A corrected query's wrapper has no site, so that its address can be taken.
 std::string wrapperFor(llvm::StringRef Spelling, const Declaration &Function,
@@ -31,6 +29,8 @@ std::string separateLaunchWrapper(llvm::StringRef Spelling,
 std::string pointerWrapper(const std::string &Name, const Declaration &Function,
                            llvm::StringRef Site, const Unit &Parsed);
 
+/// The expression that goes ahead of a <<<>>>, and the class that it needs.
+std::string launchOpening(llvm::StringRef Site, bool Suspends);
 std::string launchBracket(llvm::StringRef Toolkit);
 /// Each of these two ends in a macro, which sends nvcc's stubs to it.
 std::string stubWrapper(llvm::StringRef Spelling, const Unit &Parsed);

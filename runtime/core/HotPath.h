@@ -8,6 +8,12 @@
 #define GPUINSTR_SLOW_PATH __attribute__((noinline, cold))
 /// Kept out of line, but frequent in some programs.
 #define GPUINSTR_SIDE_PATH __attribute__((noinline))
+/// For what runs at exit, which hand-written code may call with any alignment.
+#ifdef __x86_64__
+#define GPUINSTR_ALIGNS_STACK __attribute__((noinline, force_align_arg_pointer))
+#else
+#define GPUINSTR_ALIGNS_STACK
+#endif
 
 namespace gpuinstr {
 

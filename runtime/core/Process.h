@@ -56,7 +56,7 @@ public:
   /// Once, when the runtime is loaded.
   static void installHooks();
   /// Marks the recording as whole, and says where it is.
-  static void finish();
+  GPUINSTR_ALIGNS_STACK static void finish();
 
   RecordingFile &file() { return *File; }
   Catalog &names() { return Names; }
@@ -121,7 +121,7 @@ private:
   friend class ThreadMemory;
   static void followThreadExit();
   static void followMainThreadExit();
-  static void collectAtExit();
+  GPUINSTR_ALIGNS_STACK static void collectAtExit();
   GPUINSTR_SLOW_PATH static void armExitHandler();
 
   static std::atomic<ThreadLog *> &likelyThread() {

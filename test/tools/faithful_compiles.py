@@ -55,6 +55,10 @@ CONSTRUCTS = [
         "TIMED({\nclFinish(0); /* counted */\nFLUSH(); /* counted */\n});",
     ),
     (
+        "static int passed(int status, int more) { return status + more; }",
+        'printf("%d\\n", passed(\nclFinish(0), /* counted */\n1));',
+    ),
+    (
         "static volatile int choice;",
         "if (choice)\nclFinish(0);\nelse\nclFinish(0); /* counted */",
     ),

@@ -82,7 +82,7 @@ TEST(HostCommand, TheLastDebugLevelCounts) {
 
 TEST(HostCommand, AReplacedSourceLeavesTheOthersLanguage) {
   EXPECT_EQ(host("-x c a b -MD -MF d").withSources({{1, words("-x y a.i")}}),
-            words("-x c -x y a.i -x c b"));
+            words("-x c -x y a.i -x c b -MD -MF d"));
 }
 
 TEST(HostCommand, AProcessorIsNotALanguage) {

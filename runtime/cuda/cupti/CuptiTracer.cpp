@@ -11,6 +11,12 @@ constexpr std::array WorkKinds = {
     CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
     CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
+/// By the wall clock: GCC's ThreadSanitizer does not see a mutex being taken
+/// with a deadline on the steady one, and reports the unlocking.
+std::chrono::system_clock::time_point deadlineIn(unsigned Ms) {
+  return std::chrono::system_clock::now() + std::chrono::milliseconds(Ms);
+}
+
 class CuptiTracer final : public Tracer {
 public:
   CuptiTracer(Process &Owner, const Cupti &Loaded, Topology &Devices,
@@ -115,7 +121,7 @@ void CuptiTracer::pauseForFork() {
         // Bounded, since the flush may need a lock that fork has taken already.
         HoldsLock =
             &Instance->Owner == Process::ifStarted() &&
-            Instance->FlushLock.try_lock_for(std::chrono::milliseconds(
+            Instance->FlushLock.try_lock_until(deadlineIn(
                 Instance->Counters ? CounterPatienceMs : FlushPeriodMs));
       },
       [] {
@@ -167,7 +173,7 @@ void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
 
 void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   // Bounded, since a launch whose counters are being collected holds it too.
-  const std::unique_lock Guard(FlushLock, std::chrono::seconds(2));
+  const std::unique_lock Guard(FlushLock, deadlineIn(2000));
   // The driver keeps managed memory's records until they are asked for.
   if (!Guard || (!Lent.anyLent() && !Owner.memory().hasManaged()) ||
       (UnlessExiting && Exiting))
