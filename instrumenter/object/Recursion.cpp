@@ -93,13 +93,15 @@ public:
     for (const Section &Table : Object.Sections)
       for (const Relocation &Next : Table.Relocations) {
         const Section &Home = Object.Sections[Table.Header.sh_info];
-        if (Home.isCode())
+        if (Home.isLoaded())
           Relocated[{Table.Header.sh_info, Next.Offset}] = &Next;
         noteRelocation(Home, Next);
       }
     for (const Symbol &Next : Object.Symbols)
       if (isUsersFunction(Next))
         Callees[{Next.Home, Next.Entry.st_value}];
+      else if (Next.Home && llvm::StringRef(Next.Name).starts_with("_ZTV"))
+        noteSlots(Next);
     for (const Symbol &Next : Object.Symbols)
       if (isUsersFunction(Next))
         scan(Next);
@@ -130,15 +132,19 @@ private:
     const uint64_t End =
         std::min<uint64_t>(Begin + Function.Entry.st_size, Code.size());
     const bool IsArm = Object.isForArm();
-    // C++ is left out: most of its virtual functions would pass for handlers.
+    // Most of C++'s virtual functions would pass for handlers.
     const bool IsHandler = Function.Name.rfind("_Z", 0) != 0 &&
                            AddressesTaken.contains({Function.Home, Begin});
+    const auto Slot = Slots.find({Function.Home, Begin});
     for (uint64_t At = Begin; At + 4 <= End; At += IsArm ? 4 : 1)
       if (const std::optional<Address> Callee = calleeAt({Function.Home, At});
           Callee && Callees.contains(*Callee) &&
           (IsArm ? returnsOnArm(Code, At + 4) : returnsOnX86(Code, At + 5)))
         Callees[{Function.Home, Begin}].push_back(*Callee);
-      else if (endsInPointerCall(Code, At, IsHandler))
+      else if (endsInPointerCall(
+                   Code, At,
+                   IsHandler || (Slot != Slots.end() &&
+                                 mayCallSlot(Code.substr(At), Slot->second))))
         ++ThroughPointers;
     // GCC hands control from one coroutine to the next by a tail call.
     ThroughPointers +=
@@ -160,6 +166,30 @@ private:
         (Code[At + 1] & 7) == 4 && (Code[At + 2] & 0xc0) == 0xc0;
     return (IsTable || IsHandler) &&
            returnsOnX86(Code, At + 1 + operandLength(Code.substr(At + 1)));
+  }
+
+  /// A virtual function recurses through its own slot. A call through a
+  /// register, the only kind on aarch64, could be through any.
+  bool mayCallSlot(llvm::StringRef Call, uint64_t Slot) const {
+    const unsigned Mode = static_cast<uint8_t>(Call[1]) >> 6;
+    if (Object.isForArm() || Mode == 3)
+      return true;
+    if (Mode == 2)
+      return Call.size() >= 6 && read32le(Call.data() + 2) == Slot;
+    return Slot == (Mode ? static_cast<uint8_t>(Call[2]) : 0);
+  }
+
+  void noteSlots(const Symbol &VirtualTable) {
+    // The offset to the object's top and its type come before the functions.
+    constexpr uint64_t FirstSlot = 16;
+    const uint64_t Begin = VirtualTable.Entry.st_value;
+    for (uint64_t At = FirstSlot; At < VirtualTable.Entry.st_size; At += 8)
+      if (const Relocation *Next =
+              Relocated.lookup({VirtualTable.Home, Begin + At})) {
+        const Symbol &Target = Object.Symbols[Next->Symbol];
+        Slots[{Target.Home, Target.Entry.st_value + Next->Addend}] =
+            At - FirstSlot;
+      }
   }
 
   void noteRelocation(const Section &Home, const Relocation &Next) {
@@ -214,6 +244,8 @@ private:
   llvm::DenseMap<Address, const Relocation *> Relocated;
   llvm::DenseMap<Address, std::vector<Address>> Callees;
   llvm::DenseSet<Address> AddressesTaken;
+  /// For each virtual function, its offset in its class's table.
+  llvm::DenseMap<Address, uint64_t> Slots;
   size_t ThroughPointers = 0;
 };
 

@@ -33,8 +33,8 @@ struct WrappersUnit {
 };
 
 WrappersUnit planWrappers(Unit &Parsed, const PlainObject &Object,
-                         SiteWriter &Sites, const Selection &Selected,
-                         const UnitRequest &Request, UnitReport &Report);
+                          SiteWriter &Sites, const Selection &Selected,
+                          const UnitRequest &Request, UnitReport &Report);
 
 } // namespace gpuinstr
 
