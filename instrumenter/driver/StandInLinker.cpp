@@ -46,7 +46,7 @@ std::optional<Command> StandInLinker::takeObjects() const {
   const std::string List = Folder + "/objects";
   if (!fs::exists(List))
     return std::nullopt;
-  const Command Objects = expandResponseFiles({"@" + List});
+  Command Objects = expandResponseFiles({"@" + List});
   std::ignore = fs::remove(List);
   return Objects;
 }

@@ -27,6 +27,20 @@ size_t operandLength(llvm::StringRef Code) {
   return 1 + HasIndex + (Mode == 1 ? 1 : Mode == 2 || IsAbsolute ? 4 : 0);
 }
 
+/// Whether an x86 operand is the memory at a register plus Offset.
+bool hasDisplacement(llvm::StringRef Operand, uint64_t Offset) {
+  switch (static_cast<uint8_t>(Operand[0]) >> 6) {
+  case 0:
+    return Offset == 0;
+  case 1:
+    return Offset == static_cast<uint8_t>(Operand[1]);
+  case 2:
+    return Operand.size() > 4 && Offset == read32le(Operand.data() + 1);
+  default:
+    return false;
+  }
+}
+
 /// The length of a pop, a move or plain arithmetic; 0 for anything else.
 size_t epilogueStepOnX86(llvm::StringRef Code) {
   const size_t Prefix = (Code[0] & 0xf0) == 0x40;
@@ -117,10 +131,12 @@ public:
   }
 
 private:
-  /// The C++ library's recursion is as deep as a balanced tree.
+  /// The C++ library's recursion is as deep as a balanced tree. NVTX and
+  /// Thrust have functions that look like handlers, and do not recurse.
   static bool isUsersFunction(const Symbol &Next) {
     return Next.Home && Next.Entry.getType() == STT_FUNC &&
-           llvm::none_of(std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx"},
+           llvm::none_of(std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx",
+                                    "nvtx", "_ZN6thrust", "_ZNK6thrust"},
                          [&](const char *Start) {
                            return Next.Name.rfind(Start, 0) == 0;
                          });
@@ -141,10 +157,9 @@ private:
           Callee && Callees.contains(*Callee) &&
           (IsArm ? returnsOnArm(Code, At + 4) : returnsOnX86(Code, At + 5)))
         Callees[{Function.Home, Begin}].push_back(*Callee);
-      else if (endsInPointerCall(
-                   Code, At,
-                   IsHandler || (Slot != Slots.end() &&
-                                 mayCallSlot(Code.substr(At), Slot->second))))
+      else if (endsInPointerCall(Code, At, IsHandler) ||
+               (Slot != Slots.end() && endsInPointerCall(Code, At, true) &&
+                callsSlot(Code.slice(Begin, End), At - Begin, Slot->second)))
         ++ThroughPointers;
     // GCC hands control from one coroutine to the next by a tail call.
     ThroughPointers +=
@@ -168,15 +183,22 @@ private:
            returnsOnX86(Code, At + 1 + operandLength(Code.substr(At + 1)));
   }
 
-  /// A virtual function recurses through its own slot. A call through a
-  /// register, the only kind on aarch64, could be through any.
-  bool mayCallSlot(llvm::StringRef Call, uint64_t Slot) const {
-    const unsigned Mode = static_cast<uint8_t>(Call[1]) >> 6;
-    if (Object.isForArm() || Mode == 3)
-      return true;
-    if (Mode == 2)
-      return Call.size() >= 6 && read32le(Call.data() + 2) == Slot;
-    return Slot == (Mode ? static_cast<uint8_t>(Call[2]) : 0);
+  /// A virtual function recurses through its own slot: by a call of it, or of
+  /// a register that it was loaded into.
+  bool callsSlot(llvm::StringRef Function, size_t Call, uint64_t Slot) const {
+    if (Object.isForArm()) {
+      for (size_t At = 0; At < Call; At += 4)
+        if (read32le(Function.data() + At) >> 10 == (0x3e5000 | Slot / 8))
+          return true;
+      return false;
+    }
+    if (static_cast<uint8_t>(Function[Call + 1]) >> 6 != 3)
+      return hasDisplacement(Function.substr(Call + 1), Slot);
+    for (size_t At = 0; At < Call; ++At)
+      if (Function[At] == '\x8b' &&
+          hasDisplacement(Function.substr(At + 1), Slot))
+        return true;
+    return false;
   }
 
   void noteSlots(const Symbol &VirtualTable) {

@@ -250,9 +250,13 @@ std::string launchBracket(llvm::StringRef Toolkit) {
       << "__asm__(\".weak __gxx_personality_v0\");\nnamespace {\n"
       << "struct __gpuinstr_launch {\n  const gpuinstr_u64 *opened;\n  "
       << Unobserved << OwnFrame
-      << "static const gpuinstr_u64 *open(const char *s) {\n    return "
-      << Open("__builtin_frame_address(0)") << ";\n  }\n  " << Unobserved
-      << OwnFrame << "static void openInCoroutine(const char *s) {\n"
+      << "static const gpuinstr_u64 *open(const char *s) {\n"
+      << "    const gpuinstr_u64 *o = "
+      << Open("__builtin_frame_address(0)")
+      // A tail call would give up the frame that the runtime is to read.
+      << ";\n    __asm__ __volatile__(\"\");\n    return o;\n  }\n  "
+      << Unobserved << OwnFrame
+      << "static void openInCoroutine(const char *s) {\n"
       << "    void *alone[2] = {0, __builtin_return_address(0)};\n    (void)("
       << Open("alone") << ");\n  }\n  " << Unobserved
       << "explicit __gpuinstr_launch(const gpuinstr_u64 *o) : opened(o) {}\n  "

@@ -5,6 +5,7 @@
 // RUN: for mode in trace profile light; do env GPUINSTR_MODE=$mode ./a.out && \
 // RUN:   %rows calls range -- --by path | FileCheck %s && \
 // RUN:   %rows calls -- --by stream | FileCheck %s --check-prefix=STREAMS || exit 1; done
+// RUN: %nvcc -O2 -Xcompiler -foptimize-sibling-calls %s && ./a.out && %rows calls range -- --by path | FileCheck %s
 // STREAMS-DAG: calls=1100
 // STREAMS-DAG: calls=500
 #include <gpuinstr.h>
