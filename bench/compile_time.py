@@ -43,10 +43,12 @@ int main() {
 PLAIN_C = '#include <stdio.h>\nint main(void) { return puts("hello"); }\n'
 
 
-def many_sites(count: int) -> str:
+def many_sites(count: int, alike: bool = True) -> str:
+    """GCC compiles identical functions once, unless it must keep their lines."""
     calls = "  status |= clFinish(queue);\n" * 10
     functions = (
-        f"int f{i}(void *queue) {{\n  int status = 0;\n{calls}  return status;\n}}\n"
+        f"int f{i}(void *queue) {{\n  int status = {0 if alike else i};\n"
+        f"{calls}  return status;\n}}\n"
         for i in range(count // 10)
     )
     return "int clFinish(void *);\n" + "".join(functions)
@@ -83,6 +85,7 @@ def main(repeats: int) -> None:
         ("C++, no GPU call", "g++", "plain.cpp", PLAIN_CXX),
         ("C with OpenCL", "gcc", "smooth.c", (EXAMPLES / "smooth.c").read_text()),
         ("1,000 sites", "gcc", "few.c", many_sites(1000)),
+        ("the same, functions differ", "gcc", "varied.c", many_sites(1000, False)),
         ("10,000 sites", "gcc", "many.c", many_sites(10000)),
     ]
     if shutil.which("nvcc"):
