@@ -1,7 +1,7 @@
 /* Stands in for OpenCL on systems for which the tests have none. Each kernel is
  * called "fake", takes 1,000 ns, and is seen to be over after 20 ms. */
 #define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include <CL/cl_icd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -9,11 +9,17 @@
 /* NOLINTBEGIN(misc-unused-parameters, bugprone-reserved-identifier) */
 enum { KernelNs = 1000, DelayNs = 20000000 };
 
+/* A driver's handles start with its table, which tells them from a mock's. */
+static const cl_icd_dispatch Table = {.clGetDeviceInfo = clGetDeviceInfo};
+static const cl_icd_dispatch *OnlyDevice = &Table;
+
 struct _cl_command_queue {
+  const cl_icd_dispatch *Dispatch;
   cl_command_queue_properties Properties;
 };
 
 struct _cl_event {
+  const cl_icd_dispatch *Dispatch;
   int References;
   cl_ulong QueuedNs;
 };
@@ -40,18 +46,24 @@ static cl_int give(const void *Answer, size_t Size, size_t Room, void *Value,
                   size_t *SizeOut)
 #define GIVE(Answer) give(&(Answer), sizeof(Answer), Room, Value, SizeOut)
 
+cl_int clGetDeviceIDs(cl_platform_id Platform, cl_device_type Type,
+                      cl_uint Room, cl_device_id *Devices, cl_uint *Count) {
+  *Devices = (cl_device_id)&OnlyDevice;
+  return CL_SUCCESS;
+}
+
 cl_command_queue clCreateCommandQueue(cl_context Context, cl_device_id Device,
                                       cl_command_queue_properties Properties,
                                       cl_int *Status) {
   cl_command_queue Queue = malloc(sizeof *Queue);
-  Queue->Properties = Properties;
+  *Queue = (struct _cl_command_queue){&Table, Properties};
   if (Status)
     *Status = CL_SUCCESS;
   return Queue;
 }
 
 cl_kernel clCreateKernel(cl_program Program, const char *Name, cl_int *Status) {
-  static char OnlyKernel;
+  static const cl_icd_dispatch *OnlyKernel = &Table;
   if (Status)
     *Status = CL_SUCCESS;
   return (cl_kernel)&OnlyKernel;
@@ -64,7 +76,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue Queue, cl_kernel Kernel,
                               cl_event *Event) {
   if (Event) {
     *Event = malloc(sizeof **Event);
-    **Event = (struct _cl_event){1, now()};
+    **Event = (struct _cl_event){&Table, 1, now()};
   }
   return CL_SUCCESS;
 }
@@ -90,7 +102,6 @@ cl_int clReleaseEvent(cl_event Event) {
 }
 
 QUERY(clGetCommandQueueInfo, cl_command_queue) {
-  static char OnlyDevice;
   const void *Device = &OnlyDevice;
   if (Name == CL_QUEUE_DEVICE)
     return GIVE(Device);

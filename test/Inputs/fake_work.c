@@ -10,6 +10,8 @@
 
 void callWithUnwoundPath(void);
 
+static cl_device_id Device;
+
 // Inlined, because with large pages qemu hides the main thread's stack from
 // glibc, and frames are followed only on a known stack.
 __attribute__((always_inline)) static inline void launch(cl_command_queue Queue,
@@ -25,7 +27,7 @@ __attribute__((noinline)) static void launchMany(cl_command_queue Queue) {
 }
 
 static void *work(void *Unused) {
-  cl_command_queue Queue = clCreateCommandQueue(NULL, NULL, 0, NULL);
+  cl_command_queue Queue = clCreateCommandQueue(NULL, Device, 0, NULL);
   // CHECK-DAG: timed=12000 device_ns=12000000 path=fake_work.c:[[@LINE+1]]>
   launchMany(Queue);
   clFinish(Queue);
@@ -33,13 +35,14 @@ static void *work(void *Unused) {
 }
 
 int main(void) {
+  clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 1, &Device, NULL);
   pthread_t Threads[4];
   for (int I = 0; I < 4; ++I)
     pthread_create(&Threads[I], NULL, work, NULL);
   for (int I = 0; I < 4; ++I)
     pthread_join(Threads[I], NULL);
   const int IsChild = fork() == 0;
-  cl_command_queue Queue = clCreateCommandQueue(NULL, NULL, 0, NULL);
+  cl_command_queue Queue = clCreateCommandQueue(NULL, Device, 0, NULL);
   if (IsChild) {
     // CHECK-DAG: timed=5 device_ns=5000 path=fake_work.c:[[@LINE+1]]>
     launch(Queue, 5);
