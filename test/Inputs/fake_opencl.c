@@ -1,6 +1,8 @@
 /* Stands in for OpenCL on systems for which the tests have none. Each kernel is
  * called "fake", takes 1,000 ns, and is seen to be over after 20 ms. */
 #define CL_TARGET_OPENCL_VERSION 120
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl_icd.h>
 #include <stdlib.h>
 #include <string.h>

@@ -12,7 +12,9 @@
 int main(void) {
   const size_t Size = 64;
   cl_kernel Kernel = clCreateKernel(NULL, "fake", NULL);
-  cl_command_queue Queue = clCreateCommandQueue(NULL, NULL, 0, NULL);
+  cl_device_id Device = NULL;
+  clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 1, &Device, NULL);
+  cl_command_queue Queue = clCreateCommandQueue(NULL, Device, 0, NULL);
   // CHECK: crash.c:[[@LINE+2]] kernel clEnqueueNDRangeKernel fake calls=1
   // CHECK: unfinished: crash.c:[[@LINE+1]] fake launches=1
   clEnqueueNDRangeKernel(Queue, Kernel, 1, NULL, &Size, NULL, 0, NULL, NULL);

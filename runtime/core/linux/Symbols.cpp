@@ -3,6 +3,7 @@
 #include "core/Os.h"
 #include "core/linux/Uncancellable.h"
 
+#include <algorithm>
 #include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -81,11 +82,32 @@ public:
 private:
   const Symbol *imported(std::string_view Name) const {
     const Symbol *Found = nullptr;
-    // The GNU table leaves out most imports, which come first.
-    for (uint32_t I = 1; !Found && GnuHash && Symbols && I < GnuHash[1]; ++I)
+    for (uint32_t I = 1, End = unhashedCount(); !Found && I < End; ++I)
       Found = isNamed(I, Name) ? &Symbols[I] : nullptr;
     Found = Found ? Found : hashed(Name);
     return Found && Found->st_shndx == SHN_UNDEF ? Found : nullptr;
+  }
+
+  /// The GNU table leaves out most imports, which come first.
+  uint32_t unhashedCount() const {
+    if (!GnuHash || !Symbols)
+      return 0;
+    if (GnuHash[1] > 1)
+      return GnuHash[1];
+    // The table of a module that exports nothing does not say how many.
+    return std::max(symbolsUsedBy(DT_RELA, DT_RELASZ),
+                    symbolsUsedBy(DT_JMPREL, DT_PLTRELSZ));
+  }
+
+  uint32_t symbolsUsedBy(int64_t TableTag, int64_t SizeTag) const {
+    const auto *Relocations = table<ElfW(Rela)>(TableTag);
+    uint32_t Count = 0;
+    for (const ElfW(Dyn) *Next = Dynamic; Relocations && Next->d_tag; ++Next)
+      if (Next->d_tag == SizeTag)
+        for (size_t I = 0; I < Next->d_un.d_val / sizeof *Relocations; ++I)
+          Count =
+              std::max<uint32_t>(Count, ELF64_R_SYM(Relocations[I].r_info) + 1);
+    return Count;
   }
 
   template <typename Entry> const Entry *table(int64_t Tag) const {
