@@ -32,8 +32,15 @@ llvm::StringRef apiNameOf(const Candidate &Site) {
 }
 
 bool isMissedThroughPointer(const Api &Row) {
+  const bool IsSeenByCupti = llvm::is_contained(
+      {"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync",
+       "cudaMallocFromPoolAsync", "cudaFree", "cudaFreeAsync", "cuMemAlloc",
+       "cuMemAllocManaged", "cuMemAllocAsync", "cuMemAllocFromPoolAsync",
+       "cuMemFree", "cuMemFreeAsync"},
+      Row.Name);
   return Row.Name.starts_with("clEnqueue") ||
-         llvm::is_contained({"ALLOC", "FREE", "SYNC"}, Row.Kind);
+         (llvm::is_contained({"ALLOC", "FREE", "SYNC"}, Row.Kind) &&
+          !IsSeenByCupti);
 }
 
 llvm::StringRef cudaToolkitOf(const Unit &Parsed) {
@@ -54,7 +61,9 @@ SiteWriter::SiteWriter(const Unit &Parsed, const UnitRequest &Request)
 }
 
 void SiteWriter::noteAddressTaken(const Candidate &Use) {
-  if (UnseenCalls.empty() && isMissedThroughPointer(*Use.Row))
+  // Thrust names functions in aliases that few programs use.
+  if (UnseenCalls.empty() && isMissedThroughPointer(*Use.Row) &&
+      !(Use.Row->Backend == "CUDA" && isLibrary(Use.Where)))
     UnseenCalls = site::field(site::Tag::AddressTaken,
                               Use.Row->Name.str() + " at " +
                                   mapped(Use.Where.File->Path) + ":" +

@@ -15,7 +15,8 @@ namespace gpuinstr {
 llvm::StringRef apiNameOf(const Candidate &Site);
 
 /// Whether a report would lack something if the function were called through a
-/// pointer. CUPTI sees CUDA's launches and copies however they are made.
+/// pointer. CUPTI sees CUDA's launches, copies and device memory however they
+/// are asked for.
 bool isMissedThroughPointer(const Api &Row);
 
 /// The folder of the CUDA headers that the unit uses, or empty.
