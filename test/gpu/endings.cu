@@ -12,7 +12,7 @@
 // LONG: spin(long long) calls=4 failed=0 timed=3
 // LONG: note: work was still unfinished at exit
 //
-// RUN: ./a.out kill || test $? = 137
+// RUN: ./a.out kill; test $? = 137
 // RUN: %rows | FileCheck %s --check-prefix=KILLED
 // RUN: ./a.out thread && %rows | FileCheck %s --check-prefix=KILLED
 // KILLED: lost=0 untimed=0 complete=false
