@@ -35,7 +35,7 @@ def record_job(ranks: int) -> str:
 
 
 def large_jobs() -> None:
-    source = [f"-I{HERE}/../include/gpuinstr", str(HERE / "one_rank.c")]
+    source = [f"-I{HERE}/../include/contract", str(HERE / "one_rank.c")]
     subprocess.check_call(["gpuinstr-cc", "gcc", "-O2", *source, "-o", "one_rank"])
     first: dict[str, Cost] = {}
     for ranks in 128, 256, 512, 1024:

@@ -33,8 +33,9 @@ add_executable(gpuinstr-cc driver/Main.cpp)
 target_link_libraries(gpuinstr-cc PRIVATE gpuinstr_driver)
 
 # The rewriter carries these as strings, to paste into what it writes.
-foreach(name probe.h gpuinstr_loader.h)
-  set(header "${PROJECT_SOURCE_DIR}/include/gpuinstr/${name}")
+foreach(path contract/probe.h gpuinstr/gpuinstr_loader.h)
+  get_filename_component(name "${path}" NAME)
+  set(header "${PROJECT_SOURCE_DIR}/include/${path}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
   file(READ "${header}" text)
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"header(@text@)header\"\n" @ONLY)

@@ -11,6 +11,7 @@ set(sources
   core/linux/Sandbox.cpp
   core/linux/Stacks.cpp
   core/linux/Symbols.cpp
+  core/Operations.cpp
   core/Process.cpp
   core/Ranges.cpp
   core/RecordingFile.cpp
@@ -72,6 +73,10 @@ if(GPUINSTR_HAS_COUNTERS)
 elseif(GPUINSTR_HAS_CUPTI)
   list(APPEND sources cuda/counters/NoCounters.cpp)
 endif()
+
+# It expands the API table, whose short macro names must not reach other files.
+set_source_files_properties(core/Operations.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(gpuinstr_runtime_needs INTERFACE)
 target_include_directories(gpuinstr_runtime_needs INTERFACE .)

@@ -43,7 +43,7 @@ GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
     if (!Open)
       return;
     withBackend(Self, Probe, [&](auto &Api) { Api.begin(Thread, *Open); });
-    Self.memory().begin(*Open);
+    Self.memory().begin(*Open, Thread.lastFree());
     if (Probe.flags & GPUINSTR_BOOKKEEPING)
       return;
     if (!Site)
@@ -56,8 +56,11 @@ GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
     if (Shortcut New{Key, Epoch, Open->Counted, Open->Stream, Open->Device,
                      nullptr, Open->Name, Open->Range};
         Key && Open->Counted && !Open->Ignored &&
-        Self.backend<cuda::CudaBackend>().allowShortcut(Probe, New))
+        Self.backend<cuda::CudaBackend>().allowShortcut(Probe, New)) {
+      if (Open->Counted->PathMayBeUnloaded)
+        New.Unloads = os::modulesUnloaded();
       Thread.shortcuts().add(New);
+    }
     if (Open->Weight && expectsWork(Probe))
       withBackend(Self, Probe, [&](auto &Api) { Api.measure(*Open); });
     Thread.startClock(*Open);
@@ -66,7 +69,7 @@ GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
 
 void endCall(Process &Self, ThreadLog &Thread, Call &Open) {
   withBackend(Self, *Open.Probe, [&](auto &Api) { Api.end(Thread, Open); });
-  Self.memory().end(Open);
+  Self.memory().end(Open, Thread.lastFree());
   Thread.close(Open);
 }
 
@@ -76,7 +79,7 @@ GPUINSTR_HOT_PATH GPUINSTR_SIDE_PATH bool
 endRepeat(const gpuinstr_probe &Probe) {
   ThreadLog *Thread = Process::threadIfAny();
   Call *Open = Thread ? Thread->find(Probe) : nullptr;
-  if (!Open || !Open->IsRepeat || !Open->VendorId || Open->Captured ||
+  if (!Open || !Open->IsRepeat || !Open->Cuda.Correlation || Open->Captured ||
       Open->NeedsContext || Probe.status != 0 || !Thread->hasRoomForEvent() ||
       !Process::expectsWorkAtExit())
     return false;

@@ -34,7 +34,7 @@ sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | sort -u |
   tr '\n' '\0' | tidy -p "$build" --extra-arg=-w
 
 echo "clang-tidy: examples, and the programs that tests build"
-programs=(-Itest/Inputs -Iinclude -Iinclude/gpuinstr -DOMPI_SKIP_MPICXX)
+programs=(-Itest/Inputs -Iinclude -Iinclude/gpuinstr -Iinclude/contract -DOMPI_SKIP_MPICXX)
 for folder in $(mpicc.openmpi --showme:incdirs); do
   programs+=(-isystem "$folder")
 done

@@ -1,6 +1,6 @@
 #include "advice/Adviser.h"
 
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 #include "model/Grouping.h"
 #include "model/Names.h"
 

@@ -1,8 +1,8 @@
 #include "cli/BuildReview.h"
 #include "cli/Commands.h"
 #include "cli/StandIns.h"
-#include "gpuinstr/BuildVariables.h"
-#include "gpuinstr/Installation.h"
+#include "support/BuildVariables.h"
+#include "support/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"

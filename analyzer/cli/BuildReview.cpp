@@ -1,7 +1,7 @@
 #include "cli/BuildReview.h"
 
-#include "gpuinstr/BuildVariables.h"
 #include "object/ApiUses.h"
+#include "support/BuildVariables.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"

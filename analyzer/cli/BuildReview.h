@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_CLI_BUILDREVIEW_H
 #define GPUINSTR_ANALYZER_CLI_BUILDREVIEW_H
 
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/Support/Chrono.h"
 

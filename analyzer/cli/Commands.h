@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_CLI_COMMANDS_H
 #define GPUINSTR_ANALYZER_CLI_COMMANDS_H
 
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/raw_ostream.h"

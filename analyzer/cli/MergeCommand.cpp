@@ -1,9 +1,9 @@
 #include "cli/Commands.h"
 #include "cli/Destination.h"
-#include "gpuinstr/Job.h"
 #include "merge/Merge.h"
 #include "merge/Tree.h"
 #include "model/Gaps.h"
+#include "support/Job.h"
 #include "views/Text.h"
 
 namespace gpuinstr {

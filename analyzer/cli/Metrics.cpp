@@ -1,6 +1,6 @@
 #include "cli/Metrics.h"
 
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -8,7 +8,7 @@
 
 #if GPUINSTR_HAS_COUNTERS
 #include "doctor/Checks.h"
-#include "gpuinstr/MetricCatalog.h"
+#include "support/MetricCatalog.h"
 
 #include <dlfcn.h>
 #endif

@@ -1,9 +1,9 @@
 #include "cli/Commands.h"
 #include "cli/Metrics.h"
 #include "cli/Nvprof.h"
-#include "gpuinstr/Job.h"
-#include "gpuinstr/Settings.h"
+#include "contract/Settings.h"
 #include "model/RunFiles.h"
+#include "support/Job.h"
 #include "views/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

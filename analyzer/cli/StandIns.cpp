@@ -1,7 +1,7 @@
 #include "cli/StandIns.h"
 
-#include "gpuinstr/Installation.h"
-#include "gpuinstr/Subprocess.h"
+#include "support/Installation.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"

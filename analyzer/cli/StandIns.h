@@ -3,7 +3,7 @@
 #ifndef GPUINSTR_ANALYZER_CLI_STANDINS_H
 #define GPUINSTR_ANALYZER_CLI_STANDINS_H
 
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/Support/Error.h"
 

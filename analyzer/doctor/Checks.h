@@ -2,8 +2,8 @@
 #ifndef GPUINSTR_ANALYZER_DOCTOR_CHECKS_H
 #define GPUINSTR_ANALYZER_DOCTOR_CHECKS_H
 
-#include "gpuinstr/CuptiFit.h"
-#include "gpuinstr/Subprocess.h"
+#include "support/CuptiFit.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/DynamicLibrary.h"

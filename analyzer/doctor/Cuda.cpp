@@ -1,6 +1,6 @@
+#include "contract/Settings.h"
 #include "doctor/Checks.h"
-#include "gpuinstr/CuptiSearch.h"
-#include "gpuinstr/Settings.h"
+#include "support/CuptiSearch.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"

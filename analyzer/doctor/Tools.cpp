@@ -1,6 +1,6 @@
+#include "contract/Settings.h"
 #include "doctor/Checks.h"
-#include "gpuinstr/Installation.h"
-#include "gpuinstr/Settings.h"
+#include "support/Installation.h"
 
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -1,6 +1,6 @@
 #include "merge/Mpi.h"
 
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

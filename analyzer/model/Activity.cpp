@@ -36,7 +36,7 @@ Activity::Activity(Profile &Run, size_t ProcessIndex) {
           Next.Fields[format::CallOperation]);
       if (Of.From && Of.Kind != GPUINSTR_KIND_RANGE)
         Calls.push_back({When, &Of, Next.Thread, Next.Sequence,
-                         Next.Fields[format::CallAddress]});
+                         Next.Fields[format::CallHandle]});
     } else if (Next.Kind == format::EventKind::Work) {
       const uint64_t Id = Next.Fields[format::WorkTotals];
       if (const Subject &Of = Run.WorkSubjects[ProcessIndex].get(Id); Of.From)

@@ -1,6 +1,6 @@
 #include "model/Gaps.h"
 
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 #include "model/Grouping.h"
 #include "model/Job.h"
 

@@ -1,6 +1,6 @@
 #include "model/Kernels.h"
 
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,8 +1,8 @@
 #include "model/Locator.h"
 
-#include "gpuinstr/SiteText.h"
-#include "gpuinstr/VendorNames.h"
+#include "contract/SiteText.h"
 #include "model/Names.h"
+#include "support/VendorNames.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"

@@ -1,11 +1,11 @@
 #include "model/Profile.h"
 
-#include "gpuinstr/ProcessStatus.h"
 #include "model/Gaps.h"
 #include "model/Job.h"
 #include "model/Progress.h"
 #include "model/RowBuilder.h"
 #include "model/Sources.h"
+#include "support/ProcessStatus.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

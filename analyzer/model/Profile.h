@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_MODEL_PROFILE_H
 #define GPUINSTR_ANALYZER_MODEL_PROFILE_H
 
-#include "gpuinstr/probe.h"
+#include "contract/probe.h"
 #include "model/Locator.h"
 #include "model/Messages.h"
 #include "model/RunFiles.h"

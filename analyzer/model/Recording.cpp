@@ -1,6 +1,6 @@
 #include "model/Recording.h"
 
-#include "gpuinstr/SiteText.h"
+#include "contract/SiteText.h"
 #include "model/InputFile.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -57,9 +57,9 @@ bool store(llvm::StringRef Body, ById<Record> &Into) {
 /// The route at the end of such a record may be left out.
 template <typename Record>
 bool storeRouted(llvm::StringRef Body, ById<Record> &Into) {
-  if (Body.size() != offsetof(Record, Between))
+  if (Body.size() < offsetof(Record, Between))
     return store(Body, Into);
-  return store(Body.str() + std::string(sizeof(format::Route), '\0'), Into);
+  return store(Body.str() + std::string(sizeof(Record), '\0'), Into);
 }
 
 template <typename Record>

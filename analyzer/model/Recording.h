@@ -3,7 +3,7 @@
 #ifndef GPUINSTR_ANALYZER_MODEL_RECORDING_H
 #define GPUINSTR_ANALYZER_MODEL_RECORDING_H
 
-#include "gpuinstr/Recording.h"
+#include "contract/RecordingLayout.h"
 #include "model/Stored.h"
 
 #include "llvm/ADT/STLExtras.h"

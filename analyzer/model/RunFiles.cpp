@@ -1,7 +1,7 @@
 #include "model/RunFiles.h"
 
-#include "gpuinstr/Subprocess.h"
 #include "model/Recording.h"
+#include "support/Subprocess.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

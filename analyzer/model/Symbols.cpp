@@ -1,6 +1,6 @@
 #include "model/Symbols.h"
 
-#include "gpuinstr/SiteText.h"
+#include "contract/SiteText.h"
 #include "model/InputFile.h"
 #include "model/Names.h"
 

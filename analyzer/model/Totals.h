@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_MODEL_TOTALS_H
 #define GPUINSTR_ANALYZER_MODEL_TOTALS_H
 
-#include "gpuinstr/Recording.h"
+#include "contract/RecordingLayout.h"
 
 #include <algorithm>
 #include <map>

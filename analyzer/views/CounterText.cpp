@@ -1,6 +1,6 @@
 #include "views/CounterText.h"
 
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 #include "model/Names.h"
 #include "views/Table.h"
 #include "views/Text.h"

@@ -1,5 +1,5 @@
-#include "gpuinstr/RunFolder.h"
 #include "model/Names.h"
+#include "support/RunFolder.h"
 #include "views/CounterText.h"
 #include "views/JobTables.h"
 #include "views/LaunchTables.h"

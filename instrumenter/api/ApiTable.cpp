@@ -1,6 +1,6 @@
 #include "api/ApiTable.h"
 
-#include "gpuinstr/ApiName.h"
+#include "contract/ApiName.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -77,7 +77,8 @@ const Api *findApi(llvm::StringRef Identifier) {
 #define STATUS(Code) "\2" Code
 #define AFTER(Code) "\3" Code
 #define CORRECTED(Query) "\4GPUINSTR_QUERY_" #Query
-#include "gpuinstr/ApiFacts.def"
+#define MEANS(Trait)
+#include "contract/ApiFacts.def"
 #define CUDA(Name, Kind, Facts) {#Name, "CUDA", #Kind, "" Facts},
 #define OPENCL(Name, Kind, Facts) {#Name, "OPENCL", #Kind, "" Facts},
 #define MPI(Name, Facts) {#Name, "MPI", "MPI", "" Facts},
@@ -85,7 +86,7 @@ const Api *findApi(llvm::StringRef Identifier) {
 
 llvm::ArrayRef<Api> allApis() {
   static const std::vector<Api> Rows = {
-#include "gpuinstr/Apis.def"
+#include "contract/Apis.def"
   };
   return Rows;
 }

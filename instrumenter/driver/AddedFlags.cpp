@@ -1,6 +1,6 @@
 #include "driver/AddedFlags.h"
 
-#include "gpuinstr/Installation.h"
+#include "support/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
 

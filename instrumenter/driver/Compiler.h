@@ -3,7 +3,7 @@
 #ifndef GPUINSTR_INSTRUMENTER_DRIVER_COMPILER_H
 #define GPUINSTR_INSTRUMENTER_DRIVER_COMPILER_H
 
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/StringRef.h"
 

@@ -3,7 +3,7 @@
 #define GPUINSTR_INSTRUMENTER_DRIVER_HOSTCOMMAND_H
 
 #include "driver/Scratch.h"
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"

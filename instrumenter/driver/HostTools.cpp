@@ -3,7 +3,7 @@
 #include "driver/AddedFlags.h"
 #include "driver/StandInLinker.h"
 #include "driver/Target.h"
-#include "gpuinstr/Installation.h"
+#include "support/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"

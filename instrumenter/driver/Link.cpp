@@ -1,8 +1,8 @@
 #include "driver/Link.h"
 
 #include "driver/AddedFlags.h"
-#include "gpuinstr/Installation.h"
 #include "object/ApiUses.h"
+#include "support/Installation.h"
 
 namespace gpuinstr {
 namespace {

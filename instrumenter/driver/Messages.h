@@ -1,7 +1,7 @@
 #ifndef GPUINSTR_INSTRUMENTER_DRIVER_MESSAGES_H
 #define GPUINSTR_INSTRUMENTER_DRIVER_MESSAGES_H
 
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/raw_ostream.h"

@@ -4,8 +4,8 @@
 #include "driver/HostCommand.h"
 #include "driver/Messages.h"
 #include "driver/Surroundings.h"
-#include "gpuinstr/Installation.h"
-#include "gpuinstr/ProcessStatus.h"
+#include "support/Installation.h"
+#include "support/ProcessStatus.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"

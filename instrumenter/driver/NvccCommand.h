@@ -4,7 +4,7 @@
 #define GPUINSTR_INSTRUMENTER_DRIVER_NVCCCOMMAND_H
 
 #include "driver/Scratch.h"
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include <deque>
 

@@ -1,6 +1,6 @@
 #include "driver/Options.h"
 
-#include "gpuinstr/BuildVariables.h"
+#include "support/BuildVariables.h"
 
 namespace gpuinstr {
 namespace {

@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_INSTRUMENTER_DRIVER_OPTIONS_H
 #define GPUINSTR_INSTRUMENTER_DRIVER_OPTIONS_H
 
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"

@@ -1,7 +1,7 @@
 #include "driver/StandInLinker.h"
 
 #include "driver/HostCommand.h"
-#include "gpuinstr/Installation.h"
+#include "support/Installation.h"
 
 #include "llvm/ADT/STLExtras.h"
 

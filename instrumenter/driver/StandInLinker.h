@@ -5,7 +5,7 @@
 #define GPUINSTR_INSTRUMENTER_DRIVER_STANDINLINKER_H
 
 #include "driver/Scratch.h"
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 #include "driver/Surroundings.h"
 
-#include "gpuinstr/BuildVariables.h"
-#include "gpuinstr/Installation.h"
+#include "support/BuildVariables.h"
+#include "support/Installation.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

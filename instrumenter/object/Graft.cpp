@@ -1,6 +1,6 @@
 #include "object/Graft.h"
 
-#include "gpuinstr/SiteText.h"
+#include "contract/SiteText.h"
 #include "object/ApiUses.h"
 
 #include "llvm/ADT/STLExtras.h"

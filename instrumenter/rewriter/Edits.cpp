@@ -1,7 +1,7 @@
 #include "rewriter/Edits.h"
 
+#include "contract/SiteText.h"
 #include "driver/Scratch.h"
-#include "gpuinstr/SiteText.h"
 #include "rewriter/MpiAdapter.h"
 #include "rewriter/Prelude.h"
 #include "rewriter/Wrappers.h"

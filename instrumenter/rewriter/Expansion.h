@@ -4,7 +4,7 @@
 #define GPUINSTR_INSTRUMENTER_REWRITER_EXPANSION_H
 
 #include "api/ApiTable.h"
-#include "gpuinstr/Subprocess.h"
+#include "support/Subprocess.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 // Step one: a pass of Clang's raw lexer, which most units never get beyond.
+#include "contract/ApiName.h"
 #include "driver/RewriterProtocol.h"
-#include "gpuinstr/ApiName.h"
 #include "object/ApiUses.h"
 #include "rewriter/RawLexer.h"
 #include "rewriter/Unit.h"

@@ -1,6 +1,6 @@
 #include "rewriter/LineMap.h"
 
-#include "gpuinstr/VendorNames.h"
+#include "support/VendorNames.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -118,7 +118,7 @@ void showUserCode(llvm::StringRef Rewritten, const Language &Dialect,
 void describeApis(llvm::raw_ostream &Out) {
   Out << "# Probed functions\n\n"
          "`gpuinstr-rewrite --apis` prints this page from "
-         "`include/gpuinstr/Apis.def`. A name also stands for\nits `_v2`, "
+         "`include/contract/Apis.def`. A name also stands for\nits `_v2`, "
          "`_ptsz`, `_ptds` and `_c` forms and its C++ overloads. `<<<>>>` is "
          "probed "
          "as a `kernel`.\n";

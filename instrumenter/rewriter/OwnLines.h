@@ -3,8 +3,8 @@
 #ifndef GPUINSTR_INSTRUMENTER_REWRITER_OWNLINES_H
 #define GPUINSTR_INSTRUMENTER_REWRITER_OWNLINES_H
 
-#include "gpuinstr/Subprocess.h"
 #include "rewriter/Unit.h"
+#include "support/Subprocess.h"
 
 namespace gpuinstr {
 

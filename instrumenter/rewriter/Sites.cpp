@@ -1,6 +1,6 @@
 #include "rewriter/Sites.h"
 
-#include "gpuinstr/SiteText.h"
+#include "contract/SiteText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -65,7 +65,8 @@ std::string probedBody(llvm::StringRef Spelling, const Declaration &Function,
   // In pieces: GCC clears more with a string instruction that is slow to start.
   Out << "  __builtin_memset(&p, 0, 64); __builtin_memset((char *)&p + 64, 0, "
          "64);\n"
-      << "  __builtin_memset((char *)&p + 128, 0, sizeof p - 128);\n"
+      << "  __builtin_memset((char *)&p + 128, 0, "
+         "__builtin_offsetof(struct gpuinstr_probe, wait_list) - 128);\n"
       << "  p.size = sizeof p; p.frame = __builtin_frame_address(0);\n"
       << "  p.backend = GPUINSTR_BACKEND_" << Row.Backend
       << "; p.kind = GPUINSTR_KIND_" << Row.Kind << ";\n";

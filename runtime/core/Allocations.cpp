@@ -4,9 +4,35 @@
 
 namespace gpuinstr {
 
-void Allocations::beginFree(const Call &Open) {
+void Allocations::beginFree(const Call &Open, FreedBlocks &Undo) {
+  Undo.By = &Open;
+  Undo.Blocks.clear();
   const std::lock_guard Guard(Lock);
-  release(Open.Probe->address);
+  release(Open.Probe->address, &Undo);
+}
+
+void Allocations::undoFree(const Call &Open, FreedBlocks &Undo) {
+  // A free in a static destructor gets this once CUDA has freed everything.
+  constexpr int64_t CudaIsShuttingDown = 4;
+  if (Undo.By != &Open || Open.Probe->status == CudaIsShuttingDown)
+    return;
+  const std::lock_guard Guard(Lock);
+  for (const auto &[Address, Before] : Undo.Blocks)
+    if (const auto Known = Live.find(Address); Known != Live.end())
+      ++Known->second.References;
+    else
+      insert(Address, Before);
+}
+
+void Allocations::addView(uint64_t View, uint64_t Parent) {
+  const std::lock_guard Guard(Lock);
+  if (const auto Stale = Live.find(View); Stale != Live.end())
+    remove(Stale);
+  const auto Viewed = Live.find(Parent);
+  if (Viewed == Live.end())
+    return;
+  ++Viewed->second.References;
+  insert(View, {0, nullptr, nullptr, 1, false, false, Parent});
 }
 
 void Allocations::endChange(const Call &Open) {
@@ -24,8 +50,9 @@ void Allocations::endChange(const Call &Open) {
   } else if (Open.Device) {
     // Resetting a CUDA device frees all its memory.
     for (auto Next = Live.begin(); Next != Live.end();)
-      Next = Next->second.Pool->Device == Open.Device->Id ? remove(Next)
-                                                          : std::next(Next);
+      Next = Next->second.Pool && Next->second.Pool->Device == Open.Device->Id
+                 ? remove(Next)
+                 : std::next(Next);
   }
 }
 
@@ -49,19 +76,30 @@ void Allocations::add(const Call &Open) {
   const bool IsManaged = Probe.memory == GPUINSTR_MEMORY_MANAGED;
   if (IsManaged)
     HasManaged = true;
-  if (!(Probe.flags & GPUINSTR_GIVES_HANDLE)) {
-    Regions[Probe.address] = {Probe.address, Probe.address + Probe.bytes,
-                              Device, true, IsManaged};
-    ++RegionsVersion;
-  }
-  change(Live[Probe.address] = {Probe.bytes, Owner, Pool, 1, IsManaged},
-         static_cast<int64_t>(Probe.bytes));
+  insert(Probe.address, {Probe.bytes, Owner, Pool, 1, IsManaged,
+                         !(Probe.flags & GPUINSTR_GIVES_HANDLE), 0});
 }
 
-void Allocations::release(uint64_t Address) {
-  const auto Known = Live.find(Address);
-  if (Known != Live.end() && --Known->second.References == 0)
+void Allocations::insert(uint64_t Address, const MemoryBlock &New) {
+  if (New.HasAddress) {
+    Regions[Address] = {Address, Address + New.Bytes, New.Pool->Device, true,
+                        New.IsManaged};
+    ++RegionsVersion;
+  }
+  change(Live[Address] = New, static_cast<int64_t>(New.Bytes));
+}
+
+void Allocations::release(uint64_t Address, FreedBlocks *Undo) {
+  // The last release of a view releases its parent in turn.
+  for (auto Known = Live.find(Address); Known != Live.end();) {
+    if (Undo)
+      Undo->Blocks.emplace_back(*Known);
+    if (--Known->second.References != 0)
+      return;
+    const uint64_t Parent = Known->second.Parent;
     remove(Known);
+    Known = Live.find(Parent);
+  }
 }
 
 Allocations::Blocks::iterator Allocations::remove(Blocks::iterator Entry) {
@@ -92,7 +130,9 @@ Region Allocations::regionAround(uint64_t Address) {
 
 /// A line's share of the peak is saved only when it first changes after that
 /// peak, so a new peak costs the same however many lines there are.
-void Allocations::change(const Block &Changed, int64_t Bytes) {
+void Allocations::change(const MemoryBlock &Changed, int64_t Bytes) {
+  if (!Changed.Owner)
+    return;
   format::MemoryRecord &Owner = *Changed.Owner;
   format::MemoryPoolRecord &Pool = *Changed.Pool;
   if (Owner.PeakNumber != Pool.PeakNumber) {
@@ -131,7 +171,7 @@ void Allocations::addManagedActivity(uint64_t Address, uint64_t AtNs,
   // Of the blocks at this address, the first to be freed after the event.
   for (auto Freed = std::partition_point(
            FreedManaged.begin(), FreedManaged.end(),
-           [&](const FreedBlock &B) { return B.FreedNs < AtNs; });
+           [&](const FreedManagedBlock &B) { return B.FreedNs < AtNs; });
        !Owner && Freed != FreedManaged.end(); ++Freed)
     if (Holds(Freed->Address, Freed->Bytes))
       Owner = Freed->Owner;

@@ -21,25 +21,52 @@ struct Region {
   bool IsManaged;
 };
 
+/// One live allocation.
+struct MemoryBlock {
+  uint64_t Bytes;
+  /// Both are null for a view, which has no memory of its own.
+  format::MemoryRecord *Owner;
+  format::MemoryPoolRecord *Pool;
+  uint32_t References;
+  bool IsManaged;
+  /// False if it is known only by a handle.
+  bool HasAddress;
+  /// For a view, such as a sub-buffer: the block that it keeps alive.
+  uint64_t Parent;
+};
+
+/// The blocks from which a thread's latest free took a reference, as they were
+/// before it. They are put back if the free fails.
+struct FreedBlocks {
+  const Call *By = nullptr;
+  std::vector<std::pair<uint64_t, MemoryBlock>> Blocks;
+};
+
 class Allocations {
 public:
   Allocations(RecordingFile &File, Catalog &Names)
       : Names(Names), Levels(File, 0, LostLevels) {}
 
-  /// Frees count before the call: after it, another thread may get the address.
-  void begin(const Call &Open) {
-    if (Open.Kind == GPUINSTR_KIND_FREE &&
-        !(Open.Flags & GPUINSTR_ADDRESS_LIST))
-      beginFree(Open);
+  /// A free counts before the call, because afterwards another thread may be
+  /// given the same address.
+  void begin(const Call &Open, FreedBlocks &Undo) {
+    if (freesOne(Open))
+      beginFree(Open, Undo);
   }
-  void end(const Call &Open) {
+  void end(const Call &Open, FreedBlocks &Undo) {
     constexpr unsigned Relevant = GPUINSTR_ADDRESS_LIST |
                                   GPUINSTR_RETAINS_MEMORY |
                                   GPUINSTR_RELEASES_CONTEXT;
-    if ((allocates(*Open.Probe) || (Open.Flags & Relevant)) &&
-        Open.Probe->status == 0)
+    if (Open.Probe->status != 0) {
+      if (freesOne(Open))
+        undoFree(Open, Undo);
+    } else if (allocates(*Open.Probe) || (Open.Flags & Relevant)) {
       endChange(Open);
+    }
   }
+  /// View shares Parent's memory, and keeps it allocated until View is
+  /// released.
+  GPUINSTR_SIDE_PATH void addView(uint64_t View, uint64_t Parent);
 
   bool hasManaged() const { return HasManaged.load(std::memory_order_relaxed); }
 
@@ -54,31 +81,30 @@ public:
                           const format::ManagedActivity &More);
 
 private:
-  struct Block {
-    uint64_t Bytes;
-    format::MemoryRecord *Owner;
-    format::MemoryPoolRecord *Pool;
-    uint32_t References;
-    bool IsManaged;
-  };
-  struct FreedBlock {
+  struct FreedManagedBlock {
     uint64_t Address;
     uint64_t Bytes;
     format::MemoryRecord *Owner;
     uint64_t FreedNs;
   };
-  using Blocks = std::map<uint64_t, Block>;
+  using Blocks = std::map<uint64_t, MemoryBlock>;
 
   static bool allocates(const gpuinstr_probe &Probe) {
     return Probe.memory == GPUINSTR_MEMORY_DEVICE ||
            Probe.memory == GPUINSTR_MEMORY_MANAGED;
   }
-  GPUINSTR_SIDE_PATH void beginFree(const Call &Open);
+  static bool freesOne(const Call &Open) {
+    return Open.Kind == GPUINSTR_KIND_FREE &&
+           !(Open.Flags & GPUINSTR_ADDRESS_LIST);
+  }
+  GPUINSTR_SIDE_PATH void beginFree(const Call &Open, FreedBlocks &Undo);
+  GPUINSTR_SLOW_PATH void undoFree(const Call &Open, FreedBlocks &Undo);
   GPUINSTR_SIDE_PATH void endChange(const Call &Open);
   void add(const Call &Open);
-  void release(uint64_t Address);
+  void insert(uint64_t Address, const MemoryBlock &New);
+  void release(uint64_t Address, FreedBlocks *Undo = nullptr);
   Blocks::iterator remove(Blocks::iterator Entry);
-  void change(const Block &Changed, int64_t Bytes);
+  void change(const MemoryBlock &Changed, int64_t Bytes);
   format::MemoryRecord *ownerRecord(uint32_t Operation, uint32_t Pool);
 
   Catalog &Names;
@@ -93,7 +119,7 @@ private:
   std::map<uint64_t, Region> Regions;
   std::atomic<uint64_t> RegionsVersion{0};
   /// Migrations are reported late, often after the memory is freed.
-  std::deque<FreedBlock> FreedManaged;
+  std::deque<FreedManagedBlock> FreedManaged;
   std::map<uint32_t, format::MemoryPoolRecord *> PoolsByDevice;
   std::map<std::pair<uint32_t, uint32_t>, format::MemoryRecord *> Owners;
 };

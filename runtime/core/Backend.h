@@ -23,14 +23,6 @@ public:
   virtual void giveUpWaiting() = 0;
 };
 
-/// The name of a copy in this direction; empty when only the work can tell.
-inline std::string_view directionName(unsigned Direction) {
-  constexpr std::array<std::string_view, 11> Names = {
-      "",     "HtoH", "HtoD",  "DtoH",    "DtoD", "",
-      "PtoP", "Map",  "Unmap", "Migrate", "SVM"};
-  return Direction < Names.size() ? Names[Direction] : "";
-}
-
 } // namespace gpuinstr
 
 #endif

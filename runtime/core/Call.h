@@ -1,11 +1,12 @@
 #ifndef GPUINSTR_RUNTIME_CORE_CALL_H
 #define GPUINSTR_RUNTIME_CORE_CALL_H
 
+#include "contract/probe.h"
+#include "core/BackendState.h"
 #include "core/EventMarks.h"
 #include "core/Pending.h"
 #include "core/SamplePlan.h"
 #include "core/WorkLog.h"
-#include "gpuinstr/probe.h"
 
 namespace gpuinstr {
 
@@ -55,6 +56,9 @@ struct Counter {
   format::CallTotalsRecord &Totals;
   PendingLaunches Pending;
   SamplePlan Samples;
+  /// Its call path passes through a library that dlclose may unload, after
+  /// which the same addresses can belong to another library.
+  bool PathMayBeUnloaded = false;
 };
 
 struct Placement {
@@ -96,12 +100,13 @@ struct Call {
   /// It added a node to a graph instead of running.
   bool Captured = false;
 
-  // For the back end's use between the call's beginning and its end.
-  uint32_t VendorId = 0;
+  /// For a call that waits: what will have finished if it succeeds.
   EventMark Awaited;
-  void *Kernel = nullptr;
-  void *BackendState = nullptr;
-  void *BackendArgument = nullptr;
+  /// The handle of the event that the call has given to the program, or 0.
+  uint64_t GivenEvent = 0;
+
+  cuda::CallState Cuda;
+  opencl::CallState OpenCL;
 
   uint32_t streamId() const { return Stream ? Stream->Id : 0; }
 };

@@ -17,21 +17,18 @@ uintptr_t withoutSignature(uintptr_t ReturnAddress) {
   return ReturnAddress;
 }
 
-} // namespace
-
-// The walk reads other functions' frames, which sanitizers guard.
-__attribute__((no_sanitize("address", "thread"))) void
-walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
+/// Follows frame pointers while IsReadable(address) holds. The walk reads other
+/// functions' frames, which sanitizers guard.
+template <typename Test>
+__attribute__((always_inline, no_sanitize("address", "thread"))) inline void
+walkWhile(const os::FrameRecord &Innermost, uintptr_t Floor, CallPath &Path,
+          Test IsReadable) {
   size_t Depth = 1;
   uint64_t Hash = Path.Addresses[0] = withoutSignature(Innermost.ReturnAddress);
-  auto Floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  // On a fibre or a signal stack nothing is known to be mapped.
-  const bool IsOnStack = Floor >= Stack.Begin && Floor < Stack.End;
   for (const os::FrameRecord *Frame = Innermost.Caller;
-       IsOnStack && Depth < CallPath::Deepest; Frame = Frame->Caller) {
+       Depth < CallPath::Deepest; Frame = Frame->Caller) {
     const auto At = reinterpret_cast<uintptr_t>(Frame);
-    if (At <= Floor || At > Stack.End - sizeof *Frame ||
-        At % alignof(os::FrameRecord) != 0)
+    if (At <= Floor || At % alignof(os::FrameRecord) != 0 || !IsReadable(At))
       break;
     Hash = chainHash(Hash, Path.Addresses[Depth++] =
                                withoutSignature(Frame->ReturnAddress));
@@ -39,6 +36,50 @@ walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
   }
   Path.Depth = Depth;
   Path.Hash = Hash;
+}
+
+/// Nothing tells where a fiber's stack ends, so the kernel is asked about each
+/// page before the walk reads it.
+__attribute__((no_sanitize("address", "thread"))) void
+walkUnknownStack(const os::FrameRecord &Innermost, CallPath &Path) {
+  constexpr uintptr_t SmallestPage = 4096;
+  // A pointer that is further away is more likely data than a caller's frame.
+  constexpr uintptr_t LargestFrame = 1 << 20;
+  const auto Floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  uintptr_t LastReadable = Floor | (SmallestPage - 1);
+  walkWhile(Innermost, Floor, Path, [&](uintptr_t At) {
+    if (At > LastReadable + LargestFrame)
+      return false;
+    for (const uintptr_t Word : {At, At + sizeof(uintptr_t)}) {
+      if (Word > LastReadable && !os::isReadable(Word))
+        return false;
+      LastReadable = std::max(LastReadable, Word | (SmallestPage - 1));
+    }
+    return true;
+  });
+}
+
+} // namespace
+
+__attribute__((no_sanitize("address", "thread"))) void
+walkFrames(os::FrameRecord Innermost, os::AddressRange Stack, CallPath &Path) {
+  const auto Floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  const uintptr_t Last =
+      Stack.holds(Floor) ? Stack.End - sizeof(os::FrameRecord) : 0;
+  walkWhile(Innermost, Floor, Path,
+            [Last](uintptr_t At) { return At <= Last; });
+}
+
+void walkFromOtherStack(const os::FrameRecord &Innermost,
+                        const os::AddressRange &Stack, CallPath &Path) {
+  if (Stack.holds(os::stackPointer()))
+    return;
+  os::runOnProgramStack([&] {
+    if (Stack.holds(os::stackPointer()))
+      walkFrames(Innermost, Stack, Path);
+    else
+      walkUnknownStack(Innermost, Path);
+  });
 }
 
 void unwindFrames(CallPath &Path) {
@@ -52,7 +93,7 @@ void unwindFrames(CallPath &Path) {
                         os::moduleGeneration());
 }
 
-uint32_t CallPaths::intern(const CallPath &Path) {
+CallPaths::Interned CallPaths::intern(const CallPath &Path) {
   // Ask the loader before locking: a library's constructor may hit a probe.
   const uint64_t Current = os::moduleGeneration();
   std::vector<os::LoadedModule> Loaded;
@@ -66,6 +107,7 @@ uint32_t CallPaths::intern(const CallPath &Path) {
   }
   std::array<uint64_t, CallPath::Deepest> Frames{};
   size_t Count = 0;
+  bool MayBeUnloaded = false;
   for (; Count < Path.Depth; ++Count) {
     const uintptr_t Address = Path.Addresses[Count];
     const auto Owner =
@@ -76,8 +118,9 @@ uint32_t CallPaths::intern(const CallPath &Path) {
     if (!Id)
       break;
     Frames[Count] = format::makeFrame(Id, Address - Owner->Loaded.LoadBias);
+    MayBeUnloaded |= !Owner->Loaded.IsPermanent;
   }
-  return Names.path(Frames.data(), Count);
+  return {Names.path(Frames.data(), Count), MayBeUnloaded};
 }
 
 void CallPaths::refreshModules(std::vector<os::LoadedModule> Loaded) {

@@ -21,20 +21,19 @@ void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
 /// A thread's own stack, which the runtime may have left for a spare one.
 struct ThreadStack : os::AddressRange {};
 
-GPUINSTR_SIDE_PATH inline void
-walkOnProgramStack(const os::FrameRecord &Innermost,
-                   const os::AddressRange &Stack, CallPath &Path) {
-  if (!Stack.holds(os::stackPointer()))
-    os::runOnProgramStack([&] { walkFrames(Innermost, Stack, Path); });
-}
+/// For a thread that is on the runtime's spare stack, a fiber or a signal
+/// stack.
+GPUINSTR_SIDE_PATH void walkFromOtherStack(const os::FrameRecord &Innermost,
+                                           const os::AddressRange &Stack,
+                                           CallPath &Path);
 
 inline void walkFrames(const os::FrameRecord &Innermost,
                        const ThreadStack &Stack, CallPath &Path) {
   const os::AddressRange &Range = Stack;
   walkFrames(Innermost, Range, Path);
-  // From a spare stack, the walk takes no step.
+  // From any other stack, the walk takes no step.
   if (__builtin_expect(Path.Depth == 1, 0))
-    walkOnProgramStack(Innermost, Range, Path);
+    walkFromOtherStack(Innermost, Range, Path);
 }
 
 /// A return address that unwindFrames is to give in place of another.
@@ -51,9 +50,14 @@ class CallPaths {
 public:
   explicit CallPaths(Catalog &Names) : Names(Names) {}
 
+  struct Interned {
+    uint32_t Id;
+    /// It passes through a library that dlclose may unload.
+    bool MayBeUnloaded;
+  };
   /// Cuts the path at the first address in no module's code: a caller without
   /// a frame pointer leaves anything in that register.
-  uint32_t intern(const CallPath &Path);
+  Interned intern(const CallPath &Path);
 
 private:
   struct Module {

@@ -1,8 +1,8 @@
 #include "core/Catalog.h"
 
+#include "contract/SiteText.h"
 #include "core/Hash.h"
 #include "core/Messages.h"
-#include "gpuinstr/SiteText.h"
 
 namespace gpuinstr {
 namespace {

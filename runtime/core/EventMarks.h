@@ -5,8 +5,8 @@
 #ifndef GPUINSTR_RUNTIME_CORE_EVENTMARKS_H
 #define GPUINSTR_RUNTIME_CORE_EVENTMARKS_H
 
+#include "contract/RecordingLayout.h"
 #include "core/Hash.h"
-#include "gpuinstr/Recording.h"
 
 #include <atomic>
 

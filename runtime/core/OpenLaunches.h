@@ -3,8 +3,8 @@
 #ifndef GPUINSTR_RUNTIME_CORE_OPENLAUNCHES_H
 #define GPUINSTR_RUNTIME_CORE_OPENLAUNCHES_H
 
+#include "contract/probe.h"
 #include "core/Os.h"
-#include "gpuinstr/probe.h"
 
 #include <array>
 

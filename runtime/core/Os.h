@@ -150,6 +150,8 @@ inline uintptr_t stackPointer() {
 void runOnSpareStack(LambdaRef<> Body);
 /// Goes back from a spare stack, if need be. Body must need little room.
 void runOnProgramStack(LambdaRef<> Body);
+/// Asks the kernel whether the word at Address can be read. Keeps errno.
+bool isReadable(uintptr_t Address);
 /// Where a frame would be, had the thread not changed to a spare stack.
 GPUINSTR_SIDE_PATH uintptr_t placeOnProgramStack(uintptr_t Address);
 /// False for an address that is not mapped, or is a static variable's.
@@ -172,7 +174,11 @@ struct LoadedModule {
   std::string BuildId;
   uintptr_t LoadBias = 0;
   AddressRange Code;
+  /// It is known to stay loaded until the process ends.
+  bool IsPermanent = false;
 };
+/// How many modules have been unloaded so far.
+uint64_t modulesUnloaded();
 /// Changes whenever a module is loaded or unloaded.
 uint64_t moduleGeneration();
 std::vector<LoadedModule> loadedModules();

@@ -6,9 +6,9 @@
 #ifndef GPUINSTR_RUNTIME_CORE_PENDING_H
 #define GPUINSTR_RUNTIME_CORE_PENDING_H
 
+#include "contract/probe.h"
 #include "core/RecordingFile.h"
 #include "core/Shortcuts.h"
-#include "gpuinstr/probe.h"
 
 namespace gpuinstr {
 

@@ -1,7 +1,7 @@
 #include "core/RecordingFile.h"
 
 #include "core/Messages.h"
-#include "gpuinstr/Job.h"
+#include "support/Job.h"
 
 #include <algorithm>
 #include <cerrno>

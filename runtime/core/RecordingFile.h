@@ -2,8 +2,8 @@
 #ifndef GPUINSTR_RUNTIME_CORE_RECORDINGFILE_H
 #define GPUINSTR_RUNTIME_CORE_RECORDINGFILE_H
 
+#include "contract/RecordingLayout.h"
 #include "core/Os.h"
-#include "gpuinstr/Recording.h"
 
 #include <atomic>
 #include <memory>

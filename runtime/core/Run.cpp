@@ -1,7 +1,7 @@
 #include "core/Run.h"
 
 #include "core/Os.h"
-#include "gpuinstr/RunFolder.h"
+#include "support/RunFolder.h"
 
 namespace gpuinstr {
 namespace {

@@ -2,8 +2,8 @@
 #ifndef GPUINSTR_RUNTIME_CORE_RUN_H
 #define GPUINSTR_RUNTIME_CORE_RUN_H
 
-#include "gpuinstr/Job.h"
-#include "gpuinstr/Settings.h"
+#include "contract/Settings.h"
+#include "support/Job.h"
 
 namespace gpuinstr {
 

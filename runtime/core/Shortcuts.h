@@ -3,8 +3,9 @@
 #ifndef GPUINSTR_RUNTIME_CORE_SHORTCUTS_H
 #define GPUINSTR_RUNTIME_CORE_SHORTCUTS_H
 
+#include "contract/RecordingLayout.h"
 #include "core/Hash.h"
-#include "gpuinstr/Recording.h"
+#include "core/Os.h"
 
 #include <atomic>
 
@@ -22,6 +23,11 @@ struct alignas(64) Shortcut {
   int (*GetCurrentDevice)(int *Ordinal) = nullptr;
   uint32_t Name = 0;
   uint32_t Range = 0;
+  /// For a call path that can be unloaded: os::modulesUnloaded() when it was
+  /// recorded.
+  uint64_t Unloads = NotUnloadable;
+
+  static constexpr uint64_t NotUnloadable = UINT64_MAX;
 };
 
 class Shortcuts {
@@ -35,6 +41,9 @@ public:
   const Shortcut *find(uint64_t Key) const {
     const Shortcut &Known = Entries[Key >> (64 - Bits)];
     if (Known.Key != Key || Known.Epoch != epoch())
+      return nullptr;
+    if (Known.Unloads != Shortcut::NotUnloadable &&
+        Known.Unloads != os::modulesUnloaded())
       return nullptr;
     int Ordinal = 0;
     if (Known.GetCurrentDevice &&

@@ -1,7 +1,8 @@
 #include "core/ThreadLog.h"
 
+#include "contract/SiteText.h"
+#include "core/Operations.h"
 #include "core/Sanitizers.h"
-#include "gpuinstr/SiteText.h"
 
 #include <algorithm>
 
@@ -12,27 +13,6 @@ bool isLaunch(const gpuinstr_probe &Probe) {
   return (Probe.kind == GPUINSTR_KIND_KERNEL ||
           (Probe.flags & GPUINSTR_LAUNCHES_GRAPH)) &&
          !(Probe.flags & GPUINSTR_ADDS_GRAPH_NODE);
-}
-
-format::OperationRecord operationOf(const Call &Open, bool IsLight) {
-  const gpuinstr_probe &Probe = *Open.Probe;
-  format::OperationRecord Operation{};
-  Operation.Name = Open.Name;
-  Operation.Stream = Open.streamId();
-  Operation.Range = Open.Range;
-  Operation.Device = Open.Device ? Open.Device->Id : 0;
-  Operation.Between = Open.Between;
-  Operation.CallKind = static_cast<uint16_t>(Probe.kind);
-  if (expectsWork(Probe))
-    Operation.Flags |= format::ExpectsWork;
-  if (Probe.flags & GPUINSTR_HAS_BYTES)
-    Operation.Flags |= format::KnowsBytes;
-  if (!Open.Name &&
-      (Probe.kind == GPUINSTR_KIND_KERNEL || Probe.kind == GPUINSTR_KIND_COPY))
-    Operation.Flags |= format::NamedByWork;
-  if (IsLight && returnsAtOnce(Probe))
-    Operation.Flags |= format::SamplesHostTime;
-  return Operation;
 }
 
 template <typename... Words>
@@ -49,6 +29,17 @@ uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
                 reinterpret_cast<uintptr_t>(Open.Stream),
                 reinterpret_cast<uintptr_t>(Open.Device),
                 Open.Between.FromDevice, Open.Between.ToDevice);
+}
+
+/// Asking the loader costs a lock, so only a path through a library that can be
+/// unloaded is checked.
+template <typename LookUp>
+Counter *cachedCounter(HashCache<Counter *> &Cache, uint64_t Hash,
+                       LookUp Slowly) {
+  Counter *Found = Cache.get(Hash, Slowly);
+  if (__builtin_expect(Found && Found->PathMayBeUnloaded, 0))
+    return Cache.get(sumHash(Hash, os::modulesUnloaded()), Slowly);
+  return Found;
 }
 
 void addHostTime(format::CallTotalsRecord &Totals, uint64_t Ns,
@@ -177,9 +168,8 @@ void ThreadLog::startClock(Call &Open) {
 }
 
 void ThreadLog::countIn(Call &Open, const char *Site, const CallPath &Path) {
-  Open.Counted = CountersByCall.get(hashOfCall(Open, Site, Path), [&] {
-    return counterFor(Open, Site, Path);
-  });
+  Open.Counted = cachedCounter(CountersByCall, hashOfCall(Open, Site, Path),
+                               [&] { return counterFor(Open, Site, Path); });
   // An ignored call keeps its operation: its graph node may outlast the pause.
   Open.Excluded = Site[0] == site::ExcludedMark;
   Open.Ignored =
@@ -196,14 +186,21 @@ void ThreadLog::countIn(Call &Open, const char *Site, const CallPath &Path) {
 
 Counter *ThreadLog::counterFor(const Call &Open, const char *Site,
                                const CallPath &Path) {
-  format::OperationRecord Operation = operationOf(Open, IsLight);
-  Operation.Site = Shared.Names.site(Site);
-  Operation.Path = Shared.Paths.intern(Path);
-  const uint32_t Id = Shared.Names.operation(Operation);
-  Counter *Found = counterFor(Id);
+  Counter *Found = counterFor(operationOf(Open, Site, IsLight), Site, Path);
   if (Found && isLaunch(*Open.Probe) && !Found->Pending.Record)
-    Found->Pending.Record =
-        Writer.append(format::PendingRecord{Id, Slot.Id, 0, 0, 0, 0, {}});
+    Found->Pending.Record = Writer.append(format::PendingRecord{
+        Found->Totals.Operation, Slot.Id, 0, 0, 0, 0, {}});
+  return Found;
+}
+
+Counter *ThreadLog::counterFor(format::OperationRecord Operation,
+                               const char *Site, const CallPath &Path) {
+  const CallPaths::Interned Stored = Shared.Paths.intern(Path);
+  Operation.Site = Shared.Names.site(Site);
+  Operation.Path = Stored.Id;
+  Counter *Found = counterFor(Shared.Names.operation(Operation));
+  if (Found)
+    Found->PathMayBeUnloaded |= Stored.MayBeUnloaded;
   return Found;
 }
 
@@ -236,10 +233,11 @@ GPUINSTR_HOT_PATH void ThreadLog::close(Call &Open) {
   addHostTime(Open.Counted->Totals, Ns, Open.HostWeight);
   Slot.LastActiveNs = Open.EndNs;
   const bool MovesOwnership =
-      Probe.kind == GPUINSTR_KIND_ALLOC || Probe.kind == GPUINSTR_KIND_FREE;
+      (Probe.kind == GPUINSTR_KIND_ALLOC || Probe.kind == GPUINSTR_KIND_FREE) &&
+      !(Probe.flags & GPUINSTR_ADDRESS_LIST);
   Events.write(format::EventKind::Call, Open.StartNs, Open.Id.Sequence, Ns,
                Open.Id.Operation, Bytes, format::zigzag(Probe.status),
-               MovesOwnership ? Probe.address : 0);
+               MovesOwnership ? Probe.address : Open.GivenEvent);
 }
 
 HostCall ThreadLog::countHostCall(const char *Site, const CallPath &Path,
@@ -251,16 +249,17 @@ HostCall ThreadLog::countHostCall(const char *Site, const CallPath &Path,
     return {nullptr, ++LastSequence, timeAt(Ticks), 0};
   }
   const uint32_t Range = Ranges.current();
-  format::CallTotalsRecord *Totals = TotalsByHostCall.get(
-      hashOf(Site, Path, Facts.Flags, Facts.Device, Range), [&] {
-        format::OperationRecord Operation = Facts;
-        Operation.Site = Shared.Names.site(Site);
-        Operation.Path = Shared.Paths.intern(Path);
-        Operation.Range = Range;
-        Counter *Own = counterFor(Shared.Names.operation(Operation));
-        Ticks = os::ticks();
-        return Own ? &Own->Totals : nullptr;
-      });
+  Counter *Own =
+      cachedCounter(CountersByHostCall,
+                    hashOf(Site, Path, Facts.Flags, Facts.Device, Range), [&] {
+                      format::OperationRecord Operation = Facts;
+                      Operation.Range = Range;
+                      Operation.Means.Traits = meaningAt(Site).Traits;
+                      Counter *New = counterFor(Operation, Site, Path);
+                      Ticks = os::ticks();
+                      return New;
+                    });
+  format::CallTotalsRecord *Totals = Own ? &Own->Totals : nullptr;
   if (Totals)
     ++Totals->Calls;
   else

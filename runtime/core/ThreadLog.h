@@ -49,13 +49,8 @@ public:
   /// What a back end has found out about each site.
   HashCache<uint8_t> &siteFacts() { return FactsBySite; }
   RegionCache &regions() { return Regions; }
-  /// For a back end's Mailboxes.
-  void *&mailbox(gpuinstr_backend Of) { return Boxes[Of]; }
-
-  /// For the state of MPI's probes, and OpenACC's, which lasts as long as the
-  /// slot.
-  void *&messageLog() { return Messages; }
-  void *&dataRegions() { return DataRegions; }
+  ThreadBackendState &backends() { return Backends; }
+  FreedBlocks &lastFree() { return LastFree; }
 
   /// Null, and counted as lost, when calls are nested too deeply.
   Call *open(gpuinstr_probe &Probe) {
@@ -70,6 +65,17 @@ public:
   void stopClock(Call &Open) {
     if (Open.HostWeight)
       Open.EndNs = Time.now();
+  }
+  /// Whether addWait would record anything for this call.
+  bool recordsWaitsOf(const Call &Open) const {
+    return (Open.Flags & GPUINSTR_HAS_WAIT_LIST) && Open.Probe->wait_count &&
+           Open.HostWeight && Events.enabled();
+  }
+  /// Records that the call waits for an event. Handle is 0 for an event that no
+  /// GPU call gives.
+  void addWait(const Call &Open, uint64_t Handle) {
+    Events.write(format::EventKind::Wait, Open.StartNs, Open.Id.Sequence, 0,
+                 Handle);
   }
   /// Adds the call's outcome.
   void close(Call &Open);
@@ -102,8 +108,8 @@ public:
       Calls[I].HostWeight = 0;
   }
 
-  /// Facts has the kind, flags and device. The call starts at Ticks, unless it
-  /// is the first of its kind.
+  /// Facts has the kind, flags, family and device. The call starts at Ticks,
+  /// unless it is the first of its kind.
   HostCall countHostCall(const char *Site, const CallPath &Path,
                          const format::OperationRecord &Facts, uint64_t Ticks);
   uint64_t timeAt(uint64_t Ticks) { return Slot.LastActiveNs = Time.at(Ticks); }
@@ -135,6 +141,8 @@ private:
   void addPending(Call &Open);
   void countIn(Call &Open, const char *Site, const CallPath &Path);
   Counter *counterFor(const Call &Open, const char *Site, const CallPath &Path);
+  Counter *counterFor(format::OperationRecord Operation, const char *Site,
+                      const CallPath &Path);
   Counter *counterFor(uint32_t Operation);
 
   std::atomic<uintptr_t> Holder{0};
@@ -150,11 +158,9 @@ private:
   OpenLaunches Launches;
   HashCache<Counter *> CountersByCall;
   HashCache<uint32_t> NamesByText;
-  std::array<void *, BackendCount> Boxes{};
+  ThreadBackendState Backends;
   ThreadState *HolderState = nullptr;
-  void *Messages = nullptr;
-  void *DataRegions = nullptr;
-  HashCache<format::CallTotalsRecord *> TotalsByHostCall;
+  HashCache<Counter *> CountersByHostCall;
   HashCache<Counter *> RecentByOperation;
   EventWriter Events;
   ThreadRanges Ranges;
@@ -162,6 +168,7 @@ private:
   HandleCache<Placement> Streams;
   Shortcuts Repeated;
   RegionCache Regions;
+  FreedBlocks LastFree;
 
   RecordWriter Writer;
   std::unordered_map<uint32_t, Counter> CountersByOperation;

@@ -63,7 +63,8 @@ void WorkLog::addOne(const Work &Done) {
     Devices[Done.Device].Batch.push_back({Done.StartNs, Done.EndNs});
   Events.write(format::EventKind::Work, Done.StartNs + Done.ClockOffsetNs,
                Done.Call.Sequence, Ns, Sum->Id, Done.Call.Thread, Shape,
-               Done.Bytes, Done.QueuedNs);
+               Done.Bytes, Done.QueuedNs, Done.GraphNode >> 32,
+               Done.GraphNode & UINT32_MAX);
 }
 
 uint32_t WorkLog::shapeId(const Work &Done) {
@@ -87,6 +88,7 @@ format::WorkTotalsRecord *WorkLog::totalsFor(const Work &Done, uint32_t Shape) {
   format::WorkTotalsRecord Key{};
   Key.Operation = Done.Call.Operation;
   Key.Name = Done.Name;
+  Key.Direction = Done.Name ? Done.Direction : 0;
   Key.Shape = Shape;
   Key.Stream = Done.Stream;
   Key.Device = Done.Device ? Done.Device->Id : 0;

@@ -21,6 +21,8 @@ struct Work {
   CallId Call;
   uint16_t Kind = 0;
   uint32_t Name = 0;
+  /// Of a copy that has a Name.
+  uint8_t Direction = GPUINSTR_DIRECTION_NONE;
   uint32_t Stream = 0;
   format::DeviceRecord *Device = nullptr;
   /// With CountsAsCall: the range of the call that launched the graph.
@@ -39,6 +41,8 @@ struct Work {
   uint64_t QueuedNs = 0;
   uint64_t Bytes = 0;
   format::Route Between{};
+  /// CUPTI's id of the graph node that it is a replay of, or 0.
+  uint64_t GraphNode = 0;
   std::optional<format::ShapeRecord> Shape;
 };
 

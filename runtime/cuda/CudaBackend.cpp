@@ -197,7 +197,7 @@ void CudaBackend::end(ThreadLog &Thread, Call &Open) {
   if (!Started.load(std::memory_order_acquire))
     return;
   // First, since the delay would count as the work's.
-  if (Open.BackendArgument)
+  if (Open.Cuda.Timing)
     Sampler->end(Open);
   else if (Times)
     Times->end(Thread, Open);
@@ -225,6 +225,12 @@ void CudaBackend::followEffects(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   if (Waits::concerns(Open))
     Marks.end(Open);
+  if (Probe.flags & GPUINSTR_RECORDS_EVENT)
+    Open.GivenEvent = Probe.object;
+  // A query that was answered "not ready" has not waited for its event.
+  if (Thread.recordsWaitsOf(Open) &&
+      (Open.Flags & GPUINSTR_POLLS) == (Probe.flags & GPUINSTR_POLLS))
+    Thread.addWait(Open, Probe.object);
   if (Sampler && (Probe.flags & Waits::WaitFlags))
     Sampler->collect();
   if (Probe.flags & GPUINSTR_ENDS_CAPTURE)

@@ -4,9 +4,9 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_DRIVER_H
 #define GPUINSTR_RUNTIME_CUDA_DRIVER_H
 
+#include "contract/RecordingLayout.h"
+#include "contract/probe.h"
 #include "core/Os.h"
-#include "gpuinstr/Recording.h"
-#include "gpuinstr/probe.h"
 
 namespace gpuinstr::cuda {
 

@@ -55,7 +55,7 @@ EventSampler::tryLockPool(std::unique_lock<std::mutex> &Guard) {
   return Found;
 }
 
-EventSampler::Sample *EventSampler::takeSample(Pool &From) {
+Sample *EventSampler::takeSample(Pool &From) {
   if (From.Free.empty() && From.Samples.size() < MostSamples)
     From.Free.push_back(&From.Samples.emplace_back());
   if (From.Free.empty())
@@ -90,7 +90,7 @@ void EventSampler::begin(Call &Open) {
   Taken->Seen.WasIdle = Api.QueryStream(On) == 0;
   Taken->BegunNs = os::monotonicNs();
   if (Api.RecordEvent(Taken->Events[0], On) == 0) {
-    Open.BackendArgument = Taken;
+    Open.Cuda.Timing = Taken;
     return;
   }
   Guard.lock();
@@ -99,7 +99,7 @@ void EventSampler::begin(Call &Open) {
 
 void EventSampler::end(Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  Sample &Taken = *static_cast<Sample *>(Open.BackendArgument);
+  Sample &Taken = *Open.Cuda.Timing;
   const uint64_t On = streamOf(Probe);
   const bool IsWhole = Probe.status == 0 && !Open.Captured &&
                        !isWithoutWork(Probe) &&

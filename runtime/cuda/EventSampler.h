@@ -14,6 +14,33 @@
 
 namespace gpuinstr::cuda {
 
+struct SamplePool;
+
+/// The events that time one call.
+struct Sample {
+  SamplePool *Home = nullptr;
+  /// Before and after the work, and now and then one straight after that.
+  std::array<void *, 3> Events{};
+  bool HasEmptyPair = false;
+  uint64_t BegunNs = 0;
+  Bracketing Seen;
+  SamplePlan *Plan = nullptr;
+  Work Done;
+};
+
+/// One context's samples. A later context may have the same handle, with
+/// another id.
+struct SamplePool {
+  std::mutex Lock;
+  unsigned long long ContextId = 0;
+  std::deque<Sample> Samples;
+  std::vector<Sample *> Free;
+  std::vector<Sample *> Running;
+  std::vector<Work> Finished;
+  uint64_t Taken = 0;
+  RecentMedian EmptyPairNs;
+};
+
 class EventSampler {
 public:
   /// The driver must have GetContextId.
@@ -21,34 +48,13 @@ public:
 
   /// The call's stream must be known not to be capturing.
   GPUINSTR_SIDE_PATH void begin(Call &Open);
-  /// For a call to which begin gave a BackendArgument.
+  /// For a call to which begin gave a sample.
   GPUINSTR_SIDE_PATH void end(Call &Open);
   /// Records the current context's finished samples. True if none is left.
   GPUINSTR_SIDE_PATH bool collect();
 
 private:
-  struct Pool;
-  struct Sample {
-    Pool *Home = nullptr;
-    /// Before and after the work, and now and then one straight after that.
-    std::array<void *, 3> Events{};
-    bool HasEmptyPair = false;
-    uint64_t BegunNs = 0;
-    Bracketing Seen;
-    SamplePlan *Plan = nullptr;
-    Work Done;
-  };
-  /// One context's. Its handle may come again, with another id.
-  struct Pool {
-    std::mutex Lock;
-    unsigned long long ContextId = 0;
-    std::deque<Sample> Samples;
-    std::vector<Sample *> Free;
-    std::vector<Sample *> Running;
-    std::vector<Work> Finished;
-    uint64_t Taken = 0;
-    RecentMedian EmptyPairNs;
-  };
+  using Pool = SamplePool;
 
   /// Null if the thread has no live context, or another thread has its pool.
   Pool *tryLockPool(std::unique_lock<std::mutex> &Guard);

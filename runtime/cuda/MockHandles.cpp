@@ -16,7 +16,7 @@ constexpr ProbedFunction ProbedFunctions[] = {
 #define OPENCL(Name, Kind, Facts)
 #define MPI(Name, Facts)
 #define NCCL(Name, Facts)
-#include "gpuinstr/Apis.def"
+#include "contract/Apis.def"
 #undef CUDA
 #undef OPENCL
 #undef MPI

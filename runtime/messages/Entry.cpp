@@ -21,8 +21,8 @@ Handles &handlesOf(Process &Self) {
 GPUINSTR_SLOW_PATH ThreadLog *prepareForMessages() {
   ThreadLog *Prepared = nullptr;
   withThread([&](Process &Self, ThreadLog &Thread) {
-    if (!Thread.messageLog())
-      Thread.messageLog() = new MessageLog(handlesOf(Self), Thread);
+    if (!Thread.backends().Messages)
+      Thread.backends().Messages = new MessageLog(handlesOf(Self), Thread);
     Prepared = &Thread;
   });
   return Prepared;
@@ -42,17 +42,13 @@ GPUINSTR_HOT_PATH void gpuinstr_message_begin(gpuinstr_message *message) {
   auto &Open = messages::OpenMessageCall::of(*message);
   Open.Log = nullptr;
   ThreadLog *Thread = Process::threadIfAny();
-  if (!Thread || !Thread->messageLog())
+  if (!Thread || !Thread->backends().Messages)
     Thread = messages::prepareForMessages();
   if (!Thread)
     return;
   Open.Caller = &Thread->holder();
-  shielded(
-      [&] {
-        static_cast<messages::MessageLog *>(Thread->messageLog())
-            ->begin(*message, Ticks);
-      },
-      *Open.Caller);
+  shielded([&] { Thread->backends().Messages->begin(*message, Ticks); },
+           *Open.Caller);
 }
 
 GPUINSTR_HOT_PATH void gpuinstr_message_end(gpuinstr_message *message) {

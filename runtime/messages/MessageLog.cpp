@@ -54,6 +54,7 @@ MessageLog::describeBuffers(const gpuinstr_message &Call) {
   format::OperationRecord Facts{};
   Facts.CallKind = GPUINSTR_KIND_MPI;
   const bool IsNccl = Call.flags & GPUINSTR_IS_NCCL;
+  Facts.Means.Family = IsNccl ? ApiFamily::Nccl : ApiFamily::Mpi;
   if ((Call.flags & GPUINSTR_COUNTS_BYTES) && (Call.mpi || IsNccl))
     Facts.Flags |= format::KnowsBytes;
   if (!(Call.buffers[0] | Call.buffers[1]) ||

@@ -1,9 +1,41 @@
 #include "openacc/OpenAcc.h"
 
+#include "contract/SiteText.h"
 #include "core/Process.h"
-#include "gpuinstr/SiteText.h"
 
 namespace gpuinstr::openacc {
+
+/// The end of a data region has no line of its own in GCC's line tables, so it
+/// is shown at the directive that began it.
+class OpenRegions {
+public:
+  void enter(const CallPath &Path) {
+    if (Depth++ < Entries.size())
+      Entries[Depth - 1] = Path;
+  }
+
+  /// Both are in one call of one function: the outermost frame that differs.
+  FrameSwap leave(const CallPath &Path) {
+    if (!Depth)
+      return {};
+    if (--Depth >= Entries.size())
+      return {};
+    const CallPath &Entry = Entries[Depth];
+    for (size_t Out = 1; Out <= std::min(Path.Depth, Entry.Depth) &&
+                         Path.Depth < CallPath::Deepest;
+         ++Out)
+      if (Path.Addresses[Path.Depth - Out] !=
+          Entry.Addresses[Entry.Depth - Out])
+        return {Path.Addresses[Path.Depth - Out],
+                Entry.Addresses[Entry.Depth - Out]};
+    return {};
+  }
+
+private:
+  size_t Depth = 0;
+  std::vector<CallPath> Entries = std::vector<CallPath>(16);
+};
+
 namespace {
 
 // The parts that we use of acc_prof.h, which the OpenACC specification fixes.
@@ -43,37 +75,6 @@ struct OpenConstruct {
 };
 thread_local OpenConstruct Outermost;
 
-/// The end of a data region has no line of its own in GCC's line tables, so it
-/// is shown at the directive that began it.
-class OpenRegions {
-public:
-  void enter(const CallPath &Path) {
-    if (Depth++ < Entries.size())
-      Entries[Depth - 1] = Path;
-  }
-
-  /// Both are in one call of one function: the outermost frame that differs.
-  FrameSwap leave(const CallPath &Path) {
-    if (!Depth)
-      return {};
-    if (--Depth >= Entries.size())
-      return {};
-    const CallPath &Entry = Entries[Depth];
-    for (size_t Out = 1; Out <= std::min(Path.Depth, Entry.Depth) &&
-                         Path.Depth < CallPath::Deepest;
-         ++Out)
-      if (Path.Addresses[Path.Depth - Out] !=
-          Entry.Addresses[Entry.Depth - Out])
-        return {Path.Addresses[Path.Depth - Out],
-                Entry.Addresses[Entry.Depth - Out]};
-    return {};
-  }
-
-private:
-  size_t Depth = 0;
-  std::vector<CallPath> Entries = std::vector<CallPath>(16);
-};
-
 const char *nameOf(int Event) {
   return Event == EnterData  ? "acc enter data"
          : Event == ExitData ? "acc exit data"
@@ -98,9 +99,8 @@ void onBegin(const Place *At, const Details *More, const void *) {
     CallPath Path;
     unwindFrames(Path);
     if (More->Construct == DataRegion || More->Construct == HostDataRegion) {
-      void *&Kept = Thread.dataRegions();
-      auto &Regions =
-          *static_cast<OpenRegions *>(Kept = Kept ? Kept : new OpenRegions);
+      OpenRegions *&Kept = Thread.backends().DataRegions;
+      OpenRegions &Regions = *(Kept = Kept ? Kept : new OpenRegions);
       if (At->Event == EnterData) {
         Regions.enter(Path);
       } else if (At->Event == ExitData) {
@@ -109,6 +109,7 @@ void onBegin(const Place *At, const Details *More, const void *) {
       }
     }
     format::OperationRecord Facts{};
+    Facts.Means.Family = ApiFamily::OpenAcc;
     Facts.CallKind =
         At->Event == Wait ? GPUINSTR_KIND_SYNC : GPUINSTR_KIND_OTHER;
     Outermost = {

@@ -66,7 +66,7 @@ bool mayHold(Awaited List, cl_event Event) {
 
 void Collector::add(const Library &Api, ThreadLog &Thread,
                     const Command &Enqueued) {
-  Posted.postAndList(Thread.mailbox(GPUINSTR_BACKEND_OPENCL), Enqueued);
+  Posted.postAndList(Thread.backends().Commands, Enqueued);
   if (Uncollected.Count++ == 0)
     Uncollected.SinceNs = Enqueued.CallEndNs;
   // Light mode spaces its samples by the durations that it has seen.

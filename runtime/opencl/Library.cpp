@@ -21,6 +21,7 @@ std::unique_ptr<Library> bindTo(const os::ModuleTables &Module) {
 #undef GPUINSTR_BIND
   Bind("clCreateCommandQueueWithProperties", Api.CreateQueue);
   Bind("clSetEventCallback", Api.SetEventCallback);
+  Bind("clGetMemObjectInfo", Api.GetMemObjectInfo);
   Api.Path = Module.path();
   Api.Name = Module.name();
   return std::make_unique<Library>(std::move(Api));

@@ -37,6 +37,9 @@ struct Library {
   /// Null before OpenCL 1.1.
   decltype(&clSetEventCallback) SetEventCallback = nullptr;
 
+  /// Null in a library that lacks it.
+  decltype(&clGetMemObjectInfo) GetMemObjectInfo = nullptr;
+
   /// As os::ModuleTables gives them.
   std::string Path;
   std::string Name;

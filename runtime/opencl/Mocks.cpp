@@ -1,6 +1,6 @@
 #include "opencl/Mocks.h"
 
-#include "gpuinstr/SiteText.h"
+#include "contract/SiteText.h"
 
 #include <algorithm>
 

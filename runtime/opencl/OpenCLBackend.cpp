@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace gpuinstr::opencl {
+
+struct QueueCreation {
+  /// The copy of the program's list that the driver is given.
+  PropertyList Properties;
+  AddedFlag Added = AddedFlag::None;
+};
+
 namespace {
 
 template <typename Handle> Handle handle(gpuinstr_u64 Word) {
@@ -14,14 +21,41 @@ cl_event *&eventArgument(const gpuinstr_probe &Probe) {
   return *static_cast<cl_event **>(Probe.event_argument);
 }
 
-/// Where a call whose program wants no event puts ours.
-cl_event *ownEventPlace(Call &Open) {
-  return reinterpret_cast<cl_event *>(&Open.BackendArgument);
+/// Where the driver stores the event of a call whose program wants none.
+cl_event *ownEventPlace(Call &Open) { return &Open.OpenCL.Event; }
+
+/// Where the driver stores the program's event; null if it wants none.
+cl_event *programsEventPlace(Call &Open) {
+  cl_event *Place =
+      Open.Probe->event_argument ? eventArgument(*Open.Probe) : nullptr;
+  return Place == ownEventPlace(Open) ? nullptr : Place;
 }
 
-/// Where the call goes; null for a mock.
-const Library *libraryOf(const Call &Open) {
-  return static_cast<const Library *>(Open.Kernel);
+/// Programs often wait for an event and receive the next in the same variable.
+void saveOverwrittenWait(Call &Open) {
+  const gpuinstr_probe &Probe = *Open.Probe;
+  cl_event *Place = programsEventPlace(Open);
+  if (Place && Probe.wait_list &&
+      (reinterpret_cast<uintptr_t>(Place) -
+       reinterpret_cast<uintptr_t>(Probe.wait_list)) /
+              sizeof(cl_event) <
+          Probe.wait_count)
+    Open.OpenCL.Event = *Place;
+}
+
+/// The list is read only after the driver has accepted it.
+void recordWaits(const Library &Api, ThreadLog &Thread, Call &Open) {
+  const auto *List = static_cast<const cl_event *>(Open.Probe->wait_list);
+  for (size_t I = 0; List && I < Open.Probe->wait_count; ++I) {
+    cl_event Event =
+        &List[I] == programsEventPlace(Open) ? Open.OpenCL.Event : List[I];
+    // A user event may have the handle of an earlier command's event.
+    const bool IsOfCommand =
+        isDriversHandle(Event) &&
+        query<cl_command_type>(Api.GetEventInfo, Event,
+                               CL_EVENT_COMMAND_TYPE) != CL_COMMAND_USER;
+    Thread.addWait(Open, IsOfCommand ? reinterpret_cast<uintptr_t>(Event) : 0);
+  }
 }
 
 size_t bytesPerPixel(const Library *Api, cl_mem Image) {
@@ -75,7 +109,9 @@ GPUINSTR_HOT_PATH void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
     Open.Probe->flags |= GPUINSTR_IS_MOCKED;
     return;
   }
-  Open.Kernel = const_cast<Library *>(Api);
+  Open.OpenCL.Api = Api;
+  if ((Probe.flags & GPUINSTR_HAS_WAIT_LIST) && Probe.wait_count)
+    saveOverwrittenWait(Open);
   if (Probe.flags & GPUINSTR_CREATES_STREAM)
     beginQueueCreation(Open);
   else if (Probe.flags & GPUINSTR_HAS_STREAM)
@@ -86,17 +122,13 @@ void OpenCLBackend::beginQueueCreation(Call &Open) {
   if (!Fakes.isReal(handle<cl_device_id>(Open.Probe->object)))
     return;
   void *Argument = Open.Probe->properties_argument;
-  AddedFlag Added = AddedFlag::None;
-  if (Open.Flags & GPUINSTR_PROPERTY_LIST) {
-    auto Copy = std::make_unique<PropertyList>();
-    Added = addProfilingFlag(
-        *static_cast<const cl_queue_properties **>(Argument), *Copy);
-    Open.BackendArgument = Copy.release();
-  } else {
-    Added =
-        addProfilingFlag(*static_cast<cl_command_queue_properties *>(Argument));
-  }
-  Open.VendorId = static_cast<uint32_t>(Added);
+  QueueCreation &New = *(Open.OpenCL.Creation = new QueueCreation);
+  New.Added = Open.Flags & GPUINSTR_PROPERTY_LIST
+                  ? addProfilingFlag(
+                        *static_cast<const cl_queue_properties **>(Argument),
+                        New.Properties)
+                  : addProfilingFlag(
+                        *static_cast<cl_command_queue_properties *>(Argument));
 }
 
 void OpenCLBackend::beginOnQueue(const Library &Api, Call &Open) {
@@ -104,7 +136,7 @@ void OpenCLBackend::beginOnQueue(const Library &Api, Call &Open) {
   Queue *Target = Known.get(Api, handle<cl_command_queue>(Probe.stream));
   if (!Target)
     return;
-  Open.BackendState = Target;
+  Open.OpenCL.Target = Target;
   Open.Stream = Target->Stream;
   Open.Device = Target->Target.load()->Record;
   // Before the call: after it, another thread may be given the same handle.
@@ -118,7 +150,7 @@ void OpenCLBackend::beginOnQueue(const Library &Api, Call &Open) {
 
 void OpenCLBackend::measure(Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  const auto *Target = static_cast<Queue *>(Open.BackendState);
+  const auto *Target = Open.OpenCL.Target;
   if (Target && Target->Profiles && Probe.event_argument &&
       !eventArgument(Probe))
     eventArgument(Probe) = ownEventPlace(Open);
@@ -126,18 +158,26 @@ void OpenCLBackend::measure(Call &Open) {
 
 void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   gpuinstr_probe &Probe = *Open.Probe;
-  const Library *Api = libraryOf(Open);
+  const Library *Api = Open.OpenCL.Api;
   if (Probe.status == CL_SUCCESS && (Probe.flags & GPUINSTR_COUNTS_PIXELS))
     Probe.bytes *= bytesPerPixel(Api, handle<cl_mem>(Probe.object));
   if (!Api)
     return;
   if (Probe.flags & GPUINSTR_CREATES_STREAM) {
-    delete static_cast<PropertyList *>(Open.BackendArgument);
+    const std::unique_ptr<QueueCreation> Made(Open.OpenCL.Creation);
     if (Probe.status == CL_SUCCESS)
       Known.describe(*Api, handle<cl_command_queue>(Probe.stream),
-                     static_cast<AddedFlag>(Open.VendorId));
+                     Made ? Made->Added : AddedFlag::None);
   }
-  auto *Target = static_cast<Queue *>(Open.BackendState);
+  if (Probe.status == CL_SUCCESS) {
+    if (const cl_event *Given = programsEventPlace(Open))
+      Open.GivenEvent = reinterpret_cast<uintptr_t>(*Given);
+    if (Thread.recordsWaitsOf(Open))
+      recordWaits(*Api, Thread, Open);
+    if (Probe.kind == GPUINSTR_KIND_ALLOC)
+      followView(*Api, Probe);
+  }
+  auto *Target = Open.OpenCL.Target;
   if (Probe.status == CL_SUCCESS && Target && Open.Weight &&
       expectsWork(Probe) && Probe.event_argument)
     endEnqueue(*Api, Thread, Open, *Target);
@@ -154,12 +194,27 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
     Commands.collectUnlessBusy(*Api);
 }
 
+// A sub-buffer, or an image over a buffer, has no memory of its own.
+void OpenCLBackend::followView(const Library &Api, gpuinstr_probe &Probe) {
+  auto *Made = handle<cl_mem>(Probe.address);
+  const bool MayBeView = Probe.memory == GPUINSTR_MEMORY_NONE ||
+                         (Probe.flags & GPUINSTR_COUNTS_PIXELS);
+  if (!MayBeView || !Api.GetMemObjectInfo || !Fakes.isReal(Made))
+    return;
+  cl_mem Parent =
+      query<cl_mem>(Api.GetMemObjectInfo, Made, CL_MEM_ASSOCIATED_MEMOBJECT)
+          .value_or(nullptr);
+  if (!Parent)
+    return;
+  Probe.memory = GPUINSTR_MEMORY_NONE;
+  Probe.bytes = 0;
+  Owner.memory().addView(Probe.address, reinterpret_cast<uintptr_t>(Parent));
+}
+
 // In the other modes every launch's own times show that it has finished.
 void OpenCLBackend::markEvent(Call &Open) {
-  const gpuinstr_probe &Probe = *Open.Probe;
-  cl_event *Event = Probe.event_argument ? eventArgument(Probe) : nullptr;
-  if (Owner.file().mode() != format::Mode::Light || !Event ||
-      Event == ownEventPlace(Open))
+  cl_event *Event = programsEventPlace(Open);
+  if (Owner.file().mode() != format::Mode::Light || !Event)
     return;
   // The event stands for this launch too, so its ticket must come first.
   Open.Counted->Pending.issued();

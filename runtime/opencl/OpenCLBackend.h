@@ -36,6 +36,7 @@ private:
   void beginOnQueue(const Library &Api, Call &Open);
   void endEnqueue(const Library &Api, ThreadLog &Thread, Call &Open,
                   Queue &Target);
+  GPUINSTR_SIDE_PATH void followView(const Library &Api, gpuinstr_probe &Probe);
   void markEvent(Call &Open);
   /// Whether the flag that an event's or a queue's handle leads to is ours.
   static bool hasOurFlag(const Library &Api, const Queue &Target,

@@ -1,6 +1,6 @@
 // A call with no site, whose path the runtime takes from the unwind tables, as
 // it does for the work of a library that was never wrapped.
-#include "gpuinstr/probe.h"
+#include "contract/probe.h"
 
 void callWithUnwoundPath(void) {
   struct gpuinstr_probe Probe = {0};

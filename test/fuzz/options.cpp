@@ -1,9 +1,9 @@
 // Reads any lines as the wrapper's, a host compiler's and nvcc's arguments, as
 // an option file that they may name, and as the GPUINSTR_ variables.
 #include "driver/Options.h"
+#include "contract/Settings.h"
 #include "driver/Architectures.h"
 #include "driver/HostCommand.h"
-#include "gpuinstr/Settings.h"
 
 #include "llvm/ADT/StringExtras.h"
 

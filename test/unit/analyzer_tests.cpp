@@ -72,7 +72,8 @@ protected:
   void calls(uint16_t Flags, const format::CallTotalsRecord &Totals) {
     Source.Strings[1] = "HtoD";
     Source.Strings[2] = "DtoH";
-    Source.Operations[1] = {1, 0, 0, 0, 0, 0, 0, GPUINSTR_KIND_COPY, Flags, {}};
+    Source.Operations[1] = {1,     0,  0,  0, 0, 0, 0, GPUINSTR_KIND_COPY,
+                            Flags, {}, {}, 0};
     Source.CallTotals = {Totals};
   }
 
@@ -81,7 +82,7 @@ protected:
     Source.WorkTotals[Id] = {
         Id,    1,     Name, 0,     0,  0, 0, GPUINSTR_KIND_COPY,
         Flags, Timed, 0,    Bytes, 10, 1, 5, {},
-        Timed, 10,    0,    {}};
+        Timed, 10,    0,    {},    0,  0};
   }
 
   Totals named(const std::string &Name) {

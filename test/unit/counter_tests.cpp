@@ -1,8 +1,8 @@
+#include "contract/Metrics.h"
+#include "contract/Settings.h"
+#include "contract/SiteText.h"
 #include "cuda/counters/Gate.h"
 #include "cuda/counters/KernelChoice.h"
-#include "gpuinstr/Metrics.h"
-#include "gpuinstr/Settings.h"
-#include "gpuinstr/SiteText.h"
 
 #include <atomic>
 #include <gtest/gtest.h>

@@ -100,7 +100,9 @@ protected:
                           0,
                           GPUINSTR_KIND_COPY,
                           format::ExpectsWork | format::KnowsBytes,
-                          Between};
+                          Between,
+                          {},
+                          0};
     Into.CallTotals = {{1, 1, 1, 0, 0, 0, 100'000'000, 9, 9, 9, 0, 1}};
     format::WorkTotalsRecord &Work = Into.WorkTotals[1];
     Work.Id = Work.Operation = Work.Device = Work.Timed = 1;

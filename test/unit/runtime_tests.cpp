@@ -1,3 +1,6 @@
+#include "contract/ApiName.h"
+#include "contract/Metrics.h"
+#include "contract/Settings.h"
 #include "core/BusyTime.h"
 #include "core/Clock.h"
 #include "core/HandleCache.h"
@@ -6,12 +9,9 @@
 #include "core/Mailboxes.h"
 #include "core/OpenLaunches.h"
 #include "cuda/Driver.h"
-#include "gpuinstr/ApiName.h"
-#include "gpuinstr/CuptiSearch.h"
-#include "gpuinstr/Metrics.h"
-#include "gpuinstr/RunFolder.h"
-#include "gpuinstr/Settings.h"
 #include "opencl/ProfilingFlag.h"
+#include "support/CuptiSearch.h"
+#include "support/RunFolder.h"
 
 #include <gtest/gtest.h>
 #include <random>
@@ -69,7 +69,7 @@ TEST(Mailboxes, DeliverEachThreadsItemsInOrder) {
   std::array<std::thread, 3> Posters;
   for (int Id = 0; Id < 3; ++Id)
     Posters[Id] = std::thread([Id] {
-      void *Own = nullptr;
+      Mailbox<std::pair<int, int>> *Own = nullptr;
       for (int I = 0; I < Items; ++I)
         Boxes.post(Own, {Id, I});
     });

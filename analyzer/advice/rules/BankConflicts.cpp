@@ -1,5 +1,5 @@
 #include "advice/Excess.h"
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 
 namespace gpuinstr {
 

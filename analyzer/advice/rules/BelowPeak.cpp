@@ -1,5 +1,5 @@
 #include "advice/Adviser.h"
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 #include "views/CounterText.h"
 
 namespace gpuinstr {

@@ -1,5 +1,5 @@
 #include "advice/Ranks.h"
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
 #include "model/Job.h"
 
 namespace gpuinstr {

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <new>
+#include <sys/auxv.h>
 #include <unwind.h>
 
 namespace gpuinstr::os {
@@ -53,6 +54,19 @@ LoadedModule describeModule(const dl_phdr_info &Info) {
   return Module;
 }
 
+/// The loader lists modules in the order of loading, so all that come before
+/// the loader itself were there when the program started. The runtime is linked
+/// so that it is never unloaded.
+void markPermanent(std::vector<LoadedModule> &Modules) {
+  bool IsFromStart = false;
+  for (auto Module = Modules.rbegin(); Module != Modules.rend(); ++Module) {
+    IsFromStart |= Module->LoadBias == getauxval(AT_BASE);
+    Module->IsPermanent =
+        IsFromStart || Module->Path.empty() ||
+        Module->Code.holds(reinterpret_cast<uintptr_t>(&markPermanent));
+  }
+}
+
 /// A failure of ours must not show in the program's next dlerror().
 void *withoutError(void *Result) {
   if (!Result)
@@ -86,6 +100,17 @@ bool programIsUnwinding() {
   return UncaughtException && UncaughtException();
 }
 
+uint64_t modulesUnloaded() {
+  uint64_t Count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *Info, size_t, void *Result) {
+        *static_cast<uint64_t *>(Result) = Info->dlpi_subs;
+        return 1;
+      },
+      &Count);
+  return Count;
+}
+
 uint64_t moduleGeneration() {
   uint64_t Generation = 0;
   dl_iterate_phdr(
@@ -111,6 +136,7 @@ std::vector<LoadedModule> loadedModules() {
         }
       },
       &Modules);
+  markPermanent(Modules);
   for (LoadedModule &Module : Modules)
     if (Module.Path.empty())
       Module.Path = executablePath();

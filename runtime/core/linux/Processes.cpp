@@ -1,7 +1,7 @@
 #include "core/Os.h"
 #include "core/Sanitizers.h"
 #include "core/linux/Uncancellable.h"
-#include "gpuinstr/ProcessStatus.h"
+#include "support/ProcessStatus.h"
 
 #include <array>
 #include <atomic>

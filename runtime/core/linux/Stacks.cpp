@@ -3,7 +3,10 @@
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <utility>
 
 /// Stores the stack pointer in Left, and calls Run(Argument) below Top. Its
@@ -176,6 +179,15 @@ void runOnProgramStack(LambdaRef<> Body) {
   }
   uintptr_t LeftSpareAt = 0;
   callOnOtherStack(Body.Body, Body.Run, Away.LeftAt, &LeftSpareAt);
+}
+
+// This call reads the new mask before it rejects the invalid first argument, so
+// it changes nothing. Sandboxes allow it, because the C library relies on it.
+bool isReadable(uintptr_t Address) {
+  constexpr int NoSuchAction = -1;
+  const int Before = errno;
+  syscall(SYS_rt_sigprocmask, NoSuchAction, Address, nullptr, sizeof(uint64_t));
+  return std::exchange(errno, Before) == EINVAL;
 }
 
 uintptr_t placeOnProgramStack(uintptr_t Address) {

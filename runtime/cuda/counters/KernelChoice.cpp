@@ -1,7 +1,7 @@
 #include "cuda/counters/KernelChoice.h"
 
-#include "gpuinstr/SiteText.h"
-#include "gpuinstr/Split.h"
+#include "contract/SiteText.h"
+#include "support/Split.h"
 
 #include <cstdlib>
 #include <cxxabi.h>

@@ -3,8 +3,8 @@
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_PROFILERAPI_H
 
 #include "cuda/cupti/Library.h"
-#include "gpuinstr/CuptiFit.h"
-#include "gpuinstr/MetricCatalog.h"
+#include "support/CuptiFit.h"
+#include "support/MetricCatalog.h"
 
 #define GPUINSTR_PROFILER_FUNCTIONS(F)                                         \
   F(ProfilerInitialize)                                                        \

@@ -2,8 +2,8 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_ROTA_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_ROTA_H
 
+#include "contract/Settings.h"
 #include "cuda/counters/Collector.h"
-#include "gpuinstr/Settings.h"
 
 namespace gpuinstr::cuda {
 

@@ -86,6 +86,7 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
     return Discarded;
   Work &Done = Batch.emplace_back();
   Done.Kind = Kind;
+  Done.GraphNode = Activity.graphNodeId;
   Done.StartNs = Activity.start;
   Done.EndNs = Activity.end;
   Done.Timed = Done.StartNs != 0 && Done.EndNs >= Done.StartNs;
@@ -154,6 +155,7 @@ template <typename Record> void ActivityReader::addCopy(const Record &Copy) {
   const gpuinstr_direction Direction = directionOf(Copy.copyKind);
   Work &Done = addWork(Copy, GPUINSTR_KIND_COPY, directionName(Direction));
   Done.Bytes = Copy.bytes;
+  Done.Direction = Direction;
   if (Copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
       Copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
     Done.Flags |= format::Pageable;

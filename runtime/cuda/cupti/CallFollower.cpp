@@ -166,8 +166,9 @@ void CallFollower::onEnter(const TracedFunction &Function,
                                        Open->Probe != &StandIns[1]);
   if (!IsPartOfOpen)
     Open = beginUnprobed(*Thread, Function, Data);
-  else if (Function.ReadLaunch && !Open->BackendState)
-    Open->Kernel = Function.ReadLaunch(Data.functionParams).Kernel;
+  else if (Function.ReadLaunch && !Open->Cuda.Unprobed)
+    Open->Cuda.Kernel = static_cast<CUfunction>(
+        Function.ReadLaunch(Data.functionParams).Kernel);
   if (Open && issuesWork(Function.Kind))
     correlate(*Thread, *Open, Data.correlationId);
 }
@@ -176,8 +177,8 @@ void CallFollower::correlate(ThreadLog &Thread, Call &Open,
                              uint32_t Correlation) {
   // A call may go to the driver several times, and is still one call.
   const bool IsFurtherPiece =
-      Open.VendorId != 0 && Open.VendorId != Correlation;
-  Open.VendorId = Correlation;
+      Open.Cuda.Correlation != 0 && Open.Cuda.Correlation != Correlation;
+  Open.Cuda.Correlation = Correlation;
   Calls.remember(Thread, Correlation,
                  {Open.Id, Open.Device, Open.streamId(), Open.Range,
                   Open.Ignored, Open.Name == 0, IsFurtherPiece});
@@ -196,7 +197,7 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
   if (!Open)
     return nullptr;
   *Data.correlationData = BeganHere;
-  Open->BackendState = const_cast<TracedFunction *>(&Function);
+  Open->Cuda.Unprobed = &Function;
   uint32_t Ordinal = 0;
   if (Data.context)
     Api.GetDeviceId(Data.context, &Ordinal);
@@ -214,7 +215,7 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
     walkFrames(Launch->Origin, Thread.stack(), Path);
   else
     unwindFrames(Path);
-  Owner.memory().begin(*Open);
+  Owner.memory().begin(*Open, Thread.lastFree());
   Thread.count(*Open, Launch ? Launch->Site : Function.Site.c_str(), Path);
   if (Open->NeedsContext)
     Open->Counted->Pending.setContext(
@@ -228,7 +229,7 @@ void CallFollower::onExit(const TracedFunction &Function,
   ThreadLog *Thread = Owner.thread();
   gpuinstr_probe &Probe = standInFor(Function);
   Call *Open = Thread ? Thread->find(Probe) : nullptr;
-  if (!Open || Open->BackendState != &Function)
+  if (!Open || Open->Cuda.Unprobed != &Function)
     return;
   Thread->stopClock(*Open);
   if (Function.ReturnsStatus)
@@ -240,19 +241,20 @@ void CallFollower::onExit(const TracedFunction &Function,
   if (isFatal(Probe.status))
     Owner.tickets().failDevice(Probe.status);
   end(*Thread, *Open);
-  Owner.memory().end(*Open);
+  Owner.memory().end(*Open, Thread->lastFree());
   Thread->close(*Open);
 }
 
 void CallFollower::end(ThreadLog &Thread, Call &Open) {
   if (Open.Probe->memory == GPUINSTR_MEMORY_MANAGED && ManagedFailure)
     noteManagedFailure();
-  if (Open.Kernel && Open.Name && Open.Device && Open.Probe->status == 0)
+  if (Open.Cuda.Kernel && Open.Name && Open.Device && Open.Probe->status == 0)
     describeKernel(Open);
-  if (Open.VendorId &&
+  if (Open.Cuda.Correlation &&
       (Open.Captured || Open.Probe->status != 0 || isWithoutWork(*Open.Probe)))
-    Calls.forget(Thread, Open.VendorId);
-  else if (Open.VendorId || Open.Probe->memory == GPUINSTR_MEMORY_MANAGED)
+    Calls.forget(Thread, Open.Cuda.Correlation);
+  else if (Open.Cuda.Correlation ||
+           Open.Probe->memory == GPUINSTR_MEMORY_MANAGED)
     Process::expectWorkAtExit();
 }
 
@@ -261,9 +263,9 @@ void CallFollower::describeKernel(const Call &Open) {
   thread_local HandleCache<bool> Described;
   Described.get(mixHash(0, Open.Name, Open.Device->Id), 1, [&] {
     const OwnCalls Unfollowed;
-    Owner.names().kernel(
-        {0, Open.Name, Open.Device->Id,
-         DriverApi.kernelAttribute(Open.Kernel, KernelAttribute::LocalBytes)});
+    Owner.names().kernel({0, Open.Name, Open.Device->Id,
+                          DriverApi.kernelAttribute(
+                              Open.Cuda.Kernel, KernelAttribute::LocalBytes)});
     return true;
   });
 }
@@ -353,7 +355,7 @@ void CallFollower::onNodeCreated(uint64_t Node) {
   Call *Open = Thread ? Thread->innermost() : nullptr;
   // Instantiating makes nodes too, but those are copies.
   if (!Open || !(Open->Flags & GPUINSTR_ADDS_GRAPH_NODE ||
-                 (Open->VendorId && Open->Kind != GPUINSTR_KIND_GRAPH)))
+                 (Open->Cuda.Correlation && Open->Kind != GPUINSTR_KIND_GRAPH)))
     return;
   Open->Captured = true;
   Nodes.add(Node, {Open->Excluded ? GraphNodes::Excluded : Open->Id.Operation,

@@ -21,24 +21,29 @@ struct Issuer {
   bool Matched;
 };
 
+/// An entry of all zero bytes is empty.
+struct CorrelationEntry {
+  uint32_t Correlation;
+  bool AwaitsRecord;
+  Issuer Source;
+};
+
 class Correlations {
 public:
   Correlations();
 
   /// Then remember will not allocate.
   static bool hasRoom(ThreadLog &Thread) {
-    return Mailboxes<Entry>::hasRoom(Thread.mailbox(GPUINSTR_BACKEND_CUDA));
+    return Mailboxes<Entry>::hasRoom(Thread.backends().Correlations);
   }
 
   // These two take no lock.
   void remember(ThreadLog &Thread, uint32_t Correlation, const Issuer &Source) {
-    Posted.post(Thread.mailbox(GPUINSTR_BACKEND_CUDA),
-                {Correlation, true, Source});
+    Posted.post(Thread.backends().Correlations, {Correlation, true, Source});
   }
   /// The call failed or was captured, so no record is to be expected.
   void forget(ThreadLog &Thread, uint32_t Correlation) {
-    Posted.post(Thread.mailbox(GPUINSTR_BACKEND_CUDA),
-                {Correlation, false, {}});
+    Posted.post(Thread.backends().Correlations, {Correlation, false, {}});
   }
 
   // These two are for one thread at a time.
@@ -47,12 +52,7 @@ public:
   std::optional<Issuer> match(uint32_t Correlation);
 
 private:
-  /// Zero bytes are an empty one.
-  struct Entry {
-    uint32_t Correlation;
-    bool AwaitsRecord;
-    Issuer Source;
-  };
+  using Entry = CorrelationEntry;
   void store(const Entry &New);
 
   Mailboxes<Entry> Posted;

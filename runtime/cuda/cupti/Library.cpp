@@ -2,7 +2,7 @@
 
 #include "core/Os.h"
 #include "core/Run.h"
-#include "gpuinstr/CuptiSearch.h"
+#include "support/CuptiSearch.h"
 
 namespace gpuinstr::cuda {
 namespace {

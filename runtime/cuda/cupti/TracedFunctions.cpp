@@ -1,8 +1,8 @@
 #include "cuda/cupti/TracedFunctions.h"
 
+#include "contract/ApiName.h"
+#include "contract/SiteText.h"
 #include "core/Hash.h"
-#include "gpuinstr/ApiName.h"
-#include "gpuinstr/SiteText.h"
 
 #include <cupti.h>
 

@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_TRACEDFUNCTIONS_H
 #define GPUINSTR_RUNTIME_CUDA_CUPTI_TRACEDFUNCTIONS_H
 
-#include "gpuinstr/probe.h"
+#include "contract/probe.h"
 
 #include <array>
 #include <cstdint>

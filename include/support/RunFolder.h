@@ -1,9 +1,10 @@
 // The default name of a run's folder.
-#ifndef GPUINSTR_RUNFOLDER_H
-#define GPUINSTR_RUNFOLDER_H
+#ifndef GPUINSTR_SUPPORT_RUNFOLDER_H
+#define GPUINSTR_SUPPORT_RUNFOLDER_H
 
-#include "gpuinstr/Recording.h"
+#include "contract/RecordingTerms.h"
 
+#include <array>
 #include <string>
 #include <string_view>
 

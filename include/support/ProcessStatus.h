@@ -1,7 +1,7 @@
 // What Linux says of a process. The runtime records its own start; the analyzer
 // compares it, to tell a process that is running from one that died.
-#ifndef GPUINSTR_PROCESSSTATUS_H
-#define GPUINSTR_PROCESSSTATUS_H
+#ifndef GPUINSTR_SUPPORT_PROCESSSTATUS_H
+#define GPUINSTR_SUPPORT_PROCESSSTATUS_H
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,12 +1,13 @@
 // A process's place in a parallel job, as its launcher's variables tell it. The
 // ranks agree on a folder this way, before MPI starts and without a word
 // between them.
-#ifndef GPUINSTR_JOB_H
-#define GPUINSTR_JOB_H
+#ifndef GPUINSTR_SUPPORT_JOB_H
+#define GPUINSTR_SUPPORT_JOB_H
 
-#include "gpuinstr/ProcessStatus.h"
-#include "gpuinstr/RunFolder.h"
+#include "support/ProcessStatus.h"
+#include "support/RunFolder.h"
 
+#include <array>
 #include <ctime>
 #include <optional>
 #include <sys/stat.h>

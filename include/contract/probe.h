@@ -99,10 +99,13 @@ enum gpuinstr_flag {
   /* What it allocates is known by a handle, and has no address. */
   GPUINSTR_GIVES_HANDLE = 1 << 24,
   /* Set by the runtime: the function is a mock, so no argument is replaced. */
-  GPUINSTR_IS_MOCKED = 1 << 25
+  GPUINSTR_IS_MOCKED = 1 << 25,
+  /* `wait_list` and `wait_count` are set. */
+  GPUINSTR_HAS_WAIT_LIST = 1 << 26
 };
 
-/* One call. It lives in its wrapper's frame and starts zeroed. */
+/* One call. It lives in its wrapper's frame, and starts zeroed up to
+ * `wait_list`. */
 struct gpuinstr_probe {
   unsigned size; /* of this struct, as the wrapper knew it */
   unsigned backend;
@@ -130,6 +133,9 @@ struct gpuinstr_probe {
    * word at `end_from` to `end_to`, in place of gpuinstr_probe_end. */
   gpuinstr_u64 *end_to;
   const gpuinstr_u64 *end_from;
+  /* The handles of the events that the call, or its work, waits for. */
+  const void *wait_list;
+  gpuinstr_u64 wait_count;
 };
 
 enum gpuinstr_query {

@@ -1,20 +1,22 @@
 // The layout of a recording, shared by its writer and its reader.
 // docs/recording-format.md specifies it. Ids start at 1; 0 means none.
-#ifndef GPUINSTR_RECORDING_H
-#define GPUINSTR_RECORDING_H
+#ifndef GPUINSTR_CONTRACT_RECORDINGLAYOUT_H
+#define GPUINSTR_CONTRACT_RECORDINGLAYOUT_H
+
+// The analyzer's later stages are compiled with this macro.
+#ifdef GPUINSTR_HIDES_RECORDING_LAYOUT
+#error "Only analyzer/recording/ may know the layout; use its typed records."
+#endif
+
+#include "contract/Meaning.h"
+#include "contract/RecordingTerms.h"
 
 #include <array>
-#include <cstdint>
-#include <string_view>
 
 namespace gpuinstr::format {
 
 constexpr uint32_t Version = 1;
 constexpr std::array<char, 8> Magic = {'G', 'P', 'U', 'I', 'N', 'S', 'T', 'R'};
-constexpr std::string_view FileExtension = ".gpuinstr";
-constexpr std::string_view DefaultRunsFolder = "gpuinstr.out";
-
-enum class Mode : uint8_t { Off = 0, Trace = 1, Profile = 2, Light = 3 };
 
 /// Indexes FileHeader::Losses.
 enum class Loss : uint8_t {
@@ -214,14 +216,6 @@ struct KernelRecord {
   uint32_t LocalBytesPerThread;
 };
 
-enum class StreamRole : uint8_t {
-  Created = 0,
-  Default = 1,
-  ThreadDefault = 2,
-  /// Stands for all of a device's streams past the limit.
-  Overflow = 3,
-};
-
 struct StreamRecord {
   static constexpr RecordKind Kind = RecordKind::Stream;
   uint32_t Id;
@@ -298,8 +292,11 @@ struct OperationRecord {
   uint16_t CallKind;
   uint16_t Flags;
   Route Between;
+  /// Absent from the first release's recordings.
+  Meaning Means;
+  uint32_t Reserved;
 };
-static_assert(sizeof(OperationRecord) == 40);
+static_assert(sizeof(OperationRecord) == 48);
 
 constexpr uint32_t UnknownCount = UINT32_MAX;
 
@@ -417,9 +414,6 @@ enum WorkFlag : uint8_t {
   TouchesHost = 1 << 3,
 };
 
-/// Bucket N holds durations whose highest set bit is N; the last, all longer.
-constexpr unsigned HistogramBuckets = 40;
-
 /// Finished device work. Updated in place.
 struct WorkTotalsRecord {
   static constexpr RecordKind Kind = RecordKind::WorkTotals;
@@ -446,8 +440,12 @@ struct WorkTotalsRecord {
   /// From OpenCL commands' being queued to their start.
   uint64_t QueuedNs;
   Route Between;
+  /// The gpuinstr_direction of a copy that has a Name of its own. Absent from
+  /// the first release's recordings.
+  uint32_t Direction;
+  uint32_t Reserved;
 };
-static_assert(sizeof(WorkTotalsRecord) == 432);
+static_assert(sizeof(WorkTotalsRecord) == 440);
 
 /// The collecting of counters in one process. Updated in place.
 struct CollectionRecord {
@@ -512,15 +510,6 @@ struct CommunicatorRecord {
   uint64_t Key;
 };
 
-enum class MessageRole : uint8_t {
-  None = 0,
-  Send = 1,
-  Receive = 2,
-  /// In a collective, nobody who takes leaves before all who give have come.
-  Gives = 3,
-  Takes = 4,
-  GivesAndTakes = 5,
-};
 constexpr unsigned MessageRoleBits = 3;
 
 /// One thread slot's messages of one operation, to or from one peer. Updated in
@@ -547,7 +536,11 @@ enum class EventKind : uint8_t {
   Collection = 4,
   Memory = 5,
   /// Has a call's fields, for a message that the call's own event cannot hold.
-  Message = 6
+  Message = 6,
+  /// One event that a call waits for. It has the call's start and sequence
+  /// number.
+  Wait = 7,
+  GraphEdge = 8,
 };
 
 /// Calls and work both open with these three fields.
@@ -557,7 +550,8 @@ enum CallField : uint8_t {
   CallBytes,
   /// Zigzag coded.
   CallStatus,
-  CallAddress,
+  /// The address allocated or freed; with Trait::GivesEvent, the event given.
+  CallHandle,
   /// A communicator's id, above a MessageRole.
   CallChannel,
   /// The job's rank.
@@ -574,17 +568,16 @@ enum WorkField : uint8_t {
   WorkShape,
   WorkBytes,
   WorkQueuedNs,
+  /// The two halves of CUPTI's id of a graph node.
+  WorkGraph,
+  WorkNode,
   WorkFieldCount
 };
 enum ThreadStartField : uint8_t { SystemThreadId = Duration + 1 };
 enum MemoryField : uint8_t { MemoryPool = Duration + 1, MemoryLiveBytes };
-
-constexpr uint64_t zigzag(int64_t Value) {
-  return static_cast<uint64_t>(Value) << 1 ^ (Value < 0 ? ~uint64_t{0} : 0);
-}
-constexpr int64_t unzigzag(uint64_t Value) {
-  return static_cast<int64_t>(Value >> 1 ^ (0 - (Value & 1)));
-}
+enum WaitField : uint8_t { AwaitedHandle = Duration + 1 };
+/// The node EdgeTo starts only after EdgeFrom has finished.
+enum GraphEdgeField : uint8_t { EdgeFrom = Duration + 1, EdgeTo };
 
 } // namespace gpuinstr::format
 

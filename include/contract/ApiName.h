@@ -1,7 +1,7 @@
 // CUDA's headers rename functions by macro: cuMemAlloc is really cuMemAlloc_v2.
 // MPI_Send_c is MPI_Send with large counts.
-#ifndef GPUINSTR_APINAME_H
-#define GPUINSTR_APINAME_H
+#ifndef GPUINSTR_CONTRACT_APINAME_H
+#define GPUINSTR_CONTRACT_APINAME_H
 
 #include <string_view>
 

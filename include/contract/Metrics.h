@@ -1,8 +1,8 @@
 // What a list of metrics asks for. The runtime and the commands must agree.
-#ifndef GPUINSTR_METRICS_H
-#define GPUINSTR_METRICS_H
+#ifndef GPUINSTR_CONTRACT_METRICS_H
+#define GPUINSTR_CONTRACT_METRICS_H
 
-#include "gpuinstr/Split.h"
+#include "support/Split.h"
 
 #include <numeric>
 #include <string>
@@ -19,7 +19,7 @@ struct ShortName {
 };
 inline constexpr ShortName ShortNames[] = {
 #define METRIC(Name, Unit, Formula, Text) {#Name, Unit, Formula, Text},
-#include "gpuinstr/Metrics.def"
+#include "contract/Metrics.def"
 };
 
 struct Set {
@@ -29,7 +29,7 @@ struct Set {
 };
 inline constexpr Set Sets[] = {
 #define SET(Name, Members, Text) {#Name, Members, Text},
-#include "gpuinstr/Metrics.def"
+#include "contract/Metrics.def"
 };
 
 /// The two sets that have collectors of their own.

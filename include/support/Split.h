@@ -1,5 +1,5 @@
-#ifndef GPUINSTR_SPLIT_H
-#define GPUINSTR_SPLIT_H
+#ifndef GPUINSTR_SUPPORT_SPLIT_H
+#define GPUINSTR_SUPPORT_SPLIT_H
 
 #include <algorithm>
 #include <string_view>

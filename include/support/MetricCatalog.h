@@ -1,9 +1,9 @@
 // A chip's metrics, through CUPTI's host API, which needs no GPU.
-#ifndef GPUINSTR_METRICCATALOG_H
-#define GPUINSTR_METRICCATALOG_H
+#ifndef GPUINSTR_SUPPORT_METRICCATALOG_H
+#define GPUINSTR_SUPPORT_METRICCATALOG_H
 
-#include "gpuinstr/CuptiParameters.h"
-#include "gpuinstr/Metrics.h"
+#include "contract/Metrics.h"
+#include "support/CuptiParameters.h"
 
 #include <array>
 #include <memory>

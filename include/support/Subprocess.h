@@ -1,8 +1,8 @@
 // Running other programs, for the compiler wrapper and the gpuinstr command.
 // LLVM's ExecuteAndWait will not do: it does not say which signal ended a
 // child.
-#ifndef GPUINSTR_SUBPROCESS_H
-#define GPUINSTR_SUBPROCESS_H
+#ifndef GPUINSTR_SUPPORT_SUBPROCESS_H
+#define GPUINSTR_SUPPORT_SUBPROCESS_H
 
 #include <array>
 #include <cerrno>

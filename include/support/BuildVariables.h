@@ -1,7 +1,7 @@
 // How gpuinstr-cc's options reach the wrappers that nvcc, or a whole build
 // under `gpuinstr build`, will start.
-#ifndef GPUINSTR_BUILDVARIABLES_H
-#define GPUINSTR_BUILDVARIABLES_H
+#ifndef GPUINSTR_SUPPORT_BUILDVARIABLES_H
+#define GPUINSTR_SUPPORT_BUILDVARIABLES_H
 
 namespace gpuinstr::build {
 

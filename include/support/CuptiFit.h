@@ -1,7 +1,7 @@
 // What a CUPTI library can do beside a driver. The runtime and the commands
 // must agree on it. Releases are numbered as the driver's: 12090 is CUDA 12.9.
-#ifndef GPUINSTR_CUPTIFIT_H
-#define GPUINSTR_CUPTIFIT_H
+#ifndef GPUINSTR_SUPPORT_CUPTIFIT_H
+#define GPUINSTR_SUPPORT_CUPTIFIT_H
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 // Where CUPTI is looked for. The runtime and the doctor must agree on it.
-#ifndef GPUINSTR_CUPTISEARCH_H
-#define GPUINSTR_CUPTISEARCH_H
+#ifndef GPUINSTR_SUPPORT_CUPTISEARCH_H
+#define GPUINSTR_SUPPORT_CUPTISEARCH_H
 
-#include "gpuinstr/CuptiFit.h"
+#include "support/CuptiFit.h"
 
 #include <cstdlib>
 #include <string>

@@ -1,7 +1,7 @@
 // CUPTI's parameter blocks, made so that any release from 12.6 takes them,
 // whatever headers gpuinstr is built with.
-#ifndef GPUINSTR_CUPTIPARAMETERS_H
-#define GPUINSTR_CUPTIPARAMETERS_H
+#ifndef GPUINSTR_SUPPORT_CUPTIPARAMETERS_H
+#define GPUINSTR_SUPPORT_CUPTIPARAMETERS_H
 
 #include <array>
 #include <cstddef>

@@ -1,8 +1,8 @@
 // A site is a string literal in the user's program: sixteen hex digits that
 // identify it, then tagged fields. Each part ends in a NUL, and an empty part
 // ends the text. Readers pass over tags that they do not know.
-#ifndef GPUINSTR_SITETEXT_H
-#define GPUINSTR_SITETEXT_H
+#ifndef GPUINSTR_CONTRACT_SITETEXT_H
+#define GPUINSTR_CONTRACT_SITETEXT_H
 
 #include <cstdint>
 #include <cstring>

@@ -1,6 +1,6 @@
 // Where the parts of this installation are. It may be moved as a whole.
-#ifndef GPUINSTR_INSTALLATION_H
-#define GPUINSTR_INSTALLATION_H
+#ifndef GPUINSTR_SUPPORT_INSTALLATION_H
+#define GPUINSTR_SUPPORT_INSTALLATION_H
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

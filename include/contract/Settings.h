@@ -1,9 +1,9 @@
 // The GPUINSTR_* variables. The runtime obeys them; the commands check them.
-#ifndef GPUINSTR_SETTINGS_H
-#define GPUINSTR_SETTINGS_H
+#ifndef GPUINSTR_CONTRACT_SETTINGS_H
+#define GPUINSTR_CONTRACT_SETTINGS_H
 
-#include "gpuinstr/Recording.h"
-#include "gpuinstr/Split.h"
+#include "contract/RecordingTerms.h"
+#include "support/Split.h"
 
 #include <algorithm>
 #include <charconv>
@@ -130,7 +130,7 @@ inline void apply(std::string_view Name, std::string_view Value,
   }                                                                            \
   Known += Known.empty() ? "" : ", ";                                          \
   Known += std::string_view(Variable).substr(Prefix.size());
-#include "gpuinstr/Settings.def"
+#include "contract/Settings.def"
   Into.Problems.push_back({std::string(Name) + " is not a setting (they are " +
                                std::string(Prefix) + Known + ")",
                            false});

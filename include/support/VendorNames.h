@@ -1,6 +1,6 @@
 // Projects keep headers of their own in a folder named CL, beside OpenCL's.
-#ifndef GPUINSTR_VENDORNAMES_H
-#define GPUINSTR_VENDORNAMES_H
+#ifndef GPUINSTR_SUPPORT_VENDORNAMES_H
+#define GPUINSTR_SUPPORT_VENDORNAMES_H
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"

@@ -1,0 +1,78 @@
+// What a call means: whose API it is, which way it copies, whether it blocks.
+// The runtime stores this with each operation, so the analyzer never has to
+// guess it from a function's name. The numbers are in recordings, and never
+// change.
+#ifndef GPUINSTR_CONTRACT_MEANING_H
+#define GPUINSTR_CONTRACT_MEANING_H
+
+#include "contract/probe.h"
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace gpuinstr {
+
+enum class ApiFamily : uint8_t {
+  Unknown = 0,
+  Cuda = 1,
+  OpenCL = 2,
+  Mpi = 3,
+  Nccl = 4,
+  OpenAcc = 5,
+  /// A range from gpuinstr.h or NVTX.
+  Annotation = 6,
+};
+
+enum class Trait : uint16_t {
+  /// The host waits for the device inside the call.
+  Blocks = 1 << 0,
+  /// An argument decides whether it blocks, and its value was not recorded.
+  MayBlock = 1 << 1,
+  /// It reads the time between two of the program's events.
+  ReadsTimer = 1 << 2,
+  /// It allocates from a stream-ordered memory pool.
+  UsesPool = 1 << 3,
+  SelectsDevice = 1 << 4,
+  /// Ranks wait in it until all of them have been launched.
+  StartsJob = 1 << 5,
+  /// A launch written with <<<>>>, which returns no status.
+  IsChevronLaunch = 1 << 6,
+  /// It can give the program an event that later calls wait for.
+  GivesEvent = 1 << 7,
+  /// The events that it waited for were not recorded, because the program was
+  /// built or run with the first release.
+  WaitsAreUnknown = 1 << 8,
+};
+
+struct Meaning {
+  ApiFamily Family = ApiFamily::Unknown;
+  /// A gpuinstr_direction; none if only the finished work can tell.
+  uint8_t Direction = GPUINSTR_DIRECTION_NONE;
+  uint16_t Traits = 0;
+
+  constexpr bool has(Trait Which) const {
+    return Traits & static_cast<uint16_t>(Which);
+  }
+  constexpr void set(Trait Which, bool On = true) {
+    const auto Bit = static_cast<uint16_t>(Which);
+    Traits = On ? Traits | Bit : Traits & ~Bit;
+  }
+};
+
+/// The API name in the site of a launch written with <<<>>>.
+constexpr std::string_view ChevronLaunchApi = "<<<>>>";
+
+/// The names of copies, by gpuinstr_direction.
+constexpr std::array<std::string_view, 11> DirectionNames = {
+    "",     "HtoH", "HtoD",  "DtoH",    "DtoD", "",
+    "PtoP", "Map",  "Unmap", "Migrate", "SVM"};
+
+/// Empty when only the finished work can tell the direction.
+constexpr std::string_view directionName(unsigned Direction) {
+  return Direction < DirectionNames.size() ? DirectionNames[Direction] : "";
+}
+
+} // namespace gpuinstr
+
+#endif

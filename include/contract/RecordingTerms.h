@@ -1,0 +1,50 @@
+// The names and enumerations that the writer and all readers of a recording
+// share. The numbers are stored in recordings, so they never change.
+#ifndef GPUINSTR_CONTRACT_RECORDINGTERMS_H
+#define GPUINSTR_CONTRACT_RECORDINGTERMS_H
+
+#include <cstdint>
+#include <string_view>
+
+namespace gpuinstr::format {
+
+constexpr std::string_view FileExtension = ".gpuinstr";
+constexpr std::string_view DefaultRunsFolder = "gpuinstr.out";
+
+enum class Mode : uint8_t { Off = 0, Trace = 1, Profile = 2, Light = 3 };
+
+enum class StreamRole : uint8_t {
+  Created = 0,
+  Default = 1,
+  ThreadDefault = 2,
+  /// One record shared by all of a device's streams past the limit.
+  Overflow = 3,
+};
+
+enum class MessageRole : uint8_t {
+  None = 0,
+  Send = 1,
+  Receive = 2,
+  /// These three are parts in a collective. A rank that takes data cannot
+  /// return before every rank that gives data has arrived.
+  Gives = 3,
+  Takes = 4,
+  GivesAndTakes = 5,
+};
+
+/// Bucket N of a histogram counts durations from 2^N up to 2^(N+1) ns. The last
+/// bucket also counts all longer ones.
+constexpr unsigned HistogramBuckets = 40;
+
+/// Maps 0, -1, 1, -2... to 0, 1, 2, 3..., so that small negative numbers stay
+/// short in LEB128.
+constexpr uint64_t zigzag(int64_t Value) {
+  return static_cast<uint64_t>(Value) << 1 ^ (Value < 0 ? ~uint64_t{0} : 0);
+}
+constexpr int64_t unzigzag(uint64_t Value) {
+  return static_cast<int64_t>(Value >> 1 ^ (0 - (Value & 1)));
+}
+
+} // namespace gpuinstr::format
+
+#endif
