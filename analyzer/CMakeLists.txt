@@ -1,8 +1,61 @@
-add_library(gpuinstr_analyzer STATIC
-  advice/AdviceJson.cpp
-  advice/AdviceText.cpp
+# The analyzer is a pipeline, and each stage can include only those before it.
+include(Stages)
+
+gpuinstr_add_stage(recording SOURCES
+  Decode.cpp
+  Events.cpp
+  FirstRelease.cpp
+  MergedFile.cpp
+  Progress.cpp
+  Recording.cpp
+  RunFiles.cpp
+  Stored.cpp
+  Unfinished.cpp)
+target_link_libraries(gpuinstr_recording PUBLIC gpuinstr_common llvm_symbolize)
+
+gpuinstr_add_stage(symbols AFTER recording SOURCES
+  DemangleGuard.cpp
+  Locator.cpp
+  Names.cpp
+  Symbols.cpp)
+
+gpuinstr_add_stage(profile AFTER symbols SOURCES
+  CallTree.cpp
+  CounterReader.cpp
+  Counters.cpp
+  Figures.cpp
+  Gaps.cpp
+  Grouping.cpp
+  Job.cpp
+  Profile.cpp
+  RecordTotals.cpp
+  RowBuilder.cpp
+  RunFigures.cpp
+  Shape.cpp
+  Sources.cpp
+  Subject.cpp
+  Totals.cpp)
+
+gpuinstr_add_stage(trace AFTER profile SOURCES
+  Activity.cpp
+  Clocks.cpp
+  Drift.cpp
+  EventOrder.cpp
+  Matcher.cpp
+  Messages.cpp
+  Survey.cpp
+  Trace.cpp
+  Tracks.cpp)
+
+# A wide load of fields that were just stored one by one stalls the processor.
+target_compile_options(gpuinstr_trace PRIVATE -fno-tree-slp-vectorize)
+
+gpuinstr_add_stage(analysis AFTER trace SOURCES
+  Kernels.cpp
+  Roofline.cpp
   advice/Adviser.cpp
   advice/Excess.cpp
+  advice/KernelRow.cpp
   advice/rules/AllocationInLoop.cpp
   advice/rules/BankConflicts.cpp
   advice/rules/BelowPeak.cpp
@@ -26,80 +79,64 @@ add_library(gpuinstr_analyzer STATIC
   advice/rules/TinyKernels.cpp
   advice/rules/Uncoalesced.cpp
   diff/Comparison.cpp
-  diff/DiffViews.cpp
   diff/Matching.cpp
-  diff/Side.cpp
+  diff/Side.cpp)
+
+gpuinstr_add_stage(output AFTER analysis SOURCES
+  CsvReport.cpp
+  DiffReport.cpp
+  Fields.cpp
+  FigureText.cpp
+  JsonReport.cpp
+  Labels.cpp
+  Text.cpp
+  WriteFile.cpp
+  advice/AdviceJson.cpp
+  advice/AdviceText.cpp
+  advice/HostWording.cpp
+  advice/JobWording.cpp
+  advice/KernelWording.cpp
+  advice/Wording.cpp
   export/Chrome.cpp
   export/Folded.cpp
   export/Tau.cpp
-  export/WriteFile.cpp
   html/Histograms.cpp
   html/Page.cpp
   html/PageData.cpp
-  html/Roofline.cpp
   html/TimelineData.cpp
   merge/Merge.cpp
   merge/Mpi.cpp
   merge/Tree.cpp
-  model/Activity.cpp
-  model/CallTree.cpp
-  model/Clocks.cpp
-  model/CounterReader.cpp
-  model/DemangleGuard.cpp
-  model/Events.cpp
-  model/Gaps.cpp
-  model/Grouping.cpp
-  model/Job.cpp
-  model/Kernels.cpp
-  model/Locator.cpp
-  model/Messages.cpp
-  model/Names.cpp
-  model/Occupancy.cpp
-  model/Profile.cpp
-  model/Progress.cpp
-  model/Recording.cpp
-  model/RowBuilder.cpp
-  model/RunFiles.cpp
-  model/Sources.cpp
-  model/Stored.cpp
-  model/Symbols.cpp
-  model/Timeline.cpp
-  model/Totals.cpp
-  model/Tracks.cpp
-  model/Unfinished.cpp
-  views/Annotation.cpp
-  views/CounterText.cpp
-  views/CsvReport.cpp
-  views/Fields.cpp
-  views/JobTables.cpp
-  views/JsonReport.cpp
-  views/Labels.cpp
-  views/LaunchTables.cpp
-  views/MemoryTables.cpp
-  views/Table.cpp
-  views/Text.cpp
-  views/TextReport.cpp)
-target_include_directories(gpuinstr_analyzer PUBLIC . "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(gpuinstr_analyzer PUBLIC gpuinstr_common llvm_symbolize)
-# LLVM may be built without RTTI, and we derive from its error class.
-set_source_files_properties(merge/Merge.cpp model/Profile.cpp model/Stored.cpp PROPERTIES
-  COMPILE_OPTIONS -fno-rtti)
+  text/Annotation.cpp
+  text/CounterText.cpp
+  text/JobTables.cpp
+  text/LaunchTables.cpp
+  text/MemoryTables.cpp
+  text/Table.cpp
+  text/TextReport.cpp)
+
+# LLVM may be built without RTTI, and these use a class derived from its errors.
+set_source_files_properties(output/merge/Merge.cpp profile/Profile.cpp
+  recording/Stored.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
 
 include(ExportLibraries)
-gpuinstr_export_library(PROTOZERO gpuinstr_analyzer
-  HEADER protozero/pbf_writer.hpp SOURCES export/Perfetto.cpp)
-gpuinstr_export_library(OTF2 gpuinstr_analyzer
+gpuinstr_export_library(PROTOZERO gpuinstr_output
+  HEADER protozero/pbf_writer.hpp SOURCES output/export/Perfetto.cpp)
+gpuinstr_export_library(OTF2 gpuinstr_output
   HEADER otf2/OTF2_Definitions.h CONTAINING "TYPE_ACCELERATOR_STREAM"
-  NAMES otf2 open-trace-format2 SOURCES export/Otf2.cpp)
-gpuinstr_export_library(SQLITE gpuinstr_analyzer HEADER sqlite3.h NAMES sqlite3
-  SOURCES export/Database.cpp export/Sqlite.cpp)
-configure_file(export/Libraries.h.in export/Libraries.h @ONLY)
+  NAMES otf2 open-trace-format2 SOURCES output/export/Otf2.cpp)
+gpuinstr_export_library(SQLITE gpuinstr_output HEADER sqlite3.h NAMES sqlite3
+  SOURCES output/export/Database.cpp output/export/Sqlite.cpp)
+configure_file(output/export/Libraries.h.in generated/output/export/Libraries.h @ONLY)
 
 include(EmbedPage)
-gpuinstr_embed_page(html/page "${CMAKE_CURRENT_BINARY_DIR}/html/PageFiles.inc"
+gpuinstr_embed_page(output/html/page
+  "${CMAKE_CURRENT_BINARY_DIR}/generated/output/html/PageFiles.inc"
   format.js dom.js data.js navigation.js overview.js histogram.js tables.js
   flame.js job.js roofline.js code.js source.js events.js viewport.js painter.js
   details.js gestures.js timeline.js main.js)
+target_include_directories(gpuinstr_output PUBLIC
+  "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 find_package(CLI11 2 REQUIRED)
 add_executable(gpuinstr
@@ -120,9 +157,11 @@ add_executable(gpuinstr
   cli/ReportCommand.cpp
   cli/RunCommand.cpp
   cli/StandIns.cpp
-  doctor/Cuda.cpp
-  doctor/OpenCL.cpp
-  doctor/Tools.cpp)
+  cli/doctor/Cuda.cpp
+  cli/doctor/OpenCL.cpp
+  cli/doctor/Tools.cpp)
+gpuinstr_show_stage(gpuinstr cli)
+target_compile_definitions(gpuinstr PRIVATE GPUINSTR_HIDES_RECORDING_LAYOUT)
 # For `gpuinstr build`, which looks for calls in what the build has made.
 target_link_libraries(gpuinstr PRIVATE gpuinstr_object)
 target_include_directories(gpuinstr SYSTEM PRIVATE
@@ -134,6 +173,6 @@ if(GPUINSTR_HAS_COUNTERS)
   target_include_directories(gpuinstr SYSTEM PRIVATE
     "${GPUINSTR_CUPTI_INCLUDE_DIR}" "${GPUINSTR_CUDA_INCLUDE_DIR}")
 endif()
-target_link_libraries(gpuinstr PRIVATE gpuinstr_analyzer CLI11::CLI11)
+target_link_libraries(gpuinstr PRIVATE gpuinstr_output CLI11::CLI11)
 
 install(TARGETS gpuinstr RUNTIME DESTINATION bin)

@@ -52,7 +52,8 @@ def launch(*command: str) -> tuple[float, float]:
         return max(kernels, key=lambda row: int(row["calls"]))
 
     timed, counted = kernel(), kernel("--metrics", "accesses")
-    sectors = counted["counters"]["local_sectors"]["mean"]
+    # A kernel that uses no local memory lacks the counter.
+    sectors = counted["counters"].get("local_sectors", {"mean": 0})["mean"]
     return timed["device_ns"] / timed["timed"], sectors
 
 

@@ -52,6 +52,7 @@ if(GPUINSTR_HAS_CUPTI)
     cuda/cupti/Buffers.cpp
     cuda/cupti/CallFollower.cpp
     cuda/cupti/CuptiTracer.cpp
+    cuda/cupti/GraphEdges.cpp
     cuda/cupti/GraphNodes.cpp
     cuda/cupti/Issuers.cpp
     cuda/cupti/Library.cpp

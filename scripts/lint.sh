@@ -25,8 +25,8 @@ files '*.py' ':!test' | xargs -0 -r /usr/bin/python3 -m mypy --strict \
 
 echo "eslint, tsc"
 # Debian's modules, which another build of Node.js does not look for.
-NODE_PATH=/usr/share/nodejs /usr/bin/eslint -f unix analyzer/html/page
-/usr/bin/tsc -p analyzer/html/page
+NODE_PATH=/usr/share/nodejs /usr/bin/eslint -f unix analyzer/output/html/page
+/usr/bin/tsc -p analyzer/output/html/page
 
 # -w: the build has already applied the compiler's warnings.
 echo "clang-tidy: what CMake builds"

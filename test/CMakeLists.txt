@@ -34,14 +34,17 @@ foreach(part analyzer instrumenter runtime)
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   add_test(NAME unit.${part} COMMAND ${part}_tests --gtest_brief=1)
 endforeach()
-target_sources(analyzer_tests PRIVATE unit/job_tests.cpp)
+target_sources(analyzer_tests PRIVATE unit/advice_tests.cpp unit/job_tests.cpp
+  unit/trace_tests.cpp)
+# Optimising the tests would only make them slow to build.
+target_compile_options(analyzer_tests PRIVATE -O0)
 target_sources(runtime_tests PRIVATE ${runtime_test_sources})
 if(GPUINSTR_HAS_CUPTI)
   target_sources(analyzer_tests PRIVATE unit/occupancy_tests.cpp)
   target_include_directories(analyzer_tests SYSTEM PRIVATE
     "${GPUINSTR_CUDA_INCLUDE_DIR}")
 endif()
-target_link_libraries(analyzer_tests PRIVATE gpuinstr_analyzer)
+target_link_libraries(analyzer_tests PRIVATE gpuinstr_output)
 target_link_libraries(instrumenter_tests PRIVATE gpuinstr_rewriter)
 target_link_libraries(runtime_tests PRIVATE gpuinstr_runtime_parts)
 

@@ -1,11 +1,12 @@
-#include "advice/Advice.h"
 #include "cli/Commands.h"
+#include "output/advice/AdviceReport.h"
 
 namespace gpuinstr {
 
 int adviseCommand(const std::string &Path, const std::string &Format) {
-  return withProfile(Path, [&](Profile &Run) {
-    const Verdict Said = advise(Run);
+  return withProfile(Path, [&](const Profile &Run) {
+    const Trace Events(Run);
+    const WordedVerdict Said = putIntoWords(advise(Events), Events);
     if (Format == "json")
       printAdviceJson(Said, llvm::outs());
     else if (Format == "sarif")

@@ -1,7 +1,7 @@
 #include "cli/Commands.h"
-#include "views/Annotation.h"
-#include "views/Report.h"
-#include "views/Text.h"
+#include "output/Caveats.h"
+#include "output/Text.h"
+#include "output/text/Annotation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -84,7 +84,7 @@ int annotate(const Profile &Run, const AnnotateOptions &Options) {
                                      : std::optional<unsigned>(Options.Context),
                  llvm::outs());
   }
-  for (const std::string &Caveat : caveatsOf(Run))
+  for (const std::string &Caveat : caveatsOf(Run, nullptr))
     printWrapped(llvm::outs(), "Note: ", Caveat + ".");
   return 0;
 }
@@ -97,8 +97,8 @@ int annotateCommand(AnnotateOptions Options) {
       (fs::is_directory(Options.File) ||
        llvm::StringRef(Options.File).ends_with(format::FileExtension)))
     std::swap(Options.File, Options.Path);
-  return withProfile(Options.Path,
-                     [&](Profile &Run) { return annotate(Run, Options); });
+  return withProfile(
+      Options.Path, [&](const Profile &Run) { return annotate(Run, Options); });
 }
 
 } // namespace gpuinstr

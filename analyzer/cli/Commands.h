@@ -24,10 +24,10 @@ int checkOutput(llvm::raw_fd_ostream &Out);
 struct Profile;
 /// Reads the run at Path for Use, which prints on standard output.
 int withProfile(const std::string &Path,
-                llvm::function_ref<int(Profile &)> Use);
+                llvm::function_ref<int(const Profile &)> Use);
 
 /// On standard error, for a format that has no room for them.
-void printCaveats(const Profile &Run);
+void printCaveats(const Profile &Run, const std::vector<std::string> &Caveats);
 
 struct ReportOptions {
   std::string By = "line";
@@ -35,6 +35,7 @@ struct ReportOptions {
   bool Events = false;
   bool Calls = false;
   size_t Top = 20;
+  bool ListFigures = false;
 };
 
 std::optional<std::string> whyRefused(const ReportOptions &Options);

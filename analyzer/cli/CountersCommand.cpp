@@ -1,8 +1,8 @@
 #include "cli/Commands.h"
 #include "cli/Metrics.h"
-#include "doctor/Checks.h"
-#include "views/Fields.h"
-#include "views/Text.h"
+#include "cli/doctor/Checks.h"
+#include "output/Fields.h"
+#include "output/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"

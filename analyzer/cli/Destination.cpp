@@ -1,7 +1,7 @@
 #include "cli/Destination.h"
 
-#include "export/Exports.h"
-#include "model/InputFile.h"
+#include "output/export/Exports.h"
+#include "recording/InputFile.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -74,14 +74,11 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
         Form.FolderEntries ? "this format needs a folder, and that is a file"
                            : "that is a folder");
   if (!Form.FolderEntries) {
-    const std::string Start =
-        fs::is_regular_file(Path)
-            ? InputFile({Path, ""}).read(0, format::Magic.size()).str()
-            : "";
+    const FileKind Kind = kindOfFile(Path);
     const bool IsRecording =
-        llvm::equal(Start, merged::Magic)
+        Kind == FileKind::Merged
             ? !Form.IsMerged
-            : llvm::equal(Start, format::Magic) ||
+            : Kind == FileKind::Recording ||
                   llvm::StringRef(Path).ends_with(format::FileExtension);
     return IsRecording ? llvm::createStringError("that is a recording")
                        : llvm::Error::success();

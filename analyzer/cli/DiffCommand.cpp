@@ -1,5 +1,5 @@
 #include "cli/Commands.h"
-#include "diff/Comparison.h"
+#include "output/DiffReport.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -13,10 +13,10 @@ llvm::Expected<Side> loadSide(const std::vector<std::string> &Paths) {
     if (!Runs)
       return Runs.takeError();
     for (const RunFiles &Files : *Runs) {
-      llvm::Expected<Profile> Run = loadProfile(Files);
+      auto Run = loadProfile(Files);
       if (!Run)
         return Run.takeError();
-      Result.add(*Run);
+      Result.add(**Run);
     }
   }
   return Result;
@@ -51,9 +51,9 @@ int diffCommand(DiffOptions Options) {
                                     std::pair(&Options.After, &Sides[1])}) {
     if (llvm::Error Problem = loadSide(*Paths).moveInto(*Into))
       return fail(llvm::toString(std::move(Problem)), UsageError);
-    if (Limit.Fraction && !Into->Flaw.empty())
+    if (Limit.Fraction && Into->Unreliable)
       return fail(
-          Into->Flaw +
+          flawText(*Into->Unreliable) +
               ", so it can neither pass nor fail; 'gpuinstr report' says why",
           UsageError);
   }

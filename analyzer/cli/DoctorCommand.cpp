@@ -1,7 +1,7 @@
 #include "cli/Commands.h"
 #include "cli/Metrics.h"
-#include "doctor/Checks.h"
-#include "views/Text.h"
+#include "cli/doctor/Checks.h"
+#include "output/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
@@ -12,7 +12,7 @@ namespace {
 void print(const Findings &List) {
   constexpr unsigned StateWidth = 9;
   constexpr unsigned TopicWidth = 13;
-  for (const Finding &Next : List) {
+  for (const CheckResult &Next : List) {
     std::string Lead;
     llvm::raw_string_ostream(Lead)
         << llvm::left_justify(Next.Works ? "ok" : "missing", StateWidth)
@@ -27,13 +27,13 @@ void print(const Findings &List) {
 }
 
 bool all(const Findings &List) {
-  return llvm::all_of(List, [](const Finding &F) { return F.Works; });
+  return llvm::all_of(List, [](const CheckResult &F) { return F.Works; });
 }
 
-Finding checkCounters() {
+CheckResult checkCounters() {
   if (llvm::Error Refusal = checkCuptiCanCount())
     return failedCheck("counters", llvm::toString(std::move(Refusal)));
-  Finding Result = checkCounterPermission();
+  CheckResult Result = checkCounterPermission();
   if (const std::string Caveat = findCupti().Fit.Caveat; !Caveat.empty())
     Result.Detail += "; " + Caveat;
   return Result;
@@ -54,7 +54,7 @@ int doctorCommand() {
 
   const bool CanBuild =
       all(Own) &&
-      llvm::any_of(Compilers, [](const Finding &F) { return F.Works; });
+      llvm::any_of(Compilers, [](const CheckResult &F) { return F.Works; });
   const bool CudaWorks = CanBuild && all(Cuda);
   const bool OpenCLWorks = CanBuild && all(OpenCL);
   llvm::outs() << "\nCUDA programs " << (CudaWorks ? "can" : "cannot")

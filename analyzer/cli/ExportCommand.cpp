@@ -1,44 +1,47 @@
 #include "cli/Commands.h"
 #include "cli/Destination.h"
-#include "export/Exports.h"
-#include "export/Libraries.h"
-#include "html/Page.h"
-#include "model/Tracks.h"
+#include "output/Caveats.h"
+#include "output/export/Exports.h"
+#include "output/export/Libraries.h"
+#include "output/html/Page.h"
+#include "trace/Trace.h"
 
 namespace gpuinstr {
 namespace {
 
-template <void (*Write)(Profile &, llvm::raw_ostream &)>
-llvm::Error toFile(Profile &Run, const std::string &Path) {
-  return writeFile(Path, [&](llvm::raw_ostream &Out) { Write(Run, Out); });
+template <void (*Write)(const ExportInput &, llvm::raw_ostream &)>
+llvm::Error toFile(const ExportInput &Input, const std::string &Path) {
+  return writeFile(Path, [&](llvm::raw_ostream &Out) { Write(Input, Out); });
 }
+
+enum class Events : uint8_t { Unused, Optional, Needed };
 
 struct Format {
   const char *Name;
-  /// Null if Library was missing.
-  llvm::Error (*Write)(Profile &, const std::string &);
+  /// Null if Library was missing when gpuinstr was built.
+  llvm::Error (*Write)(const ExportInput &, const std::string &);
   const char *Library;
-  bool NeedsEvents;
+  Events Uses;
   OutputForm Form;
 };
 
 // clang-format off
 constexpr Format Formats[] = {
-    {"perfetto", GPUINSTR_IF_PROTOZERO(toFile<writePerfetto>), "protozero", true, {true}},
-    {"chrome", toFile<writeChrome>, "", true, {true}},
-    {"otf2", GPUINSTR_IF_OTF2(writeOtf2), "OTF2 3", true, {false, "traces(\\.otf2|\\.def|/[0-9]+\\.(evt|def))?"}},
-    {"tau", writeTau, "", false, {false, "MULTI__[^/]*|(MULTI__[^/]*/)?profile(\\.[0-9]+){3}"}},
-    {"sqlite", GPUINSTR_IF_SQLITE(writeSqlite), "SQLite", false, {}},
-    {"folded", toFile<writeFolded>, "", false, {true}}};
+    {"perfetto", GPUINSTR_IF_PROTOZERO(toFile<writePerfetto>), "protozero", Events::Needed, {true}},
+    {"chrome", toFile<writeChrome>, "", Events::Needed, {true}},
+    {"otf2", GPUINSTR_IF_OTF2(writeOtf2), "OTF2 3", Events::Needed, {false, "traces(\\.otf2|\\.def|/[0-9]+\\.(evt|def))?"}},
+    {"tau", writeTau, "", Events::Unused, {false, "MULTI__[^/]*|(MULTI__[^/]*/)?profile(\\.[0-9]+){3}"}},
+    {"sqlite", GPUINSTR_IF_SQLITE(writeSqlite), "SQLite", Events::Optional, {}},
+    {"folded", toFile<writeFolded>, "", Events::Unused, {true}}};
 // clang-format on
 
-int writeOutput(const Profile &Run, const std::string &Path,
+int writeOutput(const ExportInput &Input, const std::string &Path,
                 const OutputForm &Form,
                 llvm::function_ref<llvm::Error(const std::string &)> Write) {
   if (llvm::Error Problem = writeWhole(Path, Form, Write))
     return fail("cannot write " + Path + ": " +
                 llvm::toString(std::move(Problem)));
-  printCaveats(Run);
+  printCaveats(Input.Run, Input.Notes);
   return 0;
 }
 
@@ -58,16 +61,22 @@ int exportCommand(const ExportOptions &Options) {
     return fail("this gpuinstr was built without " +
                 std::string(Wanted.Library) + ", which " + Options.Format +
                 " needs; install it, and build gpuinstr again");
-  return withProfile(Options.Path, [&](Profile &Run) {
-    if (const std::string Why = whyNoEvents(Run);
-        Wanted.NeedsEvents && !Why.empty())
+  return withProfile(Options.Path, [&](const Profile &Run) {
+    const std::string Why = whyNoEvents(Run);
+    if (Wanted.Uses == Events::Needed && !Why.empty())
       return fail(Why + ", or export it as tau, sqlite or folded");
-    if (Options.Format == "folded" && !Run.Overall.Device.Sum)
+    if (Options.Format == "folded" && !Run.Overall.DeviceNs)
       return fail(
           "no device work was timed in this run, so there are no stacks");
+    const auto Read = Wanted.Uses == Events::Unused
+                          ? nullptr
+                          : std::make_unique<const Trace>(Run);
+    ExportInput Input{Run, Read.get(), caveatsOf(Run, Read.get())};
+    if (Read && !Why.empty())
+      Input.Notes.push_back(Why);
     return writeOutput(
-        Run, Options.Output, Wanted.Form,
-        [&](const std::string &Path) { return Wanted.Write(Run, Path); });
+        Input, Options.Output, Wanted.Form,
+        [&](const std::string &Path) { return Wanted.Write(Input, Path); });
   });
 }
 
@@ -81,11 +90,12 @@ int htmlCommand(const HtmlOptions &Options) {
     Page.FromNs = wholeNumber(From * 1e6);
     Page.ToNs = wholeNumber(To * 1e6);
   }
-  return withProfile(Options.Path, [&](Profile &Run) {
-    return writeOutput(Run, Options.Output, {true},
-                       [&](const std::string &Path) {
+  return withProfile(Options.Path, [&](const Profile &Run) {
+    const Trace Read(Run, /*BoundsMemory=*/true);
+    return writeOutput({Run, &Read, caveatsOf(Run, &Read)}, Options.Output,
+                       {true}, [&](const std::string &Path) {
                          return writeFile(Path, [&](llvm::raw_ostream &Out) {
-                           writePage(Run, Page, Out);
+                           writePage(Read, Page, Out);
                          });
                        });
   });

@@ -1,6 +1,6 @@
 #include "cli/Nvprof.h"
 #include "cli/Options.h"
-#include "model/Progress.h"
+#include "recording/Progress.h"
 
 using namespace gpuinstr;
 

@@ -1,10 +1,10 @@
 #include "cli/Commands.h"
 #include "cli/Destination.h"
-#include "merge/Merge.h"
-#include "merge/Tree.h"
-#include "model/Gaps.h"
+#include "output/Text.h"
+#include "output/merge/Merge.h"
+#include "output/merge/Tree.h"
+#include "profile/Gaps.h"
 #include "support/Job.h"
-#include "views/Text.h"
 
 namespace gpuinstr {
 namespace {

@@ -7,7 +7,7 @@
 #include "llvm/Support/Format.h"
 
 #if GPUINSTR_HAS_COUNTERS
-#include "doctor/Checks.h"
+#include "cli/doctor/Checks.h"
 #include "support/MetricCatalog.h"
 
 #include <dlfcn.h>

@@ -181,6 +181,8 @@ CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
   CLI::App *Report = Tool.add_subcommand(
       "report", "Show time, bytes and counts by source line");
   addReportOptions(*Report, Options);
+  Report->add_flag("--list-figures", Options.ListFigures,
+                   "Explain every field of JSON and CSV, and read no run");
   addPath(*Report, Path);
   Report->footer("Examples:\n"
                  "  gpuinstr report\n"

@@ -1,7 +1,9 @@
 #include "cli/Commands.h"
-#include "model/Progress.h"
-#include "views/Report.h"
-#include "views/Text.h"
+#include "output/Caveats.h"
+#include "output/FigureText.h"
+#include "output/Report.h"
+#include "output/Text.h"
+#include "recording/Progress.h"
 
 namespace gpuinstr {
 
@@ -19,19 +21,19 @@ int checkOutput(llvm::raw_fd_ostream &Out) {
 }
 
 int withProfile(const std::string &Path,
-                llvm::function_ref<int(Profile &)> Use) {
+                llvm::function_ref<int(const Profile &)> Use) {
   llvm::Expected<RunFiles> Files = findRun(Path);
   if (!Files)
     return fail(llvm::toString(Files.takeError()));
-  llvm::Expected<Profile> Run = loadProfile(*Files);
+  auto Run = loadProfile(*Files);
   if (!Run)
     return fail(llvm::toString(Run.takeError()));
-  const int Status = Use(*Run);
+  const int Status = Use(**Run);
   return checkOutput(llvm::outs()) ? Failure : Status;
 }
 
-void printCaveats(const Profile &Run) {
-  for (const std::string &Caveat : caveatsOf(Run))
+void printCaveats(const Profile &Run, const std::vector<std::string> &Caveats) {
+  for (const std::string &Caveat : Caveats)
     llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
   if (!Run.Suspects.empty())
     llvm::errs() << "gpuinstr: note: some launches are not known to have "
@@ -56,19 +58,23 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
                 llvm::raw_fd_ostream &Out) {
   // Not before, since `gpuinstr run` has waited for its program.
   Progress::startClock();
-  llvm::Expected<Profile> Run = loadProfile(Files);
-  if (!Run)
-    return fail(llvm::toString(Run.takeError()));
-  const Grouping By = groupingsByName().at(Options.By);
-  Report Content{*Run, By, groupRows(*Run, By), std::nullopt, Options.Top};
-  if (Options.Events)
-    if (llvm::Error Problem = readTimeline(*Run).moveInto(Content.Timeline))
-      return fail(llvm::toString(std::move(Problem)));
-
-  if (Options.Calls)
-    if (llvm::Error Problem = readCalls(*Run).moveInto(Content.Calls))
-      return fail(llvm::toString(std::move(Problem)));
-
+  auto Loaded = loadProfile(Files);
+  if (!Loaded)
+    return fail(llvm::toString(Loaded.takeError()));
+  const Profile &Run = **Loaded;
+  const bool ListsEvents = Options.Events || Options.Calls;
+  if (const std::string Why = whyNoEvents(Run); ListsEvents && !Why.empty())
+    return fail(Why);
+  // Which rank's launch is the oldest depends on the ranks' clocks.
+  std::optional<Trace> Events;
+  if (ListsEvents || (!Run.Suspects.empty() && Run.Ranks.size() > 1))
+    Events.emplace(Run);
+  const Report Content{Run,
+                       Events ? &*Events : nullptr,
+                       groupingsByName().at(Options.By),
+                       Options.Top,
+                       Options.Events,
+                       Options.Calls};
   if (Options.Format == "json")
     printJson(Content, Out);
   else if (Options.Format == "csv")
@@ -78,11 +84,15 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   if (checkOutput(Out))
     return Failure;
   if (Options.Format == "csv")
-    printCaveats(*Run);
+    printCaveats(Run, caveatsOf(Run, Content.Events));
   return 0;
 }
 
 int reportCommand(const std::string &Path, const ReportOptions &Options) {
+  if (Options.ListFigures) {
+    printFigureReference(llvm::outs());
+    return checkOutput(llvm::outs());
+  }
   if (const std::optional<std::string> Problem = whyRefused(Options))
     return fail(*Problem, UsageError);
   llvm::Expected<RunFiles> Files = findRun(Path);

@@ -2,9 +2,9 @@
 #include "cli/Metrics.h"
 #include "cli/Nvprof.h"
 #include "contract/Settings.h"
-#include "model/RunFiles.h"
+#include "output/Text.h"
+#include "recording/RunFiles.h"
 #include "support/Job.h"
-#include "views/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"

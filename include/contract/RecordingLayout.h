@@ -576,7 +576,8 @@ enum WorkField : uint8_t {
 enum ThreadStartField : uint8_t { SystemThreadId = Duration + 1 };
 enum MemoryField : uint8_t { MemoryPool = Duration + 1, MemoryLiveBytes };
 enum WaitField : uint8_t { AwaitedHandle = Duration + 1 };
-/// The node EdgeTo starts only after EdgeFrom has finished.
+/// The node EdgeTo starts only after EdgeFrom has finished. An edge from 0 says
+/// that the graph has nested graphs, whose inner edges are unknown.
 enum GraphEdgeField : uint8_t { EdgeFrom = Duration + 1, EdgeTo };
 
 } // namespace gpuinstr::format

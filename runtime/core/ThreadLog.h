@@ -77,6 +77,10 @@ public:
     Events.write(format::EventKind::Wait, Open.StartNs, Open.Id.Sequence, 0,
                  Handle);
   }
+  void addGraphEdge(uint64_t From, uint64_t To) {
+    Events.write(format::EventKind::GraphEdge, os::monotonicNs(), LastSequence,
+                 0, From, To);
+  }
   /// Adds the call's outcome.
   void close(Call &Open);
   /// Then close makes no system call.

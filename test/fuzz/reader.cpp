@@ -1,11 +1,11 @@
 // Reads any bytes as a recording, and prints every report of it.
-#include "advice/Advice.h"
-#include "diff/Comparison.h"
-#include "export/Exports.h"
-#include "export/Libraries.h"
-#include "html/Page.h"
-#include "views/Annotation.h"
-#include "views/Report.h"
+#include "output/DiffReport.h"
+#include "output/Report.h"
+#include "output/advice/AdviceReport.h"
+#include "output/export/Exports.h"
+#include "output/export/Libraries.h"
+#include "output/html/Page.h"
+#include "output/text/Annotation.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,10 +17,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   static const int File = memfd_create("recording", 0);
   if (ftruncate(File, 0) != 0 || pwrite(File, Bytes, Size, 0) < 0)
     std::abort();
-  std::optional<Profile> Run = llvm::expectedToOptional(loadProfile(
+  const auto Loaded = llvm::expectedToOptional(loadProfile(
       {"/no such folder", {"/proc/self/fd/" + std::to_string(File)}}));
-  if (!Run)
+  if (!Loaded)
     return 0;
+  const Profile *Run = Loaded->get();
+  const Trace Events(*Run);
   const auto Print = [](const Report &Content) {
     for (const auto In : {printText, printJson, printCsv})
       In(Content, llvm::nulls());
@@ -29,15 +31,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   const auto &Groupings = groupingsByName();
   const Grouping By =
       std::next(Groupings.begin(), Size % Groupings.size())->second;
-  Print({*Run, By, groupRows(*Run, By), std::nullopt, 0});
-  if (auto Timeline = llvm::expectedToOptional(readTimeline(*Run)))
-    Print({*Run, By, {}, std::move(Timeline), 0});
-  if (auto Calls = llvm::expectedToOptional(readCalls(*Run)))
-    Print({*Run, By, {}, std::nullopt, 0, std::move(Calls)});
+  Print({*Run, nullptr, By, 0, false, false});
+  Print({*Run, &Events, By, 0, true, false, {}});
+  Print({*Run, &Events, By, 0, false, true, {}});
   Side Only;
   Only.add(*Run);
   printDiffJson(compare(Only, Only, {}), llvm::nulls());
-  const Verdict Said = advise(*Run);
+  const WordedVerdict Said = putIntoWords(advise(Events), Events);
   printAdviceText(Said, *Run, llvm::nulls());
   printAdviceJson(Said, llvm::nulls());
   printAdviceSarif(Said, llvm::nulls());
@@ -46,13 +46,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
     Marked.print(Source, {SourceState::Unchanged, "a\n\tb\n"}, 1,
                  llvm::nulls());
   if (Size % 2) {
-    writePage(*Run, {false, 100}, llvm::nulls());
+    writePage(Events, {false, 100}, llvm::nulls());
   } else {
-    writeChrome(*Run, llvm::nulls());
-    writeFolded(*Run, llvm::nulls());
-    if (void (*Write)(Profile &, llvm::raw_ostream &) =
+    const ExportInput Input{*Run, &Events, {}};
+    writeChrome(Input, llvm::nulls());
+    writeFolded(Input, llvm::nulls());
+    if (void (*Write)(const ExportInput &, llvm::raw_ostream &) =
             GPUINSTR_IF_PROTOZERO(writePerfetto))
-      Write(*Run, llvm::nulls());
+      Write(Input, llvm::nulls());
   }
   return 0;
 }

@@ -1,34 +1,12 @@
-#include "advice/Advice.h"
-#include "model/Names.h"
-#include "model/RowBuilder.h"
-#include "model/Unfinished.h"
-#include "views/Text.h"
+#include "output/Text.h"
+#include "profile/Profile.h"
+#include "recording/Unfinished.h"
+#include "symbols/Names.h"
 
 #include <gtest/gtest.h>
 
 namespace gpuinstr {
 namespace {
-
-TEST(Sarif, AFindingWithoutALineHasALocation) {
-  Origin From;
-  Verdict Said;
-  Advice &Finding = Said.Findings.emplace_back();
-  Finding.Of.From = &From;
-  Finding.By = Rules;
-  const auto Has = [&](const char *Part) {
-    std::string Text;
-    llvm::raw_string_ostream Out(Text);
-    printAdviceSarif(Said, Out);
-    return Text.find(Part) != std::string::npos;
-  };
-  EXPECT_FALSE(Has(R"("locations": [])"));
-  From.Where.Module = "libclosed.so";
-  EXPECT_TRUE(Has(R"("uri": "libclosed.so")"));
-  Location &Caller = From.Path.emplace_back();
-  Caller.Source = "main.c";
-  Caller.Line = 7;
-  EXPECT_TRUE(Has(R"("startLine": 7)"));
-}
 
 TEST(Names, LoseWhatTellsLeastFirst) {
   const char *Name = "void a::b::sort<a::less<int>, 4>(int*, a::less<int>)";
@@ -69,67 +47,64 @@ TEST(Text, NothingUnprintableGetsThrough) {
 /// One operation's calls and work, as a recording would hold them.
 class Joining : public testing::Test {
 protected:
-  void calls(uint16_t Flags, const format::CallTotalsRecord &Totals) {
+  void calls(const record::CallTotals &Totals) {
     Source.Strings[1] = "HtoD";
     Source.Strings[2] = "DtoH";
-    Source.Operations[1] = {1,     0,  0,  0, 0, 0, 0, GPUINSTR_KIND_COPY,
-                            Flags, {}, {}, 0};
+    record::Operation &Copy = Source.Operations[1];
+    Copy.Kind = GPUINSTR_KIND_COPY;
+    Copy.ExpectsWork = Copy.KnowsBytes = true;
     Source.CallTotals = {Totals};
   }
 
-  void work(uint32_t Name, uint64_t Timed, uint64_t Bytes, uint16_t Flags = 0) {
-    const auto Id = static_cast<uint32_t>(Source.WorkTotals.size() + 1);
-    Source.WorkTotals[Id] = {
-        Id,    1,     Name, 0,     0,  0, 0, GPUINSTR_KIND_COPY,
-        Flags, Timed, 0,    Bytes, 10, 1, 5, {},
-        Timed, 10,    0,    {},    0,  0};
+  record::WorkTotals &work(uint32_t Name, uint64_t Timed, uint64_t Bytes) {
+    record::WorkTotals &New = Source.WorkTotals[Source.WorkTotals.size() + 1];
+    New.Operation = 1;
+    New.Name = Name;
+    New.Kind = GPUINSTR_KIND_COPY;
+    New.Timed = Timed;
+    New.Bytes = Bytes;
+    New.OnDevice = {10, 1, 5};
+    return New;
   }
 
-  Totals named(const std::string &Name) {
-    Profile Run;
-    Symbols Lines("no such folder", {});
-    Locator Places({}, Lines);
-    Process Owner;
-    addRows(Source, Owner, Places, Run);
+  Totals named(const std::string &Name) const {
+    const auto Run = buildProfile({}, {Source});
     Totals Sum;
-    for (const Row &Next : Run.Rows)
+    for (const Row &Next : Run->Rows)
       if (Next.Of.Name == Name)
         Sum.add(Next.Sum);
     return Sum;
   }
 
-  static constexpr uint16_t Inferred =
-      format::ExpectsWork | format::KnowsBytes | format::NamedByWork;
-
   Recording Source;
 };
 
 TEST_F(Joining, WorkNamesItsCalls) {
-  calls(Inferred, {1, 1, 3, 0, 0, 0, 300, 90, 20, 40, 0, 3});
+  calls({1, 3, 0, 0, 0, 300, 0, record::Times{90, 20, 40}, 3});
   work(1, 3, 300);
   EXPECT_EQ(named("HtoD").Calls, 3U);
-  EXPECT_EQ(named("HtoD").Host.Sum, 90U);
+  EXPECT_EQ(named("HtoD").HostNs, 90U);
   EXPECT_FALSE(named("HtoD").HostIsEstimate);
   EXPECT_EQ(named("").Calls, 0U);
 }
 
 TEST_F(Joining, WhatNoWorkNamesIsStillCounted) {
-  calls(Inferred, {1, 1, 5, 1, 0, 0, 350, 100, 10, 30, 2, 5});
+  calls({1, 5, 1, 0, 0, 350, 2, record::Times{100, 10, 30}, 5});
   work(1, 2, 200);
   work(2, 1, 50);
-  EXPECT_EQ(named("HtoD").Host.Sum, 40U);
+  EXPECT_EQ(named("HtoD").HostNs, 40U);
   EXPECT_TRUE(named("HtoD").HostIsEstimate);
   EXPECT_EQ(named("DtoH").Bytes, 50U);
   const Totals Rest = named("");
   EXPECT_EQ(std::tie(Rest.Calls, Rest.Failed, Rest.Untimed),
             std::tuple(2U, 1U, 1U));
   EXPECT_EQ(Rest.Bytes, 100U);
-  EXPECT_FALSE(Rest.Device.Sum);
+  EXPECT_FALSE(Rest.DeviceNs);
 }
 
 TEST_F(Joining, ReplaysAreCallsAndTheCaptureIsNot) {
-  calls(Inferred, {1, 1, 1, 0, 1, 0, 0, 7, 7, 7, 0, 1});
-  work(2, 4, 16, format::CountsAsCall);
+  calls({1, 1, 0, 1, 0, 0, 0, record::Times{7, 7, 7}, 1});
+  work(2, 4, 16).CountsAsCall = true;
   const Totals Sum = named("DtoH");
   EXPECT_EQ(std::tie(Sum.Calls, Sum.Timed, Sum.Captured, Sum.Untimed),
             std::tuple(4U, 4U, 1U, 0U));
@@ -137,27 +112,27 @@ TEST_F(Joining, ReplaysAreCallsAndTheCaptureIsNot) {
 }
 
 TEST_F(Joining, SamplesAreScaledToTheCallsThatRan) {
-  Source.Header.Mode = static_cast<uint32_t>(format::Mode::Light);
-  calls(format::ExpectsWork | format::SamplesHostTime,
-        {1, 1, 110, 10, 0, 0, 0, 100, 1, 3, 2, 50});
+  Source.Header.Mode = format::Mode::Light;
+  calls({1, 110, 10, 0, 0, 0, 2, record::Times{100, 1, 3}, 50});
+  Source.Operations[1].SamplesHostTime = true;
   work(0, 2, 0);
   Source.WorkTotals[1].Weight = 50;
   Source.WorkTotals[1].WeightedNs = 400;
   const Totals Sum = named("");
   EXPECT_EQ(std::tie(Sum.Calls, Sum.Timed, Sum.Inferred, Sum.Untimed),
             std::tuple(110U, 2U, 98U, 0U));
-  EXPECT_EQ(Sum.Device.Sum, 800U);
-  EXPECT_EQ(Sum.Host.Sum, 220U);
+  EXPECT_EQ(Sum.DeviceNs, 800U);
+  EXPECT_EQ(Sum.HostNs, 220U);
   EXPECT_TRUE(Sum.DeviceIsEstimate && Sum.HostIsEstimate);
 }
 
 TEST_F(Joining, WaitsAndDeviceTimesEachClearLaunches) {
   // Launch N of 20 was made at time N, with ticket N.
-  calls(format::ExpectsWork, {1, 1, 20, 0, 0, 0, 0, 0, 0, 0, 0, 20});
-  format::PendingRecord &Run =
-      Source.Pending.emplace_back(format::PendingRecord{1, 1, 1, 1, 20, 0, {}});
-  for (uint64_t Launch = 0; Launch < 20; ++Launch)
-    Run.Newest[Launch % 8] = {Launch, Launch};
+  calls({1, 20, 0, 0, 0, 0, 0, record::Times{0, 0, 0}, 20});
+  record::Pending &Run =
+      Source.Pending.emplace_back(record::Pending{1, 1, 1, 20, 0, {}});
+  for (uint64_t Launch = 19; Launch > 12; --Launch)
+    Run.Newest.push_back({Launch, Launch});
   const auto Left = [&] {
     const UnfinishedLaunches Found = findUnfinished(Source).get(1);
     return std::to_string(Found.Count) +
@@ -172,7 +147,7 @@ TEST_F(Joining, WaitsAndDeviceTimesEachClearLaunches) {
   EXPECT_EQ(Left(), "0");
   Source.Header.DeviceError = 700;
   EXPECT_EQ(Left(), "2 from 18");
-  Source.Contexts[1].FinishedTicket = 20;
+  Source.FinishedTickets[1] = 20;
   EXPECT_EQ(Left(), "0");
 }
 

@@ -1,4 +1,4 @@
-#include "model/Occupancy.h"
+#include "profile/Shape.h"
 
 #include <cuda_occupancy.h>
 #include <gtest/gtest.h>
@@ -54,7 +54,7 @@ TEST(Occupancy, AgreesWithTheToolkitsCalculator) {
       Launch.Registers = 4 + Random() % 252;
       Launch.SharedBytes = Round % 3 ? Random() % (48 << 10) : 0;
       const std::optional<Occupancy> Fit = occupancyOf(
-          Launch, {1, 1, 0, On.Architecture, 1, 32, On.Threads, On.Blocks,
+          Launch, {true, false, On.Architecture, 1, 32, On.Threads, On.Blocks,
                    65536, On.SharedKiB << 10, On.Reserved, 0, 0, 0});
       ASSERT_EQ(Fit ? Fit->BlocksPerUnit : 0,
                 blocksByToolkit(On, static_cast<int>(Threads),

@@ -41,6 +41,11 @@ CUptiResult CallFollower::subscribe(CounterSession *Counting) {
         CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
         CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING})
     Api.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
+  if (Owner.file().mode() == format::Mode::Trace)
+    for (const CUpti_CallbackId Id :
+         {CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED,
+          CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_DESTROY_STARTING})
+      Api.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
   return CUPTI_SUCCESS;
 }
 
@@ -286,6 +291,12 @@ void CallFollower::onResource(CUpti_CallbackId Id,
         reinterpret_cast<uintptr_t>(Data.resourceHandle.stream));
     return;
   }
+  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED ||
+      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED ||
+      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED ||
+      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_DESTROY_STARTING)
+    followEdges(Id,
+                *static_cast<const CUpti_GraphData *>(Data.resourceDescriptor));
   if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED)
     onInstantiated();
   if (Id != CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED &&
@@ -303,6 +314,26 @@ void CallFollower::onResource(CUpti_CallbackId Id,
     onNodeCloned(Node, Graph);
   else
     Nodes.retire(Node);
+}
+
+void CallFollower::followEdges(CUpti_CallbackId Id,
+                               const CUpti_GraphData &Graph) {
+  ThreadLog *Thread =
+      Owner.file().mode() == format::Mode::Trace ? Owner.thread() : nullptr;
+  if (!Thread)
+    return;
+  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED) {
+    for (const auto &[From, To] : Edges.instantiated(Thread->id(), Graph.graph))
+      Thread->addGraphEdge(From, To);
+  } else if (Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
+    Edges.nodeCopied(Thread->id(), Graph.originalGraph, nodeId(Graph.node));
+  } else {
+    // Despite its description in CUPTI's header, `dependency` is the earlier
+    // node.
+    Edges.edgeChanged(Thread->id(),
+                      {nodeId(Graph.dependency), nodeId(Graph.node)},
+                      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED);
+  }
 }
 
 void CallFollower::onNodeCloned(uint64_t Node, const CUpti_GraphData &Graph) {

@@ -7,6 +7,7 @@
 #include "core/Process.h"
 #include "cuda/Topology.h"
 #include "cuda/counters/CounterSession.h"
+#include "cuda/cupti/GraphEdges.h"
 #include "cuda/cupti/GraphNodes.h"
 #include "cuda/cupti/Issuers.h"
 #include "cuda/cupti/Library.h"
@@ -51,6 +52,7 @@ private:
   void onNodeCreated(uint64_t Node);
   void onNodeCloned(uint64_t Node, const CUpti_GraphData &Graph);
   void onInstantiated();
+  void followEdges(CUpti_CallbackId Id, const CUpti_GraphData &Graph);
   uint64_t nodeId(CUgraphNode Node) const;
 
   Process &Owner;
@@ -59,6 +61,7 @@ private:
   Topology &Devices;
   Correlations &Calls;
   GraphNodes &Nodes;
+  GraphEdges Edges;
   CounterSession *Counters = nullptr;
   CUpti_SubscriberHandle Subscriber = nullptr;
   // By callback id.

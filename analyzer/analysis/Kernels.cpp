@@ -1,0 +1,101 @@
+#include "analysis/Kernels.h"
+
+#include "contract/Metrics.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+std::string meaningOfStall(const std::string &Reason) {
+  static const std::map<std::string, const char *> Meanings = {
+      {"barrier", "waiting at a barrier"},
+      {"branch_resolving", "branching"},
+      {"dispatch_stall", "waiting to be dispatched"},
+      {"drain", "finishing stores at exit"},
+      {"imc_miss", "waiting for constants"},
+      {"lg_throttle", "queueing for global memory"},
+      {"long_scoreboard", "waiting for global memory"},
+      {"math_pipe_throttle", "queueing for arithmetic units"},
+      {"membar", "waiting at a memory fence"},
+      {"mio_throttle", "queueing for shared memory or special functions"},
+      {"no_instructions", "waiting for instructions"},
+      {"not_selected", "ready, behind other warps"},
+      {"selected", "running"},
+      {"short_scoreboard", "waiting for shared memory or special functions"},
+      {"sleeping", "sleeping"},
+      {"tex_throttle", "queueing for textures"},
+      {"wait", "waiting for an earlier result"},
+  };
+  const auto Known = Meanings.find(Reason);
+  return Known == Meanings.end() ? "stalled on " + Reason : Known->second;
+}
+
+} // namespace
+
+std::optional<Bound> boundOf(const Counters &Counted) {
+  static constexpr std::pair<const char *, Bound> Resources[] = {
+      {"dram_utilization", {true, "device memory's bandwidth", 0}},
+      {"l2_utilization", {true, "the L2 cache's bandwidth", 0}},
+      {"l1_utilization", {true, "the bandwidth of L1 and shared memory", 0}},
+      {"issue_slot_utilization", {false, "the rate of instructions", 0}},
+      {"single_precision_fu_utilization",
+       {false, "the single-precision rate", 0}},
+      {"double_precision_fu_utilization",
+       {false, "the double-precision rate", 0}},
+      {"tensor_precision_fu_utilization",
+       {false, "the tensor cores' rate", 0}}};
+  if (!Counted.mean("dram_utilization") ||
+      !Counted.mean("issue_slot_utilization"))
+    return std::nullopt;
+  std::optional<Bound> Busiest;
+  for (auto [Name, Next] : Resources) {
+    Next.Share = Counted.mean(Name).value_or(0) / 100;
+    if (!Busiest || Next.Share > Busiest->Share)
+      Busiest = Next;
+  }
+  return Busiest;
+}
+
+std::vector<Stall> stallsOf(const Counters &Counted,
+                            const Counters::Sums *Line) {
+  const auto Mean = [&](std::string_view Name) {
+    return Line ? Counted.mean(*Line, Name) : Counted.mean(Name).value_or(0);
+  };
+  // Shares of fewer would be chance.
+  constexpr double FewestSamples = 100;
+  if (Counted.mean(metrics::inside::Samples).value_or(0) < FewestSamples)
+    return {};
+  std::vector<Stall> Stalls;
+  const double All = Mean(metrics::inside::Samples);
+  for (const auto &[Name, Values] : Counted.Whole)
+    if (llvm::StringRef Reason = Name;
+        Reason.consume_front(metrics::inside::StallPrefix) && All > 0 &&
+        Mean(Name) > 0)
+      Stalls.push_back(
+          {Reason.str(), meaningOfStall(Reason.str()), Mean(Name) / All});
+  llvm::stable_sort(
+      Stalls, [](const Stall &A, const Stall &B) { return A.Share > B.Share; });
+  return Stalls;
+}
+
+const Location *heaviestLine(const Counters &Counted, std::string_view Name) {
+  const Location *Heaviest = nullptr;
+  double Most = 0;
+  for (const Location *Place : linesInOrder(Counted))
+    if (const double Own = Counted.mean(Counted.Lines.at(Place), Name);
+        Own > Most)
+      std::tie(Heaviest, Most) = std::pair(Place, Own);
+  return Heaviest;
+}
+
+std::vector<const Location *> linesInOrder(const Counters &Counted) {
+  std::vector<const Location *> Places;
+  llvm::append_range(Places, llvm::make_first_range(Counted.Lines));
+  llvm::sort(Places, [](const Location *A, const Location *B) {
+    return std::tie(A->Source, A->Line) < std::tie(B->Source, B->Line);
+  });
+  return Places;
+}
+
+} // namespace gpuinstr

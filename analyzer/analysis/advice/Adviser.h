@@ -1,0 +1,74 @@
+// What every rule is given: the run, and the standards for what is worth
+// saying.
+#ifndef GPUINSTR_ANALYZER_ANALYSIS_ADVICE_ADVISER_H
+#define GPUINSTR_ANALYZER_ANALYSIS_ADVICE_ADVISER_H
+
+#include "analysis/advice/Advice.h"
+#include "analysis/advice/KernelRow.h"
+#include "analysis/advice/Tallies.h"
+#include "trace/Activity.h"
+
+namespace gpuinstr {
+
+class Adviser {
+public:
+  explicit Adviser(const Trace &Events);
+
+  const Profile &run() const { return Events.profile(); }
+  const Trace &events() const { return Events; }
+  /// Rows by line.
+  const std::vector<Row> &lines() const { return Lines; }
+  /// The same, divided by model of device, for rules that use a device's
+  /// limits.
+  const std::vector<Row> &linesByModel() const { return LinesByModel; }
+  /// Those of them that launch a kernel which the user can change.
+  const std::vector<KernelRow> &kernels() const { return Kernels; }
+  /// The indices of the processes whose events show when the device was idle.
+  const std::vector<size_t> &tracedProcesses() const { return Traced; }
+
+  /// Whether a saving on the host is worth a change to the program.
+  bool matters(uint64_t SavingNs) const;
+  bool matters(double SavingNs, const KernelRow &Kernel) const;
+
+  void add(Finding New);
+  void addNearPeak(const Subject &Of, const Bound &Busiest) {
+    Result.NearPeak.emplace_back(Of, Busiest);
+  }
+  /// Whether an earlier rule has found something in these launches.
+  bool hasAdviceOn(const Subject &Of) const;
+
+  /// Shows the visitor the calls of the traced processes that have used a GPU.
+  void watchCalls(ActivityVisitor &Visitor);
+  Verdict finish();
+
+private:
+  const Trace &Events;
+  const std::vector<Row> Lines;
+  const std::vector<Row> LinesByModel;
+  std::vector<KernelRow> Kernels;
+  double AllKernelsNs = 0;
+  std::vector<size_t> Traced;
+  Verdict Result;
+};
+
+/// A rule that needs the calls in order.
+class CallRule : public ActivityVisitor {
+public:
+  /// Adds its findings, after it has seen every call.
+  virtual void conclude(Adviser &Given) = 0;
+};
+
+/// The work brings the host something that it may be waiting to read.
+bool deliversResult(const Subject &Of);
+/// An OpenCL copy of the first release is taken to have blocked if its work
+/// ended before the call did.
+bool isBlockingCopy(const HostCall &Call);
+
+#define RULE(Facts, Function, ...) void Function(Adviser &Given);
+#define CALL_RULE(Facts, Function, ...)                                        \
+  std::unique_ptr<CallRule> Function(const Adviser &Given);
+#include "analysis/advice/Rules.def"
+
+} // namespace gpuinstr
+
+#endif

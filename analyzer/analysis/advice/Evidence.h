@@ -1,0 +1,167 @@
+// The figures behind each rule's findings. output/advice/ turns them into
+// sentences.
+#ifndef GPUINSTR_ANALYZER_ANALYSIS_ADVICE_EVIDENCE_H
+#define GPUINSTR_ANALYZER_ANALYSIS_ADVICE_EVIDENCE_H
+
+#include "analysis/Kernels.h"
+
+namespace gpuinstr::evidence {
+
+struct FailedCall {
+  int64_t Error;
+  uint64_t Failed;
+  uint64_t Calls;
+  /// If the device itself failed: the number of lines whose launches may be to
+  /// blame. Otherwise 0.
+  uint64_t SuspectLines = 0;
+};
+
+struct Leak {
+  uint64_t UnfreedBytes;
+  Count AllocatedBytes;
+  uint64_t Calls;
+};
+
+struct AllocationInLoop {
+  uint64_t Repeats;
+  const Subject *Free;
+};
+
+struct SyncInLoop {
+  uint64_t Waits;
+  /// The wait is a copy that brings the host a result.
+  bool DeliversResult;
+};
+
+struct NeedlessSync {
+  uint64_t Waits;
+  const Subject *EarlierWait;
+};
+
+struct IdleGap {
+  uint64_t Gaps;
+  /// Null if the GPU was idle during the call itself.
+  const Subject *NextCall;
+};
+
+struct PageableCopy {
+  uint64_t Bytes;
+  /// In GB/s.
+  double PinnedRate;
+  bool KnowsLink;
+  /// The kind of memory was not recorded, and is inferred from the copy's
+  /// speed.
+  bool IsInferred;
+};
+
+struct SmallCopies {
+  uint64_t Copies;
+  uint64_t Bytes;
+};
+
+struct NoOverlap {
+  enum class Cause : uint8_t {
+    DefaultStream,
+    FirstLaunch,
+    Pageable,
+    ImplicitWait
+  };
+
+  Cause Why;
+  uint64_t Pairs;
+  const Subject *EarlierWork;
+};
+
+struct ManagedThrashing {
+  uint64_t AllocatedBytes;
+  uint64_t BytesToDevice;
+  uint64_t BytesToHost;
+  uint64_t GpuFaults;
+  uint64_t CpuFaults;
+};
+
+struct TinyKernels {
+  uint64_t Launches;
+};
+
+struct SmallGrid {
+  uint64_t Blocks;
+  uint64_t Units;
+  uint64_t LaunchNs;
+};
+
+struct LowOccupancy {
+  Shape Launch;
+  /// Set if the cause is that a block is much smaller than a warp.
+  Count WarpSize;
+  bool HasCounters;
+};
+
+struct Spills {
+  uint64_t BytesPerThread;
+  Count Registers;
+  /// In each launch; unknown without counters.
+  Count MovedBytes;
+};
+
+/// What an average launch asks of memory, and the least that its data needs.
+struct ExcessAccess {
+  double Made;
+  double Ideal;
+};
+struct Uncoalesced : ExcessAccess {};
+struct BankConflicts : ExcessAccess {};
+
+struct Divergence {
+  /// In each launch.
+  double Branches;
+  /// The share of a warp's threads that take part in an average instruction.
+  double ActiveShare;
+};
+
+struct BelowPeak {
+  Bound Busiest;
+  double MemoryShare;
+  double InstructionShare;
+  std::optional<Stall> CommonestStall;
+};
+
+struct Imbalance {
+  /// Where the slow rank takes longer than the others.
+  struct Slowdown {
+    uint64_t OwnNs;
+    uint64_t UsualNs;
+    /// For host code between two calls, the second call.
+    const Subject *Until;
+  };
+
+  int64_t SlowRank;
+  /// How much longer the other ranks typically waited.
+  uint64_t LagNs;
+  /// Where they waited most.
+  Subject Wait;
+  std::optional<Slowdown> Cause;
+  std::vector<int64_t> NearlyAsSlow;
+};
+
+struct LateSender {
+  /// The pair that lost the most time, and that time.
+  int64_t SendingRank;
+  int64_t ReceivingRank;
+  uint64_t WaitNs;
+  uint64_t Calls;
+  const Subject *Receive;
+};
+
+struct SharedGpu {
+  std::vector<int64_t> Ranks;
+  uint64_t OtherSharedGpus;
+};
+
+struct StagedPeerCopy {
+  uint64_t Bytes;
+};
+
+} // namespace gpuinstr::evidence
+
+#endif

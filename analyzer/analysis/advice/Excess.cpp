@@ -1,0 +1,37 @@
+#include "analysis/advice/Excess.h"
+
+#include "analysis/Kernels.h"
+
+namespace gpuinstr {
+
+std::vector<Excess> findExcess(const Adviser &Given, const KernelRow &Kernel,
+                               std::string_view Made, std::string_view Ideal,
+                               double CyclesEach) {
+  const Counters &Counted = Kernel.Sum.Counted;
+  std::vector<Excess> Found;
+  for (const Location *Place : linesInOrder(Counted)) {
+    const Counters::Sums &Line = Counted.Lines.at(Place);
+    Found.push_back(
+        {Place, Counted.mean(Line, Made), Counted.mean(Line, Ideal), 0});
+  }
+  if (Found.empty())
+    Found.push_back({nullptr, Counted.mean(Made).value_or(0),
+                     Counted.mean(Ideal).value_or(0), 0});
+  // Data that is merely not aligned takes a quarter more.
+  llvm::erase_if(Found, [](const Excess &E) {
+    return E.Ideal <= 0 || E.Made < 1.9 * E.Ideal;
+  });
+  double All = 0;
+  for (const Excess &Next : Found)
+    All += Next.Made - Next.Ideal;
+  const double SavingNs = Kernel.savingOfCycles(All * CyclesEach);
+  if (!Given.matters(SavingNs, Kernel))
+    return {};
+  for (Excess &Next : Found)
+    Next.SavingNs = SavingNs * (Next.Made - Next.Ideal) / All;
+  const double Least = SavingNs / static_cast<double>(Found.size()) / 2;
+  llvm::erase_if(Found, [&](const Excess &E) { return E.SavingNs < Least; });
+  return Found;
+}
+
+} // namespace gpuinstr

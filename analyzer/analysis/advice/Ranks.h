@@ -1,0 +1,23 @@
+// What the rules about parallel jobs share.
+#ifndef GPUINSTR_ANALYZER_ANALYSIS_ADVICE_RANKS_H
+#define GPUINSTR_ANALYZER_ANALYSIS_ADVICE_RANKS_H
+
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+
+/// The shortest wait of one rank that is worth a change to the program. The
+/// time in which ranks wait for each other to be launched is left out of the
+/// run's, since no line can shorten it.
+inline uint64_t leastWaitThatMatters(const Adviser &Given) {
+  constexpr uint64_t LeastNs = 10'000'000;
+  uint64_t StartingNs = 0;
+  for (const auto &[Of, Sum] : Given.lines())
+    if (Of.Means.has(Trait::StartsJob) && Sum.HostSpread)
+      StartingNs += Sum.HostSpread->MeanNs;
+  return std::max(LeastNs, minus(Given.run().WallNs, StartingNs) / 10);
+}
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,59 @@
+// Adds up what a rule sees, by line of source.
+#ifndef GPUINSTR_ANALYZER_ANALYSIS_ADVICE_TALLIES_H
+#define GPUINSTR_ANALYZER_ANALYSIS_ADVICE_TALLIES_H
+
+#include "profile/Subject.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+
+struct Tally {
+  const Subject *Of;
+  /// The second line, for a rule about pairs of lines.
+  const Subject *Other;
+  /// Keeps a rule's different causes apart.
+  unsigned Case;
+  uint64_t Calls = 0;
+  uint64_t Ns = 0;
+  uint64_t SavingNs = 0;
+  /// Whatever else the rule adds up.
+  uint64_t Amount = 0;
+};
+
+class Tallies {
+public:
+  /// Counts one call, and returns its tally for the rule to add to.
+  Tally &add(const Subject *Of, const Subject *Other = nullptr,
+             unsigned Case = 0) {
+    Tally *&Known = BySubject[{Case, Of, Other}];
+    if (!Known)
+      Known = &ByLine
+                   .try_emplace({Case, placeOf(Of), placeOf(Other)},
+                                Tally{Of, Other, Case})
+                   .first->second;
+    ++Known->Calls;
+    return *Known;
+  }
+
+  auto all() const { return llvm::make_second_range(ByLine); }
+
+private:
+  using Place = std::tuple<std::string, unsigned, std::string, std::string>;
+
+  static Place placeOf(const Subject *Of) {
+    return Of ? Place{Of->From->Where.Source, Of->From->Where.Line, Of->Api,
+                      Of->Name}
+              : Place();
+  }
+
+  std::map<std::tuple<unsigned, Place, Place>, Tally> ByLine;
+  llvm::DenseMap<std::tuple<unsigned, const Subject *, const Subject *>,
+                 Tally *>
+      BySubject;
+};
+
+} // namespace gpuinstr
+
+#endif

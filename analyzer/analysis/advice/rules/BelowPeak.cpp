@@ -1,0 +1,37 @@
+#include "analysis/advice/Adviser.h"
+#include "contract/Metrics.h"
+
+namespace gpuinstr {
+
+void findKernelsBelowPeak(Adviser &Given) {
+  constexpr double LowShare = 0.5;
+  constexpr double ReachableShare = 0.8;
+  // A shorter kernel spends too long filling and draining the device to get
+  // near a peak.
+  constexpr double ShortestNs = 20'000;
+  for (const KernelRow &Kernel : Given.kernels()) {
+    const Counters &Counted = Kernel.Sum.Counted;
+    const std::optional<Bound> Busiest = boundOf(Counted);
+    // If another rule has advice on the kernel, it has named the cause.
+    if (!Busiest || Given.hasAdviceOn(Kernel.Of))
+      continue;
+    if (Busiest->Share >= LowShare) {
+      Given.addNearPeak(Kernel.Of, *Busiest);
+      continue;
+    }
+    const double SavingNs = Kernel.Ns * (1 - Busiest->Share / ReachableShare);
+    if (Kernel.LaunchNs < ShortestNs || !Given.matters(SavingNs, Kernel))
+      continue;
+    const std::vector<Stall> Stalls = stallsOf(Counted);
+    Given.add(
+        {Kernel.Of,
+         evidence::BelowPeak{*Busiest, *Counted.mean("dram_utilization") / 100,
+                             *Counted.mean("issue_slot_utilization") / 100,
+                             Stalls.empty() ? std::nullopt
+                                            : std::optional(Stalls.front())},
+         wholeNumber(Kernel.Ns), wholeNumber(SavingNs), nullptr,
+         heaviestLine(Counted, metrics::inside::Samples)});
+  }
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,158 @@
+#include "analysis/advice/Ranks.h"
+#include "contract/Metrics.h"
+
+namespace gpuinstr {
+namespace {
+
+using ByRank = std::map<int64_t, uint64_t>;
+
+/// How one rank's time at some place stands to the other ranks' median.
+struct Comparison {
+  uint64_t OwnNs = 0;
+  uint64_t UsualNs = 0;
+  const Subject *Of = nullptr;
+  /// Set for the host's code between two calls.
+  const Subject *Until = nullptr;
+
+  uint64_t excess() const { return minus(OwnNs, UsualNs); }
+};
+
+/// Ranks has every rank to be compared, and Times may lack some.
+Comparison compare(const ByRank &Times, const ByRank &Ranks, int64_t Slow) {
+  Comparison Result;
+  std::vector<uint64_t> Others;
+  for (const int64_t Rank : llvm::make_first_range(Ranks)) {
+    const auto Known = Times.find(Rank);
+    (Rank == Slow ? Result.OwnNs : Others.emplace_back()) =
+        Known == Times.end() ? 0 : Known->second;
+  }
+  llvm::sort(Others);
+  Result.UsualNs = Others[(Others.size() - 1) / 2];
+  return Result;
+}
+
+bool waitsForRanks(const Subject &Of) {
+  return Of.Kind == GPUINSTR_KIND_MPI ? !Of.Means.has(Trait::StartsJob)
+                                      : Of.Kind == GPUINSTR_KIND_KERNEL &&
+                                            metrics::waitsForOthers(Of.Name);
+}
+
+ByRank timesOf(const Row &Line) {
+  ByRank Times;
+  for (const auto &[Rank, Own] : Line.Sum.ByRank)
+    Times[Rank] = Line.Sum.DeviceNs ? Own.DeviceNs : Own.HostNs;
+  return Times;
+}
+
+Comparison slowestLine(const Adviser &Given, const ByRank &Ranks,
+                       int64_t Slow) {
+  Comparison Worst;
+  for (const Row &Line : Given.lines()) {
+    if (Line.Of.Kind == GPUINSTR_KIND_MPI ||
+        Line.Of.Kind == GPUINSTR_KIND_RANGE ||
+        Line.Of.Kind == GPUINSTR_KIND_SYNC || waitsForRanks(Line.Of))
+      continue;
+    if (const Comparison Next = compare(timesOf(Line), Ranks, Slow);
+        Next.excess() > Worst.excess())
+      Worst = {Next.OwnNs, Next.UsualNs, &Line.Of};
+  }
+  return Worst;
+}
+
+/// Adds up the host's time between each pair of lines, by rank.
+class HostGaps final : public ActivityVisitor {
+public:
+  void call(const HostCall &Call) override {
+    if (Call.Next && Call.Of->Rank)
+      Times[&Gaps.add(Call.Of, Call.Next->Of)][*Call.Of->Rank] +=
+          minus(Call.Next->Start.Ns, Call.End.Ns);
+  }
+
+  Tallies Gaps;
+  std::map<const Tally *, ByRank> Times;
+};
+
+/// This takes another pass over the events, so it is done only when it is
+/// needed.
+Comparison slowestHostCode(const Adviser &Given, const ByRank &Ranks,
+                           int64_t Slow) {
+  HostGaps Host;
+  // The gaps do not depend on the device's work, so no call has to be held for
+  // it.
+  for (const size_t Index : Given.tracedProcesses())
+    visitActivity(Given.events(), Index, Host, 0);
+  Comparison Worst;
+  for (const Tally &Gap : Host.Gaps.all())
+    if (const Comparison Next = compare(Host.Times[&Gap], Ranks, Slow);
+        Next.excess() > Worst.excess())
+      Worst = {Next.OwnNs, Next.UsualNs, Gap.Of, Gap.Other};
+  return Worst;
+}
+
+/// Of the ranks that finished: another's last wait has no time.
+ByRank waitsOf(const Adviser &Given) {
+  ByRank Waits;
+  for (const Process &Next : Given.run().Processes)
+    if (Next.Rank && Next.Complete)
+      Waits[*Next.Rank] = 0;
+  for (const Process &Next : Given.run().Processes)
+    if (Next.Rank && !Next.Complete)
+      Waits.erase(*Next.Rank);
+  for (const Row &Line : Given.lines())
+    if (waitsForRanks(Line.Of))
+      for (const auto &[Rank, Ns] : timesOf(Line))
+        if (const auto Own = Waits.find(Rank); Own != Waits.end())
+          Own->second += Ns;
+  return Waits;
+}
+
+const Subject &longestWait(const Adviser &Given, const ByRank &Ranks,
+                           int64_t Slow) {
+  const auto Lag = [&](const Row &Line) {
+    const Comparison Times = waitsForRanks(Line.Of)
+                                 ? compare(timesOf(Line), Ranks, Slow)
+                                 : Comparison();
+    return minus(Times.UsualNs, Times.OwnNs);
+  };
+  return llvm::max_element(
+             Given.lines(),
+             [&](const Row &A, const Row &B) { return Lag(A) < Lag(B); })
+      ->Of;
+}
+
+} // namespace
+
+// The rank that everyone waits for is the one that waits least.
+void findImbalance(Adviser &Given) {
+  const ByRank Waits = waitsOf(Given);
+  if (Waits.size() < 2)
+    return;
+  const auto [Slow, LeastNs] = *llvm::min_element(Waits, llvm::less_second());
+  const uint64_t LagNs = compare(Waits, Waits, Slow).UsualNs - LeastNs;
+  if (LagNs < leastWaitThatMatters(Given))
+    return;
+  const Subject &Wait = longestWait(Given, Waits, Slow);
+  if (!Wait.From)
+    return;
+  Comparison Cause = slowestLine(Given, Waits, Slow);
+  // The host may only be polling for a slow kernel, so a line is blamed first.
+  if (Cause.excess() < LagNs / 2)
+    if (const Comparison Host = slowestHostCode(Given, Waits, Slow);
+        Host.excess() > Cause.excess())
+      Cause = Host;
+  evidence::Imbalance Facts{Slow, LagNs, Wait, std::nullopt, {}};
+  uint64_t AllNs = 0;
+  for (const auto &[Rank, Ns] : Waits) {
+    AllNs += Ns;
+    if (Rank != Slow && Ns - LeastNs < LagNs / 10)
+      Facts.NearlyAsSlow.push_back(Rank);
+  }
+  const bool KnowsCause = Cause.excess() >= LagNs / 3;
+  if (KnowsCause)
+    Facts.Cause = {Cause.OwnNs, Cause.UsualNs, Cause.Until};
+  Given.add({KnowsCause ? *Cause.Of : Wait, Facts,
+             AllNs - LeastNs * Waits.size(), AllNs / Waits.size() - LeastNs,
+             nullptr, KnowsCause ? &Wait.From->Where : nullptr});
+}
+
+} // namespace gpuinstr

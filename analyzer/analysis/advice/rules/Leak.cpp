@@ -1,0 +1,16 @@
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+
+void findLeaks(Adviser &Given) {
+  // A process that was cut short never reached its frees.
+  if (!llvm::all_of(Given.run().Processes, [](const Process &Owner) {
+        return Owner.Complete && !Owner.DeviceError;
+      }))
+    return;
+  for (const auto &[Of, Sum] : Given.lines())
+    if (Sum.UnfreedBytes > 0U && Of.From && Of.From->IsProbed)
+      Given.add({Of, evidence::Leak{*Sum.UnfreedBytes, Sum.Bytes, Sum.Calls}});
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,53 @@
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+namespace {
+
+/// A block that is smaller than a warp wastes the rest of the warp, in any API.
+void findNarrowBlocks(Adviser &Given, const KernelRow &Kernel) {
+  const auto Threads = static_cast<double>(volume(*Kernel.Launch.Block));
+  const double Ns = Kernel.Ns * Kernel.LaunchShare;
+  const double SavingNs = Ns * (1 - Threads / Kernel.Limits.WarpSize);
+  // A launch with only a few blocks has no more work to fill them with.
+  if (Kernel.Launch.Grid &&
+      volume(*Kernel.Launch.Grid) >= Kernel.Limits.Units &&
+      Given.matters(SavingNs, Kernel))
+    Given.add(
+        {Kernel.Of,
+         evidence::LowOccupancy{Kernel.Launch, Kernel.Limits.WarpSize, false},
+         wholeNumber(Ns), wholeNumber(SavingNs)});
+}
+
+} // namespace
+
+void findLowOccupancy(Adviser &Given) {
+  // Well-tuned kernels often run at a quarter, and few gain from more than
+  // half.
+  constexpr double Low = 0.2;
+  constexpr double Enough = 0.5;
+  for (const KernelRow &Kernel : Given.kernels()) {
+    const Shape &Launch = Kernel.Launch;
+    const std::optional<Bound> Busiest = boundOf(Kernel.Sum.Counted);
+    if (!Launch.Block || Given.hasAdviceOn(Kernel.Of) ||
+        (Busiest && Busiest->Share >= 0.6))
+      continue;
+    if (volume(*Launch.Block) <= Kernel.Limits.WarpSize / 2) {
+      findNarrowBlocks(Given, Kernel);
+      continue;
+    }
+    // A grid that is resident all at once gains nothing from more room.
+    if (!Launch.Fit || Launch.Fit->Fraction >= Low || Launch.Fit->Waves <= 1)
+      continue;
+    const double Ns = Kernel.Ns * Kernel.LaunchShare;
+    const double SavingNs =
+        Ns * (1 - std::max(Launch.Fit->Fraction / Enough,
+                           Busiest ? Busiest->Share / 0.85 : 0.4));
+    if (Given.matters(SavingNs, Kernel))
+      Given.add(
+          {Kernel.Of,
+           evidence::LowOccupancy{Launch, std::nullopt, Busiest.has_value()},
+           wholeNumber(Ns), wholeNumber(SavingNs)});
+  }
+}
+
+} // namespace gpuinstr

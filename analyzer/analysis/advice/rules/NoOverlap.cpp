@@ -1,0 +1,122 @@
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+namespace {
+
+using Cause = evidence::NoOverlap::Cause;
+
+bool isOnDefaultStream(const HostCall &Call) {
+  return Call.Of->OnStream &&
+         Call.Of->OnStream->Role == format::StreamRole::Default;
+}
+
+/// A launch, or a copy that does not block. The launch of a graph is neither.
+bool isAsynchronous(const HostCall &Call) {
+  return Call.Of->Kind == GPUINSTR_KIND_KERNEL ||
+         (Call.Of->Kind == GPUINSTR_KIND_COPY &&
+          !Call.Of->Means.has(Trait::Blocks));
+}
+
+/// The call that issued work before this one, unless the program has put a wait
+/// between them.
+const HostCall *previousIssuer(const HostCall &Second) {
+  const HostCall *Call = Second.Previous;
+  for (size_t Distance = 1; Call && !Call->Work; Call = Call->Previous)
+    if (++Distance == HostCall::Reach || Call->Of->Kind == GPUINSTR_KIND_SYNC)
+      return nullptr;
+  return Call;
+}
+
+std::optional<Cause> causeOf(const HostCall &First, const HostCall &Second) {
+  constexpr uint64_t ShortestLoadNs = 30'000;
+  const uint64_t FirstEnd = First.Work->End.Ns;
+  if (First.Work->IsPageable ||
+      (Second.Work->IsPageable && Second.Start.Ns < FirstEnd))
+    return Cause::Pageable;
+  for (const HostCall *Call = Second.Previous; Call != &First;
+       Call = Call->Previous)
+    if ((Call->Of->Kind == GPUINSTR_KIND_ALLOC ||
+         Call->Of->Kind == GPUINSTR_KIND_FREE) &&
+        Call->Start.Ns < FirstEnd && Call->End.Ns >= FirstEnd)
+      return Cause::ImplicitWait;
+  if (Second.Start.Ns >= FirstEnd)
+    return std::nullopt;
+  if (isOnDefaultStream(First) || isOnDefaultStream(Second))
+    return Cause::DefaultStream;
+  if (Second.Of->Kind == GPUINSTR_KIND_KERNEL && Second.Work->IsFirstOfName &&
+      Second.ns() >= ShortestLoadNs)
+    return Cause::FirstLaunch;
+  return std::nullopt;
+}
+
+class MissedOverlaps final : public CallRule {
+public:
+  explicit MissedOverlaps(const Adviser &Given) {
+    for (const KernelRow &Kernel : Given.kernels())
+      if (Kernel.Of.OnDevice && Kernel.Launch.Fit &&
+          Kernel.Launch.Fit->Waves <= 0.5)
+        SmallKernels.emplace(Kernel.Of.Name, Kernel.Of.OnDevice->Name);
+  }
+
+  void call(const HostCall &Second) override {
+    const HostCall *First = Second.Work ? previousIssuer(Second) : nullptr;
+    // In a pipeline each piece overlaps with some other, which is just as good.
+    if (!First || !couldOverlap(*First, Second) || First->Work->Overlaps ||
+        Second.Work->Overlaps)
+      return;
+    const std::optional<Cause> Why = causeOf(*First, Second);
+    if (!Why)
+      return;
+    Tally &Sum = Pairs.add(Second.Work->Of, First->Work->Of,
+                           static_cast<unsigned>(*Why));
+    Sum.Ns += First->Work->ns() + Second.Work->ns();
+    Sum.SavingNs += std::min(First->Work->ns(), Second.Work->ns());
+  }
+
+  void conclude(Adviser &Given) override {
+    // The program has asked for overlap, so even a small loss is worth
+    // reporting.
+    const uint64_t LeastNs =
+        std::max<uint64_t>(5000, Given.run().busyNs().value_or(0) / 200);
+    for (const Tally &Sum : Pairs.all())
+      if (Sum.SavingNs >= LeastNs)
+        Given.add({*Sum.Of,
+                   evidence::NoOverlap{static_cast<Cause>(Sum.Case), Sum.Calls,
+                                       Sum.Other},
+                   Sum.Ns, Sum.SavingNs, nullptr, &Sum.Other->From->Where});
+  }
+
+private:
+  /// They are in different streams, and need different parts of the device.
+  bool couldOverlap(const HostCall &First, const HostCall &Second) const {
+    const Subject &A = *First.Work->Of;
+    const Subject &B = *Second.Work->Of;
+    if (!isAsynchronous(First) || !isAsynchronous(Second) || A.isOpenCL() ||
+        A.OnDevice != B.OnDevice || A.OnStream == B.OnStream)
+      return false;
+    const auto Computes = [](const Subject &Of) {
+      return Of.Kind == GPUINSTR_KIND_KERNEL;
+    };
+    if (Computes(A) && Computes(B))
+      return isSmall(A) && isSmall(B);
+    return A.Means.Direction != B.Means.Direction &&
+           (A.crossesLink() || Computes(A)) && (B.crossesLink() || Computes(B));
+  }
+
+  bool isSmall(const Subject &Kernel) const {
+    return Kernel.OnDevice &&
+           SmallKernels.count({Kernel.Name, Kernel.OnDevice->Name});
+  }
+
+  /// The kernels that fill at most half of a device, with that device's name.
+  std::set<std::pair<llvm::StringRef, llvm::StringRef>> SmallKernels;
+  Tallies Pairs;
+};
+
+} // namespace
+
+std::unique_ptr<CallRule> watchMissedOverlaps(const Adviser &Given) {
+  return std::make_unique<MissedOverlaps>(Given);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,40 @@
+#include "analysis/advice/Adviser.h"
+#include "profile/Figures.h"
+
+namespace gpuinstr {
+
+void findPageableCopies(Adviser &Given) {
+  // A smaller copy spends most of its time starting.
+  constexpr uint64_t SmallestBytes = 256 << 10;
+  // PCIe 3 with 16 lanes, the slowest link in common use.
+  constexpr double AssumedLink = 15.75e9;
+  // The share of the link's bandwidth that pinned copies reach.
+  constexpr double PinnedShare = 0.8;
+  // Pinning is paid for once, at this rate beyond the cost of touching new
+  // memory.
+  constexpr uint64_t PinnedBytesPerNs = 10;
+  for (const auto &[Of, Sum] : Given.linesByModel()) {
+    if (Of.Kind != GPUINSTR_KIND_COPY || !Sum.Timed ||
+        Sum.TimedBytes / Sum.Timed < SmallestBytes ||
+        (Of.OnDevice && Of.OnDevice->Limits.SharesHostMemory))
+      continue;
+    // OpenCL does not say what kind of memory it copied, but the speed does.
+    const bool IsInferred =
+        Of.isOpenCL() && linkShare(Of, Sum).value_or(1) < PinnedShare / 2;
+    const uint64_t Bytes =
+        IsInferred ? Sum.TimedBytes : Sum.PageableBytes.value_or(0);
+    const uint64_t Ns = IsInferred ? Sum.TimedBytesNs : Sum.PageableNs;
+    const std::optional<double> Link = linkBandwidth(Of, Sum);
+    const double PinnedRate = PinnedShare * Link.value_or(AssumedLink) / 1e9;
+    const uint64_t SavingNs =
+        minus(Ns, wholeNumber(static_cast<double>(Bytes) / PinnedRate) +
+                      Sum.TimedBytes / Sum.Timed / PinnedBytesPerNs);
+    if (SavingNs >= Ns / 4 && Given.matters(SavingNs))
+      Given.add({Of,
+                 evidence::PageableCopy{Bytes, PinnedRate, Link.has_value(),
+                                        IsInferred},
+                 Ns, SavingNs});
+  }
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,49 @@
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+namespace {
+
+struct Users {
+  /// By rank.
+  std::map<int64_t, uint64_t> DeviceNs;
+  /// The call that chose the device, or else the first that used it.
+  const Subject *Chooser = nullptr;
+};
+
+} // namespace
+
+void findSharedGpus(Adviser &Given) {
+  constexpr uint64_t LeastNs = 1'000'000;
+  // The run id is in the key, because separate jobs used the device in turn.
+  std::map<std::pair<std::string, const Device *>, Users> ByDevice;
+  for (const auto &[Of, Sum] : Given.run().Rows) {
+    if (!Of.Rank || !Of.OnDevice || !Of.OnDevice->Limits.IsGpu)
+      continue;
+    Users &Own = ByDevice[{Of.In->RunId, Of.OnDevice}];
+    if (Sum.DeviceNs)
+      Own.DeviceNs[*Of.Rank] += *Sum.DeviceNs;
+    if (!Own.Chooser || Of.Means.has(Trait::SelectsDevice))
+      Own.Chooser = &Of;
+  }
+  const Users *Worst = nullptr;
+  uint64_t WorstNs = 0;
+  uint64_t SharedGpus = 0;
+  for (const auto &[Key, Own] : ByDevice) {
+    if (Own.DeviceNs.size() < 2)
+      continue;
+    ++SharedGpus;
+    uint64_t OthersNs = 0;
+    for (const auto &[Rank, Ns] : Own.DeviceNs)
+      OthersNs += Ns;
+    OthersNs -= llvm::max_element(Own.DeviceNs, llvm::less_second())->second;
+    if (OthersNs > WorstNs)
+      std::tie(Worst, WorstNs) = std::pair(&Own, OthersNs);
+  }
+  if (!Worst || WorstNs < LeastNs)
+    return;
+  evidence::SharedGpu Facts{{}, SharedGpus - 1};
+  llvm::append_range(Facts.Ranks, llvm::make_first_range(Worst->DeviceNs));
+  Given.add({*Worst->Chooser, Facts, WorstNs});
+}
+
+} // namespace gpuinstr

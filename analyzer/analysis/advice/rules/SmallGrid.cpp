@@ -1,0 +1,62 @@
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+namespace {
+
+void judge(const KernelRow &Kernel, Adviser &Given) {
+  constexpr double ShortestNs = 20'000;
+  constexpr double ShortestSerialNs = 1e6;
+  const std::optional<Extent> &Size =
+      Kernel.Launch.Grid ? Kernel.Launch.Grid : Kernel.Launch.GlobalSize;
+  const uint64_t Units = Kernel.Limits.Units;
+  if (!Size || !Units || volume(*Size) > Units / 2 ||
+      Kernel.LaunchNs < ShortestNs)
+    return;
+  const uint64_t Blocks = volume(*Size);
+  const double Ns = Kernel.Ns * Kernel.LaunchShare;
+  const double SavingNs =
+      Ns * (1 - static_cast<double>(Blocks) / static_cast<double>(Units));
+  // A launch of a single warp is meant to be serial, unless it takes long.
+  if (Kernel.Launch.Block &&
+      Blocks * volume(*Kernel.Launch.Block) <= Kernel.Limits.WarpSize &&
+      Ns < ShortestSerialNs)
+    return;
+  if (Given.matters(SavingNs, Kernel))
+    Given.add({Kernel.Of,
+               evidence::SmallGrid{Blocks, Units, wholeNumber(Kernel.LaunchNs)},
+               wholeNumber(Ns), wholeNumber(SavingNs)});
+}
+
+/// Small kernels that mostly run side by side fill the device together, and get
+/// no advice.
+class SmallGrids final : public CallRule {
+public:
+  void work(const DeviceWork &Done) override {
+    OverlappedLessAlone[Done.Of] += Done.Overlaps ? 1 : -1;
+  }
+
+  void conclude(Adviser &Given) override {
+    // Without events, only the overlap of the whole run is known.
+    const Profile &Run = Given.run();
+    if (Given.tracedProcesses().empty() && Run.busyNs() &&
+        Run.Overall.DeviceNs > *Run.busyNs() / 2 * 3)
+      return;
+    std::map<std::string, int64_t> ByName;
+    for (const auto &[Of, Difference] : OverlappedLessAlone)
+      ByName[Of->Name] += Difference;
+    for (const KernelRow &Kernel : Given.kernels())
+      if (ByName[Kernel.Of.Name] <= 0)
+        judge(Kernel, Given);
+  }
+
+private:
+  llvm::DenseMap<const Subject *, int64_t> OverlappedLessAlone;
+};
+
+} // namespace
+
+std::unique_ptr<CallRule> watchSmallGrids(const Adviser &) {
+  return std::make_unique<SmallGrids>();
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,80 @@
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+namespace {
+
+/// From the end of one kernel to the start of the next, if that is already
+/// queued.
+constexpr uint64_t BackToBackNs = 1000;
+
+/// The nearest call that issued work, with only queries and the like in
+/// between.
+const HostCall *nearestIssuer(const HostCall &From,
+                              const HostCall *HostCall::*Step) {
+  const HostCall *Call = From.*Step;
+  for (size_t Distance = 1; Call && !Call->Work; Call = Call->*Step)
+    // A program has to wait before it reads a timer.
+    if (++Distance == HostCall::Reach || Call->Of->isWait() ||
+        Call->Of->Means.has(Trait::ReadsTimer))
+      return nullptr;
+  return Call;
+}
+
+class SyncsInLoops final : public CallRule {
+public:
+  // A wait after an asynchronous copy of a result is needed, and is not
+  // counted.
+  void call(const HostCall &Call) override {
+    bool &AwaitsResult = AwaitsResultByThread[Call.Id.Thread];
+    if (!Call.Previous)
+      AwaitsResult = false;
+    if (!Call.Of->isWait() && !isBlockingCopy(Call))
+      AwaitsResult |= Call.Work && deliversResult(*Call.Work->Of);
+    else if (!std::exchange(AwaitsResult, false))
+      addWait(Call);
+  }
+
+  void conclude(Adviser &Given) override {
+    constexpr uint64_t FewestWaits = 10;
+    for (const Tally &Sum : Waits.all()) {
+      // The host may need the result in every round, so only a large loss is
+      // reported.
+      const bool IsNeeded =
+          deliversResult(*Sum.Of) && Sum.SavingNs / 3 < Given.run().busyNs();
+      if (Sum.Calls >= FewestWaits && Given.matters(Sum.SavingNs) && !IsNeeded)
+        Given.add({*Sum.Of,
+                   evidence::SyncInLoop{Sum.Calls, deliversResult(*Sum.Of)},
+                   Sum.Ns, Sum.SavingNs});
+    }
+  }
+
+private:
+  void addWait(const HostCall &Wait) {
+    const HostCall *Before = nearestIssuer(Wait, &HostCall::Previous);
+    const HostCall *After =
+        Before ? nearestIssuer(Wait, &HostCall::Next) : nullptr;
+    // The rule small-copies covers copies that follow one another.
+    if (!After || Before->Work->End.Ns <= Wait.Start.Ns ||
+        (Wait.Work && Before->Of->Kind == GPUINSTR_KIND_COPY))
+      return;
+    // Leave out the idle time from the end of the wait to the next call that
+    // issues work. The rule idle-gap covers it.
+    const uint64_t IdleNs =
+        minus(idleBetween(Before->Work->End, After->Work->Start),
+              idleBetween(Wait.End, After->Start) + BackToBackNs);
+    Tally &Sum = Waits.add(Wait.Work ? Wait.Work->Of : Wait.Of);
+    Sum.Ns += IdleNs;
+    Sum.SavingNs += std::min(IdleNs, Wait.ns());
+  }
+
+  std::map<uint32_t, bool> AwaitsResultByThread;
+  Tallies Waits;
+};
+
+} // namespace
+
+std::unique_ptr<CallRule> watchSyncsInLoops(const Adviser &) {
+  return std::make_unique<SyncsInLoops>();
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,48 @@
+#include "analysis/advice/Adviser.h"
+
+namespace gpuinstr {
+namespace {
+
+bool isTimedLaunch(const HostCall *Call) {
+  return Call && Call->Of->Kind == GPUINSTR_KIND_KERNEL && Call->Work;
+}
+
+/// Looks at launches that directly follow a launch. After a wait, the idle time
+/// is due to the wait.
+class TinyKernels final : public CallRule {
+public:
+  void call(const HostCall &Call) override {
+    // A longer call has done more than launch: it has loaded a module, or
+    // waited.
+    constexpr uint64_t LongestLaunchNs = 50'000;
+    const HostCall *Before = Call.Previous;
+    if (!isTimedLaunch(&Call) || !isTimedLaunch(Before) ||
+        Call.ns() > LongestLaunchNs || Before->Work->ns() >= Call.ns())
+      return;
+    const uint64_t IdleNs =
+        std::min(idleBetween(Before->Work->End, Call.Work->Start), Call.ns());
+    Tally &Sum = Launches.add(Before->Work->Of);
+    Sum.Ns += Before->Work->ns() + IdleNs;
+    Sum.SavingNs += IdleNs;
+  }
+
+  void conclude(Adviser &Given) override {
+    constexpr uint64_t FewestLaunches = 100;
+    for (const Tally &Sum : Launches.all())
+      if (Sum.Calls >= FewestLaunches && Sum.SavingNs > Sum.Ns / 2 &&
+          Given.matters(Sum.SavingNs))
+        Given.add(
+            {*Sum.Of, evidence::TinyKernels{Sum.Calls}, Sum.Ns, Sum.SavingNs});
+  }
+
+private:
+  Tallies Launches;
+};
+
+} // namespace
+
+std::unique_ptr<CallRule> watchTinyKernels(const Adviser &) {
+  return std::make_unique<TinyKernels>();
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,142 @@
+#include "analysis/diff/Comparison.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+/// Least is the noise that even runs which agree may have.
+Change changeOf(const Series &Before, const Series &After, double Least = 0) {
+  return {Before.median(), After.median(),
+          std::max(Least, Before.spread() + After.spread())};
+}
+
+/// What the host and its link do moves by far more than what a GPU does alone.
+double usualNoise(double Ns, bool DependsOnHost, size_t Runs) {
+  return Ns * (!DependsOnHost ? 0.02 : Runs >= EnoughRuns ? 0.1 : 1);
+}
+
+double deviceNoise(const LineChange &Line, size_t Runs, double Ns) {
+  constexpr double OnceNs = 2000;
+  constexpr double EachNs = 200;
+  const SideLine &Latest = Line.latest();
+  // More bytes or more copies take longer for certain.
+  const bool DependsOnHost = Latest.Kind == GPUINSTR_KIND_COPY &&
+                             Latest.Direction != GPUINSTR_DIRECTION_DTOD &&
+                             !Line.bytes().exceeds(0.05) &&
+                             !Line.calls().exceeds(0.05);
+  double Noise = usualNoise(Ns, DependsOnHost, Runs) + OnceNs +
+                 EachNs * Line.calls().Before;
+  if (Latest.IsEstimate || Line.Before->IsEstimate)
+    Noise += 0.1 * Ns;
+  // One launch of many may have been interrupted, for a time slice or two.
+  constexpr double LongestPauseNs = 5e6;
+  if (Runs < EnoughRuns && Line.calls().Before >= 10)
+    Noise +=
+        std::clamp(Latest.of(FigureId::DeviceMaxNs).median() -
+                       1.5 * Line.Before->of(FigureId::DeviceMaxNs).median(),
+                   0.0, LongestPauseNs);
+  return Noise;
+}
+
+LineChange compareLine(const LinePair &Pair, size_t Runs) {
+  static const SideLine Absent;
+  const SideLine &Old = Pair.first ? *Pair.first : Absent;
+  const SideLine &New = Pair.second ? *Pair.second : Absent;
+  const auto Lesser = [&](const Figure &Which) {
+    return std::min(Old.of(Which).median(), New.of(Which).median());
+  };
+  const auto Compare = [&](const Figure &Which, double LeastNoise) {
+    return changeOf(Old.of(Which), New.of(Which), LeastNoise);
+  };
+  const Figure &Device = figure(FigureId::DeviceNs);
+  const Figure &Host = figure(FigureId::HostNs);
+  LineChange Line{Pair.first, Pair.second, {}, {}, {}};
+  for (const Figure &Which : rowFigures())
+    if (Which.has(option::InDiff) && &Which != &Device && &Which != &Host)
+      Line.Others[&Which] =
+          Compare(Which, Which.In == Unit::Nanoseconds
+                             ? usualNoise(Lesser(Which), true, Runs)
+                             : 0);
+  constexpr double LeastHostNs = 1e6;
+  Line.DeviceNs = Compare(Device, Pair.first && Pair.second
+                                      ? deviceNoise(Line, Runs, Lesser(Device))
+                                      : 0);
+  Line.HostNs =
+      Compare(Host, LeastHostNs + usualNoise(Lesser(Host), true, Runs));
+  return Line;
+}
+
+} // namespace
+
+const char *LineChange::status() const {
+  if (!Before || !After)
+    return Before ? "vanished" : "appeared";
+  if (time().isReal())
+    return time().After > time().Before ? "slower" : "faster";
+  return IsRegression                           ? "slower"
+         : calls().isReal() || bytes().isReal() ? "changed"
+                                                : "same";
+}
+
+bool Comparison::fails() const {
+  return TotalIsRegression || llvm::any_of(Lines, [](const LineChange &L) {
+           return L.IsRegression;
+         });
+}
+
+Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
+  const size_t Runs = std::min(Before.runs(), After.runs());
+  Comparison Found{Before.runs(),
+                   After.runs(),
+                   Limit,
+                   {},
+                   changeOf(Before.WallNs, After.WallNs,
+                            usualNoise(Before.WallNs.median(), true, Runs)),
+                   false,
+                   {},
+                   {}};
+  const auto Exceeds = [&](const Change &Next) {
+    return Limit.Fraction && Next.exceeds(*Limit.Fraction);
+  };
+  // A line that has not really changed adds no noise, so that a slow copy does
+  // not hide new work in the total.
+  double RealChange = 0;
+  for (const LinePair &Pair : matchLines(Before, After)) {
+    LineChange &Line = Found.Lines.emplace_back(compareLine(Pair, Runs));
+    Line.IsRegression =
+        Pair.first && Pair.second &&
+        (Exceeds(Line.DeviceNs) || (Limit.WithHost && Exceeds(Line.HostNs)));
+    Found.DeviceNs.Before += Line.DeviceNs.Before;
+    Found.DeviceNs.After += Line.DeviceNs.After;
+    Found.DeviceNs.Noise += Line.DeviceNs.Noise;
+    RealChange +=
+        Line.DeviceNs.isReal() ? Line.DeviceNs.After - Line.DeviceNs.Before : 0;
+  }
+  // So that a total which fails is never called noise.
+  if (Exceeds({Found.DeviceNs.Before, Found.DeviceNs.Before + RealChange, 0}))
+    Found.DeviceNs.Noise = 0;
+  Found.TotalIsRegression =
+      Exceeds({Found.DeviceNs.Before, Found.DeviceNs.Before + RealChange, 0}) ||
+      (Limit.WithHost && Exceeds(Found.WallNs));
+  const auto Rank = [](const LineChange &L) {
+    return std::tuple(L.IsRegression,
+                      std::abs(L.DeviceNs.After - L.DeviceNs.Before),
+                      std::abs(L.HostNs.After - L.HostNs.Before));
+  };
+  llvm::stable_sort(Found.Lines, [&](const LineChange &A, const LineChange &B) {
+    return Rank(A) > Rank(B);
+  });
+  for (const Side *Runs : {&Before, &After})
+    if (Runs->Unreliable)
+      Found.Flaws.push_back(*Runs->Unreliable);
+  Found.HiddenByNoise =
+      llvm::count_if(Found.Lines, [&](const LineChange &Line) {
+        return Line.Before && !Line.DeviceNs.isReal() &&
+               Line.DeviceNs.After > Found.DeviceNs.After / 10 &&
+               Exceeds({Line.DeviceNs.Before, Line.DeviceNs.After, 0});
+      });
+  return Found;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,93 @@
+#include "output/Fields.h"
+#include "output/Report.h"
+#include "output/Text.h"
+#include "output/text/CounterText.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+void writeText(llvm::raw_ostream &Out, llvm::StringRef Given) {
+  std::string Text = printable(Given);
+  // A spreadsheet would run it as a formula.
+  if (llvm::StringRef(Text).ltrim().find_first_of("=+-@") == 0)
+    Text.insert(0, "'");
+  // Some spreadsheets split at semicolons too.
+  if (Text.find_first_of(",;\"") == std::string::npos) {
+    Out << Text;
+    return;
+  }
+  Out << '"';
+  for (const char C : Text)
+    Out << (C == '"' ? "\"" : "") << C;
+  Out << '"';
+}
+
+void writeValue(llvm::raw_ostream &Out, const llvm::json::Value &Value) {
+  if (const auto Text = Value.getAsString()) {
+    writeText(Out, *Text);
+  } else if (const llvm::json::Array *Extent = Value.getAsArray()) {
+    llvm::interleave(*Extent, Out, "x");
+  } else if (!Value.getAsNull()) {
+    Out << Value;
+  }
+}
+
+void writeLine(llvm::raw_ostream &Out, const Fields &List, bool Titles) {
+  llvm::interleave(
+      List, Out,
+      [&](const auto &Field) {
+        if (Titles)
+          writeText(Out, Field.first);
+        else
+          writeValue(Out, Field.second);
+      },
+      ",");
+  Out << '\n';
+}
+
+Fields rowFields(const Row &Next, Grouping By) {
+  Fields List = fieldsOf(Next);
+  if (By != Grouping::Path)
+    return List;
+  std::vector<std::string> Places;
+  if (Next.Of.From)
+    for (const Location &Place : Next.Of.From->Path)
+      Places.push_back(Place.Line
+                           ? Place.File + ":" + std::to_string(Place.Line)
+                           : Place.Module);
+  List.emplace_back("path", textValue(llvm::join(Places, " > ")));
+  return List;
+}
+
+} // namespace
+
+void printCsv(const Report &Content, llvm::raw_ostream &Out) {
+  const Subject Nothing;
+  EventFields Events;
+  const auto WriteEvent = [&](const auto &Event) {
+    writeLine(Out, Events.of(Event), false);
+  };
+  if (Content.ListsCalls) {
+    writeLine(Out, Events.of(TimedCall{{}, &Nothing, {}, 0, 0, 0, 0}), true);
+    return Content.Events->forEachCall(WriteEvent);
+  }
+  if (Content.ListsWork) {
+    writeLine(Out, Events.of(TimedWork{{}, &Nothing, {}, nullptr, 0, false, 0}),
+              true);
+    return Content.Events->forEachWork(WriteEvent);
+  }
+  const auto WithCounters = [&](const Row &Next) {
+    Fields List = rowFields(Next, Content.By);
+    for (const auto &[Name, Values] : Content.Run.Overall.Counted.Whole)
+      List.emplace_back(Name, showsCounters(Next) ? Next.Sum.Counted.mean(Name)
+                                                  : std::nullopt);
+    return List;
+  };
+  writeLine(Out, WithCounters({}), true);
+  for (const Row &Next : Content.Rows)
+    writeLine(Out, WithCounters(Next), false);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,141 @@
+#include "output/Fields.h"
+
+#include "profile/RunFigures.h"
+
+namespace gpuinstr {
+namespace {
+
+using llvm::json::Value;
+
+Value jsonOf(const FigureValue &Figure) {
+  return std::visit(
+      [](const auto &Own) -> Value {
+        using Type = std::decay_t<decltype(Own)>;
+        if constexpr (std::is_same_v<Type, std::monostate>)
+          return nullptr;
+        else if constexpr (std::is_same_v<Type, std::string>)
+          return validUtf8(Own);
+        else if constexpr (std::is_same_v<Type, Extent>)
+          return llvm::json::Array(Own);
+        else
+          return Own;
+      },
+      Figure);
+}
+
+template <typename Table, typename... Sources>
+Fields fieldsFrom(const Table &Figures, const Sources &...From) {
+  Fields List;
+  for (const auto &Which : Figures)
+    List.emplace_back(Which.Name, jsonOf(Which.ValueOf(From...)));
+  return List;
+}
+
+/// An event's own fields stand between what it is and where it ran.
+Fields around(const Subject &Of, const Fields &Own) {
+  return fieldsOf(Of, {Topic::What, Topic::Source}) + Own +
+         fieldsOf(Of, {Topic::Where});
+}
+
+/// Replaces the values of the event's own fields, of which start_ns is the
+/// first.
+const Fields &withValues(Fields &List, std::initializer_list<Value> Values) {
+  auto Field = llvm::find_if(
+      List, [](const auto &Entry) { return Entry.first == "start_ns"; });
+  for (const Value &Own : Values)
+    Field++->second = Own;
+  return List;
+}
+
+/// A run whose grid changes at every launch must not fill the memory.
+constexpr size_t MostKnown = 4096;
+
+} // namespace
+
+std::string validUtf8(const std::string &Text) {
+  return llvm::json::isUTF8(Text) ? Text : llvm::json::fixUTF8(Text);
+}
+
+Value textValue(const std::string &Text) {
+  return Text.empty() ? Value(nullptr) : validUtf8(Text);
+}
+
+Fields fieldsOf(const Profile &Run) { return fieldsFrom(runFigures(), Run); }
+
+Fields fieldsOf(const Process &Owner) {
+  return fieldsFrom(processFigures(), Owner);
+}
+
+Fields fieldsOf(const Device &On, const Profile &Run) {
+  return fieldsFrom(deviceFigures(), On, Run);
+}
+
+Fields fieldsOf(const Row &Whole) {
+  return fieldsFrom(rowFigures(), FigureSource(Whole));
+}
+
+Fields fieldsOf(const FigureSource &From, std::initializer_list<Topic> Topics) {
+  return fieldsFrom(llvm::make_filter_range(rowFigures(),
+                                            [&](const Figure &Which) {
+                                              return llvm::is_contained(
+                                                  Topics, Which.About);
+                                            }),
+                    From);
+}
+
+Fields fieldsOf(const Row &Whole, std::initializer_list<FigureId> Ids) {
+  return fieldsFrom(llvm::map_range(Ids, figure), FigureSource(Whole));
+}
+
+Fields fieldsOf(const Subject &Of) { return around(Of, {}); }
+
+Fields fieldsOf(const Location &Place) {
+  return fieldsOf(Place, {Topic::Source});
+}
+
+Fields fieldsOf(const Shape &Launch) {
+  return fieldsOf(Launch, {Topic::Launch});
+}
+
+Fields fieldsOf(const Suspect &Unfinished) {
+  return around(Unfinished.Of, {{"launches", Unfinished.Launches},
+                                {"oldest_ns", Unfinished.OldestNs}});
+}
+
+const Fields &EventFields::of(const TimedCall &Made) {
+  if (Known.size() == MostKnown)
+    Known.clear();
+  Fields &List = Known[{Made.Of, nullptr}];
+  if (List.empty())
+    List = around(*Made.Of, {{"start_ns", 0},
+                             {"host_ns", 0},
+                             {"bytes", 0},
+                             {"status", 0},
+                             {"thread", 0}});
+  return withValues(List, {Made.StartNs, Made.ns(), unlessZero(Made.Bytes),
+                           Made.Status, Made.Id.Thread});
+}
+
+const Fields &EventFields::of(const TimedWork &Done) {
+  if (Known.size() == MostKnown)
+    Known.clear();
+  Fields &List = Known[{Done.Of, Done.Launch}];
+  if (List.empty())
+    List = around(*Done.Of, {{"start_ns", 0}, {"device_ns", 0}, {"bytes", 0}}) +
+           fieldsOf(Done.Launch ? *Done.Launch : Shape());
+  return withValues(List, {Done.StartNs, Done.ns(), unlessZero(Done.Bytes)});
+}
+
+llvm::json::Object objectOf(const Fields &List) {
+  llvm::json::Object Result;
+  for (const auto &[Name, Own] : List)
+    Result[Name] = Own;
+  return Result;
+}
+
+void writeFields(llvm::json::OStream &Json, const Fields &List) {
+  for (const auto &[Name, Own] : List)
+    Json.attribute(Name, Own);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,141 @@
+#include "output/Caveats.h"
+#include "output/Fields.h"
+#include "output/text/CounterText.h"
+#include "profile/Job.h"
+
+namespace gpuinstr {
+namespace {
+
+using llvm::json::OStream;
+
+constexpr int JsonVersion = 1;
+
+template <typename Range, typename Describe>
+void writeObjects(OStream &Json, llvm::StringRef Name, const Range &Items,
+                  Describe FieldsOf) {
+  Json.attributeArray(Name, [&] {
+    for (const auto &Item : Items)
+      Json.object([&] { writeFields(Json, FieldsOf(Item)); });
+  });
+}
+
+void writeCounters(OStream &Json, const Counters &Counted) {
+  Json.attributeObject("counters", [&] {
+    for (const auto &[Name, Values] : Counted.Whole)
+      Json.attributeObject(validUtf8(Name), [&, &Own = Values] {
+        writeFields(Json, {{"mean", Own.mean()},
+                           {"min", Own.Min},
+                           {"max", Own.Max},
+                           {"samples", Own.Samples},
+                           {"unit", textValue(Own.Unit)}});
+      });
+  });
+  if (Counted.Lines.empty())
+    return;
+  writeObjects(Json, "device_lines", linesInOrder(Counted),
+               [&](const Location *Place) {
+                 const Counters::Sums &Line = Counted.Lines.at(Place);
+                 llvm::json::Object Means;
+                 for (const auto &[Name, Sum] : Line)
+                   Means[validUtf8(Name)] = Counted.mean(Line, Name);
+                 Fields List = fieldsOf(*Place);
+                 List.emplace_back("counters", std::move(Means));
+                 return List;
+               });
+}
+
+void writeRow(OStream &Json, const Row &Next, Grouping By) {
+  writeFields(Json, fieldsOf(Next));
+  if (!Next.Sum.Launches.empty())
+    writeObjects(Json, "launches", Next.Sum.Launches, [](const auto &Launch) {
+      Fields List = fieldsOf(Launch.first, {Topic::Launch, Topic::Occupancy});
+      List.emplace_back("count", Launch.second.Count);
+      return List;
+    });
+  for (const auto &[Name, Side] :
+       {std::pair{"sent", &Next.Sum.Sent}, {"received", &Next.Sum.Received}})
+    if (!Side->empty())
+      writeObjects(Json, Name, *Side, [](const auto &Entry) {
+        return Fields{{"peer", Entry.first < 0 ? Count() : Count(Entry.first)},
+                      {"messages", Entry.second.Messages},
+                      {"bytes", Entry.second.Bytes}};
+      });
+  if (showsCounters(Next))
+    writeCounters(Json, Next.Sum.Counted);
+  if (By == Grouping::Path && Next.Of.From)
+    writeObjects(Json, "path", Next.Of.From->Path,
+                 [](const Location &Place) { return fieldsOf(Place); });
+}
+
+void writeProcesses(OStream &Json, const Report &Content) {
+  writeObjects(
+      Json, "processes", llvm::enumerate(Content.Run.Processes),
+      [&](const auto &Entry) {
+        llvm::json::Array Devices;
+        for (const Device *On : Entry.value().Devices)
+          Devices.push_back(On->Ordinal);
+        return fieldsOf(Entry.value()) +
+               Fields{{"devices", std::move(Devices)},
+                      {"clock_shift_ns",
+                       Content.Events
+                           ? std::optional(
+                                 Content.Events->clockShiftNs(Entry.index()))
+                           : std::nullopt}};
+      });
+}
+
+void writeJob(OStream &Json, const Profile &Run) {
+  Json.attribute("missing_ranks", llvm::json::Array(Run.MissingRanks));
+  writeObjects(Json, "rank_traffic", trafficBetweenRanks(Run),
+               [](const auto &Entry) {
+                 return Fields{{"from", Entry.first.first},
+                               {"to", Entry.first.second},
+                               {"messages", Entry.second.Messages},
+                               {"bytes", Entry.second.Bytes}};
+               });
+  writeObjects(Json, "peer_copies", peerCopies(Run), [](const Row &Next) {
+    Fields List = fieldsOf(Next);
+    List.emplace_back("source_uuid", textValue(Next.Of.Source->Uuid));
+    List.emplace_back("destination_uuid", textValue(Next.Of.Destination->Uuid));
+    return List;
+  });
+}
+
+} // namespace
+
+void printJson(const Report &Content, llvm::raw_ostream &Out) {
+  const Profile &Run = Content.Run;
+  OStream Json(Out, 2);
+  Json.object([&] {
+    Json.attribute("format_version", JsonVersion);
+    Json.attribute("by", groupingName(Content.By));
+    writeFields(Json, fieldsOf(Run));
+    Json.attributeArray("notes", [&] {
+      for (const std::string &Caveat : caveatsOf(Run, Content.Events))
+        Json.value(textValue(Caveat));
+    });
+    writeProcesses(Json, Content);
+    writeObjects(Json, "devices", Run.Devices,
+                 [&](const Device &Next) { return fieldsOf(Next, Run); });
+    writeObjects(Json, "unfinished", Content.Suspects,
+                 [](const Suspect &Next) { return fieldsOf(Next); });
+    writeJob(Json, Run);
+    Json.attributeArray("rows", [&] {
+      for (const Row &Next : Content.Rows)
+        Json.object([&] { writeRow(Json, Next, Content.By); });
+    });
+    EventFields Events;
+    const auto WriteEvent = [&](const auto &Event) {
+      Json.object([&] { writeFields(Json, Events.of(Event)); });
+    };
+    if (Content.ListsCalls)
+      Json.attributeArray("calls",
+                          [&] { Content.Events->forEachCall(WriteEvent); });
+    if (Content.ListsWork)
+      Json.attributeArray("events",
+                          [&] { Content.Events->forEachWork(WriteEvent); });
+  });
+  Out << '\n';
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,33 @@
+// The report in its three formats.
+#ifndef GPUINSTR_ANALYZER_OUTPUT_REPORT_H
+#define GPUINSTR_ANALYZER_OUTPUT_REPORT_H
+
+#include "profile/Grouping.h"
+#include "trace/Trace.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+namespace gpuinstr {
+
+struct Report {
+  const Profile &Run;
+  /// Null unless events are listed, or a job's unfinished launches have to be
+  /// put on one clock.
+  const Trace *Events;
+  Grouping By;
+  /// The most rows that a text table shows; 0 for all.
+  size_t Top;
+  bool ListsWork;
+  bool ListsCalls;
+
+  std::vector<Row> Rows = groupRows(Run, By);
+  std::vector<Suspect> Suspects = Events ? Events->suspects() : Run.Suspects;
+};
+
+void printText(const Report &Content, llvm::raw_ostream &Out);
+void printJson(const Report &Content, llvm::raw_ostream &Out);
+void printCsv(const Report &Content, llvm::raw_ostream &Out);
+
+} // namespace gpuinstr
+
+#endif

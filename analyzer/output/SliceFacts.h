@@ -1,0 +1,59 @@
+// What the formats with a timeline all say of a process and a slice.
+#ifndef GPUINSTR_ANALYZER_OUTPUT_SLICEFACTS_H
+#define GPUINSTR_ANALYZER_OUTPUT_SLICEFACTS_H
+
+#include "output/Labels.h"
+#include "output/Text.h"
+#include "trace/Tracks.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+
+/// The system's, unless two processes have the same.
+inline std::vector<uint64_t> distinctPids(const Profile &Run) {
+  std::vector<uint64_t> Pids;
+  std::set<uint64_t> Taken = {0};
+  uint64_t Spare = INT32_MAX;
+  for (const Process &Next : Run.Processes) {
+    uint64_t Pid = Next.Pid;
+    while (Pid > INT32_MAX || !Taken.insert(Pid).second)
+      Pid = Spare--;
+    Pids.push_back(Pid);
+  }
+  return Pids;
+}
+
+inline std::string nameOf(const Slice &Next) {
+  return printable(Next.isWork() ? Labels::what(*Next.Of)
+                                 : Labels::call(*Next.Of));
+}
+
+/// "gpu.kernel" for work, and "host.kernel" for its launch.
+inline std::string categoryOf(const Slice &Next) {
+  return (Next.isWork() ? "gpu." : "host.") +
+         kindName(Next.Of->Kind.value_or(0)).str();
+}
+
+inline std::string nameOf(const Track &On, const Labels &Words) {
+  return printable(On.Name +
+                   (On.OnDevice ? ", " + Words.device(On.OnDevice) : ""));
+}
+
+/// "grid", "block" and the like, with their values.
+inline std::vector<std::pair<const char *, std::string>>
+launchFacts(const Shape &Launch) {
+  std::vector<std::pair<const char *, std::string>> Facts = {
+      {"grid", extentText(Launch.Grid)},
+      {"block", extentText(Launch.Block)},
+      {"global size", extentText(Launch.GlobalSize)},
+      {"registers", countText(Launch.Registers)},
+      {"shared memory", bytesText(Launch.SharedBytes)}};
+  llvm::erase_if(Facts,
+                 [](const auto &Fact) { return Fact.second == NoValue; });
+  return Facts;
+}
+
+} // namespace gpuinstr
+
+#endif

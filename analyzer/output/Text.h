@@ -1,0 +1,45 @@
+// Figures and users' text, for a terminal.
+#ifndef GPUINSTR_ANALYZER_OUTPUT_TEXT_H
+#define GPUINSTR_ANALYZER_OUTPUT_TEXT_H
+
+#include "profile/Totals.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+namespace gpuinstr {
+
+constexpr size_t PageWidth = 100;
+constexpr const char *NoValue = "-";
+
+// Three significant digits. Bytes are in powers of 1000, as GB/s is.
+std::string durationText(Count Ns);
+/// With "~" before an estimate.
+std::string timeText(Count Ns, bool IsEstimate);
+std::string bytesText(Count Bytes);
+std::string numberText(std::optional<double> Value);
+
+std::string countText(Count Number);
+std::string nonzeroText(uint64_t Number);
+/// "1 call", "2 calls".
+std::string countOf(uint64_t Number, llvm::StringRef One, llvm::StringRef Many);
+std::string percentText(uint64_t Part, uint64_t Whole);
+/// "42%".
+std::string shareText(std::optional<double> Fraction);
+/// "256" or "16x16": trailing ones are left out.
+std::string extentText(const std::optional<Extent> &Size);
+
+/// Control characters and bytes that are not UTF-8 become \xNN.
+std::string printable(llvm::StringRef Text);
+size_t columnsOf(llvm::StringRef Printable);
+
+enum class Tone : uint8_t { Plain, Strong, Good, Warning, Bad };
+/// In colour if Out is a terminal that has it, and NO_COLOR is unset or empty.
+std::string toned(const llvm::raw_ostream &Out, Tone How, llvm::StringRef Text);
+
+/// Breaks at spaces; lines after the first are indented as far as Lead is long.
+void printWrapped(llvm::raw_ostream &Out, llvm::StringRef Lead,
+                  llvm::StringRef Text);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,41 @@
+// Turns the figures of a finding into sentences.
+#ifndef GPUINSTR_ANALYZER_OUTPUT_ADVICE_WORDING_H
+#define GPUINSTR_ANALYZER_OUTPUT_ADVICE_WORDING_H
+
+#include "analysis/advice/Advice.h"
+#include "output/Labels.h"
+#include "output/Text.h"
+
+namespace gpuinstr {
+
+struct Wording {
+  /// It has no capital letter or full stop, as in a compiler's message.
+  std::string Summary;
+  std::string Evidence;
+  std::string Change;
+};
+
+/// A kernel's short name, "the HtoD copy", or a function's name.
+std::string phraseFor(const Subject &Of);
+
+// One function for each rule, in HostWording.cpp, KernelWording.cpp or
+// JobWording.cpp.
+#define RULE(Facts, ...)                                                       \
+  Wording wordingOf(const evidence::Facts &, const Finding &, const Labels &);
+#define CALL_RULE RULE
+#include "analysis/advice/Rules.def"
+
+struct WordedFinding : Finding, Wording {};
+
+struct WordedVerdict {
+  std::vector<WordedFinding> Findings;
+  /// On what was not looked at, and on kernels that are near a peak.
+  std::vector<std::string> Notes;
+};
+
+/// The notes of the profile and the trace come after the advice's own.
+WordedVerdict putIntoWords(const Verdict &Found, const Trace &Events);
+
+} // namespace gpuinstr
+
+#endif

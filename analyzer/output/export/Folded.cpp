@@ -1,0 +1,34 @@
+// Folded stacks, for flame-graph tools: a call path and its device time in
+// nanoseconds, on each line.
+#include "output/Labels.h"
+#include "output/Text.h"
+#include "output/export/Exports.h"
+#include "profile/CallTree.h"
+
+namespace gpuinstr {
+
+void writeFolded(const ExportInput &Input, llvm::raw_ostream &Out) {
+  const Profile &Run = Input.Run;
+  const Labels Words(Run);
+  const CallTree Tree = deviceTimeTree(Run);
+  const auto FrameOf = [&](const CallTree::Node &Next) {
+    std::string Text = printable(Words.node(Next));
+    if (Next.At.Line)
+      Text += " (" + printable(Words.place(Next.At)) + ")";
+    std::replace(Text.begin(), Text.end(), ';', ',');
+    return Text;
+  };
+  for (const CallTree::Node &Leaf : Tree.nodes()) {
+    if (Leaf.Rows.empty())
+      continue;
+    std::string Stack = FrameOf(Leaf);
+    for (size_t At = Leaf.Parent; At; At = Tree.nodes()[At].Parent)
+      Stack = FrameOf(Tree.nodes()[At]) + ";" + Stack;
+    uint64_t Ns = 0;
+    for (const Row *Next : Leaf.Rows)
+      Ns += *Next->Sum.DeviceNs;
+    Out << Stack << ' ' << Ns << '\n';
+  }
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,330 @@
+// OTF2, for Vampir and the other tools of Score-P's family.
+#include "output/SliceFacts.h"
+#include "output/export/Exports.h"
+#include "symbols/Names.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <otf2/otf2.h>
+
+namespace gpuinstr {
+namespace {
+
+enum Attribute : uint8_t { Bytes, Status, Link };
+
+/// The library would keep 128 MiB of each location's events. Refused a second
+/// chunk, it writes the first.
+void *allocateChunk(void *, OTF2_FileType, OTF2_LocationRef, void **Chunk,
+                    uint64_t Size) {
+  return *Chunk ? nullptr : *Chunk = std::malloc(Size);
+}
+void freeChunk(void *, OTF2_FileType, OTF2_LocationRef, void **Chunk, bool) {
+  std::free(std::exchange(*Chunk, nullptr));
+}
+OTF2_FlushType alwaysFlush(void *, OTF2_FileType, OTF2_LocationRef, void *,
+                           bool) {
+  return OTF2_FLUSH;
+}
+
+/// Every failure comes here, which spares a check of each call.
+OTF2_ErrorCode keepFirstFailure(void *First, const char *, uint64_t,
+                                const char *, OTF2_ErrorCode Code, const char *,
+                                va_list) {
+  if (auto &Text = *static_cast<std::string *>(First);
+      Text.empty() && Code > OTF2_SUCCESS)
+    Text = OTF2_Error_GetDescription(Code);
+  return Code;
+}
+
+OTF2_RegionRole roleOf(const Slice &Next) {
+  if (Next.isWork())
+    return Next.Of->Kind == GPUINSTR_KIND_KERNEL
+               ? OTF2_REGION_ROLE_FUNCTION
+               : OTF2_REGION_ROLE_DATA_TRANSFER;
+  return Next.Of->Kind == GPUINSTR_KIND_RANGE ? OTF2_REGION_ROLE_CODE
+                                              : OTF2_REGION_ROLE_WRAPPER;
+}
+
+OTF2_Paradigm paradigmOf(const Subject &Of) {
+  switch (Of.Means.Family) {
+  case ApiFamily::Annotation:
+    return OTF2_PARADIGM_USER;
+  case ApiFamily::Mpi:
+    return OTF2_PARADIGM_MPI;
+  case ApiFamily::OpenAcc:
+    return OTF2_PARADIGM_OPENACC;
+  case ApiFamily::OpenCL:
+    return OTF2_PARADIGM_OPENCL;
+  case ApiFamily::Cuda:
+  case ApiFamily::Nccl:
+    return OTF2_PARADIGM_CUDA;
+  default:
+    return OTF2_PARADIGM_MEASUREMENT_SYSTEM;
+  }
+}
+
+/// Definitions are written as they are first needed.
+class Otf2Writer final : public TrackVisitor {
+public:
+  Otf2Writer(const Trace &Events, OTF2_Archive *Archive,
+             const std::string &Failure)
+      : Run(Events.profile()), StartUnixNs(Events.startUnixNs()), Words(Run),
+        Archive(Archive), Failure(Failure),
+        Definitions(OTF2_Archive_GetGlobalDefWriter(Archive)) {
+    OTF2_GlobalDefWriter_WriteAttribute(Definitions, Bytes, text("bytes"),
+                                        text("moved or allocated"),
+                                        OTF2_TYPE_UINT64);
+    OTF2_GlobalDefWriter_WriteAttribute(Definitions, Status, text("status"),
+                                        text("the error that a call returned"),
+                                        OTF2_TYPE_INT64);
+    OTF2_GlobalDefWriter_WriteAttribute(
+        Definitions, Link, text("link"),
+        text("the same for a call and its work"), OTF2_TYPE_UINT64);
+    const OTF2_MetricMemberRef Member = 0;
+    OTF2_GlobalDefWriter_WriteMetricMember(
+        Definitions, Member, text("device memory"),
+        text("allocated and not yet freed"), OTF2_METRIC_TYPE_OTHER,
+        OTF2_METRIC_ABSOLUTE_NEXT, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0,
+        text("B"));
+    OTF2_GlobalDefWriter_WriteMetricClass(Definitions, 0, 1, &Member,
+                                          OTF2_METRIC_ASYNCHRONOUS,
+                                          OTF2_RECORDER_KIND_UNKNOWN);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(Definitions, 0, text("all"),
+                                             text("machine"),
+                                             OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    for (const Process &Next : Run.Processes)
+      addGroup(Words.process(Next), Next, OTF2_UNDEFINED_LOCATION_GROUP);
+    Events.forEachMessage([&](const Message &Passed) {
+      for (const MessageEnd *End : {&Passed.Send, &Passed.Receive})
+        Members.try_emplace(End->ProcessIndex);
+    });
+    for (const auto &[Number, Entry] : llvm::enumerate(Members))
+      Entry.second.Rank = Number;
+  }
+  Otf2Writer(const Otf2Writer &) = delete;
+  ~Otf2Writer() override { OTF2_AttributeList_Delete(Attributes); }
+
+  void addTrack(const Track &New) override {
+    // An open location holds a file and a buffer.
+    if (!Open.empty() && Open.front().Of.ProcessIndex != New.ProcessIndex)
+      closeLocations();
+    if (const auto Own = Members.find(New.ProcessIndex);
+        Own != Members.end() && New.Is == Track::Role::Thread)
+      Own->second.Location = std::min<uint64_t>(Own->second.Location, New.Id);
+    Open.push_back({New, Failure.empty()
+                             ? OTF2_Archive_GetEvtWriter(Archive, New.Id)
+                             : nullptr});
+  }
+
+  void begin(const Slice &Next) override {
+    if (!Failure.empty())
+      return;
+    if (Next.Bytes)
+      OTF2_AttributeList_AddUint64(Attributes, Bytes, Next.Bytes);
+    if (Next.Status)
+      OTF2_AttributeList_AddInt64(Attributes, Status, Next.Status);
+    if (Next.Link)
+      OTF2_AttributeList_AddUint64(Attributes, Link, Next.Link);
+    OTF2_EvtWriter_Enter(writerOf(*Next.On), Attributes, Next.StartNs,
+                         regionOf(Next));
+    addMessages(Next, true);
+  }
+
+  void end(const Slice &Done) override {
+    LastNs = std::max(LastNs, Done.EndNs);
+    if (!Failure.empty())
+      return;
+    addMessages(Done, false);
+    OTF2_EvtWriter_Leave(writerOf(*Done.On), nullptr, Done.EndNs,
+                         regionOf(Done));
+  }
+
+  void setMemory(const Track &Pool, uint64_t AtNs, uint64_t InUse) override {
+    LastNs = std::max(LastNs, AtNs);
+    const OTF2_Type Type = OTF2_TYPE_UINT64;
+    OTF2_MetricValue Value;
+    Value.unsigned_int = InUse;
+    if (Failure.empty())
+      OTF2_EvtWriter_Metric(writerOf(Pool), nullptr, AtNs, 0, 1, &Type, &Value);
+  }
+
+  void finish() {
+    // An archive without a location is not valid.
+    if (Open.empty())
+      addTrack({0, 0, Track::Role::Thread, 0, 0, "main thread", nullptr});
+    closeLocations();
+    if (!Members.empty())
+      defineWorld();
+    OTF2_GlobalDefWriter_WriteClockProperties(Definitions, 1'000'000'000, 0,
+                                              std::max(LastNs, Run.WallNs) + 1,
+                                              StartUnixNs);
+  }
+
+private:
+  struct OpenLocation {
+    Track Of;
+    OTF2_EvtWriter *Events;
+  };
+
+  /// A process that passes messages. All are shown in one communicator.
+  struct Member {
+    uint32_t Rank = 0;
+    uint64_t Location = OTF2_UNDEFINED_LOCATION;
+  };
+
+  void addMessages(const Slice &Call, bool Sent) {
+    for (const Passing &Next : Call.Messages)
+      if (Next.IsSend == Sent)
+        (Sent ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+            writerOf(*Call.On), nullptr, Sent ? Call.StartNs : Call.EndNs,
+            Members[Next.other().ProcessIndex].Rank, 0, Next.Whole.Tag,
+            Next.Whole.Bytes);
+  }
+
+  void defineWorld() {
+    std::vector<uint64_t> Locations;
+    std::vector<uint64_t> Ranks;
+    for (const auto &[Index, Next] : Members) {
+      Locations.push_back(Next.Location);
+      Ranks.push_back(Next.Rank);
+    }
+    const OTF2_StringRef Name = text("MPI_COMM_WORLD");
+    OTF2_GlobalDefWriter_WriteGroup(
+        Definitions, 0, Name, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+        OTF2_GROUP_FLAG_NONE, Locations.size(), Locations.data());
+    OTF2_GlobalDefWriter_WriteGroup(
+        Definitions, 1, Name, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+        OTF2_GROUP_FLAG_NONE, Ranks.size(), Ranks.data());
+    OTF2_GlobalDefWriter_WriteComm(Definitions, 0, Name, 1, OTF2_UNDEFINED_COMM,
+                                   OTF2_COMM_FLAG_NONE);
+  }
+
+  OTF2_EvtWriter *writerOf(const Track &On) const {
+    return Open[On.Id - Open.front().Of.Id].Events;
+  }
+
+  OTF2_StringRef text(const std::string &Text) {
+    constexpr size_t Longest = 32 << 10;
+    const auto [Known, IsNew] = Strings.try_emplace(Text, Strings.size());
+    if (IsNew)
+      OTF2_GlobalDefWriter_WriteString(
+          Definitions, Known->second,
+          withoutEnd(printable(Text), Longest).c_str());
+    return Known->second;
+  }
+
+  OTF2_LocationGroupRef addGroup(const std::string &Name, const Process &Owner,
+                                 OTF2_LocationGroupRef Creator) {
+    const auto [Host, IsNew] = Hosts.try_emplace(Owner.Host, Hosts.size() + 1);
+    if (IsNew)
+      OTF2_GlobalDefWriter_WriteSystemTreeNode(
+          Definitions, Host->second, text(Owner.Host), text("node"), 0);
+    OTF2_GlobalDefWriter_WriteLocationGroup(
+        Definitions, Groups, text(Name),
+        Creator == OTF2_UNDEFINED_LOCATION_GROUP
+            ? OTF2_LOCATION_GROUP_TYPE_PROCESS
+            : OTF2_LOCATION_GROUP_TYPE_ACCELERATOR,
+        Host->second, Creator);
+    return Groups++;
+  }
+
+  OTF2_RegionRef regionOf(const Slice &Next) {
+    if (const auto Known = RegionsBySubject.find(Next.Of);
+        Known != RegionsBySubject.end())
+      return Known->second;
+    const Location &Where = Next.Of->From->Where;
+    const OTF2_StringRef Name = text(nameOf(Next));
+    const OTF2_StringRef Category = text(categoryOf(Next));
+    const OTF2_StringRef File = text(Where.Source);
+    const auto [Known, IsNew] =
+        Regions.try_emplace({Name, Category, File, Where.Line}, Regions.size());
+    if (IsNew)
+      OTF2_GlobalDefWriter_WriteRegion(
+          Definitions, Known->second, Name, Name, Category, roleOf(Next),
+          paradigmOf(*Next.Of), OTF2_REGION_FLAG_NONE, File, Where.Line,
+          Where.Line);
+    return RegionsBySubject[Next.Of] = Known->second;
+  }
+
+  void closeLocations() {
+    std::map<const Device *, OTF2_LocationGroupRef> DeviceGroups;
+    for (const auto &[Of, Events] : std::exchange(Open, {})) {
+      if (!Failure.empty())
+        return;
+      const bool IsStream = Of.Is == Track::Role::Stream;
+      if (IsStream && !DeviceGroups.count(Of.OnDevice))
+        DeviceGroups[Of.OnDevice] =
+            addGroup(Words.device(Of.OnDevice), Run.Processes[Of.ProcessIndex],
+                     Of.ProcessIndex);
+      uint64_t Written = 0;
+      OTF2_EvtWriter_GetNumberOfEvents(Events, &Written);
+      OTF2_Archive_CloseEvtWriter(Archive, Events);
+      // Readers want this file, even if it is empty.
+      OTF2_Archive_CloseDefWriter(Archive,
+                                  OTF2_Archive_GetDefWriter(Archive, Of.Id));
+      OTF2_GlobalDefWriter_WriteLocation(
+          Definitions, Of.Id,
+          text(Of.Name +
+               (Of.Lane ? ", lane " + std::to_string(Of.Lane + 1) : "")),
+          IsStream                       ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+          : Of.Is == Track::Role::Memory ? OTF2_LOCATION_TYPE_METRIC
+                                         : OTF2_LOCATION_TYPE_CPU_THREAD,
+          Written, IsStream ? DeviceGroups[Of.OnDevice] : Of.ProcessIndex);
+    }
+  }
+
+  const Profile &Run;
+  const uint64_t StartUnixNs;
+  const Labels Words;
+  OTF2_Archive *Archive;
+  const std::string &Failure;
+  OTF2_GlobalDefWriter *Definitions;
+  OTF2_AttributeList *Attributes = OTF2_AttributeList_New();
+  std::vector<OpenLocation> Open;
+  llvm::StringMap<OTF2_StringRef> Strings;
+  llvm::StringMap<OTF2_SystemTreeNodeRef> Hosts;
+  OTF2_LocationGroupRef Groups = 0;
+  std::map<std::array<uint32_t, 4>, OTF2_RegionRef> Regions;
+  llvm::DenseMap<const Subject *, OTF2_RegionRef> RegionsBySubject;
+  std::map<size_t, Member> Members;
+  uint64_t LastNs = 0;
+};
+
+} // namespace
+
+llvm::Error writeOtf2(const ExportInput &Input, const std::string &Folder) {
+  const Profile &Run = Input.Run;
+  static const OTF2_FlushCallbacks Flushing = {alwaysFlush, nullptr};
+  static const OTF2_MemoryCallbacks Memory = {allocateChunk, freeChunk};
+  std::string Failure;
+  OTF2_Error_RegisterCallback(keepFirstFailure, &Failure);
+  // A definition must fit in a chunk, and a group's lists every process.
+  const uint64_t DefinitionChunk = std::min<uint64_t>(
+      OTF2_CHUNK_SIZE_MIN + 10 * Run.Ranks.size(), OTF2_CHUNK_SIZE_MAX);
+  if (OTF2_Archive *Archive = OTF2_Archive_Open(
+          Folder.c_str(), "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+          DefinitionChunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE)) {
+    OTF2_Archive_SetFlushCallbacks(Archive, &Flushing, nullptr);
+    OTF2_Archive_SetMemoryCallbacks(Archive, &Memory, nullptr);
+    OTF2_Archive_SetSerialCollectiveCallbacks(Archive);
+    OTF2_Archive_SetCreator(Archive, Signature);
+    OTF2_Archive_OpenEvtFiles(Archive);
+    OTF2_Archive_OpenDefFiles(Archive);
+    Otf2Writer Writer(*Input.Events, Archive, Failure);
+    walkTracks(*Input.Events, Writer);
+    Writer.finish();
+    OTF2_Archive_SetDescription(
+        Archive,
+        withoutEnd(printable(llvm::join(Input.Notes, ". ")), 32 << 10).c_str());
+    OTF2_Archive_CloseEvtFiles(Archive);
+    OTF2_Archive_CloseDefFiles(Archive);
+    OTF2_Archive_Close(Archive);
+  }
+  OTF2_Error_RegisterCallback(nullptr, nullptr);
+  return Failure.empty() ? llvm::Error::success()
+                         : llvm::createStringError(Failure);
+}
+
+} // namespace gpuinstr

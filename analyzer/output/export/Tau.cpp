@@ -1,0 +1,281 @@
+// TAU's profile files, in the forms that pprof, ParaProf and Hatchet all read.
+#include "output/Text.h"
+#include "output/export/Exports.h"
+#include "output/text/CounterText.h"
+#include "profile/CallTree.h"
+#include "symbols/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
+
+#include <cmath>
+
+namespace gpuinstr {
+namespace {
+
+constexpr const char *Root = ".TAU application";
+constexpr const char *Time = "TIME";
+
+/// Thread 0 has the host's side of every call; each other, one stream's work.
+struct TauThread {
+  const Subject *Stream = nullptr;
+  CallTree Tree;
+  /// Ranges cross call paths, so they stand beside the tree.
+  std::vector<const Row *> Ranges;
+};
+
+/// Without what the readers take for syntax, since they know no escapes.
+std::string asName(const std::string &Text) {
+  // A row of 66 names must fit pprof's 64 KiB.
+  constexpr size_t LongestName = 600;
+  std::string Safe = withoutEnd(printable(Text), LongestName);
+  for (const auto &[Old, New] : {std::pair("=>", "=_"),
+                                 {" C ", " C_"},
+                                 {"[@]", "(@)"},
+                                 {"{", "("},
+                                 {"}", ")"},
+                                 {"\"", "'"}})
+    for (size_t At = 0; (At = Safe.find(Old, At)) != Safe.npos;)
+      Safe.replace(At, std::strlen(Old), New);
+  return llvm::StringRef(Safe).ends_with(" C") ? Safe + "_" : Safe;
+}
+
+std::string timerName(const std::string &Name, const Location &At) {
+  if (!At.Line)
+    return asName(Name);
+  std::string File = asName(At.File);
+  std::replace(File.begin(), File.end(), ' ', '_');
+  return asName(Name) + " [{" + File + "} {" + std::to_string(At.Line) + ",1}]";
+}
+
+const char *groupOf(const Subject &Of, bool OnDevice) {
+  if (OnDevice)
+    return Of.Kind == GPUINSTR_KIND_KERNEL ? "TAU_GPU_KERNEL"
+                                           : "TAU_GPU_MEMORY_COPY";
+  return Of.Kind == GPUINSTR_KIND_SYNC ? "TAU_GPU_SYNCHRONIZATION"
+                                       : "TAU_GPU_API";
+}
+
+std::string directionText(const Subject &Copy) {
+  static const std::map<unsigned, const char *> TausNames = {
+      {GPUINSTR_DIRECTION_HTOH, "Host to Host"},
+      {GPUINSTR_DIRECTION_HTOD, "Host to Device"},
+      {GPUINSTR_DIRECTION_DTOH, "Device to Host"},
+      {GPUINSTR_DIRECTION_DTOD, "Device to Device"},
+      {GPUINSTR_DIRECTION_PTOP, "Device to Device"}};
+  const auto Known = TausNames.find(Copy.Means.Direction);
+  return Known == TausNames.end() ? Copy.Name : Known->second;
+}
+
+class ProfileWriter {
+public:
+  ProfileWriter(const Process &Owner, const TauThread &Thread,
+                const std::string &Metric, const Labels &Words)
+      : Owner(Owner), Thread(Thread), Metric(Metric), Words(Words) {}
+
+  void write(const std::vector<std::string> &Notes, llvm::raw_ostream &Out) {
+    const Timer Top = addTimers();
+    // pprof has 64 bytes for the second word.
+    constexpr size_t LongestMetric = 37;
+    Out << 1 + Flat.size() + Paths.size() << " templated_functions_MULTI_"
+        << metricWord(Metric).substr(0, LongestMetric)
+        << "\n# Name Calls Subrs Excl Incl ProfileCalls # ";
+    writeMetadata(Notes, Out);
+    // Hatchet wants whole numbers here.
+    Out << llvm::format("\"%s\" 1 %.0f %.0f %.0f 0 GROUP=\"TAU_DEFAULT\" \n",
+                        Root, Top.Children, Top.Exclusive, Top.Inclusive);
+    for (const auto *Timers : {&Flat, &Paths})
+      for (const auto &[Name, Next] : *Timers)
+        Out << '"' << Name
+            << llvm::format("\" %.0f %.0f %.15G %.15G 0 GROUP=\"", Next.Calls,
+                            Next.Children, Next.Exclusive, Next.Inclusive)
+            << (Timers == &Paths ? "TAU_CALLPATH|" : "") << Next.Group
+            << "\" \n";
+    Out << "0 aggregates\n";
+    writeBytes(Out);
+  }
+
+  static std::string metricWord(const std::string &Name) {
+    std::string Word;
+    for (const char C : Name)
+      Word += llvm::isAlnum(C) || C == '.' ? C : '_';
+    return Word;
+  }
+
+private:
+  struct Timer {
+    double Calls = 0;
+    double Children = 0;
+    double Exclusive = 0;
+    double Inclusive = 0;
+    const char *Group = "TAU_USER";
+
+    void add(const Timer &More) {
+      *this = {Calls + More.Calls, Children + More.Children,
+               Exclusive + More.Exclusive, Inclusive + More.Inclusive,
+               More.Group};
+    }
+  };
+
+  double figureOf(const Row &Next) const {
+    if (Metric == Time)
+      return static_cast<double>(
+                 (Thread.Stream ? Next.Sum.DeviceNs : Next.Sum.HostNs)
+                     .value_or(0)) /
+             1e3;
+    if (!Thread.Stream)
+      return 0;
+    // Readers divide by the calls, which gives the mean again. And they take
+    // any metric with "time" in its name to be in microseconds.
+    const double Sum = Next.Sum.Counted.mean(Metric).value_or(0) *
+                       static_cast<double>(Next.Sum.Calls);
+    return !std::isfinite(Sum)             ? 0
+           : Metric.find("gpu__time") == 0 ? Sum / 1e3
+                                           : Sum;
+  }
+
+  /// Returns the root's.
+  Timer addTimers() {
+    const std::vector<CallTree::Node> &Nodes = Thread.Tree.nodes();
+    const std::vector<double> Sums =
+        Thread.Tree.inclusive([&](const Row &R) { return figureOf(R); });
+    // A caller's own calls are not counted, so it has those of its operations.
+    const std::vector<double> Calls = Thread.Tree.inclusive(
+        [](const Row &R) { return static_cast<double>(R.Sum.Calls); });
+    std::vector<std::string> Names = {Root};
+    for (size_t I = 1; I < Nodes.size(); ++I) {
+      const CallTree::Node &Next = Nodes[I];
+      const Subject *Of = Next.Rows.empty() ? nullptr : &Next.Rows.front()->Of;
+      const std::string Own = timerName(
+          Of && !Thread.Stream ? Labels::call(*Of) : Words.node(Next), Next.At);
+      Timer New =
+          Of ? Timer{Calls[I], 0, Sums[I], Sums[I], groupOf(*Of, Thread.Stream)}
+             : Timer{Calls[I], Calls[I], 0, Sums[I]};
+      const bool IsRecursive =
+          llvm::is_contained(llvm::split(Names[Next.Parent], " => "), Own);
+      Names.push_back(Names[Next.Parent] + " => " + Own);
+      Paths[Names.back()].add(New);
+      New.Inclusive = IsRecursive ? New.Exclusive : New.Inclusive;
+      Flat[Own].add(New);
+    }
+    for (const Row *Next : Thread.Ranges)
+      Flat[timerName(Next->Of.Name, Next->Of.From->Where)].add(
+          {static_cast<double>(Next->Sum.Calls), 0, 0, figureOf(*Next)});
+    const double Whole = std::ceil(std::max(
+        Sums[0], Metric == Time ? static_cast<double>(Owner.WallNs) / 1e3 : 0));
+    return {1, Calls[0], std::floor(Whole - Sums[0]), Whole};
+  }
+
+  void writeMetadata(const std::vector<std::string> &Notes,
+                     llvm::raw_ostream &Out) const {
+    std::vector<std::pair<const char *, std::string>> Facts = {
+        {"Metric Name", metricWord(Metric)},
+        {"Creator", Signature},
+        {"Hostname", Owner.Host},
+        {"pid", std::to_string(Owner.Pid)},
+        {"Executable", Owner.Program},
+        {"Starting Timestamp", std::to_string(Owner.StartUnixNs / 1000)},
+        {"gpuinstr Notes", llvm::join(Notes, ". ")}};
+    if (const Subject *On = Thread.Stream) {
+      Facts.emplace_back("GPU", Words.device(On->OnDevice));
+      Facts.emplace_back("GPU Stream", On->streamName());
+    }
+    Out << "<metadata>";
+    for (const auto &[Name, Fact] : Facts) {
+      Out << "<attribute><name>" << Name << "</name><value>";
+      llvm::printHTMLEscaped(withoutEnd(printable(Fact), 4000), Out);
+      Out << "</value></attribute>";
+    }
+    Out << "</metadata>\n";
+  }
+
+  /// The totals keep no single sizes, so each line's copies count as its mean.
+  void writeBytes(llvm::raw_ostream &Out) const {
+    std::map<std::string, std::pair<CounterValues, double>> Events;
+    for (const CallTree::Node &Next : Thread.Tree.nodes())
+      for (const Row *Copy : Next.Rows)
+        if (const uint64_t Calls = minus(Copy->Sum.Calls, Copy->Sum.Failed);
+            Thread.Stream && Copy->Of.Kind == GPUINSTR_KIND_COPY && Calls &&
+            Copy->Sum.Bytes) {
+          const auto Bytes = static_cast<double>(*Copy->Sum.Bytes);
+          const double Mean = Bytes / static_cast<double>(Calls);
+          auto &[Sizes, Squares] =
+              Events["Bytes copied from " + asName(directionText(Copy->Of))];
+          Sizes.add({"", Calls, Bytes, Mean, Mean});
+          Squares += Bytes * Mean;
+        }
+    if (!Events.empty())
+      Out << Events.size()
+          << " userevents\n# eventname numevents max min mean sumsqr\n";
+    for (const auto &[Name, Event] : Events)
+      Out << '"' << Name << "\" " << Event.first.Samples
+          << llvm::format(" %.16G %.16G %.16G %.16G\n", Event.first.Max,
+                          Event.first.Min, Event.first.mean(), Event.second);
+  }
+
+  const Process &Owner;
+  const TauThread &Thread;
+  const std::string &Metric;
+  const Labels &Words;
+  std::map<std::string, Timer> Flat;
+  std::map<std::string, Timer> Paths;
+};
+
+/// By stream id, which is from 1; work on no known stream is last.
+using TauThreads = std::map<uint64_t, TauThread>;
+
+void addRow(const Row &Next, TauThreads &Threads) {
+  if (Next.Of.Kind == GPUINSTR_KIND_RANGE)
+    Threads[0].Ranges.push_back(&Next);
+  else if (Next.Sum.HostNs)
+    Threads[0].Tree.add(Next);
+  if (!Next.Sum.DeviceNs && !Next.Sum.Profiled)
+    return;
+  TauThread &On = Threads[Next.Of.OnStream ? uint64_t{Next.Of.OnStream->Id} + 1
+                                           : UINT64_MAX];
+  On.Stream = &Next.Of;
+  On.Tree.add(Next);
+}
+
+} // namespace
+
+llvm::Error writeTau(const ExportInput &Input, const std::string &Folder) {
+  const Profile &Run = Input.Run;
+  const Labels Words(Run);
+  const std::vector<std::string> &Notes = Input.Notes;
+  std::map<const Process *, TauThreads> ByProcess;
+  for (const Row &Next : Run.Rows)
+    addRow(Next, ByProcess[Next.Of.In]);
+  std::vector<std::string> Metrics = {Time};
+  for (const auto &[Name, Values] : kernelCounters(Run.Overall.Counted))
+    Metrics.push_back(Name);
+  for (const std::string &Metric : Metrics) {
+    const std::string In =
+        Metrics.size() == 1
+            ? Folder
+            : Folder + "/MULTI__" + ProfileWriter::metricWord(Metric);
+    if (const std::error_code Failure =
+            llvm::sys::fs::create_directory(In, true, llvm::sys::fs::all_all))
+      return llvm::errorCodeToError(Failure);
+    // Readers stop at a gap in the numbers, so these are not the ranks' own.
+    for (size_t Node = 0; Node < Run.Processes.size(); ++Node) {
+      const Process &Owner = Run.Processes[Node];
+      TauThreads &Threads = ByProcess[&Owner];
+      Threads.try_emplace(0);
+      size_t Number = 0;
+      for (const auto &Entry : Threads)
+        if (llvm::Error Failure =
+                writeFile(In + "/profile." + std::to_string(Node) + ".0." +
+                              std::to_string(Number++),
+                          [&](llvm::raw_ostream &Out) {
+                            ProfileWriter(Owner, Entry.second, Metric, Words)
+                                .write(Notes, Out);
+                          }))
+          return Failure;
+    }
+  }
+  return llvm::Error::success();
+}
+
+} // namespace gpuinstr

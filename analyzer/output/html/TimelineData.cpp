@@ -1,0 +1,223 @@
+#include "output/html/TimelineData.h"
+
+#include "output/SliceFacts.h"
+
+#include "llvm/Support/LEB128.h"
+
+namespace gpuinstr {
+
+using llvm::json::Array;
+using llvm::json::Object;
+
+TimelineData::KnownSubject TimelineData::subjectOf(const Slice &Next) {
+  const auto [Known, IsNew] = SubjectIds.try_emplace(Next.Of);
+  if (!IsNew)
+    return Known->second;
+  const Subject &Of = *Next.Of;
+  Known->second = {static_cast<uint32_t>(Subjects.size()), Index.lineOf(Of)};
+  const bool IsLaunch =
+      !Next.isWork() && Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty();
+  Subjects.push_back(
+      Object{{"name", nameOf(Next)},
+             {"short", IsLaunch ? "launch " + shortName(Of, Of.Name)
+                                : shortName(Of, nameOf(Next))},
+             {"kind", kindName(Of.Kind.value_or(0))},
+             {"range", printable(Of.InRange ? Of.InRange->path() : "")},
+             {"place", Index.placeOf(Of.From->Where)}});
+  return Known->second;
+}
+
+uint64_t TimelineData::shapeOf(const Shape *Launch) {
+  if (!Launch)
+    return 0;
+  const auto [Known, IsNew] = ShapeIds.try_emplace(Launch, Shapes.size() + 1);
+  if (IsNew) {
+    Array Facts;
+    for (const auto &[Name, Fact] : launchFacts(*Launch))
+      Facts.push_back(Array{Name, Fact});
+    Shapes.push_back(std::move(Facts));
+  }
+  return Known->second;
+}
+
+size_t TimelineData::messagesShown() const {
+  size_t InWindow = 0;
+  Events.forEachMessage([&](const Message &Passed) {
+    InWindow += Passed.Send.EndNs >= Options.FromNs &&
+                Passed.Receive.StartNs <= Options.ToNs;
+  });
+  return InWindow;
+}
+
+void TimelineData::addArrowEnds(const Slice &Call) {
+  for (const Passing &Next : Call.Messages)
+    if (Next.id() % OneArrowIn == 0)
+      Arrows[Next.id()][!Next.IsSend] = {
+          Call.On->Id, Call.Depth, Next.IsSend ? Call.StartNs : Call.EndNs};
+}
+
+Array TimelineData::describeArrows() const {
+  std::map<std::pair<uint32_t, unsigned>, size_t> RowNumbers;
+  for (const auto &[Of, Rows] : Tracks)
+    for (unsigned Depth = 0; Depth < Rows.size(); ++Depth)
+      if (!Rows[Depth].empty())
+        RowNumbers.try_emplace({Of.Id, Depth}, RowNumbers.size());
+  Array Numbers;
+  for (const auto &[Id, Ends] : Arrows)
+    if (const auto &[From, To] = Ends; From && To)
+      for (const ArrowEnd &End : {*From, *To}) {
+        Numbers.push_back(RowNumbers[{End.Track, End.Depth}]);
+        Numbers.push_back(End.Ns);
+      }
+  return Numbers;
+}
+
+void TimelineData::begin(const Slice &Next) {
+  const auto [Id, Line] = subjectOf(Next);
+  if (Line)
+    Spreads.add(*Line, Next);
+  if (Next.EndNs < Options.FromNs || Next.StartNs > Options.ToNs) {
+    ++Outside;
+    return;
+  }
+  ++Shown;
+  if (Next.isWork())
+    Busy.add(*Next.Of, {Next.StartNs, std::min(Next.EndNs, Options.ToNs)});
+  addArrowEnds(Next);
+  const bool StaysAlone = Alone.size() < Options.MostEvents / 4 &&
+                          Alone.insert({Id, Next.Status != 0}).second;
+  add(*Next.On, Next.Depth,
+      {Next.StartNs, Next.EndNs, 1, Next.EndNs - Next.StartNs, Next.Bytes,
+       Next.Link,
+       Next.isWork() ? shapeOf(Next.Launch) : format::zigzag(Next.Status), Id,
+       StaysAlone});
+}
+
+void TimelineData::setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) {
+  // Of the levels before the part that is shown, the last still holds in it.
+  if (auto &Rows = Tracks[Pool.Id].Rows;
+      AtNs <= Options.FromNs && !Rows.empty()) {
+    Items -= Rows.front().size();
+    Rows.clear();
+  }
+  AtNs = std::max(AtNs, Options.FromNs);
+  if (AtNs <= Options.ToNs)
+    add(Pool, 0, {AtNs, AtNs, 1, Bytes, Bytes, 0, 0, 0});
+}
+
+void TimelineData::add(const Track &On, unsigned Depth, const Item &New) {
+  auto &Rows = Tracks[On.Id].Rows;
+  Rows.resize(std::max<size_t>(Rows.size(), Depth + 1));
+  if (!Rows[Depth].empty() && absorb(On, Rows[Depth].back(), New))
+    return;
+  Rows[Depth].push_back(New);
+  if (++Items <= Options.MostEvents)
+    return;
+  // With room to spare, or each new event would start this again.
+  while (Items > Options.MostEvents * 9 / 10 && GroupNs <= New.EndNs)
+    coarsen();
+}
+
+bool TimelineData::absorb(const Track &On, Item &Group,
+                          const Item &Next) const {
+  if (Next.EndNs - Group.StartNs >= GroupNs || Group.StaysAlone ||
+      Next.StaysAlone)
+    return false;
+  if (Next.Weight > Group.Weight)
+    Group.Subject = Next.Subject;
+  const bool IsMemory = On.Is == Track::Role::Memory;
+  Group = {Group.StartNs,
+           Next.EndNs,
+           Group.Count + Next.Count,
+           IsMemory ? std::max(Group.Weight, Next.Weight)
+                    : Group.Weight + Next.Weight,
+           IsMemory ? Next.Bytes : Group.Bytes + Next.Bytes,
+           0,
+           0,
+           Group.Subject};
+  return true;
+}
+
+void TimelineData::coarsen() {
+  GroupNs = GroupNs ? GroupNs * 2 : 1000;
+  for (auto &[Of, Rows] : Tracks)
+    for (std::vector<Item> &Row : Rows) {
+      size_t Kept = 0;
+      for (const Item &Next : Row)
+        if (!Kept || !absorb(Of, Row[Kept - 1], Next))
+          Row[Kept++] = Next;
+      Items -= Row.size() - Kept;
+      Row.resize(Kept);
+    }
+}
+
+llvm::json::Value TimelineData::finish(std::string &Encoded) {
+  llvm::stable_sort(Tracks, [](const TrackRows &A, const TrackRows &B) {
+    return std::pair(A.Of.ProcessIndex, A.Of.order()) <
+           std::pair(B.Of.ProcessIndex, B.Of.order());
+  });
+  llvm::raw_string_ostream Out(Encoded);
+  Out.SetBufferSize(1 << 16);
+  Array Described;
+  for (const auto &[Of, Rows] : Tracks) {
+    Array Sizes;
+    for (const std::vector<Item> &Row : Rows) {
+      if (!Row.empty())
+        Sizes.push_back(Row.size());
+      uint64_t LastNs = 0;
+      uint64_t LastSequence = 0;
+      for (const Item &Next : Row) {
+        const uint64_t Sequence =
+            Next.Link & ((uint64_t{1} << LinkSequenceBits) - 1);
+        const uint64_t Ns = Next.EndNs - Next.StartNs;
+        for (const uint64_t Field :
+             {minus(Next.StartNs, std::exchange(LastNs, Next.EndNs)), Ns,
+              Next.Count,
+              Of.Is == Track::Role::Memory ? Next.Weight
+                                           : minus(Ns, Next.Weight),
+              Next.Bytes, uint64_t{Next.Subject}, Next.Detail,
+              Next.Link >> LinkSequenceBits})
+          llvm::encodeULEB128(Field, Out);
+        if (Next.Link)
+          llvm::encodeULEB128(
+              format::zigzag(static_cast<int64_t>(
+                  Sequence - std::exchange(LastSequence, Sequence))),
+              Out);
+      }
+    }
+    static constexpr std::array<const char *, 4> Roles = {"thread", "thread",
+                                                          "stream", "memory"};
+    if (!Sizes.empty())
+      Described.push_back(Object{
+          {"name", printable(Of.Name)},
+          {"role", Roles[static_cast<size_t>(Of.Is)]},
+          {"lane", Of.Lane},
+          {"process",
+           printable(Index.Words.process(Run.Processes[Of.ProcessIndex]))},
+          {"device",
+           printable(Of.OnDevice ? Index.Words.device(Of.OnDevice) : "")},
+          {"sizes", std::move(Sizes)}});
+  }
+  Out.flush();
+  Count StoppedNs;
+  for (size_t Process = 0; Process < Run.Processes.size(); ++Process)
+    if (const Count Ns = Events.eventsStoppedNs(Process))
+      StoppedNs = std::min(StoppedNs.value_or(UINT64_MAX), *Ns);
+  return Object{{"why_empty", whyNoEvents(Run)},
+                {"tracks", std::move(Described)},
+                {"subjects", std::move(Subjects)},
+                {"shapes", std::move(Shapes)},
+                {"messages", describeArrows()},
+                {"one_message_in", OneArrowIn},
+                {"events", Shown},
+                {"outside", Outside},
+                {"group_ns", GroupNs},
+                {"busy_ns", Array(Busy.busyNs())},
+                {"busy_step_ns", Busy.stepNs()},
+                {"device_count", Run.Devices.size()},
+                {"from_ns", Options.FromNs},
+                {"to_ns", Options.ToNs},
+                {"stopped_ns", StoppedNs}};
+}
+
+} // namespace gpuinstr

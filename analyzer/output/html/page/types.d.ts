@@ -1,0 +1,148 @@
+// What PageData.cpp and TimelineData.cpp write. All text is printable.
+
+interface Place {
+  label: string;
+  /** An index into Run.files. */
+  file: number|null;
+  line: number;
+}
+
+interface Named {
+  name: string;
+  short: string;
+  kind: string;
+  place: Place|null;
+}
+
+type Fact = [string, string];
+
+interface Histogram {
+  edges: number[];
+  counts: number[];
+}
+
+interface Totals extends Named {
+  calls: number;
+  failed: number;
+  device_calls: number;
+  device_mean_ns: number|null;
+  device_ns: number|null;
+  host_ns: number|null;
+  device_estimated: boolean;
+  host_estimated: boolean;
+  bytes: number|null;
+  gb_per_s: number|null;
+  facts: Fact[];
+  histogram: Histogram|null;
+}
+
+interface Finding {
+  rule: string;
+  is_fault: boolean;
+  summary: string;
+  evidence: string;
+  change: string;
+  saving_ns: number|null;
+  place: Place;
+}
+
+interface FlameNode extends Named {
+  parent: number;
+  ns: number;
+}
+
+/** A peak of 0 is unknown. */
+interface RooflinePoint {
+  short: string;
+  place: Place;
+  is_double: boolean;
+  operations: number;
+  bytes: number;
+  ns: number;
+  bound: string;
+  peak_bytes_per_s: number;
+  peak_operations_per_s: number;
+}
+
+interface Mark {
+  line: number;
+  figures: string[];
+  remarks: string[];
+  device_ns: number;
+}
+
+interface SourceFile {
+  name: string;
+  path: string;
+  why_no_text: string;
+  text: string[];
+  marks: Mark[];
+}
+
+interface TrackFacts {
+  name: string;
+  role: 'thread'|'stream'|'memory';
+  lane: number;
+  process: string;
+  device: string;
+  /** The number of items in each of its rows. */
+  sizes: number[];
+}
+
+interface TimelineFacts {
+  why_empty: string;
+  tracks: TrackFacts[];
+  subjects: Array<Named&{range: string}>;
+  shapes: Fact[][];
+  /** For each: the row and time at which it leaves, and at which it arrives. */
+  messages: number[];
+  one_message_in: number;
+  events: number;
+  outside: number;
+  group_ns: number;
+  busy_ns: number[];
+  busy_step_ns: number;
+  device_count: number;
+  from_ns: number;
+  to_ns: number;
+  stopped_ns: number|null;
+}
+
+/** Its first row holds the titles. */
+interface JobTable {
+  title: string;
+  rows: Array<{figures: string[], texts: string[]}>;
+  more: number;
+}
+
+interface Run {
+  program: string;
+  host: string;
+  processes: number;
+  devices: string[];
+  start_unix_ms: number;
+  wall_ns: number;
+  busy_ns: number|null;
+  peak_bytes: number|null;
+  notes: string[];
+  unfinished:
+      Array<{short: string, launches: number, oldest_ns: number, place: Place}>;
+  advice: {findings: Finding[], notes: string[]};
+  tables: Record<string, Totals[]>;
+  ranks: number;
+  job: JobTable[];
+  flame: FlameNode[];
+  roofline: RooflinePoint[];
+  margin_titles: string[];
+  margin_legend: string;
+  files: SourceFile[];
+  timeline: TimelineFacts;
+}
+
+/** A tab. It is shown with the words that follow its name in the address. */
+interface View {
+  element: HTMLElement;
+  show?: (words: string[], isReturn: boolean) => void;
+}
+
+type Content = Node|string|null|false;

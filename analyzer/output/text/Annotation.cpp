@@ -1,0 +1,225 @@
+#include "output/text/Annotation.h"
+
+#include "contract/Metrics.h"
+#include "output/Text.h"
+#include "output/text/CounterText.h"
+#include "symbols/Names.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+namespace gpuinstr {
+namespace {
+
+constexpr size_t LongestKernelName = 40;
+
+/// Its columns are those in which some line has a value.
+class Margin {
+public:
+  explicit Margin(std::vector<std::string> Titles)
+      : Titles(std::move(Titles)), Widths(this->Titles.size()) {}
+
+  void measure(const std::vector<std::string> &Figures) {
+    for (auto [Width, Figure, Title] : llvm::zip(Widths, Figures, Titles))
+      if (Figure != NoValue)
+        Width = std::max({Width, Figure.size() + 2, Title.size() + 2});
+  }
+
+  std::string heading() const { return format(Titles); }
+
+  std::string format(const std::vector<std::string> &Figures = {}) const {
+    std::string Text;
+    for (const auto &[Index, Width] : llvm::enumerate(Widths)) {
+      const bool IsShown =
+          Width && Index < Figures.size() && Figures[Index] != NoValue;
+      const std::string Figure = IsShown ? Figures[Index] : "";
+      Text += std::string(Width - Figure.size(), ' ') + Figure;
+    }
+    return Text;
+  }
+
+private:
+  std::vector<std::string> Titles;
+  std::vector<size_t> Widths;
+};
+
+} // namespace
+
+std::vector<std::string> printableLines(llvm::StringRef Text) {
+  Text.consume_front("\xef\xbb\xbf");
+  Text.consume_back("\n");
+  std::vector<std::string> Lines;
+  for (const llvm::StringRef Line : llvm::split(Text, '\n')) {
+    std::string &Shown = Lines.emplace_back();
+    size_t Column = 0;
+    for (const llvm::StringRef Part : llvm::split(Line.rtrim(), '\t')) {
+      const bool FollowsTab = Part.begin() != Line.begin();
+      const std::string Next =
+          std::string(FollowsTab ? 4 - Column % 4 : 0, ' ') + printable(Part);
+      Column += columnsOf(Next);
+      Shown += Next;
+    }
+  }
+  return Lines;
+}
+
+Annotations::Annotations(const Profile &Run) {
+  for (const Row &Next : Run.Rows)
+    if (Next.Of.From->Where.Line && Next.Of.Kind != GPUINSTR_KIND_RANGE) {
+      lineAt(Next.Of.From->Where).Own.add(Next.Sum);
+      Files[Next.Of.From->Where.Source].DeviceNs +=
+          Next.Sum.DeviceNs.value_or(0);
+      addCallers(Next);
+    }
+  for (const Row &Next : groupRows(Run, Grouping::Line))
+    if (showsCounters(Next) && Next.Of.From && Next.Of.From->Where.Line)
+      addKernel(Next);
+  addDeviceLines(groupRows(Run, Grouping::Name));
+}
+
+Annotations::Line &Annotations::lineAt(const Location &Place) {
+  File &In = Files[Place.Source];
+  In.Spelling = Place.File;
+  return In.Lines[Place.Line];
+}
+
+void Annotations::addCallers(const Row &Next) {
+  const Origin &From = *Next.Of.From;
+  // A recursive call counts once.
+  std::set<Line *> Counted = {&lineAt(From.Where)};
+  for (const Location &Caller : From.Path) {
+    if (!Next.Sum.DeviceNs ||
+        (Caller.Source == From.Where.Source && Caller.Line == From.Where.Line))
+      return;
+    if (!Caller.Line || isWellKnownHeader(Caller.Source))
+      continue;
+    if (Line &At = lineAt(Caller); Counted.insert(&At).second)
+      At.CalleesNs = At.CalleesNs.value_or(0) + *Next.Sum.DeviceNs;
+  }
+}
+
+void Annotations::addKernel(const Row &Kernel) {
+  std::vector<std::string> &Remarks = lineAt(Kernel.Of.From->Where).Remarks;
+  const std::optional<Bound> Busiest = boundOf(Kernel.Sum.Counted);
+  Remarks.push_back("each launch of " +
+                    shortened(Kernel.Of.Name, LongestKernelName) + ":" +
+                    (Busiest ? " " + boundText(*Busiest) : ""));
+  constexpr size_t Width = 72;
+  Remarks.emplace_back();
+  for (const auto &[Name, Values] : kernelCounters(Kernel.Sum.Counted)) {
+    const std::string Text =
+        "  " + Name + " " + counterText(Values.mean(), Values.Unit);
+    if (Remarks.back().size() + Text.size() > Width && !Remarks.back().empty())
+      Remarks.emplace_back();
+    Remarks.back() += Text;
+  }
+  if (Remarks.back().empty())
+    Remarks.resize(Remarks.size() - 2);
+}
+
+// A line's shares are of one kernel: where several have it, of the longest.
+void Annotations::addDeviceLines(const std::vector<Row> &Kernels) {
+  constexpr double SmallestShare = 0.05;
+  for (const Row &Kernel : Kernels) {
+    const Counters &Counted = Kernel.Sum.Counted;
+    const double Samples = Counted.mean(metrics::inside::Samples).value_or(0);
+    for (const Location *Place : linesInOrder(Counted)) {
+      const Counters::Sums &Sums = Counted.Lines.at(Place);
+      Line &At = lineAt(*Place);
+      const std::vector<std::string> Figures = deviceLineFigures(Counted, Sums);
+      const std::vector<Stall> Stalls = stallsOf(Counted, &Sums);
+      std::string Remark;
+      if (At.DeviceFigures.empty()) {
+        At.DeviceFigures = Figures;
+      } else {
+        Remark = "in " + shortened(Kernel.Of.Name, LongestKernelName) + ":";
+        for (const auto &[Title, Figure] : llvm::zip(DeviceLineTitles, Figures))
+          Remark +=
+              Figure == NoValue ? "" : std::string("  ") + Title + " " + Figure;
+      }
+      if (!Stalls.empty() && Counted.mean(Sums, metrics::inside::Samples) >=
+                                 SmallestShare * Samples)
+        Remark += (Remark.empty() ? "" : "; ") +
+                  shareText(Stalls.front().Share) + " " +
+                  Stalls.front().Meaning;
+      if (!Remark.empty())
+        At.Remarks.push_back(Remark);
+    }
+  }
+}
+
+std::vector<std::string> Annotations::files() const {
+  std::vector<std::string> Names;
+  llvm::append_range(Names, llvm::make_first_range(Files));
+  llvm::stable_sort(Names, [&](const std::string &A, const std::string &B) {
+    return Files.at(A).DeviceNs > Files.at(B).DeviceNs;
+  });
+  return Names;
+}
+
+std::vector<std::string> Annotations::titles() {
+  std::vector<std::string> Titles = {"calls",      "failed", "GPU",
+                                     "in callees", "host",   "bytes"};
+  llvm::append_range(Titles, DeviceLineTitles);
+  return Titles;
+}
+
+std::vector<std::string> Annotations::figuresOf(const Line &At) {
+  const Totals &Sum = At.Own;
+  std::vector<std::string> Figures = {
+      nonzeroText(Sum.Calls),
+      nonzeroText(Sum.Failed),
+      timeText(Sum.DeviceNs, Sum.DeviceIsEstimate),
+      durationText(At.CalleesNs),
+      timeText(Sum.HostNs, Sum.HostIsEstimate),
+      bytesText(Sum.Bytes)};
+  llvm::append_range(Figures, At.DeviceFigures);
+  return Figures;
+}
+
+void Annotations::print(const std::string &Source, const SourceText &Content,
+                        std::optional<unsigned> Context,
+                        llvm::raw_ostream &Out) const {
+  const std::map<unsigned, Line> &Lines = Files.at(Source).Lines;
+  Margin Left(titles());
+  std::set<unsigned> Shown;
+  for (const auto &[Number, At] : Lines) {
+    Left.measure(figuresOf(At));
+    Shown.insert(Number);
+  }
+  const bool HasText = !Content.Text.empty();
+  const std::vector<std::string> Text =
+      HasText ? printableLines(Content.Text) : std::vector<std::string>();
+  for (unsigned Number = 1; Number <= Text.size(); ++Number) {
+    const auto Near = Lines.lower_bound(minus(Number, Context.value_or(0)));
+    if (!Context ||
+        (Near != Lines.end() && minus(Near->first, Number) <= *Context))
+      Shown.insert(Number);
+  }
+  Out << Left.heading() << "   line | " << printable(spellingOf(Source))
+      << '\n';
+  unsigned Last = 0;
+  for (const unsigned Number : Shown) {
+    if (HasText && Last && Number > Last + 1)
+      Out << Left.format() << "    ... |\n";
+    Last = Number;
+    const auto At = Lines.find(Number);
+    Out << (At == Lines.end() ? Left.format()
+                              : Left.format(figuresOf(At->second)))
+        << llvm::format_decimal(Number, 7) << " |"
+        << (Number > Text.size() || Text[Number - 1].empty()
+                ? ""
+                : " " + Text[Number - 1])
+        << '\n';
+    for (size_t I = 0; At != Lines.end() && I < At->second.Remarks.size(); ++I)
+      Out << Left.format() << "        |   ^ "
+          << printable(At->second.Remarks[I]) << '\n';
+  }
+  if (llvm::any_of(Lines, [](const auto &Entry) {
+        return !Entry.second.DeviceFigures.empty();
+      }))
+    printWrapped(Out << '\n', "  ", DeviceLineLegend);
+}
+
+} // namespace gpuinstr

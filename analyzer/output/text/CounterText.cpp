@@ -1,0 +1,169 @@
+#include "output/text/CounterText.h"
+
+#include "contract/Metrics.h"
+#include "output/Text.h"
+#include "output/text/Table.h"
+#include "symbols/Names.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+namespace inside = metrics::inside;
+
+bool isOfLines(llvm::StringRef Name) {
+  return Name.starts_with(inside::StallPrefix) ||
+         llvm::is_contained({inside::Samples, inside::ThreadInstructions},
+                            std::string_view(Name));
+}
+
+void printKernelTable(const Counters &Counted, llvm::raw_ostream &Out) {
+  std::vector<TableRow> Rows = {
+      {{"mean", "min", "max", "launches"}, "", "counter"}};
+  for (const auto &[Name, Values] : kernelCounters(Counted)) {
+    const auto Extreme = [&, &Own = Values](double Value) {
+      return Own.Min == Own.Max ? NoValue : counterText(Value, Own.Unit);
+    };
+    Rows.push_back(
+        {{counterText(Values.mean(), Values.Unit), Extreme(Values.Min),
+          Extreme(Values.Max), countText(Values.Samples)},
+         "",
+         Name});
+  }
+  if (Rows.size() > 1)
+    printTable(Out, Rows);
+}
+
+void printLineTable(const Counters &Counted, const Labels &Words,
+                    llvm::raw_ostream &Out) {
+  constexpr size_t MostLines = 5;
+  const auto Weight = [&](const Location *Place) {
+    const Counters::Sums &Line = Counted.Lines.at(Place);
+    const auto Of = [&](std::string_view Name) {
+      return Counted.mean(Line, Name);
+    };
+    return std::pair(Of(inside::Samples), Of(inside::Instructions) +
+                                              Of(inside::Sectors) +
+                                              Of(inside::Wavefronts));
+  };
+  std::vector<const Location *> Places = linesInOrder(Counted);
+  llvm::stable_sort(Places,
+                    [&](auto *A, auto *B) { return Weight(A) > Weight(B); });
+  std::vector<TableRow> Rows = {
+      {{DeviceLineTitles.begin(), DeviceLineTitles.end()},
+       "line",
+       Counted.mean(inside::Samples) ? "mostly" : ""}};
+  for (const Location *Place : llvm::ArrayRef(Places).take_front(MostLines)) {
+    const Counters::Sums &Line = Counted.Lines.at(Place);
+    const std::vector<Stall> Stalls = stallsOf(Counted, &Line);
+    Rows.push_back({deviceLineFigures(Counted, Line), Words.place(*Place),
+                    Stalls.empty() ? "" : Stalls.front().Meaning});
+  }
+  if (Places.empty())
+    return;
+  printTable(Out, Rows);
+  if (Places.size() > MostLines)
+    Out << "  ... and " << Places.size() - MostLines
+        << " more; 'gpuinstr annotate' shows all\n";
+}
+
+} // namespace
+
+const char *const DeviceLineLegend =
+    "Of a kernel's samples and instructions, each line's share; the threads "
+    "that were active in its "
+    "warps; its global sectors and rounds of shared banks, over the fewest "
+    "possible; its sectors of "
+    "local memory.";
+
+std::string counterText(double Value, const std::string &Unit) {
+  if (Value < 0)
+    return std::to_string(Value);
+  if (Unit == "byte" || Unit == "byte/second")
+    return bytesText(wholeNumber(Value)) + (Unit == "byte" ? "" : "/s");
+  if (Unit == "ns" || Unit == "nsecond")
+    return durationText(wholeNumber(Value));
+  const bool IsWhole =
+      Value >= 100 || Value == static_cast<double>(wholeNumber(Value));
+  return (IsWhole ? countText(wholeNumber(Value)) : numberText(Value)) +
+         (Unit == "percent" ? "%" : "");
+}
+
+std::string boundText(const Bound &Busiest) {
+  return std::string(Busiest.IsMemory ? "memory" : "compute") + "-bound, at " +
+         shareText(Busiest.Share) + " of " + Busiest.Resource;
+}
+
+std::vector<std::pair<std::string, CounterValues>>
+kernelCounters(const Counters &Counted) {
+  std::vector<std::pair<std::string, CounterValues>> List;
+  for (const auto &[Name, Values] : Counted.Whole)
+    // A kernel without shared or local memory need not hear of them.
+    if (!isOfLines(Name) && (Values.Max != 0 || !Values.Unit.empty() ||
+                             Name.find("__") != Name.npos ||
+                             metrics::find(metrics::ShortNames, Name)))
+      List.emplace_back(Name, Values);
+  return List;
+}
+
+std::vector<std::string> deviceLineFigures(const Counters &Counted,
+                                           const Counters::Sums &Line) {
+  const auto Of = [&](std::string_view Name) {
+    return Counted.mean(Line, Name);
+  };
+  const auto Share = [&](std::string_view Name) -> std::string {
+    const double All = Counted.mean(Name).value_or(0);
+    return Of(Name) > 0 && All > 0 ? shareText(Of(Name) / All) : NoValue;
+  };
+  const auto Over = [&](std::string_view Name,
+                        std::string_view Ideal) -> std::string {
+    return Of(Ideal) > 0 ? numberText(Of(Name) / Of(Ideal)) + "x" : NoValue;
+  };
+  const double Instructions = Of(inside::Instructions);
+  return {Share(inside::Samples),
+          Share(inside::Instructions),
+          Instructions > 0
+              ? shareText(Of(inside::ThreadInstructions) / Instructions / 32)
+              : NoValue,
+          Over(inside::Sectors, inside::IdealSectors),
+          Over(inside::Wavefronts, inside::IdealWavefronts),
+          Of(inside::LocalSectors) > 0
+              ? countText(wholeNumber(Of(inside::LocalSectors)))
+              : NoValue};
+}
+
+void printCounters(const Report &Content, const Labels &Words,
+                   llvm::raw_ostream &Out) {
+  constexpr size_t LongestName = 48;
+  size_t Count = 0;
+  bool HasLines = false;
+  for (const Row &Next : Content.Rows) {
+    if (!showsCounters(Next) || (++Count > Content.Top && Content.Top))
+      continue;
+    const Counters &Counted = Next.Sum.Counted;
+    Out << "\nCounters for each launch of "
+        << shortened(printable(Next.Of.Name), LongestName)
+        << (Next.Of.From ? " at " + printable(Words.place(Next.Of)) : "")
+        << '\n';
+    if (const std::optional<Bound> Busiest = boundOf(Counted))
+      Out << "  It is " << boundText(*Busiest) << ".\n";
+    std::string Stalls;
+    for (const Stall &Why : stallsOf(Counted))
+      if (Why.Share >= 0.05)
+        Stalls += (Stalls.empty() ? "" : "; ") + shareText(Why.Share) + " " +
+                  Why.Meaning;
+    if (!Stalls.empty())
+      printWrapped(Out, "  Warps were ", Stalls + ".");
+    printKernelTable(Counted, Out);
+    printLineTable(Counted, Words, Out);
+    HasLines |= !Counted.Lines.empty();
+  }
+  if (Content.Top && Count > Content.Top)
+    Out << "... and " << Count - Content.Top
+        << " more kernels' counters; --top 0 shows all\n";
+  if (HasLines)
+    printWrapped(Out << '\n', "  ", DeviceLineLegend);
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,30 @@
+// Hardware counters, for a terminal.
+#ifndef GPUINSTR_ANALYZER_OUTPUT_TEXT_COUNTERTEXT_H
+#define GPUINSTR_ANALYZER_OUTPUT_TEXT_COUNTERTEXT_H
+
+#include "analysis/Kernels.h"
+#include "output/Labels.h"
+#include "output/Report.h"
+
+namespace gpuinstr {
+
+std::string counterText(double Value, const std::string &Unit);
+/// "memory-bound, at 85% of device memory's bandwidth".
+std::string boundText(const Bound &Busiest);
+/// The counters of the whole kernel, but for those that its lines add up to.
+std::vector<std::pair<std::string, CounterValues>>
+kernelCounters(const Counters &Counted);
+
+/// What is said of a line of device code, in the order of DeviceLineTitles.
+constexpr std::array<const char *, 6> DeviceLineTitles = {
+    "samples", "instr", "active", "sectors", "banks", "local"};
+std::vector<std::string> deviceLineFigures(const Counters &Counted,
+                                           const Counters::Sums &Line);
+extern const char *const DeviceLineLegend;
+
+void printCounters(const Report &Content, const Labels &Words,
+                   llvm::raw_ostream &Out);
+
+} // namespace gpuinstr
+
+#endif

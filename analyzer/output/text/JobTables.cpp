@@ -1,0 +1,154 @@
+#include "output/text/JobTables.h"
+
+#include "output/FigureText.h"
+#include "profile/Grouping.h"
+#include "profile/Job.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+using Pair = std::pair<int64_t, int64_t>;
+
+/// A grid while one fits the page, and else a list of the pairs, largest first.
+TableSection matrix(const std::string &Of,
+                    const std::map<Pair, Traffic> &Passed,
+                    const std::map<int64_t, std::string> &Names) {
+  constexpr size_t WidestGrid = 8;
+  TableSection Result{"Bytes between " + Of, {{}}};
+  if (Passed.empty())
+    return Result;
+  if (Names.size() > WidestGrid) {
+    std::vector<std::pair<Pair, Traffic>> Sorted(Passed.begin(), Passed.end());
+    llvm::stable_sort(Sorted, [](const auto &A, const auto &B) {
+      return A.second.Bytes > B.second.Bytes;
+    });
+    Result.Rows = {{{"bytes", "count"}, "from", "to"}};
+    for (const auto &[Ends, Sum] : Sorted)
+      Result.Rows.push_back({{bytesText(Sum.Bytes), countText(Sum.Messages)},
+                             Names.at(Ends.first),
+                             Names.at(Ends.second)});
+    return Result;
+  }
+  Result.Title += ", from each row to each column";
+  Result.Rows.front().Figures = {"from"};
+  for (const auto &[From, Name] : Names) {
+    Result.Rows.front().Figures.push_back(Name);
+    TableRow &New = Result.Rows.emplace_back(TableRow{{Name}, "", ""});
+    for (const int64_t To : llvm::make_first_range(Names)) {
+      const auto Known = Passed.find({From, To});
+      New.Figures.push_back(
+          Known == Passed.end() ? "." : bytesText(Known->second.Bytes));
+    }
+  }
+  return Result;
+}
+
+TableSection rankMatrix(const Profile &Run) {
+  const RankMatrix Passed = trafficBetweenRanks(Run);
+  std::map<int64_t, std::string> Names;
+  for (const Pair &Ends : llvm::make_first_range(Passed))
+    for (const int64_t Rank : {Ends.first, Ends.second})
+      Names.try_emplace(Rank, "rank " + std::to_string(Rank));
+  return matrix("ranks", Passed, Names);
+}
+
+} // namespace
+
+TableSection rankTable(const Profile &Run, const Labels &Words) {
+  std::map<std::optional<int64_t>, std::vector<const Process *>> Members;
+  for (const Process &Next : Run.Processes)
+    Members[Next.Rank].push_back(&Next);
+  TableSection Result{
+      "Ranks, most GPU time first",
+      {{{"rank", "wall", "GPU time", "in GPU calls", "in MPI", "calls", "sent"},
+        "host",
+        "devices"}}};
+  for (const Row &Rank : groupRows(Run, Grouping::Rank)) {
+    const auto &[Of, Sum] = Rank;
+    const std::vector<const Process *> &Own = Members[Of.Rank];
+    uint64_t WallNs = 0;
+    std::set<std::string> Devices;
+    bool IsComplete = true;
+    for (const Process *Next : Own) {
+      WallNs = std::max(WallNs, Next->WallNs);
+      IsComplete &= Next->Complete;
+      for (const Device *On : Next->Devices)
+        Devices.insert(Words.device(On, false));
+    }
+    uint64_t SentBytes = 0;
+    for (const auto &[Peer, Part] : Sum.Sent)
+      SentBytes += Part.Bytes;
+    Result.Rows.push_back(
+        {{Of.Rank ? std::to_string(*Of.Rank) : "none", durationText(WallNs),
+          figureText(FigureId::DeviceNs, Rank),
+          timeText(minus(Sum.HostNs.value_or(0), Sum.MpiNs.value_or(0)),
+                   Sum.HostIsEstimate),
+          figureText(FigureId::MpiNs, Rank), figureText(FigureId::Calls, Rank),
+          Sum.Sent.empty() ? NoValue : bytesText(SentBytes)},
+         Own.empty() ? "" : Own.front()->Host,
+         (IsComplete ? "" : "(did not finish) ") + llvm::join(Devices, ", ")});
+  }
+  return Result;
+}
+
+TableSection spreadTable(const std::vector<Row> &Rows, const Labels &Words) {
+  // A launch's time on the host says little beside its work's.
+  const auto Shown = [](const Row *R) -> const std::optional<Spread> & {
+    return R->Sum.DeviceSpread ? R->Sum.DeviceSpread : R->Sum.HostSpread;
+  };
+  std::vector<const Row *> Sorted;
+  for (const Row &Next : Rows)
+    if (Shown(&Next))
+      Sorted.push_back(&Next);
+  llvm::stable_sort(Sorted, [&](const Row *A, const Row *B) {
+    return Shown(A)->MaxNs - Shown(A)->MinNs >
+           Shown(B)->MaxNs - Shown(B)->MinNs;
+  });
+  TableSection Result{
+      "Time for each rank, most uneven first",
+      {{{"min", "mean", "max", "slowest rank", "on"}, "line", "what"}}};
+  for (const Row *Next : Sorted) {
+    const Spread &Times = *Shown(Next);
+    const bool IsEstimate = Next->Sum.DeviceSpread ? Next->Sum.DeviceIsEstimate
+                                                   : Next->Sum.HostIsEstimate;
+    Result.Rows.push_back(
+        {{timeText(Times.MinNs, IsEstimate), timeText(Times.MeanNs, IsEstimate),
+          timeText(Times.MaxNs, IsEstimate), std::to_string(Times.SlowestRank),
+          Next->Sum.DeviceSpread ? "GPU" : "host"},
+         Words.place(Next->Of),
+         Labels::what(Next->Of),
+         Next->Of.Kind == GPUINSTR_KIND_KERNEL});
+  }
+  return Result;
+}
+
+std::vector<TableSection> trafficTables(const Profile &Run,
+                                        const Labels &Words) {
+  std::map<const Device *, int64_t> Numbers;
+  for (const Device &Next : Run.Devices)
+    Numbers.emplace(&Next, Numbers.size());
+  std::map<Pair, Traffic> Passed;
+  std::map<int64_t, std::string> Names;
+  TableSection Lines{
+      "Copies between devices, by line",
+      {{{"time", "calls", "bytes", "GB/s", "through host"}, "line", "route"}}};
+  for (const Row &Copy : peerCopies(Run)) {
+    const auto &[Of, Sum] = Copy;
+    Passed[{Numbers[Of.Source], Numbers[Of.Destination]}].add(
+        {Sum.Calls - Sum.Failed, Sum.Bytes.value_or(0)});
+    for (const Device *End : {Of.Source, Of.Destination})
+      Names[Numbers[End]] = Words.deviceNumber(*End);
+    Lines.Rows.push_back(
+        {{figureText(FigureId::DeviceNs, Copy),
+          figureText(FigureId::Calls, Copy), figureText(FigureId::Bytes, Copy),
+          figureText(FigureId::Bandwidth, Copy),
+          figureText(FigureId::StagedBytes, Copy)},
+         Words.place(Of),
+         Names[Numbers[Of.Source]] + " to " + Names[Numbers[Of.Destination]]});
+  }
+  return {rankMatrix(Run), matrix("devices", Passed, Names), Lines};
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,139 @@
+// The table in Figures.def as data, for the stages that compare or print
+// figures.
+#ifndef GPUINSTR_ANALYZER_PROFILE_FIGURES_H
+#define GPUINSTR_ANALYZER_PROFILE_FIGURES_H
+
+#include "profile/Totals.h"
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <variant>
+
+namespace gpuinstr {
+
+/// Also decides how the text and the page write a value.
+enum class Unit : uint8_t {
+  Number,
+  Nanoseconds,
+  Bytes,
+  BytesPerSecond,
+  GigabytesPerSecond,
+  Fraction,
+  /// A number that names something, such as a line, a rank or an error.
+  Identifier,
+  /// Sizes in x, y and z.
+  Extent,
+  Flag,
+  Text,
+};
+
+/// How the values of two rows combine when the rows are grouped.
+enum class Adding : uint8_t {
+  Sum,
+  Min,
+  Max,
+  /// True if it is true in either row.
+  Any,
+  Last,
+  /// It is computed again from the combined totals.
+  Derived,
+  /// It is kept if both rows have the same value, and is unknown otherwise.
+  Common,
+};
+
+namespace option {
+enum : uint16_t {
+  None = 0,
+  /// It describes a row's own calls, so a range does not take it from the calls
+  /// inside the range.
+  OfOwnCalls = 1 << 0,
+  /// It is an estimate whenever the row's device time is one.
+  DeviceEstimate = 1 << 1,
+  /// It is an estimate whenever the row's host time is one.
+  HostEstimate = 1 << 2,
+  AlwaysEstimate = 1 << 3,
+  /// It leaves out the launches that gave counters, so diff scales it up.
+  LacksProfiled = 1 << 4,
+  /// It is a column of the text report's table of kernel launches.
+  InLaunchTable = 1 << 5,
+  /// The page lists it among a line's details.
+  OnPage = 1 << 6,
+  /// diff compares it.
+  InDiff = 1 << 7,
+};
+} // namespace option
+
+/// The first alternative is "unknown".
+using FigureValue = std::variant<std::monostate, bool, uint64_t, int64_t,
+                                 double, std::string, Extent>;
+
+template <typename Value> FigureValue figureValue(const Value &Known) {
+  if constexpr (std::is_convertible_v<Value, llvm::StringRef>) {
+    const llvm::StringRef Text = Known;
+    return Text.empty() ? FigureValue() : FigureValue(Text.str());
+  } else if constexpr (std::is_same_v<Value, unsigned>) {
+    return uint64_t{Known};
+  } else {
+    return Known;
+  }
+}
+template <typename Value>
+FigureValue figureValue(const std::optional<Value> &Maybe) {
+  return Maybe ? figureValue(*Maybe) : FigureValue();
+}
+inline Count unlessZero(uint64_t Value) {
+  return Value ? Count(Value) : Count();
+}
+
+/// What a figure is computed from. The parts that are not given are empty.
+struct FigureSource {
+  FigureSource(const Row &Whole);
+  FigureSource(const Subject &Of);
+  FigureSource(const Location &Place);
+  FigureSource(const Shape &Launch);
+
+  const Subject &Of;
+  const Totals &Sum;
+  const Location &Place;
+  const Shape &Launch;
+};
+
+/// Outputs that list events or places take only some topics.
+enum class Topic : uint8_t { What, Source, Where, Launch, Occupancy, Measured };
+
+enum class FigureId : uint8_t {
+#define STORED(Member, ...) Member,
+#define DERIVED(Id, ...) Id,
+#define DESCRIBES(...)
+#include "profile/Figures.def"
+};
+
+struct Figure {
+  llvm::StringLiteral Name;
+  Unit In;
+  Adding Adds;
+  Topic About;
+  uint16_t Options;
+  const char *Title;
+  const char *Meaning;
+  FigureValue (*ValueOf)(const FigureSource &);
+
+  bool has(uint16_t Option) const { return Options & Option; }
+  bool isEstimate(const Totals &Sum) const;
+  /// Empty if the value is unknown, or is not a number.
+  std::optional<double> numberOf(const Row &Whole) const;
+};
+
+/// In the table's order.
+llvm::ArrayRef<Figure> rowFigures();
+const Figure &figure(FigureId Id);
+
+/// For copies between the host and a device: the bandwidth of the link, in
+/// bytes a second.
+std::optional<double> linkBandwidth(const Subject &Of, const Totals &Sum);
+/// The copies' bandwidth, as a fraction of the link's.
+std::optional<double> linkShare(const Subject &Of, const Totals &Sum);
+
+} // namespace gpuinstr
+
+#endif

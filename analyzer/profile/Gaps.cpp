@@ -1,0 +1,218 @@
+#include "profile/Gaps.h"
+
+#include "contract/Metrics.h"
+#include "profile/Grouping.h"
+#include "profile/Job.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+std::string nameOf(const Process &Owner) {
+  return Owner.Rank ? ranksText(*Owner.Rank)
+                    : "process " + std::to_string(Owner.Pid);
+}
+
+/// Null for one that finished.
+const char *endingOf(const record::Header &Header, const Process &Owner) {
+  if (Owner.IsRunning)
+    return " did not finish yet: it is still running, and this is what it has "
+           "recorded so far";
+  if (!Header.EndNs)
+    return " did not finish: it crashed, was killed, or called _exit or exec, "
+           "and this is what it had recorded";
+  if (Header.ExitedInCall)
+    return " did not finish: it called exit during a GPU call, as a signal "
+           "handler may";
+  return Owner.Complete ? nullptr
+                        : " did not finish: another thread called exit while "
+                          "its main thread was running";
+}
+
+/// One sentence for all the ranks of which the same is to be said.
+void noteByRanks(const std::map<std::string, std::set<int64_t>> &Said,
+                 Profile &Into) {
+  for (const auto &[Text, Ranks] : Said)
+    Into.Notes.add((Ranks.size() > 1 ? "each of " : "") +
+                   ranksText(std::vector(Ranks.begin(), Ranks.end())) + Text);
+}
+
+void noteDamage(const Recording &Source, const Process &Owner, Profile &Into) {
+  if (!Source.Damage.empty())
+    Into.Notes.add("only part of " + Source.Place.label() +
+                   (Owner.Rank ? ", of " + nameOf(Owner) + "," : "") +
+                   " could be read: " + Source.Damage);
+}
+
+/// Says in which MPI call an unfinished rank was. A call is counted before it
+/// is made and timed after it, so such a call has a count and no time.
+void noteUnendedCalls(Profile &Run) {
+  std::map<std::string, std::set<int64_t>> Places;
+  for (const Process &Owner : Run.Processes)
+    for (const record::CallTotals &Sum : Owner.Recorded->CallTotals)
+      if (const Subject &Of = Owner.CallSubjects.get(Sum.Operation);
+          !Owner.Complete && Owner.Rank && Of.Kind == GPUINSTR_KIND_MPI &&
+          Sum.Calls > Sum.HostWeight)
+        Places[(Owner.IsRunning ? " is in " : " ended in ") + Of.Api + " at " +
+               Of.From->Where.File + ":" + std::to_string(Of.From->Where.Line)]
+            .insert(*Owner.Rank);
+  noteByRanks(Places, Run);
+}
+
+void noteCounterGaps(Profile &Run) {
+  uint64_t Turns = 0;
+  uint64_t Ns = 0;
+  for (const Recording &Source : Run.Recordings)
+    for (const auto &[Id, Record] : Source.Collections) {
+      Turns = std::max<uint64_t>(Turns, Record.Turns);
+      Ns += Record.Ns;
+    }
+  if (!Run.Overall.Profiled)
+    return;
+  Run.Notes.add(
+      "counters were collected from " + std::to_string(Run.Overall.Profiled) +
+      " of the launches, which have no host or device time; that added " +
+      std::to_string(Ns / 1'000'000) + " ms to the wall time");
+  const std::vector<Row> Lines = groupRows(Run, Grouping::Line);
+  if (llvm::any_of(Lines, [&](const Row &R) {
+        return R.Sum.Profiled && R.Sum.Profiled < Turns;
+      }))
+    Run.Notes.add(
+        "these counters take " + std::to_string(Turns) +
+        " launches of a kernel, so those with fewer lack some; ask for "
+        "fewer in each run, or allow passes to be replayed with --replay");
+  if (llvm::any_of(Lines, [](const Row &R) {
+        const Counters &Counted = R.Sum.Counted;
+        return R.Of.From && R.Of.From->IsDirect && Counted.Lines.empty() &&
+               (Counted.mean(metrics::inside::Samples) ||
+                Counted.mean(metrics::inside::Instructions));
+      }))
+    Run.Notes.add(
+        "some kernels have no counters by line; compile them with -lineinfo");
+}
+
+} // namespace
+
+void noteMissingRanks(Profile &Run) {
+  if (!Run.MissingRanks.empty())
+    Run.Notes.add("the job's " + ranksText(Run.MissingRanks) +
+                  (Run.MissingRanks.size() == 1 ? " is" : " are") +
+                  " missing, and in no figure");
+}
+
+void noteEndings(Profile &Run) {
+  std::map<std::string, std::set<int64_t>> Endings;
+  for (const auto &[Source, Owner] : llvm::zip(Run.Recordings, Run.Processes))
+    if (const char *Text = endingOf(Source.Header, Owner); Text && Owner.Rank)
+      Endings[Text].insert(*Owner.Rank);
+    else if (Text)
+      Run.Notes.add(nameOf(Owner) + Text);
+  noteByRanks(Endings, Run);
+}
+
+llvm::Expected<std::vector<std::string>> gapsIn(const std::string &Path,
+                                                const std::string &ShownAs) {
+  llvm::Expected<Contents> Found = listContents({Path});
+  if (!Found)
+    return Found.takeError();
+  Profile Run;
+  std::string FirstFailure = "there is no recording";
+  for (const Stored &Next : Found->Recordings) {
+    llvm::Expected<Recording> Source = readRecording(Next);
+    if (!Source) {
+      llvm::consumeError(Source.takeError());
+      Run.Notes.add(
+          FirstFailure =
+              Next.Name +
+              " is not a gpuinstr recording, or is damaged from its start");
+      continue;
+    }
+    Source->Place.Path = ShownAs;
+    noteDamage(*Source, Run.Processes.emplace_back(processOf(*Source)), Run);
+    // Only these parts are kept, because a large job has many recordings.
+    Run.Processes.back().Recorded = nullptr;
+    Recording &Kept = Run.Recordings.emplace_back();
+    Kept.Header = Source->Header;
+    Kept.JobSize = Source->JobSize;
+  }
+  if (Run.Recordings.empty())
+    return llvm::createStringError(FirstFailure);
+  findRanks(Run);
+  noteMissingRanks(Run);
+  noteEndings(Run);
+  return Run.Notes.all();
+}
+
+void noteGaps(const Process &Owner, Profile &Into) {
+  const Recording &Source = *Owner.Recorded;
+  Into.Lost += lostBy(Owner);
+  const std::string Who = nameOf(Owner);
+  if (Source.Header.DeviceError)
+    Into.Notes.add("a device failed in " + Who +
+                   ", so the work that was under way has no device time");
+  else if (Source.Header.GaveUpWaiting)
+    Into.Notes.add(
+        "work was still unfinished at exit, so it has no device time; "
+        "GPUINSTR_EXIT_WAIT sets how many milliseconds to wait for it");
+  if (Owner.Mode == format::Mode::Light)
+    Into.Notes.add(
+        "light mode counts probed calls exactly and estimates their times "
+        "from samples; it cannot see the work of closed libraries or other "
+        "code without probes, the inside of graphs, or managed memory's "
+        "migrations");
+  noteDamage(Source, Owner, Into);
+  for (const auto &[Lost, Text] :
+       {std::pair{Source.Header.LostCalls,
+                  " calls could not be recorded, and are in no figure"},
+        {Source.Header.LostWork, " records of device work were lost"},
+        {Source.Header.LostTimestamps,
+         " device operations came back without valid times"}})
+    if (Lost)
+      Into.Notes.add("in " + Who + ", " + std::to_string(Lost) + Text);
+  if (const uint64_t Lost = Source.Header.LostEvents) {
+    Into.LostEvents += Lost;
+    const uint64_t FromNs =
+        minus(Source.Header.EventsStoppedNs, Source.Header.StartNs);
+    Into.Notes.add(
+        "the event log of " + Who +
+        " stopped, at GPUINSTR_TRACE_LIMIT or because the file could not "
+        "grow (a full disk, say): from " +
+        std::to_string(FromNs / 1'000'000) + " ms on, " + std::to_string(Lost) +
+        " events are in the totals only");
+  }
+  if (Source.IgnoredCalls)
+    Into.Notes.add("in " + Who + ", " + std::to_string(Source.IgnoredCalls) +
+                   " calls are left out on request: recording was stopped, or "
+                   "--select excludes them");
+  for (const auto &[Id, Probe] : Source.Sites)
+    if (!Probe.AddressTaken.empty())
+      Into.Notes.add("the program takes the address of " + Probe.AddressTaken +
+                     "; calls of it through a pointer are in no figure");
+  for (const std::string &Text : Source.Notes)
+    Into.Notes.add(Text);
+}
+
+void noteRowGaps(Profile &Run) {
+  noteUnendedCalls(Run);
+  noteCounterGaps(Run);
+  std::set<llvm::StringRef> RunIds;
+  for (const Process &Owner : Run.Processes)
+    RunIds.insert(Owner.RunId);
+  if (RunIds.size() > 1)
+    Run.Notes.add("this folder holds " + std::to_string(RunIds.size()) +
+                  " separate runs, which are added together");
+  if (llvm::any_of(Run.Origins,
+                   [](const Origin &From) { return From.LostToRebuild; }))
+    Run.Notes.add(
+        "a program or library has changed since the run, so the lines "
+        "that called into libraries are unknown");
+  else if (llvm::any_of(Run.Rows, [](const Row &Part) {
+             return Part.Sum.DeviceNs && Part.Of.From->IsInLibrary;
+           }))
+    Run.Notes.add(
+        "some work is shown at a library's line, because its callers have "
+        "no line tables; build them with gpuinstr-cc, and do not strip them");
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,200 @@
+#include "profile/Grouping.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+/// Without a line, the function and module are all that tells places apart.
+std::string keyOf(const Location &Place) {
+  return Place.Line ? Place.Source + ":" + std::to_string(Place.Line)
+                    : Place.Module + ":" + Place.Function;
+}
+
+template <typename Value> void keepIfEqual(Value &Kept, const Value &Other) {
+  if (Kept != Other)
+    Kept = {};
+}
+
+void keepCommon(Subject &Kept, const Subject &Other) {
+  keepIfEqual(Kept.Kind, Other.Kind);
+  keepIfEqual(Kept.Api, Other.Api);
+  keepIfEqual(Kept.Name, Other.Name);
+  keepIfEqual(Kept.Means.Family, Other.Means.Family);
+  keepIfEqual(Kept.Means.Direction, Other.Means.Direction);
+  Kept.Means.Traits &= Other.Means.Traits;
+  keepIfEqual(Kept.In, Other.In);
+  keepIfEqual(Kept.Rank, Other.Rank);
+  keepIfEqual(Kept.Source, Other.Source);
+  keepIfEqual(Kept.Destination, Other.Destination);
+  keepIfEqual(Kept.InRange, Other.InRange);
+  keepIfEqual(Kept.OnStream, Other.OnStream);
+  keepIfEqual(Kept.OnDevice, Other.OnDevice);
+  if (Kept.From && keyOf(Kept.From->Where) != keyOf(Other.From->Where))
+    Kept.From = nullptr;
+}
+
+Spread spreadOf(const Totals &Sum, uint64_t RankTimes::*Which,
+                const std::vector<int64_t> &Ranks) {
+  Spread Result{Sum.ByRank.size() < Ranks.size() ? 0 : UINT64_MAX, 0, 0,
+                Sum.ByRank.begin()->first};
+  for (const auto &[Rank, Times] : Sum.ByRank) {
+    const uint64_t Ns = Times.*Which;
+    Result.MinNs = std::min(Result.MinNs, Ns);
+    Result.MeanNs += Ns;
+    if (Ns > Result.MaxNs)
+      std::tie(Result.MaxNs, Result.SlowestRank) = std::pair(Ns, Rank);
+  }
+  Result.MeanNs /= Ranks.size();
+  return Result;
+}
+
+/// With several Ranks, each group gets its spread over them.
+template <typename RowRange>
+std::vector<Row> addedUp(const RowRange &Rows, Grouping By,
+                         const std::vector<int64_t> &Ranks = {}) {
+  const bool Mixes =
+      By == Grouping::Stream || By == Grouping::Device || By == Grouping::Rank;
+  std::vector<Row> Groups;
+  std::map<GroupKey, size_t> Places;
+  for (const Row &Next : Rows) {
+    // A range's time is that of the calls in it, over again.
+    if (Next.Of.Kind == GPUINSTR_KIND_RANGE && Mixes)
+      continue;
+    const auto [Place, IsNew] =
+        Places.try_emplace(groupOf(Next.Of, By), Groups.size());
+    Row &Group = IsNew ? Groups.emplace_back(Next) : Groups[Place->second];
+    if (!IsNew) {
+      keepCommon(Group.Of, Next.Of);
+      Group.Sum.add(Next.Sum);
+    }
+    if (Ranks.size() > 1 && Next.Of.Rank && !Mixes) {
+      RankTimes &Own = Group.Sum.ByRank[*Next.Of.Rank];
+      Own.DeviceNs += Next.Sum.DeviceNs.value_or(0);
+      Own.HostNs += Next.Sum.HostNs.value_or(0);
+    }
+  }
+  for (auto &[Of, Sum] : Groups) {
+    if (!Sum.ByRank.empty() && Sum.DeviceNs)
+      Sum.DeviceSpread = spreadOf(Sum, &RankTimes::DeviceNs, Ranks);
+    if (!Sum.ByRank.empty() && Sum.HostNs)
+      Sum.HostSpread = spreadOf(Sum, &RankTimes::HostNs, Ranks);
+  }
+  return Groups;
+}
+
+void sortByTime(std::vector<Row> &Rows) {
+  llvm::stable_sort(Rows, [](const Row &A, const Row &B) {
+    return std::tie(A.Sum.DeviceNs, A.Sum.HostNs) >
+           std::tie(B.Sum.DeviceNs, B.Sum.HostNs);
+  });
+}
+
+std::vector<Row> rangeRows(const Profile &Run) {
+  std::vector<Row> Entries;
+  std::map<const Range *, Totals> Inside;
+  for (const Row &Next : Run.Rows) {
+    if (Next.Of.Kind == GPUINSTR_KIND_RANGE || !Next.Of.InRange) {
+      Entries.push_back(Next);
+      continue;
+    }
+    Totals Work = Next.Sum;
+    Work.clearOwnCalls();
+    Work.Bytes =
+        Next.Of.Kind == GPUINSTR_KIND_ALLOC ? std::nullopt : Work.Bytes;
+    for (const Range *Outer = Next.Of.InRange; Outer; Outer = Outer->Parent)
+      Inside[Outer].add(Work);
+  }
+  std::vector<Row> Groups = addedUp(Entries, Grouping::Range);
+  for (Row &Group : Groups)
+    if (const auto Work = Inside.extract(Group.Of.InRange))
+      Group.Sum.add(Work.mapped());
+    else if (!Group.Of.InRange)
+      Group.Of = {};
+  // These began while recording was stopped.
+  for (const auto &[Entered, Work] : Inside)
+    Groups.push_back({{GPUINSTR_KIND_RANGE, "", Entered->Name, nullptr, nullptr,
+                       nullptr, nullptr, Entered},
+                      Work});
+  return Groups;
+}
+
+} // namespace
+
+GroupKey groupOf(const Subject &Of, Grouping By) {
+  if (By == Grouping::Stream)
+    return {{}, Of.OnStream};
+  if (By == Grouping::Range)
+    return {{}, Of.InRange};
+  if (By == Grouping::Device)
+    return {{}, Of.OnDevice};
+  if (By == Grouping::Rank)
+    return {{Of.Rank ? std::to_string(*Of.Rank) : ""}, nullptr};
+  std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(),
+                                    Of.Name};
+  if (By != Grouping::Name)
+    Words.insert(Words.end(), {Of.Api, keyOf(Of.From->Where)});
+  if (By == Grouping::Path)
+    for (const Location &Caller : Of.From->Path)
+      Words.push_back(keyOf(Caller));
+  return {Words, nullptr};
+}
+
+const std::map<std::string, Grouping> &groupingsByName() {
+  static const std::map<std::string, Grouping> Names = {
+      {"line", Grouping::Line},     {"name", Grouping::Name},
+      {"path", Grouping::Path},     {"stream", Grouping::Stream},
+      {"device", Grouping::Device}, {"range", Grouping::Range},
+      {"rank", Grouping::Rank},
+  };
+  return Names;
+}
+
+llvm::StringRef groupingName(Grouping By) {
+  return llvm::find_if(groupingsByName(),
+                       [&](const auto &Entry) { return Entry.second == By; })
+      ->first;
+}
+
+std::vector<Row> groupRows(const Profile &Run, Grouping By) {
+  std::vector<Row> Groups =
+      By == Grouping::Range ? rangeRows(Run) : addedUp(Run.Rows, By, Run.Ranks);
+  sortByTime(Groups);
+  return Groups;
+}
+
+std::vector<Row> linesByDeviceModel(const Profile &Run) {
+  // The first device of each model stands for the others.
+  std::map<DeviceModel, const Device *> Firsts;
+  std::map<const Device *, const Device *> StandIns;
+  for (const Device &On : Run.Devices)
+    StandIns[&On] = Firsts.try_emplace(modelOf(On), &On).first->second;
+  StandIns[nullptr] = Firsts.size() == 1 ? &Run.Devices.front() : nullptr;
+  llvm::MapVector<const Device *, std::vector<const Row *>> ByModel;
+  for (const Row &Part : Run.Rows)
+    ByModel[StandIns[Part.Of.OnDevice]].push_back(&Part);
+  std::vector<Row> Groups;
+  for (const auto &[StandIn, Rows] : ByModel)
+    for (Row &Group : addedUp(llvm::make_pointee_range(Rows), Grouping::Line)) {
+      if (!Group.Of.OnDevice)
+        Group.Of.OnDevice = StandIn;
+      Groups.push_back(std::move(Group));
+    }
+  sortByTime(Groups);
+  return Groups;
+}
+
+std::vector<Row> peerCopies(const Profile &Run) {
+  std::map<std::pair<const Device *, const Device *>, std::vector<Row>> ByRoute;
+  for (const Row &Next : Run.Rows)
+    if (Next.Of.Source)
+      ByRoute[{Next.Of.Source, Next.Of.Destination}].push_back(Next);
+  std::vector<Row> Groups;
+  for (const auto &[Route, Rows] : ByRoute)
+    llvm::append_range(Groups, addedUp(Rows, Grouping::Line));
+  sortByTime(Groups);
+  return Groups;
+}
+
+} // namespace gpuinstr

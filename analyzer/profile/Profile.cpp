@@ -1,0 +1,199 @@
+#include "profile/Profile.h"
+
+#include "profile/Gaps.h"
+#include "profile/Job.h"
+#include "profile/RowBuilder.h"
+#include "profile/Sources.h"
+#include "recording/Progress.h"
+#include "support/Invariant.h"
+#include "support/ProcessStatus.h"
+
+#include "llvm/Support/FileSystem.h"
+
+namespace gpuinstr {
+namespace {
+
+/// After exec the pid and its start are the same, so the program is compared
+/// too.
+bool isRunning(const record::Header &Header, const std::string &Program) {
+  std::array<char, 256> Host{};
+  gethostname(Host.data(), Host.size() - 1);
+  if (Header.EndNs || Header.Host != Host.data())
+    return false;
+  const std::string Pid = std::to_string(Header.Pid);
+  const ProcessStatus Now = processStatus(Pid);
+  return Now.StartMark == Header.ProcessStartMark && !Now.HasEnded &&
+         llvm::sys::fs::equivalent("/proc/" + Pid + "/exe", Program);
+}
+
+/// A merged file may lie beside the recordings that it was made from.
+std::vector<Recording> withoutCopies(std::vector<Recording> All) {
+  std::map<ProcessIdentity, Recording *> Best;
+  for (Recording &Copy : All)
+    if (Recording *&Known = Best[identityOf(Copy.Header)];
+        !Known || completenessOf(*Known) < completenessOf(Copy))
+      Known = &Copy;
+  std::vector<Recording> Kept;
+  Kept.reserve(Best.size());
+  for (const auto &[Identity, Copy] : Best)
+    Kept.push_back(std::move(*Copy));
+  return Kept;
+}
+
+/// A bad file becomes a note, so that it does not hide the others.
+llvm::Expected<std::vector<Recording>> readRecordings(const Contents &Found,
+                                                      NoteList &Notes) {
+  std::string FirstFailure = Found.Faults.empty() ? "" : Found.Faults.front();
+  for (const std::string &Fault : Found.Faults)
+    Notes.add(Fault + "; it is left out");
+  std::vector<Recording> Recordings;
+  Progress Meter("reading recordings", Found.Recordings.size());
+  for (const Stored &Place : Found.Recordings) {
+    Meter.advance();
+    llvm::Expected<Recording> Read = readRecording(Place);
+    if (Read) {
+      Recordings.push_back(std::move(*Read));
+      continue;
+    }
+    if (Read.errorIsA<NewerFormat>())
+      return Read.takeError();
+    const std::string Failure = llvm::toString(Read.takeError());
+    Notes.add(Failure + "; it is left out");
+    if (FirstFailure.empty())
+      FirstFailure = Failure;
+  }
+  if (Recordings.empty())
+    return llvm::createStringError(
+        FirstFailure.empty() ? "the file holds no recording" : FirstFailure);
+  return withoutCopies(std::move(Recordings));
+}
+
+/// Adds up the runs, without the gaps between them. A job counts as its longest
+/// rank, because the ranks' clocks may differ.
+uint64_t wallNsOf(const std::deque<Process> &Processes) {
+  std::map<std::pair<std::string, std::optional<int64_t>>,
+           std::pair<uint64_t, uint64_t>>
+      Spans;
+  for (const Process &Own : Processes) {
+    auto &[Start, End] =
+        Spans.try_emplace({Own.RunId, Own.Rank}, UINT64_MAX, 0).first->second;
+    Start = std::min(Start, Own.StartUnixNs);
+    End = std::max(End, Own.StartUnixNs + Own.WallNs);
+  }
+  std::map<std::string, uint64_t> Longest;
+  for (const auto &[Key, Span] : Spans)
+    Longest[Key.first] = std::max(Longest[Key.first], Span.second - Span.first);
+  uint64_t Wall = 0;
+  for (const auto &[RunId, Ns] : Longest)
+    Wall += Ns;
+  return Wall;
+}
+
+void addProcesses(Profile &Run) {
+  Run.StartUnixNs = UINT64_MAX;
+  for (const Recording &Source : Run.Recordings) {
+    Run.Processes.push_back(processOf(Source));
+    Run.StartUnixNs = std::min(Run.StartUnixNs, Source.Header.StartUnixNs);
+  }
+  Run.WallNs = wallNsOf(Run.Processes);
+  findRanks(Run);
+}
+
+} // namespace
+
+uint64_t lostBy(const Process &Owner) {
+  const record::Header &Header = Owner.Recorded->Header;
+  return Header.LostCalls + Header.LostWork + Header.LostTimestamps;
+}
+
+Process processOf(const Recording &Source) {
+  const record::Header &Header = Source.Header;
+  Process Result;
+  Result.Recorded = &Source;
+  Result.Pid = Header.Pid;
+  Result.ParentPid = Header.ParentPid;
+  Result.Host = Header.Host;
+  Result.Rank = Header.Rank;
+  Result.Program = Source.Strings.get(Header.Program);
+  Result.RunId = Header.RunId;
+  Result.Complete =
+      Header.EndNs && !Header.ExitedFromOtherThread && !Header.ExitedInCall;
+  Result.IsRunning = isRunning(Header, Result.Program);
+  Result.Mode = Header.Mode;
+  Result.DeviceError = Header.DeviceError;
+  Result.StartUnixNs = Header.StartUnixNs;
+  Result.WallNs =
+      minus(std::max(Header.EndNs, Source.LastActiveNs), Header.StartNs);
+  return Result;
+}
+
+std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
+                                            std::vector<Recording> Recordings,
+                                            const std::vector<Stored> &Frames,
+                                            NoteList Notes) {
+  invariant(!Recordings.empty(), "a profile has a recording");
+  auto Built = std::make_unique<Profile>();
+  Profile &Run = *Built;
+  Run.Folder = Files.Folder;
+  Run.Recordings = std::move(Recordings);
+  Run.Notes = std::move(Notes);
+  addProcesses(Run);
+  if (Files.IsOneRank)
+    Run.MissingRanks.clear();
+  noteMissingRanks(Run);
+  noteEndings(Run);
+
+  Symbols Lines(Files.Folder, Frames);
+  Locator Places(Run.Recordings, Lines);
+  DevicesByIdentity KnownDevices;
+  for (Process &Owner : Run.Processes) {
+    noteGaps(Owner, Run);
+    addRows(Owner, Places, KnownDevices, Run);
+  }
+  addSourceHashes(Lines, Run);
+  Lines.save();
+
+  settleDeviceNumbers(Run);
+  // When processes take turns on a device, each one's kernels include the
+  // others' turns, so the sum can pass the wall time.
+  for (Device &Shared : Run.Devices)
+    if (Shared.BusyIsEstimate)
+      Shared.BusyNs = std::min(Shared.BusyNs, Run.WallNs);
+  llvm::stable_sort(Run.Suspects, [](const Suspect &A, const Suspect &B) {
+    return A.OldestNs < B.OldestNs;
+  });
+  for (const Row &Part : Run.Rows) {
+    invariant(Part.Of.From && Part.Of.In,
+              "an ungrouped row has an origin and a process");
+    Run.Overall.add(Part.Sum);
+  }
+  noteRowGaps(Run);
+  return Built;
+}
+
+llvm::Expected<std::unique_ptr<const Profile>>
+loadProfile(const RunFiles &Run) {
+  llvm::Expected<Contents> Found = listContents(Run.Recordings);
+  if (!Found)
+    return Found.takeError();
+  NoteList Notes;
+  for (const std::string &Fault : Run.Faults)
+    Notes.add(Fault);
+  llvm::Expected<std::vector<Recording>> Recordings =
+      readRecordings(*Found, Notes);
+  if (!Recordings)
+    return Recordings.takeError();
+  return buildProfile(Run, std::move(*Recordings), Found->Frames,
+                      std::move(Notes));
+}
+
+Count Profile::busyNs() const {
+  if (!Overall.DeviceNs || Overall.DeviceIsEstimate)
+    return std::nullopt;
+  uint64_t Busy = 0;
+  for (const Device &On : Devices)
+    Busy += On.BusyNs;
+  return Busy;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,85 @@
+// The totals of a run. A Profile is built once, and is const from then on. It
+// reads no events; a Trace does that.
+#ifndef GPUINSTR_ANALYZER_PROFILE_PROFILE_H
+#define GPUINSTR_ANALYZER_PROFILE_PROFILE_H
+
+#include "profile/Notes.h"
+#include "profile/Totals.h"
+#include "recording/RunFiles.h"
+
+#include <deque>
+
+namespace gpuinstr {
+
+/// One line's launches, on one stream, that are not known to have finished.
+struct Suspect {
+  Subject Of;
+  uint64_t Launches;
+  /// When the oldest was launched, from the start of the run.
+  uint64_t OldestNs;
+};
+
+struct Profile {
+  Profile() = default;
+  /// Rows point into the other members, so a profile stays where it was built.
+  Profile(const Profile &) = delete;
+
+  std::string Folder;
+  /// In order of rank, and then of start.
+  std::vector<Recording> Recordings;
+  /// One for each recording, in the same order.
+  std::deque<Process> Processes;
+  std::deque<Device> Devices;
+  std::deque<Stream> Streams;
+  std::deque<Origin> Origins;
+  std::set<Range> Ranges;
+  /// By source and line.
+  std::map<std::pair<std::string, unsigned>, Location> DeviceLines;
+  /// The hashes of each source file's contents as it was compiled, by the hash
+  /// of its Location::Source.
+  std::map<uint64_t, std::set<uint64_t>> SourceHashes;
+
+  /// Divided as finely as the recordings allow. See groupRows.
+  std::vector<Row> Rows;
+  Totals Overall;
+  /// Of the processes that did not end well, oldest first by each host's own
+  /// clock. Trace::suspects has them on one clock.
+  std::vector<Suspect> Suspects;
+
+  /// The earliest start of any process.
+  uint64_t StartUnixNs = 0;
+  uint64_t WallNs = 0;
+  /// Both are in ascending order.
+  std::vector<int64_t> Ranks;
+  std::vector<int64_t> MissingRanks;
+  /// The job's rank, by an NCCL communicator's key and a rank in it.
+  std::map<std::pair<uint64_t, int32_t>, int64_t> NcclRanks;
+
+  /// Calls and device work that are in no figure.
+  uint64_t Lost = 0;
+  /// Events that are in the totals only.
+  uint64_t LostEvents = 0;
+  NoteList Notes;
+
+  /// The sum of the devices' busy times. It is unknown if nothing was timed, or
+  /// only samples were.
+  Count busyNs() const;
+};
+
+llvm::Expected<std::unique_ptr<const Profile>> loadProfile(const RunFiles &Run);
+
+/// For recordings that have been read already. Frames is as in Contents, and
+/// Notes says what could not be read.
+std::unique_ptr<const Profile>
+buildProfile(const RunFiles &Run, std::vector<Recording> Recordings,
+             const std::vector<Stored> &Frames = {}, NoteList Notes = {});
+
+/// The calls and device work of one process that are in no figure.
+uint64_t lostBy(const Process &Owner);
+
+/// The result points to Source, and has no devices or subjects yet.
+Process processOf(const Recording &Source);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,30 @@
+// Turns single records into Totals. This is where a stored figure gets its
+// value.
+#ifndef GPUINSTR_ANALYZER_PROFILE_RECORDTOTALS_H
+#define GPUINSTR_ANALYZER_PROFILE_RECORDTOTALS_H
+
+#include "profile/Totals.h"
+
+namespace gpuinstr {
+
+/// Part * To / Of, without overflow.
+uint64_t scaled(uint64_t Part, uint64_t To, uint64_t Of);
+
+Totals callTotals(const record::CallTotals &Record,
+                  const record::Operation &Operation);
+/// Counts each piece of work as a call.
+Totals workTotals(const record::WorkTotals &Record, const Shape &Launch);
+Totals memoryTotals(const record::Memory &Record,
+                    const record::MemoryPool &Pool);
+
+/// For a copy between devices that went through the host. Its bytes were
+/// recorded twice, once for each leg.
+void markStaged(Totals &Sum);
+/// Scales light mode's samples up. All the samples of the operation, whose
+/// weights add up to AllWeight, stand for Calls calls.
+void scaleSamples(const record::WorkTotals &Record, uint64_t Calls,
+                  uint64_t AllWeight, Totals &Sum);
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,345 @@
+#include "profile/RowBuilder.h"
+
+#include "profile/CounterReader.h"
+#include "profile/RecordTotals.h"
+#include "profile/TextBudget.h"
+#include "recording/Progress.h"
+#include "recording/Unfinished.h"
+#include "symbols/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+struct CallSide {
+  Totals Sum;
+  uint64_t WithoutWork = 0;
+
+  uint64_t withWork() const {
+    return minus(Sum.Calls, Sum.Failed + WithoutWork);
+  }
+};
+
+/// Gives Work its share of the host time of Calls, by the number of its calls.
+void shareHostTime(const Totals &Calls, Totals &Work) {
+  const uint64_t All = Calls.Calls + Calls.Captured;
+  const uint64_t Own = Work.Calls + Work.Captured;
+  if (Own >= All) {
+    Work.HostNs = Calls.HostNs;
+    Work.HostMinNs = Calls.HostMinNs;
+    Work.HostMaxNs = Calls.HostMaxNs;
+    Work.HostIsEstimate = Calls.HostIsEstimate;
+  } else if (Calls.HostNs) {
+    Work.HostNs = scaled(*Calls.HostNs, Own, All);
+    Work.HostIsEstimate = true;
+  }
+}
+
+/// The pieces of work that one operation issues may differ in their name, their
+/// route and their direction.
+using WorkName =
+    std::tuple<std::string, const Device *, const Device *, uint8_t>;
+WorkName workNameOf(const Subject &Of) {
+  return {Of.Name, Of.Source, Of.Destination, Of.Means.Direction};
+}
+
+/// Containers on one host have different host names, so a CUDA device is known
+/// by its UUID alone. OpenCL's UUIDs can be the same on different hosts.
+std::string identityOf(const Device &Known) {
+  if (Known.Family == ApiFamily::Cuda && !Known.Uuid.empty())
+    return Known.Uuid;
+  return std::to_string(static_cast<int>(Known.Family)) + '\0' + Known.Host +
+         '\0' + Known.Name + '\0' +
+         (Known.Uuid.empty() ? std::to_string(Known.Ordinal) : Known.Uuid);
+}
+
+class RowBuilder {
+public:
+  RowBuilder(Process &Owner, Locator &Places, DevicesByIdentity &KnownDevices,
+             Profile &Into)
+      : Source(*Owner.Recorded), Owner(Owner), Places(Places),
+        KnownDevices(KnownDevices), Into(Into) {}
+
+  void run() {
+    addDevices();
+    for (const auto &[Id, Record] : Source.Streams)
+      Streams[Id] = &Into.Streams.emplace_back(Stream{&Owner, Id, Record.Role});
+    for (const auto &[Id, Record] : Source.Shapes)
+      Owner.Shapes[Id] = Shape::from(Record);
+    for (const auto &[Id, Record] : Source.MemoryPools)
+      Owner.MemoryPools[Id] = Devices.get(Record.Device);
+    addRanges();
+    for (const auto &[Id, Record] : Source.Kernels)
+      if (Record.LocalBytesPerThread)
+        LocalBytes[{Record.Name, Record.Device}] = *Record.LocalBytesPerThread;
+    // Both are by operation.
+    std::map<uint32_t, CallSide> Calls;
+    std::map<uint32_t, std::vector<uint32_t>> Work;
+    for (const record::CallTotals &Record : Source.CallTotals) {
+      CallSide &Side = Calls[Record.Operation];
+      Side.Sum.add(callTotals(Record, Source.Operations.get(Record.Operation)));
+      Side.WithoutWork += Record.WithoutWork;
+    }
+    for (const auto &[Id, Record] : Source.WorkTotals) {
+      Work[Record.Operation].push_back(Id);
+      Calls.try_emplace(Record.Operation);
+    }
+    for (const auto &[Id, Record] : Source.Memory)
+      Calls[Record.Operation].Sum.add(
+          memoryTotals(Record, Source.MemoryPools.get(Record.Pool)));
+    for (const record::Traffic &Record : Source.Traffic)
+      addTraffic(Record, Calls[Record.Operation].Sum);
+    Progress Meter("finding source lines", Calls.size());
+    for (const auto &[Id, Side] : Calls) {
+      Meter.advance();
+      if (Budget.isOverdrawn()) {
+        Into.Notes.add(
+            "only part of " + Source.Place.label() +
+            " is shown: its names and paths pass the reader's limit on memory");
+        return;
+      }
+      addOperation(Id, Side, Work[Id]);
+    }
+  }
+
+private:
+  void addTraffic(const record::Traffic &Record, Totals &Sum) const {
+    int64_t Peer = Record.Peer;
+    // Outside a job, NCCL's own ranks are all there is.
+    if (Record.Communicator && Owner.Rank) {
+      const auto Known = Into.NcclRanks.find(
+          {Source.Communicators.get(Record.Communicator).Key, Record.Peer});
+      Peer = Known == Into.NcclRanks.end() ? -1 : Known->second;
+    }
+    (Record.IsSent ? Sum.Sent : Sum.Received)[Peer].add(
+        {Record.Messages, Record.Bytes});
+  }
+
+  void setRoute(const record::Route &Between, Subject &Of) const {
+    const Device *From = Devices.get(Between.FromDevice);
+    if (const Device *To = Devices.get(Between.ToDevice); From && To)
+      std::tie(Of.Source, Of.Destination) = std::pair(From, To);
+  }
+
+  /// In order of id, so a parent is there before its children.
+  void addRanges() {
+    constexpr size_t Deepest = 256;
+    for (const auto &[Id, Record] : Source.Ranges) {
+      const Range *Parent = Ranges.get(Record.Parent);
+      const size_t Depth = Parent ? Parent->Depth + 1 : 1;
+      Ranges[Id] = Parent;
+      if (Depth > Deepest || Budget.isOverdrawn())
+        continue;
+      Ranges[Id] =
+          &*Into.Ranges.insert({Source.Strings.get(Record.Name), Parent, Depth})
+                .first;
+      Budget.charge(Ranges[Id]);
+    }
+  }
+
+  void addDevices() {
+    for (const auto &[Id, Record] : Source.Devices) {
+      // The driver never came up, or has no such device.
+      if (!Record.Name && !Record.BusyNs)
+        continue;
+      const Device New{Record.Family, Record.Ordinal,
+                       Source.Strings.get(Record.Name), Record.Uuid,
+                       Owner.Host};
+      Device *&Known = KnownDevices[identityOf(New)];
+      Device &Shared =
+          *(Known = Known ? Known : &Into.Devices.emplace_back(New));
+      Owner.Devices.push_back(&Shared);
+      // Two processes' work may have overlapped.
+      Shared.BusyIsEstimate |=
+          Record.BusyIsUpperBound || (Shared.BusyNs && Record.BusyNs);
+      Shared.BusyNs += Record.BusyNs;
+      Devices[Id] = &Shared;
+    }
+    for (const auto &[DeviceId, Limits] :
+         llvm::make_second_range(Source.Limits))
+      if (Device *Known = Devices.get(DeviceId))
+        Known->Limits = Limits;
+  }
+
+  const std::string &name(uint32_t Id) {
+    const auto [Entry, IsNew] = Names.try_emplace(Id);
+    if (IsNew)
+      Entry->second = demangled(Source.Strings.get(Id));
+    return Entry->second;
+  }
+
+  Subject subjectOf(const record::Operation &Operation) {
+    if (Operation.IsOverflow && !std::exchange(HasOverflowed, true))
+      Into.Notes.add(
+          "there were too many distinct call paths and streams to keep "
+          "apart; the later ones are counted by site alone");
+    Subject Result;
+    Result.Kind = Operation.Kind;
+    Result.Api = Source.Sites.get(Operation.Site).Api;
+    const bool HasOwnName = Operation.Kind == GPUINSTR_KIND_KERNEL ||
+                            Operation.Kind == GPUINSTR_KIND_COPY;
+    Result.Name = HasOwnName ? name(Operation.Name) : Result.Api;
+    if (Operation.Kind == GPUINSTR_KIND_RANGE)
+      Result.Name = Source.Strings.get(Operation.Name);
+    Result.InRange = Ranges.get(Operation.Range);
+    Result.From = &Into.Origins.emplace_back(Places.locate(
+        Source, Operation,
+        Operation.Kind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
+    Budget.charge(Operation, *Result.From);
+    Budget.charge(Result);
+    Result.Means = Operation.Means;
+    Result.In = &Owner;
+    Result.Rank = Owner.Rank;
+    setRoute(Operation.Between, Result);
+    Result.OnStream = Streams.get(Operation.Stream);
+    Result.OnDevice = Devices.get(Operation.Device);
+    return Result;
+  }
+
+  Subject subjectOf(const record::WorkTotals &Record, Subject Result) {
+    if (Result.Kind != Record.Kind)
+      Result.Name = Record.Kind == GPUINSTR_KIND_MEMSET ? "memset" : "";
+    if (Result.Kind != Record.Kind || Record.Name)
+      Result.Means.Direction = Record.Direction;
+    // Work that has no call is known only by its device.
+    if (const Device *On = Devices.get(Record.Device);
+        On && Result.Means.Family == ApiFamily::Unknown)
+      Result.Means.Family = On->Family;
+    Result.Kind = Record.Kind;
+    if (Record.Name)
+      Result.Name = name(Record.Name);
+    if (Record.CountsAsCall) {
+      Result.OnStream = Streams.get(Record.Stream);
+      Result.OnDevice = Devices.get(Record.Device);
+      Result.InRange = Ranges.get(Record.Range);
+    }
+    setRoute(Record.Between, Result);
+    Budget.charge(Result);
+    return Result;
+  }
+
+  Shape shapeOf(const record::WorkTotals &Record) const {
+    Shape Launch = Owner.Shapes.get(Record.Shape);
+    const uint32_t Name = Record.Name
+                              ? Record.Name
+                              : Source.Operations.get(Record.Operation).Name;
+    if (const auto Known = LocalBytes.find({Name, Record.Device});
+        Known != LocalBytes.end() && Launch.Grid)
+      Launch.LocalBytesPerThread = Known->second;
+    if (const Device *On = Devices.get(Record.Device))
+      Launch.Fit = occupancyOf(Launch, On->Limits);
+    return Launch;
+  }
+
+  Totals totalsOf(const record::WorkTotals &Record, const Subject &Done) {
+    Totals Sum = workTotals(Record, shapeOf(Record));
+    if (Record.IsProfiled)
+      Sum.Counted = Counted.take(Record.Operation, Record.Name);
+    if (Done.Source && Record.TouchesHost)
+      markStaged(Sum);
+    return Sum;
+  }
+
+  void addOperation(uint32_t Id, const CallSide &Calls,
+                    const std::vector<uint32_t> &WorkIds) {
+    const record::Operation &Operation = Source.Operations.get(Id);
+    Subject Called = Owner.CallSubjects[Id] = subjectOf(Operation);
+    if (const auto [Launches, OldestNs] = Unfinished.get(Id); Launches)
+      Into.Suspects.push_back({Called, Launches,
+                               Owner.StartUnixNs - Into.StartUnixNs +
+                                   minus(OldestNs, Source.Header.StartNs)});
+    uint64_t AllWeight = 0;
+    for (const uint32_t WorkId : WorkIds)
+      AllWeight += Source.WorkTotals.get(WorkId).Weight;
+    std::map<WorkName, Totals> WorkByName;
+    std::map<std::string, uint8_t> ReplayedDirections;
+    for (const uint32_t WorkId : WorkIds) {
+      if (Budget.isOverdrawn())
+        break;
+      const record::WorkTotals &Record = Source.WorkTotals.get(WorkId);
+      const Subject &Done = Owner.WorkSubjects[WorkId] =
+          subjectOf(Record, Called);
+      Totals Sum = totalsOf(Record, Done);
+      if (Owner.Mode == format::Mode::Light)
+        scaleSamples(Record, Calls.withWork(), AllWeight, Sum);
+      if (Record.CountsAsCall) {
+        Into.Rows.push_back({Done, Sum});
+        ReplayedDirections[Done.Name] = Done.Means.Direction;
+      } else {
+        WorkByName[workNameOf(Done)].add(Sum);
+      }
+    }
+    // Work that has a name of its own gets a row, and takes its calls with it.
+    // The remaining calls keep the operation's name.
+    Totals Rest = Calls.Sum;
+    Totals RestWork;
+    for (auto &[Name, Sum] : WorkByName) {
+      if (Name == workNameOf(Called)) {
+        RestWork = Sum;
+        continue;
+      }
+      shareHostTime(Calls.Sum, Sum);
+      Rest.Calls = minus(Rest.Calls, Sum.Calls);
+      if (Rest.Bytes)
+        Rest.Bytes = minus(*Rest.Bytes, Sum.Bytes.value_or(0));
+      Into.Rows.push_back({Called, Sum});
+      Subject &Named = Into.Rows.back().Of;
+      std::tie(Named.Name, Named.Source, Named.Destination,
+               Named.Means.Direction) = Name;
+    }
+    // In a recording that is still being written, work can be ahead of its
+    // calls.
+    Rest.Calls = std::max(Rest.Calls, RestWork.Calls);
+    if (!Rest.Calls && !Rest.Captured && !Rest.PeakBytes)
+      return;
+    if (!Rest.Calls && Called.Name.empty() && ReplayedDirections.size() == 1)
+      std::tie(Called.Name, Called.Means.Direction) =
+          *ReplayedDirections.begin();
+    Into.Rows.push_back({Called, joined(Rest, RestWork, Calls, Operation)});
+  }
+
+  /// One row's totals, from its calls and their work. All has every call of the
+  /// operation.
+  static Totals joined(Totals Calls, Totals Work, const CallSide &All,
+                       const record::Operation &Operation) {
+    Calls.HostNs = Calls.HostMinNs = Calls.HostMaxNs = std::nullopt;
+    Calls.HostIsEstimate = false;
+    Work.Calls = 0;
+    if (Calls.Bytes)
+      Work.Bytes.reset();
+    Work.add(Calls);
+    if (Operation.ExpectsWork)
+      Work.Untimed = minus(Work.Calls, Work.Failed + All.WithoutWork +
+                                           Work.Timed + Work.Profiled);
+    if (Work.DeviceIsEstimate)
+      Work.Inferred = std::exchange(Work.Untimed, 0);
+    shareHostTime(All.Sum, Work);
+    return Work;
+  }
+
+  const Recording &Source;
+  Process &Owner;
+  Locator &Places;
+  DevicesByIdentity &KnownDevices;
+  Profile &Into;
+  ById<Device *> Devices;
+  ById<const Stream *> Streams;
+  ById<const Range *> Ranges;
+  std::map<uint32_t, std::string> Names;
+  const ById<UnfinishedLaunches> Unfinished = findUnfinished(Source);
+  TextBudget Budget{Source};
+  CounterReader Counted{Source, Places, Budget, Into};
+  /// By kernel's name and device.
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> LocalBytes;
+  bool HasOverflowed = false;
+};
+
+} // namespace
+
+void addRows(Process &Owner, Locator &Places, DevicesByIdentity &KnownDevices,
+             Profile &Into) {
+  RowBuilder(Owner, Places, KnownDevices, Into).run();
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,123 @@
+// The things that a figure can be about: processes, devices, streams, ranges,
+// and the Subject that points to them.
+#ifndef GPUINSTR_ANALYZER_PROFILE_SUBJECT_H
+#define GPUINSTR_ANALYZER_PROFILE_SUBJECT_H
+
+#include "profile/Shape.h"
+#include "symbols/Locator.h"
+
+namespace gpuinstr {
+
+struct Process;
+
+struct Device {
+  ApiFamily Family = ApiFamily::Unknown;
+  unsigned Ordinal = 0;
+  std::string Name;
+  std::string Uuid;
+  std::string Host;
+  /// The time in which it ran any work, summed over processes.
+  uint64_t BusyNs = 0;
+  /// Some work could not be checked for overlap, so BusyNs may be too high.
+  bool BusyIsEstimate = false;
+  DeviceLimits Limits = {};
+  /// The analyzer chose Ordinal, because processes knew different devices by
+  /// the same number.
+  bool IsRenumbered = false;
+};
+
+struct Stream {
+  const Process *Owner = nullptr;
+  uint32_t Id = 0;
+  format::StreamRole Role = format::StreamRole::Created;
+
+  /// For example "2 (default)".
+  std::string name() const;
+};
+
+/// Ranges with the same names, nested in the same way, are one range in all
+/// processes.
+struct Range {
+  std::string Name;
+  const Range *Parent = nullptr;
+  size_t Depth = 1;
+
+  /// For example "outer/inner".
+  std::string path() const;
+  bool operator<(const Range &Other) const {
+    return std::tie(Parent, Name) < std::tie(Other.Parent, Other.Name);
+  }
+};
+
+/// What a row's figures, or an event, are about. A member is null or empty if
+/// it does not apply, or if the calls in a row differ in it.
+struct Subject {
+  /// A gpuinstr_kind.
+  std::optional<unsigned> Kind;
+  std::string Api;
+  /// A kernel's or range's name, or a copy's direction. For the other kinds it
+  /// is the same as Api.
+  std::string Name;
+  const Origin *From = nullptr;
+  const Process *In = nullptr;
+  const Stream *OnStream = nullptr;
+  const Device *OnDevice = nullptr;
+  const Range *InRange = nullptr;
+  std::optional<int64_t> Rank = {};
+  /// The ends of a copy between two devices.
+  const Device *Source = nullptr;
+  const Device *Destination = nullptr;
+  Meaning Means = {};
+
+  bool isOpenCL() const { return Means.Family == ApiFamily::OpenCL; }
+  /// A copy that goes in this direction.
+  bool copies(gpuinstr_direction Direction) const {
+    return Kind == GPUINSTR_KIND_COPY && Means.Direction == Direction;
+  }
+  /// A copy from the host to a device, or back.
+  bool crossesLink() const {
+    return copies(GPUINSTR_DIRECTION_HTOD) || copies(GPUINSTR_DIRECTION_DTOH);
+  }
+  /// A call that does nothing but make the host wait for the device.
+  bool isWait() const {
+    return Kind == GPUINSTR_KIND_SYNC && Means.has(Trait::Blocks);
+  }
+  /// For example "stream 2 (default)", or "queue 2" for OpenCL.
+  std::string streamName() const;
+};
+
+struct Process {
+  const Recording *Recorded = nullptr;
+  uint64_t Pid = 0;
+  uint64_t ParentPid = 0;
+  std::string Host;
+  std::optional<int64_t> Rank;
+  std::string Program;
+  std::string RunId;
+  bool Complete = false;
+  bool IsRunning = false;
+  format::Mode Mode = format::Mode::Trace;
+  /// The first error that left a device unusable, or 0.
+  int64_t DeviceError = 0;
+  /// By its own host's clock. A Trace knows how far that clock was off.
+  uint64_t StartUnixNs = 0;
+  /// If the process is not complete, this ends at its last recorded call.
+  uint64_t WallNs = 0;
+  std::vector<const Device *> Devices;
+
+  // What the ids in its events stand for.
+  /// By operation.
+  ById<Subject> CallSubjects;
+  /// By work totals.
+  ById<Subject> WorkSubjects;
+  ById<Shape> Shapes;
+  /// The device is null for OpenCL's memory.
+  ById<const Device *> MemoryPools;
+};
+
+/// "kernel", "copy" and so on, for a gpuinstr_kind.
+llvm::StringRef kindName(unsigned Kind);
+
+} // namespace gpuinstr
+
+#endif

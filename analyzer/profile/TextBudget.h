@@ -1,0 +1,58 @@
+// Rows copy the names and paths that they refer to, so a small file could ask
+// for any amount of memory. This adds up what a recording's rows have taken.
+#ifndef GPUINSTR_ANALYZER_PROFILE_TEXTBUDGET_H
+#define GPUINSTR_ANALYZER_PROFILE_TEXTBUDGET_H
+
+#include "profile/Profile.h"
+
+namespace gpuinstr {
+
+class TextBudget {
+public:
+  explicit TextBudget(const Recording &Source) : Source(Source) {}
+
+  bool isOverdrawn() const {
+    constexpr uint64_t Allowance = 64 << 20;
+    constexpr uint64_t PerRecordByte = 16;
+    constexpr uint64_t ForFrames = 1 << 30;
+    return Copied > Allowance + PerRecordByte * Source.RecordBytes ||
+           Resolved > ForFrames;
+  }
+
+  void charge(size_t Bytes) { Copied += Bytes; }
+
+  void charge(const Range *Inner) {
+    for (; Inner; Inner = Inner->Parent)
+      Copied += 1 + Inner->Name.size();
+  }
+
+  void charge(const Subject &Of) {
+    Copied += sizeof(Row) + Of.Api.size() + Of.Name.size();
+    charge(Of.InRange);
+  }
+
+  /// A binary's line tables may rightly give far more than the recording holds.
+  void charge(const record::Operation &Operation, const Origin &Found) {
+    const record::Site &Probe = Source.Sites.get(Operation.Site);
+    Copied +=
+        Probe.Directory.size() + Probe.File.size() + Probe.Function.size();
+    for (const record::ReturnAddress Return :
+         Source.Paths.get(Operation.Path)) {
+      const record::Module &Module = Source.Modules.get(Return.Module);
+      Copied += sizeof(Frame) + Source.Strings.get(Module.Path).size() +
+                Source.Strings.get(Module.BuildId).size();
+    }
+    for (const Location &Place : Found.Path)
+      Resolved += sizeof Place + Place.File.size() + Place.Source.size() +
+                  Place.Function.size();
+  }
+
+private:
+  const Recording &Source;
+  uint64_t Copied = 0;
+  uint64_t Resolved = 0;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,101 @@
+#include "profile/Totals.h"
+
+#include "profile/Figures.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace gpuinstr {
+namespace {
+
+template <Adding How, typename Value> void combine(Value &Into, Value More) {
+  if constexpr (How == Adding::Sum)
+    Into = llvm::SaturatingAdd(Into, More);
+  else if constexpr (How == Adding::Min)
+    Into = std::min(Into, More);
+  else if constexpr (How == Adding::Max || How == Adding::Any)
+    Into = std::max(Into, More);
+  else
+    Into = More;
+}
+
+/// An unknown value changes nothing.
+template <Adding How, typename Value>
+void combine(std::optional<Value> &Into, std::optional<Value> More) {
+  if (Into && More)
+    combine<How>(*Into, *More);
+  else if (More)
+    Into = More;
+}
+
+} // namespace
+
+uint64_t wholeNumber(double Value) {
+  return Value > 0 ? static_cast<uint64_t>(std::min(Value + 0.5, 1e18)) : 0;
+}
+
+void Totals::add(const Totals &More) {
+#define STORED(Member, Type, How, ...)                                         \
+  combine<Adding::How>(Member, More.Member);
+#define DERIVED(...)
+#define DESCRIBES(...)
+#include "profile/Figures.def"
+  Inferred += More.Inferred;
+  TimedBytes += More.TimedBytes;
+  TimedBytesNs += More.TimedBytesNs;
+  PageableNs += More.PageableNs;
+  StagedNs += More.StagedNs;
+  for (const auto &[Kind, Ns] : More.DeviceNsByKind)
+    DeviceNsByKind[Kind] += Ns;
+  for (const auto &[Bucket, Times] : More.DeviceHistogram)
+    DeviceHistogram[Bucket] += Times;
+  for (const auto &[Launch, Part] : More.Launches) {
+    LaunchTotals &Own = Launches[Launch];
+    Own.Count += Part.Count;
+    Own.DeviceNs += Part.DeviceNs;
+  }
+  Counted.add(More.Counted);
+  for (const auto &[Peer, Part] : More.Sent)
+    Sent[Peer].add(Part);
+  for (const auto &[Peer, Part] : More.Received)
+    Received[Peer].add(Part);
+  HasHostBuffer |= More.HasHostBuffer;
+  HasDeviceBuffer |= More.HasDeviceBuffer;
+}
+
+void Totals::clearOwnCalls() {
+#define STORED(Member, ...)                                                    \
+  if (figure(FigureId::Member).has(option::OfOwnCalls))                        \
+    Member = {};
+#define DERIVED(...)
+#define DESCRIBES(...)
+#include "profile/Figures.def"
+}
+
+std::optional<double> Totals::bandwidth() const {
+  if (!TimedBytes || !TimedBytesNs)
+    return std::nullopt;
+  return static_cast<double>(TimedBytes) / static_cast<double>(TimedBytesNs);
+}
+
+double Totals::scaleForProfiled() const {
+  return 1 + static_cast<double>(Profiled) / std::max<double>(Timed, 1);
+}
+
+bool Totals::hasEnoughDeviceTimes(uint64_t Lost) const {
+  return Untimed + Lost <= deviceCalls() / 100;
+}
+
+const std::pair<const Shape, LaunchTotals> *Totals::mainShape() const {
+  const auto Rank = [](const auto &Entry) {
+    const bool IsKnown = Entry.first.Block || Entry.first.GlobalSize;
+    return std::tuple(IsKnown, Entry.second.DeviceNs, Entry.second.Count);
+  };
+  const auto Found =
+      llvm::max_element(Launches, [&](const auto &A, const auto &B) {
+        return Rank(A) < Rank(B);
+      });
+  return Found == Launches.end() ? nullptr : &*Found;
+}
+
+} // namespace gpuinstr

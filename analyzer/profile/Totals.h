@@ -1,0 +1,100 @@
+// The sums behind a row's figures, at any level of grouping.
+#ifndef GPUINSTR_ANALYZER_PROFILE_TOTALS_H
+#define GPUINSTR_ANALYZER_PROFILE_TOTALS_H
+
+#include "profile/Counters.h"
+#include "profile/Subject.h"
+
+namespace gpuinstr {
+
+/// Rounded, and kept within what the type can hold.
+uint64_t wholeNumber(double Value);
+
+struct LaunchTotals {
+  uint64_t Count = 0;
+  uint64_t DeviceNs = 0;
+};
+
+struct Traffic {
+  uint64_t Messages = 0;
+  uint64_t Bytes = 0;
+
+  void add(const Traffic &More) {
+    Messages += More.Messages;
+    Bytes += More.Bytes;
+  }
+};
+
+/// How a time is spread over the ranks. A rank that lacks the row counts as 0.
+struct Spread {
+  uint64_t MinNs;
+  uint64_t MeanNs;
+  uint64_t MaxNs;
+  int64_t SlowestRank;
+};
+
+struct RankTimes {
+  uint64_t DeviceNs = 0;
+  uint64_t HostNs = 0;
+};
+
+struct Totals {
+  // Calls, HostNs, DeviceNs, Bytes and the other stored figures.
+#define STORED(Member, Type, ...) Type Member = {};
+#define DERIVED(...)
+#define DESCRIBES(...)
+#include "profile/Figures.def"
+
+  /// In light mode, the calls beyond Timed to which DeviceNs has been scaled.
+  uint64_t Inferred = 0;
+  /// The bytes and device time of the same copies, which give a true bandwidth.
+  uint64_t TimedBytes = 0;
+  uint64_t TimedBytesNs = 0;
+  /// The device time of PageableBytes, and of StagedBytes.
+  uint64_t PageableNs = 0;
+  uint64_t StagedNs = 0;
+  /// Device time by gpuinstr_kind.
+  std::map<unsigned, uint64_t> DeviceNsByKind;
+  /// The number of device times in each bucket that has any; see
+  /// format::HistogramBuckets.
+  std::map<unsigned, uint64_t> DeviceHistogram;
+  /// The empty shape stands for the launches whose shapes were not kept.
+  std::map<Shape, LaunchTotals> Launches;
+  Counters Counted;
+  /// By the peer's rank, which is -1 if it is unknown.
+  std::map<int64_t, Traffic> Sent;
+  std::map<int64_t, Traffic> Received;
+  bool HasHostBuffer = false;
+  bool HasDeviceBuffer = false;
+
+  /// groupRows fills in these three, for a run with several ranks.
+  std::map<int64_t, RankTimes> ByRank;
+  std::optional<Spread> DeviceSpread;
+  std::optional<Spread> HostSpread;
+
+  void add(const Totals &More);
+  /// Clears the figures that have the option OfOwnCalls.
+  void clearOwnCalls();
+
+  /// In GB/s, which is bytes per nanosecond.
+  std::optional<double> bandwidth() const;
+  /// The calls that DeviceNs stands for.
+  uint64_t deviceCalls() const { return Timed + Inferred; }
+  /// A launch that gave counters has no time. A time multiplied by this covers
+  /// such launches too.
+  double scaleForProfiled() const;
+  /// Whether at most 1% of the device work lacks a time. Lost counts calls and
+  /// work that are in no total.
+  bool hasEnoughDeviceTimes(uint64_t Lost) const;
+  /// The shape that took the most time, with its totals; null without launches.
+  const std::pair<const Shape, LaunchTotals> *mainShape() const;
+};
+
+struct Row {
+  Subject Of;
+  Totals Sum;
+};
+
+} // namespace gpuinstr
+
+#endif

@@ -1,0 +1,387 @@
+#include "recording/Decode.h"
+
+#include "contract/SiteText.h"
+#include "recording/InputFile.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+
+namespace gpuinstr {
+namespace {
+
+using format::RecordKind;
+
+// Each limit is far above what the runtime writes, and bounds the memory and
+// time that a file can make us use.
+constexpr size_t LongestText = 16 << 10;
+constexpr size_t DeepestPath = 256;
+constexpr size_t MostOfAKind = 1 << 18;
+constexpr size_t MostDevices = 1024;
+
+Count knownCount(uint32_t Stored) {
+  return Stored == format::UnknownCount ? Count() : Count(Stored);
+}
+
+/// The runtime starts with a minimum above the maximum.
+std::optional<record::Times> knownTimes(uint64_t Sum, uint64_t Min,
+                                        uint64_t Max) {
+  return Min <= Max ? std::optional(record::Times{Sum, Min, Max})
+                    : std::nullopt;
+}
+
+record::Module decode(const format::ModuleRecord &In) {
+  return {In.Path, In.BuildId, In.FileSize, In.FileModifiedNs};
+}
+
+record::Device decode(const format::DeviceRecord &In) {
+  return {In.Backend == GPUINSTR_BACKEND_CUDA ? ApiFamily::Cuda
+                                              : ApiFamily::OpenCL,
+          In.Ordinal,
+          In.Name,
+          In.Uuid == decltype(In.Uuid){} ? "" : llvm::toHex(In.Uuid, true),
+          In.BusyNs,
+          In.UncheckedBusyNs != 0};
+}
+
+std::pair<uint32_t, DeviceLimits> decode(const format::DeviceLimitsRecord &In) {
+  return {In.Device,
+          {(In.Flags & format::IsGpu) != 0,
+           (In.Flags & format::SharesHostMemory) != 0, In.Architecture,
+           In.Units, In.WarpSize, In.ThreadsPerUnit, In.BlocksPerUnit,
+           In.RegistersPerUnit, In.SharedBytesPerUnit,
+           In.ReservedSharedBytesPerBlock, In.ClockKHz, In.MemoryBytesPerSecond,
+           In.LinkBytesPerSecond}};
+}
+
+record::Stream decode(const format::StreamRecord &In) {
+  return {static_cast<format::StreamRole>(In.Role & 3), In.FinishedTicket};
+}
+
+record::Operation decode(const format::OperationRecord &In) {
+  record::Operation Out{
+      In.Site,     In.Path,   In.Name,
+      In.Stream,   In.Device, In.Range,
+      In.CallKind, In.Means,  {In.Between.FromDevice, In.Between.ToDevice}};
+  Out.ExpectsWork = In.Flags & format::ExpectsWork;
+  Out.KnowsBytes = In.Flags & format::KnowsBytes;
+  Out.IsOverflow = In.Flags & format::Overflowed;
+  Out.SamplesHostTime = In.Flags & format::SamplesHostTime;
+  Out.BufferOnHost = In.Flags & format::BufferOnHost;
+  Out.BufferOnDevice = In.Flags & format::BufferOnDevice;
+  return Out;
+}
+
+record::Shape decode(const format::ShapeRecord &In) {
+  return {In.GridCountsThreads != 0,
+          In.Grid,
+          llvm::is_contained(In.Block, 0U) ? std::nullopt
+                                           : std::optional(In.Block),
+          knownCount(In.Registers),
+          knownCount(In.StaticSharedBytes),
+          knownCount(In.DynamicSharedBytes),
+          knownCount(In.LocalBytesPerThread)};
+}
+
+record::CallTotals decode(const format::CallTotalsRecord &In) {
+  return {In.Operation,   In.Calls,
+          In.Failed,      In.Captured,
+          In.WithoutWork, In.Bytes,
+          In.LastError,   knownTimes(In.HostNs, In.MinHostNs, In.MaxHostNs),
+          In.HostWeight};
+}
+
+record::WorkTotals decode(const format::WorkTotalsRecord &In) {
+  record::WorkTotals Out;
+  Out.Operation = In.Operation;
+  Out.Name = In.Name;
+  Out.Direction = static_cast<uint8_t>(In.Direction);
+  Out.Shape = In.Shape;
+  Out.Stream = In.Stream;
+  Out.Device = In.Device;
+  Out.Range = In.Range;
+  Out.Kind = In.WorkKind;
+  Out.Between = {In.Between.FromDevice, In.Between.ToDevice};
+  Out.CountsAsCall = In.Flags & format::CountsAsCall;
+  Out.IsPageable = In.Flags & format::Pageable;
+  Out.IsProfiled = In.Flags & format::Profiled;
+  Out.TouchesHost = In.Flags & format::TouchesHost;
+  Out.Timed = In.Timed;
+  Out.Untimed = In.Untimed;
+  Out.Bytes = In.Bytes;
+  Out.OnDevice = knownTimes(In.DeviceNs, In.MinDeviceNs, In.MaxDeviceNs);
+  Out.Durations = In.Histogram;
+  Out.Weight = In.Weight;
+  Out.WeightedNs = In.WeightedNs;
+  Out.QueuedNs = In.QueuedNs;
+  return Out;
+}
+
+record::Range decode(const format::RangeRecord &In) {
+  return {In.Name, In.Parent};
+}
+
+record::MemoryPool decode(const format::MemoryPoolRecord &In) {
+  return {In.Device, In.PeakNumber};
+}
+
+record::Memory decode(const format::MemoryRecord &In) {
+  const format::ManagedActivity &Moved = In.Managed;
+  return {In.Operation,      In.Pool,           In.LiveBytes,
+          In.BytesAtPeak,    In.PeakNumber,     Moved.BytesToDevice,
+          Moved.BytesToHost, Moved.MigrationNs, Moved.GpuFaults,
+          Moved.CpuFaults};
+}
+
+uint64_t decode(const format::ContextRecord &In) { return In.FinishedTicket; }
+
+record::Pending decode(const format::PendingRecord &In) {
+  record::Pending Out{In.Operation, In.Stream,   In.Context,
+                      In.Count,     In.OldestNs, {}};
+  // A call that failed may have overwritten the oldest place in the ring.
+  for (uint64_t Age = 0; Age < std::min(In.Count, In.Newest.size() - 1);
+       ++Age) {
+    const auto [StartNs, Ticket] =
+        In.Newest[(In.Count - 1 - Age) % In.Newest.size()];
+    Out.Newest.push_back({StartNs, Ticket});
+  }
+  return Out;
+}
+
+record::Kernel decode(const format::KernelRecord &In) {
+  return {In.Name, In.Device, knownCount(In.LocalBytesPerThread)};
+}
+
+record::Collection decode(const format::CollectionRecord &In) {
+  return {In.Turns, In.Ns};
+}
+
+record::Counter decode(const format::CounterRecord &In) {
+  return {In.Operation, In.Kernel, In.Name, In.Unit, In.DeviceLine,
+          In.Samples,   In.Sum,    In.Min,  In.Max};
+}
+
+uint32_t decode(const format::DeviceSourceRecord &In) { return In.Path; }
+
+record::DeviceLine decode(const format::DeviceLineRecord &In) {
+  return {In.Source, In.Line, In.Caller};
+}
+
+record::Communicator decode(const format::CommunicatorRecord &In) {
+  return {In.Key, In.NcclRank < 0 ? std::nullopt : std::optional(In.NcclRank)};
+}
+
+record::Traffic decode(const format::TrafficRecord &In) {
+  return {In.Operation,
+          In.Role == static_cast<uint32_t>(format::MessageRole::Send),
+          In.Communicator,
+          std::max(In.Peer, -1),
+          In.Messages,
+          In.Bytes};
+}
+
+record::Site decodeSite(llvm::StringRef Text) {
+  record::Site Result;
+  site::forEachField(Text, [&](site::Tag Tag, llvm::StringRef Value) {
+    Value = Value.take_front(LongestText);
+    if (Tag == site::Tag::Api)
+      Result.Api = Value;
+    else if (Tag == site::Tag::File)
+      Result.File = Value;
+    else if (Tag == site::Tag::Directory)
+      Result.Directory = Value;
+    else if (Tag == site::Tag::Function)
+      Result.Function = Value;
+    else if (Tag == site::Tag::LibraryFolder)
+      Result.LibraryFolder = Value;
+    else if (Tag == site::Tag::AddressTaken)
+      Result.AddressTaken = Value;
+    else if (Tag == site::Tag::TailCall)
+      Result.IsTailCall = true;
+    else if (Tag == site::Tag::SourceHash)
+      Result.SourceHash = Value;
+    else if (Tag == site::Tag::Line && Value.getAsInteger(10, Result.Line))
+      Result.Line = 0;
+  });
+  return Result;
+}
+
+/// Fields from the offset Required on were added later, and read as 0 if
+/// absent.
+template <typename Layout, typename Typed>
+bool add(llvm::StringRef Body, ById<Typed> &Into,
+         size_t Required = sizeof(Layout)) {
+  if (Body.size() < Required)
+    return false;
+  Layout Stored{};
+  std::copy_n(Body.begin(), std::min(Body.size(), sizeof Stored),
+              reinterpret_cast<char *>(&Stored));
+  return Stored.Id && Into.size() < MostOfAKind &&
+         Into.emplace(Stored.Id, decode(Stored)).second;
+}
+
+template <typename Layout, typename Typed>
+bool add(llvm::StringRef Body, std::vector<Typed> &Into) {
+  const std::optional<Layout> Stored = take<Layout>(Body);
+  if (Stored)
+    Into.push_back(decode(*Stored));
+  return Stored.has_value();
+}
+
+bool addBytes(RecordKind Kind, llvm::StringRef Body, Recording &Into) {
+  const auto Head = take<format::StringRecord>(Body);
+  if (!Head || !Head->Id || Head->Length > Body.size())
+    return false;
+  if (std::max({Into.Strings.size(), Into.Sites.size(), Into.Paths.size(),
+                Into.Notes.size()}) == MostOfAKind)
+    return false;
+  Body = Body.take_front(Head->Length);
+  if (Kind == RecordKind::String)
+    return Into.Strings.emplace(Head->Id, Body.take_front(LongestText)).second;
+  if (Kind == RecordKind::Site)
+    return Into.Sites.emplace(Head->Id, decodeSite(Body)).second;
+  if (Kind == RecordKind::Note) {
+    Into.Notes.push_back(Body.take_front(LongestText).str());
+    return true;
+  }
+  Body = Body.take_front(DeepestPath * sizeof(uint64_t));
+  std::vector<record::ReturnAddress> Frames;
+  while (const auto Frame = take<uint64_t>(Body))
+    Frames.push_back(
+        {format::frameModule(*Frame), format::frameAddress(*Frame)});
+  return Into.Paths.emplace(Head->Id, std::move(Frames)).second;
+}
+
+bool addThread(llvm::StringRef Body, Recording &Into) {
+  const auto Thread = take<format::ThreadRecord>(Body);
+  if (!Thread)
+    return false;
+  Into.LastActiveNs = std::max(Into.LastActiveNs, Thread->LastActiveNs);
+  Into.Header.LostEvents += Thread->LostEvents;
+  Into.IgnoredCalls += Thread->IgnoredCalls;
+  return true;
+}
+
+bool addJob(llvm::StringRef Body, Recording &Into) {
+  const auto Job = take<format::JobRecord>(Body);
+  if (Job && Job->Id == 1)
+    Into.JobSize = Job->Size;
+  return Job && Job->Id;
+}
+
+bool hasSoundValues(llvm::StringRef Body) {
+  const auto IsSound = [](double Value) { return std::abs(Value) < 1e30; };
+  const auto Counter = take<format::CounterRecord>(Body);
+  return Counter && IsSound(Counter->Sum) && IsSound(Counter->Min) &&
+         IsSound(Counter->Max);
+}
+
+bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
+  using namespace format;
+  const auto Kind = static_cast<RecordKind>(Number > UINT8_MAX ? 0 : Number);
+  switch (Kind) {
+  case RecordKind::String:
+  case RecordKind::Site:
+  case RecordKind::Path:
+  case RecordKind::Note:
+    return addBytes(Kind, Body, Into);
+  case RecordKind::Module:
+    return add<ModuleRecord>(Body, Into.Modules);
+  case RecordKind::Device:
+    return Into.Devices.size() < MostDevices &&
+           add<DeviceRecord>(Body, Into.Devices);
+  case RecordKind::Stream:
+    return add<StreamRecord>(Body, Into.Streams);
+  case RecordKind::Operation:
+    return add<OperationRecord>(Body, Into.Operations,
+                                offsetof(OperationRecord, Between));
+  case RecordKind::Shape:
+    return add<ShapeRecord>(Body, Into.Shapes);
+  case RecordKind::WorkTotals:
+    return add<WorkTotalsRecord>(Body, Into.WorkTotals,
+                                 offsetof(WorkTotalsRecord, Between));
+  case RecordKind::Range:
+    return add<RangeRecord>(Body, Into.Ranges);
+  case RecordKind::MemoryPool:
+    return add<MemoryPoolRecord>(Body, Into.MemoryPools);
+  case RecordKind::Memory:
+    return add<MemoryRecord>(Body, Into.Memory);
+  case RecordKind::Thread:
+    return addThread(Body, Into);
+  case RecordKind::CallTotals:
+    return add<CallTotalsRecord>(Body, Into.CallTotals);
+  case RecordKind::Context:
+    return add<ContextRecord>(Body, Into.FinishedTickets);
+  case RecordKind::Pending:
+    return add<PendingRecord>(Body, Into.Pending);
+  case RecordKind::DeviceLimits:
+    return add<DeviceLimitsRecord>(Body, Into.Limits);
+  case RecordKind::Kernel:
+    return add<KernelRecord>(Body, Into.Kernels);
+  case RecordKind::Collection:
+    return add<CollectionRecord>(Body, Into.Collections);
+  case RecordKind::Counter:
+    return hasSoundValues(Body) && add<CounterRecord>(Body, Into.Counters);
+  case RecordKind::DeviceSource:
+    return add<DeviceSourceRecord>(Body, Into.DeviceSources);
+  case RecordKind::DeviceLine:
+    return add<DeviceLineRecord>(Body, Into.DeviceLines);
+  case RecordKind::Job:
+    return addJob(Body, Into);
+  case RecordKind::Communicator:
+    return add<CommunicatorRecord>(Body, Into.Communicators);
+  case RecordKind::Traffic:
+    return add<TrafficRecord>(Body, Into.Traffic);
+  }
+  // A kind from a later release is passed over.
+  return true;
+}
+
+} // namespace
+
+record::Header decodeHeader(const format::FileHeader &Stored) {
+  const auto Lost = [&](format::Loss What) {
+    return Stored.Losses[static_cast<size_t>(What)];
+  };
+  record::Header Out;
+  Out.RunId = Stored.RunId.data();
+  Out.Host = Stored.Host.data();
+  Out.Pid = Stored.Pid;
+  Out.ParentPid = Stored.ParentPid;
+  Out.ProcessStartMark = Stored.ProcessStartMark;
+  if (Stored.Rank >= 0)
+    Out.Rank = Stored.Rank;
+  Out.Program = Stored.Program;
+  Out.Mode = format::Mode::Profile;
+  for (const format::Mode Known : {format::Mode::Trace, format::Mode::Light})
+    if (Stored.Mode == static_cast<uint32_t>(Known))
+      Out.Mode = Known;
+  Out.StartNs = Stored.StartNs;
+  Out.StartUnixNs = Stored.StartUnixNs;
+  Out.EndNs = Stored.EndNs;
+  Out.ExitedFromOtherThread =
+      Stored.EndingFlags & format::ExitedFromOtherThread;
+  Out.ExitedInCall = Stored.EndingFlags & format::ExitedInCall;
+  Out.GaveUpWaiting = Stored.EndingFlags & format::GaveUpWaiting;
+  Out.DeviceError = Stored.DeviceError;
+  Out.EventsStoppedNs = Stored.EventsStoppedNs;
+  Out.LostCalls = Lost(format::Loss::Calls);
+  Out.LostWork = Lost(format::Loss::Work);
+  Out.LostTimestamps = Lost(format::Loss::Timestamps);
+  Out.LostEvents = Lost(format::Loss::Events);
+  return Out;
+}
+
+bool decodeRecords(llvm::StringRef Bytes, Recording &Into) {
+  bool IsWhole = true;
+  while (const auto Head = take<format::RecordHeader>(Bytes)) {
+    if (Head->Size < sizeof *Head || Head->Size - sizeof *Head > Bytes.size())
+      return false;
+    const llvm::StringRef Body = Bytes.take_front(Head->Size - sizeof *Head);
+    IsWhole &= addRecord(Head->Kind, Body, Into);
+    Bytes = Bytes.drop_front(Body.size());
+  }
+  return IsWhole && Bytes.empty();
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,96 @@
+// The events of a traced process, as typed values. Times are on the clock of
+// that process.
+#ifndef GPUINSTR_ANALYZER_RECORDING_EVENTS_H
+#define GPUINSTR_ANALYZER_RECORDING_EVENTS_H
+
+#include "recording/InputFile.h"
+#include "recording/Recording.h"
+
+#include <variant>
+
+namespace gpuinstr::record {
+
+/// A call on the host, or a range.
+struct CallEvent {
+  uint32_t Operation;
+  uint64_t Bytes;
+  int64_t Status;
+  /// The address that it allocated or freed, or the event that it gave.
+  uint64_t Handle;
+};
+
+/// A kernel, copy or fill on a device.
+struct WorkEvent {
+  uint32_t Totals;
+  uint32_t Shape;
+  uint64_t Bytes;
+  /// The graph node that it is a replay of, or 0.
+  uint64_t GraphNode;
+};
+
+/// A call has sent or received a message, or taken part in a collective.
+struct MessageEvent {
+  uint32_t Operation;
+  uint32_t Communicator;
+  uint32_t Peer;
+  /// For a collective, its number within the communicator.
+  uint32_t Tag;
+  uint64_t Bytes;
+  /// How long before the call its receive was posted.
+  uint64_t PostedNs;
+  format::MessageRole Role;
+};
+
+/// A call waits for an event; for one that no GPU call gives, the handle is 0.
+struct WaitEvent {
+  uint64_t Handle;
+};
+
+/// The graph node To starts only after the node From has finished. If From is
+/// 0, the graph that holds To has nested graphs, whose inner edges are unknown.
+struct GraphEdgeEvent {
+  uint64_t From;
+  uint64_t To;
+};
+
+/// A new thread has taken the slot over.
+struct ThreadStartEvent {
+  uint64_t SystemId;
+};
+
+/// The program was held up so that counters could be collected.
+struct CollectionEvent {};
+
+/// The amount of memory in use has changed.
+struct MemoryEvent {
+  uint32_t Pool;
+  uint64_t LiveBytes;
+};
+
+struct Event {
+  uint64_t StartNs;
+  uint64_t DurationNs;
+  /// These two identify a call. Its work, messages and waits have them too.
+  uint64_t Sequence;
+  uint32_t Thread;
+  std::variant<CallEvent, WorkEvent, MessageEvent, WaitEvent, GraphEdgeEvent,
+               ThreadStartEvent, CollectionEvent, MemoryEvent>
+      What;
+};
+
+class EventReader {
+public:
+  explicit EventReader(const Recording &Source) : File(Source.Place) {}
+
+  /// Replaces Into with a chunk's events, in the order in which they were
+  /// written. False if the chunk is damaged, and Into then has those before the
+  /// damage.
+  bool read(const Recording::Chunk &Chunk, std::vector<Event> &Into);
+
+private:
+  InputFile File;
+};
+
+} // namespace gpuinstr::record
+
+#endif

@@ -1,0 +1,119 @@
+#include "recording/Recording.h"
+
+#include "recording/Decode.h"
+#include "recording/InputFile.h"
+
+#include "llvm/Support/FileSystem.h"
+
+namespace gpuinstr {
+namespace {
+
+// Both limits are far above what the runtime writes, and bound the memory that
+// a file can make us use.
+constexpr uint32_t LargestChunk = 64 << 20;
+constexpr uint64_t MostRecordBytes = 256 << 20;
+
+void readChunks(InputFile &File, const format::FileHeader &Header,
+                uint64_t FileSize, Recording &Into) {
+  uint64_t Offset = Header.FirstChunkOffset;
+  const auto Fault = [&](const char *What) {
+    if (Into.Damage.empty())
+      Into.Damage = What + (" at byte " + std::to_string(Offset));
+  };
+  while (Offset < FileSize) {
+    llvm::StringRef Bytes = File.read(Offset, sizeof(format::ChunkHeader));
+    const auto Chunk = take<format::ChunkHeader>(Bytes);
+    // A process can die between reserving a chunk and marking it.
+    if (Offset >= Header.FileSize && (!Chunk || Chunk->Magic == 0))
+      return;
+    if (!Chunk || Chunk->Magic != format::ChunkMagic ||
+        Chunk->Size < sizeof *Chunk || Chunk->Size > LargestChunk ||
+        Chunk->Used > Chunk->Size - sizeof *Chunk)
+      return Fault(Chunk ? "it is damaged" : "it is cut short");
+    const uint64_t Body = Offset + sizeof *Chunk;
+    if (Offset < Header.FileSize && Body + Chunk->Used > FileSize)
+      Fault("it is cut short in the chunk");
+    const auto Used =
+        static_cast<uint32_t>(std::min(Chunk->Used, minus(FileSize, Body)));
+    Into.Chunks.push_back(
+        {Body, Used, Chunk->Thread, Chunk->Kind,
+         Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Events)});
+    if (Chunk->Kind == static_cast<uint32_t>(format::ChunkKind::Records)) {
+      Into.RecordBytes += Used;
+      if (Into.RecordBytes > MostRecordBytes)
+        return Fault("its totals pass the reader's limit");
+      if (!decodeRecords(File.read(Body, Used), Into))
+        Fault("a record is damaged in the chunk");
+    }
+    Offset += Chunk->Size;
+  }
+  if (FileSize < Header.FileSize) {
+    Offset = FileSize;
+    Fault("it is cut short");
+  }
+}
+
+} // namespace
+
+llvm::Expected<format::FileHeader> readStoredHeader(const Stored &Place) {
+  const std::string Path = Place.label();
+  InputFile File(Place);
+  if (!File.isOpen())
+    return llvm::createStringError("cannot read " + Path + ": " +
+                                   std::strerror(errno));
+  llvm::StringRef Bytes = File.read(0, sizeof(format::FileHeader));
+  llvm::StringRef Start = Bytes;
+  const bool IsOurs = take<std::array<char, 8>>(Start) == format::Magic;
+  const uint32_t Version = take<uint32_t>(Start).value_or(format::Version);
+  if (!IsOurs || Version == 0)
+    return llvm::createStringError(Path + " is not a gpuinstr recording");
+  if (Version > format::Version)
+    return newerFormat(Path, Version, format::Version);
+  std::optional<format::FileHeader> Header = take<format::FileHeader>(Bytes);
+  if (!Header || Header->FirstChunkOffset < sizeof *Header)
+    return llvm::createStringError(Path + " has a cut or damaged header");
+  Header->Host.back() = Header->RunId.back() = '\0';
+  return *Header;
+}
+
+llvm::Expected<record::Header> readHeader(const Stored &Place) {
+  llvm::Expected<format::FileHeader> Header = readStoredHeader(Place);
+  if (!Header)
+    return Header.takeError();
+  return decodeHeader(*Header);
+}
+
+llvm::Expected<Recording> readRecording(const Stored &Place) {
+  llvm::Expected<format::FileHeader> Header = readStoredHeader(Place);
+  if (!Header)
+    return Header.takeError();
+  // The size is taken after the header, so that a growing file does not look
+  // cut.
+  uint64_t FileSize = Place.Size;
+  if (!Place.Offset)
+    if (const std::error_code Error =
+            llvm::sys::fs::file_size(Place.Path, FileSize))
+      return llvm::createFileError(Place.Path, Error);
+  Recording Result;
+  Result.Place = Place;
+  Result.Header = decodeHeader(*Header);
+  InputFile File(Place);
+  readChunks(File, *Header, FileSize, Result);
+  addMissingMeanings(Result);
+  return Result;
+}
+
+ProcessIdentity identityOf(const record::Header &Header) {
+  return {Header.Rank.value_or(-1), Header.StartUnixNs, Header.Pid, Header.Host,
+          Header.RunId};
+}
+
+Completeness completenessOf(const Recording &Source) {
+  uint64_t Bytes = 0;
+  for (const Recording::Chunk &Chunk : Source.Chunks)
+    Bytes += Chunk.Size;
+  return {Source.Damage.empty(),
+          std::max(Source.Header.EndNs, Source.LastActiveNs), Bytes};
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,96 @@
+// One process's recording. Its file may be cut, damaged or still growing: the
+// parts that are whole are kept, and Damage describes the rest.
+#ifndef GPUINSTR_ANALYZER_RECORDING_RECORDING_H
+#define GPUINSTR_ANALYZER_RECORDING_RECORDING_H
+
+#include "recording/Records.h"
+#include "recording/Stored.h"
+
+#include <map>
+
+namespace gpuinstr {
+
+/// Subtracts, but not below 0. The figures in a file that is damaged, or still
+/// changing, need not agree with each other.
+inline uint64_t minus(uint64_t A, uint64_t B) { return A - std::min(A, B); }
+
+template <typename Value> class ById : public std::map<uint32_t, Value> {
+public:
+  /// An id that is 0, or whose record is lost, gives an empty value.
+  const Value &get(uint32_t Id) const {
+    static const Value Empty{};
+    const auto Found = this->find(Id);
+    return Found == this->end() ? Empty : Found->second;
+  }
+};
+
+struct Recording {
+  /// Where one chunk's contents lie in the file. Events are read from there
+  /// when they are needed; see Events.h.
+  struct Chunk {
+    uint64_t Offset;
+    uint32_t Size;
+    uint32_t Thread;
+    /// As the file has it, so that a merge can copy a kind that is unknown.
+    uint32_t StoredKind;
+    bool HoldsEvents;
+  };
+
+  Stored Place;
+  record::Header Header;
+  ById<std::string> Strings;
+  ById<record::Site> Sites;
+  /// Each has its innermost frame first.
+  ById<std::vector<record::ReturnAddress>> Paths;
+  ById<record::Module> Modules;
+  ById<record::Device> Devices;
+  ById<record::Stream> Streams;
+  ById<record::Operation> Operations;
+  ById<record::Shape> Shapes;
+  ById<record::WorkTotals> WorkTotals;
+  ById<record::Range> Ranges;
+  ById<record::MemoryPool> MemoryPools;
+  ById<record::Memory> Memory;
+  /// By CUDA context: launches with a lower ticket have finished.
+  ById<uint64_t> FinishedTickets;
+  /// Each has the id of the device that it describes.
+  ById<std::pair<uint32_t, DeviceLimits>> Limits;
+  ById<record::Kernel> Kernels;
+  ById<record::Collection> Collections;
+  ById<record::Counter> Counters;
+  /// The string ids of the files in device code's line tables.
+  ById<uint32_t> DeviceSources;
+  ById<record::DeviceLine> DeviceLines;
+  ById<record::Communicator> Communicators;
+  std::vector<record::Traffic> Traffic;
+  std::vector<record::CallTotals> CallTotals;
+  std::vector<record::Pending> Pending;
+  std::vector<std::string> Notes;
+  /// The number of ranks in the process's job; 0 if unknown.
+  uint32_t JobSize = 0;
+  uint64_t LastActiveNs = 0;
+  /// Calls made while recording was stopped, or at a site that is excluded.
+  uint64_t IgnoredCalls = 0;
+
+  std::vector<Chunk> Chunks;
+  /// The size of all its records in the file, without the events.
+  uint64_t RecordBytes = 0;
+  /// The first fault found, or empty.
+  std::string Damage;
+};
+
+llvm::Expected<record::Header> readHeader(const Stored &Place);
+llvm::Expected<Recording> readRecording(const Stored &Place);
+
+/// Equal for copies of one recording. It sorts by rank, and then by start.
+using ProcessIdentity =
+    std::tuple<int64_t, uint64_t, uint64_t, std::string, std::string>;
+ProcessIdentity identityOf(const record::Header &Header);
+
+/// Greater for the more complete of two copies of one recording.
+using Completeness = std::tuple<bool, uint64_t, uint64_t>;
+Completeness completenessOf(const Recording &Source);
+
+} // namespace gpuinstr
+
+#endif

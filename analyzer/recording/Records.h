@@ -1,0 +1,341 @@
+// The records of a recording, as typed values that are the same for every
+// version of the format. Records refer to each other by id, and 0 means none.
+// All times are on the clock of the process that made the recording.
+#ifndef GPUINSTR_ANALYZER_RECORDING_RECORDS_H
+#define GPUINSTR_ANALYZER_RECORDING_RECORDS_H
+
+#include "contract/Meaning.h"
+#include "contract/RecordingTerms.h"
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace gpuinstr {
+
+/// A whole number that may be unknown.
+using Count = std::optional<uint64_t>;
+using Extent = std::array<uint64_t, 3>;
+using Histogram = std::array<uint64_t, format::HistogramBuckets>;
+
+/// What a device can do; 0 is unknown. A unit is a multiprocessor, or an OpenCL
+/// compute unit.
+struct DeviceLimits {
+  bool IsGpu = false;
+  /// Copies to and from the host cross no link.
+  bool SharesHostMemory = false;
+  /// 90 for compute capability 9.0.
+  uint32_t Architecture = 0;
+  uint32_t Units = 0;
+  uint32_t WarpSize = 0;
+  uint32_t ThreadsPerUnit = 0;
+  uint32_t BlocksPerUnit = 0;
+  uint32_t RegistersPerUnit = 0;
+  uint32_t SharedBytesPerUnit = 0;
+  uint32_t ReservedSharedBytesPerBlock = 0;
+  uint32_t ClockKHz = 0;
+  uint64_t MemoryBytesPerSecond = 0;
+  /// Of the PCIe link, in one direction.
+  uint64_t LinkBytesPerSecond = 0;
+
+  auto key() const {
+    return std::tuple(IsGpu, SharesHostMemory, Architecture, Units, WarpSize,
+                      ThreadsPerUnit, BlocksPerUnit, RegistersPerUnit,
+                      SharedBytesPerUnit, ReservedSharedBytesPerBlock, ClockKHz,
+                      MemoryBytesPerSecond, LinkBytesPerSecond);
+  }
+};
+
+namespace record {
+
+struct Header {
+  std::string RunId;
+  std::string Host;
+  uint64_t Pid = 0;
+  uint64_t ParentPid = 0;
+  /// The system's mark of the process's start, which tells reused pids apart.
+  uint64_t ProcessStartMark = 0;
+  std::optional<int64_t> Rank;
+  /// The string id of the program's path.
+  uint32_t Program = 0;
+  format::Mode Mode = format::Mode::Trace;
+
+  /// The same moment on the recording's clock and in Unix time.
+  uint64_t StartNs = 0;
+  uint64_t StartUnixNs = 0;
+  /// 0 unless the process exited normally.
+  uint64_t EndNs = 0;
+  bool ExitedFromOtherThread = false;
+  bool ExitedInCall = false;
+  /// Device work was still unfinished when the wait at exit ran out.
+  bool GaveUpWaiting = false;
+  /// The first error that left a device unusable, or 0.
+  int64_t DeviceError = 0;
+
+  /// The start of the earliest event that the log lacks, or 0.
+  uint64_t EventsStoppedNs = 0;
+  uint64_t LostCalls = 0;
+  uint64_t LostWork = 0;
+  uint64_t LostTimestamps = 0;
+  uint64_t LostEvents = 0;
+};
+
+/// A place in the source where a function is called.
+struct Site {
+  std::string Api;
+  /// As the compiler was given it; empty for a call that had no probe.
+  std::string File;
+  std::string Directory;
+  unsigned Line = 0;
+  std::string Function;
+  /// Set if the site is in a system or toolkit header.
+  std::optional<std::string> LibraryFolder;
+  /// Where the program takes a function's address, if calls through it are
+  /// missed.
+  std::string AddressTaken;
+  bool IsTailCall = false;
+  /// Of File as it was compiled, in hex digits.
+  std::string SourceHash;
+};
+
+/// One frame of a call path.
+struct ReturnAddress {
+  uint32_t Module;
+  /// As the module was linked.
+  uint64_t Address;
+};
+
+/// A program or shared library.
+struct Module {
+  /// These two are string ids.
+  uint32_t Path = 0;
+  uint32_t BuildId = 0;
+  uint64_t FileSize = 0;
+  uint64_t FileModifiedNs = 0;
+};
+
+struct Device {
+  ApiFamily Family = ApiFamily::Unknown;
+  uint32_t Ordinal = 0;
+  /// A string id; 0 if no call on the device succeeded.
+  uint32_t Name = 0;
+  /// In hex digits; empty if unknown.
+  std::string Uuid;
+  uint64_t BusyNs = 0;
+  /// Some work arrived too late to be checked for overlap with the rest.
+  bool BusyIsUpperBound = false;
+};
+
+struct Stream {
+  format::StreamRole Role = format::StreamRole::Created;
+  /// Launches with a lower ticket have finished.
+  uint64_t FinishedTicket = 0;
+};
+
+/// The devices at the ends of a copy between two; 0 for any other work.
+struct Route {
+  uint32_t FromDevice = 0;
+  uint32_t ToDevice = 0;
+};
+
+/// What a group of calls that are counted together has in common.
+struct Operation {
+  uint32_t Site = 0;
+  uint32_t Path = 0;
+  /// The string id of a kernel's, a copy's or a range's name.
+  uint32_t Name = 0;
+  uint32_t Stream = 0;
+  uint32_t Device = 0;
+  uint32_t Range = 0;
+  /// A gpuinstr_kind.
+  unsigned Kind = 0;
+  Meaning Means;
+  Route Between;
+  /// Each successful call should get a device time.
+  bool ExpectsWork = false;
+  bool KnowsBytes = false;
+  /// It stands for several operations past the runtime's limit.
+  bool IsOverflow = false;
+  /// Only some calls were timed on the host.
+  bool SamplesHostTime = false;
+  /// Where an MPI or NCCL call's buffer is, if that is known.
+  bool BufferOnHost = false;
+  bool BufferOnDevice = false;
+};
+
+/// How a kernel was launched.
+struct Shape {
+  /// True for OpenCL, whose Grid counts work-items and not blocks.
+  bool GridCountsThreads = false;
+  Extent Grid{};
+  /// Empty if the implementation chose it.
+  std::optional<Extent> Block;
+  Count Registers;
+  Count StaticSharedBytes;
+  Count DynamicSharedBytes;
+  Count LocalBytesPerThread;
+};
+
+/// The sum, shortest and longest of some times.
+struct Times {
+  uint64_t SumNs;
+  uint64_t MinNs;
+  uint64_t MaxNs;
+};
+
+/// One thread's calls of one operation.
+struct CallTotals {
+  uint32_t Operation = 0;
+  uint64_t Calls = 0;
+  uint64_t Failed = 0;
+  /// Calls that added a node to a graph instead of running.
+  uint64_t Captured = 0;
+  /// Successful calls that had nothing for the device to do.
+  uint64_t WithoutWork = 0;
+  uint64_t Bytes = 0;
+  int64_t LastError = 0;
+  /// Empty if no call has returned.
+  std::optional<Times> Host;
+  /// The number of calls that the host time stands for.
+  uint64_t HostWeight = 0;
+};
+
+/// Finished device work that came from one operation.
+struct WorkTotals {
+  uint32_t Operation = 0;
+  /// A string id; 0 if the work has its call's name.
+  uint32_t Name = 0;
+  /// The gpuinstr_direction of a copy that has a Name.
+  uint8_t Direction = GPUINSTR_DIRECTION_NONE;
+  uint32_t Shape = 0;
+  uint32_t Stream = 0;
+  uint32_t Device = 0;
+  uint32_t Range = 0;
+  unsigned Kind = 0;
+  Route Between;
+  /// No counted call stands behind it, as for the replay of a graph node.
+  bool CountsAsCall = false;
+  bool IsPageable = false;
+  /// Its untimed launches gave counters.
+  bool IsProfiled = false;
+  /// A copy to or from the host, or such a leg of a copy between devices.
+  bool TouchesHost = false;
+
+  uint64_t Timed = 0;
+  uint64_t Untimed = 0;
+  uint64_t Bytes = 0;
+  /// Empty if nothing was timed.
+  std::optional<Times> OnDevice;
+  Histogram Durations{};
+  /// In light mode: the calls that the samples stand for, and their time.
+  uint64_t Weight = 0;
+  uint64_t WeightedNs = 0;
+  uint64_t QueuedNs = 0;
+};
+
+struct Range {
+  uint32_t Name = 0;
+  /// Has a lower id.
+  uint32_t Parent = 0;
+};
+
+/// The memory of one CUDA device, or with no device, all of OpenCL's.
+struct MemoryPool {
+  uint32_t Device = 0;
+  /// How many times its use has reached a new peak.
+  uint64_t PeakNumber = 0;
+};
+
+/// What one operation has allocated in one pool.
+struct Memory {
+  uint32_t Operation = 0;
+  uint32_t Pool = 0;
+  uint64_t LiveBytes = 0;
+  /// Holds if PeakNumber is the pool's. Otherwise LiveBytes has not changed
+  /// since the peak.
+  uint64_t BytesAtPeak = 0;
+  uint64_t PeakNumber = 0;
+  uint64_t MigratedToDeviceBytes = 0;
+  uint64_t MigratedToHostBytes = 0;
+  uint64_t MigrationNs = 0;
+  uint64_t GpuFaults = 0;
+  uint64_t CpuFaults = 0;
+};
+
+/// One thread's launches of one operation since a wait last showed that all had
+/// finished.
+struct Pending {
+  struct Launch {
+    uint64_t StartNs;
+    uint64_t Ticket;
+  };
+
+  uint32_t Operation = 0;
+  uint32_t Stream = 0;
+  uint32_t Context = 0;
+  uint64_t Launches = 0;
+  uint64_t OldestNs = 0;
+  /// The last few of them, newest first.
+  std::vector<Launch> Newest;
+};
+
+struct Kernel {
+  uint32_t Name = 0;
+  uint32_t Device = 0;
+  Count LocalBytesPerThread;
+};
+
+/// What it took to collect hardware counters.
+struct Collection {
+  /// How many launches of a kernel are needed to collect every counter once.
+  uint32_t Turns = 0;
+  uint64_t Ns = 0;
+};
+
+/// One counter's values over the launches of one kernel.
+struct Counter {
+  uint32_t Operation = 0;
+  /// These three are string ids.
+  uint32_t Kernel = 0;
+  uint32_t Name = 0;
+  uint32_t Unit = 0;
+  /// 0 for the whole kernel.
+  uint32_t DeviceLine = 0;
+  uint64_t Samples = 0;
+  double Sum = 0;
+  double Min = 0;
+  double Max = 0;
+};
+
+struct DeviceLine {
+  /// The id of a device source.
+  uint32_t Source = 0;
+  uint32_t Line = 0;
+  /// The device line at which it was inlined.
+  uint32_t Caller = 0;
+};
+
+struct Communicator {
+  /// The same in all its members.
+  uint64_t Key = 0;
+  /// NCCL's rank of this process; empty in one of MPI's communicators.
+  std::optional<int32_t> NcclRank;
+};
+
+/// The messages of one operation to or from one peer.
+struct Traffic {
+  uint32_t Operation = 0;
+  bool IsSent = false;
+  /// Set for NCCL, and the peer is then a rank in that communicator.
+  uint32_t Communicator = 0;
+  /// -1 if unknown.
+  int32_t Peer = -1;
+  uint64_t Messages = 0;
+  uint64_t Bytes = 0;
+};
+
+} // namespace record
+} // namespace gpuinstr
+
+#endif

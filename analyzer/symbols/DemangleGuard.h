@@ -1,0 +1,14 @@
+#ifndef GPUINSTR_ANALYZER_SYMBOLS_DEMANGLEGUARD_H
+#define GPUINSTR_ANALYZER_SYMBOLS_DEMANGLEGUARD_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace gpuinstr {
+
+/// A mangled name can refer back to its own parts, so a short one can stand for
+/// gigabytes of text, which LLVM's demangler would try to write out.
+bool isSafeToDemangle(llvm::StringRef Symbol);
+
+} // namespace gpuinstr
+
+#endif

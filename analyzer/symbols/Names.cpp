@@ -1,0 +1,111 @@
+#include "symbols/Names.h"
+
+#include "symbols/DemangleGuard.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+
+namespace gpuinstr {
+namespace {
+
+constexpr llvm::StringLiteral Anonymous = "(anonymous namespace)::";
+
+std::string withoutNamespaces(llvm::StringRef Name) {
+  std::string Result;
+  while (!Name.empty()) {
+    const bool AfterWord = !Result.empty() && (llvm::isAlnum(Result.back()) ||
+                                               Result.back() == '_');
+    if (AfterWord && Name.consume_front("::")) {
+      while (!Result.empty() &&
+             (llvm::isAlnum(Result.back()) || Result.back() == '_'))
+        Result.pop_back();
+      continue;
+    }
+    Result += Name.front();
+    Name = Name.drop_front();
+  }
+  return Result;
+}
+
+/// Template arguments nested deeper than Deepest become "...".
+std::string withArgumentsTo(llvm::StringRef Name, unsigned Deepest) {
+  std::string Result;
+  unsigned Depth = 0;
+  for (const char C : Name) {
+    if (C == '>' && Depth > 0)
+      --Depth;
+    if (Depth <= Deepest)
+      Result += C;
+    if (C == '<' && Depth++ == Deepest)
+      Result += "...";
+  }
+  return Result;
+}
+
+} // namespace
+
+std::string demangled(llvm::StringRef Symbol) {
+  // With -rdc, nvcc puts a tag of the file ahead of a static kernel's name.
+  if (Symbol.starts_with("__nv_static_") && Symbol.contains("__Z"))
+    Symbol = Symbol.substr(Symbol.rfind("__Z") + 1);
+  if (!Symbol.starts_with("_Z") || !isSafeToDemangle(Symbol))
+    return Symbol.str();
+  return llvm::demangle(Symbol);
+}
+
+std::string withoutSignature(llvm::StringRef Function) {
+  std::string Name;
+  int Depth = 0;
+  for (llvm::StringRef Rest = Function; !Rest.empty();) {
+    if (Rest.consume_front(Anonymous))
+      continue;
+    if (Rest.starts_with("operator") &&
+        Rest.substr(8, 1).find_first_of(" ()[<>=!+-*/%&|^~,") == 0) {
+      const size_t End =
+          Rest.find('(', Rest.starts_with("operator()") ? 10 : 8);
+      Name += Rest.take_front(End);
+      Rest = Rest.substr(End);
+      continue;
+    }
+    const char C = Rest.front();
+    Rest = Rest.drop_front();
+    if (Depth == 0 && C == '(') {
+      // A lambda's name goes on after its function's parameters.
+      const size_t Nested = Rest.find(")::");
+      if (Nested == llvm::StringRef::npos ||
+          Rest.take_front(Nested).contains('('))
+        break;
+      Rest = Rest.drop_front(Nested + 1);
+    } else if (Depth == 0 && C == ' ') {
+      Name.clear();
+    } else {
+      Depth += llvm::StringRef("<({").contains(C) -
+               llvm::StringRef(">)}").contains(C);
+      Name += C;
+    }
+  }
+  return Name.empty() ? Function.str() : Name;
+}
+
+std::string shortened(llvm::StringRef Function, size_t Width) {
+  std::string Name = withoutSignature(Function);
+  if (Name.size() > Width)
+    Name = withoutNamespaces(Name);
+  for (unsigned Deepest = 4; Name.size() > Width && Deepest-- > 0;)
+    Name = withArgumentsTo(Name, Deepest);
+  if (Name.size() > Width)
+    Name = llvm::StringRef(Name).split('<').first.str();
+  return withoutEnd(Name, Width);
+}
+
+std::string withoutEnd(const std::string &Name, size_t Width) {
+  if (Name.size() <= Width)
+    return Name;
+  size_t Kept = Width > 3 ? Width - 3 : 0;
+  // Not in the middle of a UTF-8 character.
+  while (Kept > 0 && (Name[Kept] & 0xc0) == 0x80)
+    --Kept;
+  return Name.substr(0, Kept) + "...";
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,248 @@
+#include "symbols/Symbols.h"
+
+#include "contract/SiteText.h"
+#include "recording/InputFile.h"
+#include "symbols/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/DebugInfo/Symbolize/Symbolize.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+namespace gpuinstr {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace json = llvm::json;
+
+std::string buildOf(const Recording &Source, const record::Module &Module) {
+  const std::string &BuildId = Source.Strings.get(Module.BuildId);
+  return !BuildId.empty() ? BuildId
+                          : std::to_string(Module.FileSize) + "@" +
+                                std::to_string(Module.FileModifiedNs);
+}
+
+std::string keyOf(const Recording &Source, record::ReturnAddress Return) {
+  return buildOf(Source, Source.Modules.get(Return.Module)) + "+" +
+         llvm::utohexstr(Return.Address, true);
+}
+
+std::string utf8(const std::string &Bytes) {
+  return json::isUTF8(Bytes) ? Bytes : json::fixUTF8(Bytes);
+}
+
+json::Array savedForm(const std::vector<Frame> &Frames) {
+  json::Array List;
+  for (const Frame &Next : Frames)
+    List.push_back(json::Object{{"source", utf8(Next.Source)},
+                                {"line", Next.Line},
+                                {"function", utf8(Next.Function)}});
+  return List;
+}
+
+bool matches(const std::string &Path, llvm::StringRef BuildId,
+             const record::Module &Module) {
+  fs::file_status Status;
+  if (fs::status(Path, Status) || !fs::is_regular_file(Status))
+    return false;
+  if (BuildId.empty())
+    return Status.getSize() == Module.FileSize &&
+           static_cast<uint64_t>(
+               Status.getLastModificationTime().time_since_epoch().count()) ==
+               Module.FileModifiedNs;
+  const auto Object = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createObjectFile(Path));
+  return Object && llvm::toHex(llvm::object::getBuildID(Object->getBinary()),
+                               true) == BuildId;
+}
+
+/// LLVM's parser recurses without a limit. Our own file nests three deep.
+bool nestsDeeply(llvm::StringRef Json) {
+  constexpr int Deepest = 16;
+  int Depth = 0;
+  bool InString = false;
+  for (size_t I = 0; I < Json.size() && Depth <= Deepest; ++I) {
+    if (Json[I] == '\\')
+      ++I;
+    else if (Json[I] == '"')
+      InString = !InString;
+    else if (!InString)
+      Depth += (Json[I] == '[' || Json[I] == '{') -
+               (Json[I] == ']' || Json[I] == '}');
+  }
+  return Depth > Deepest;
+}
+
+/// A header comes once for each unit that includes it, and is kept once.
+std::string readSourceTable(const std::string &Path) {
+  constexpr size_t EntrySize = 16;
+  const auto Object = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createObjectFile(Path));
+  if (!Object)
+    return "";
+  std::set<llvm::StringRef> Entries;
+  for (const llvm::object::SectionRef Section : Object->getBinary()->sections())
+    if (llvm::expectedToOptional(Section.getName()) ==
+        llvm::StringRef(site::SourcesSection))
+      for (llvm::StringRef Rest =
+               llvm::expectedToOptional(Section.getContents()).value_or("");
+           Rest.size() >= EntrySize; Rest = Rest.drop_front(EntrySize))
+        Entries.insert(Rest.take_front(EntrySize));
+  return llvm::toHex(llvm::join(Entries, ""), true);
+}
+
+std::string known(const std::string &Text) {
+  return Text == llvm::DILineInfo::BadString ? "" : Text;
+}
+
+} // namespace
+
+std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File) {
+  llvm::SmallString<256> Path(llvm::sys::path::is_absolute(File) ? ""
+                                                                 : Directory);
+  llvm::sys::path::append(Path, File);
+  llvm::sys::path::remove_dots(Path, true);
+  return File.empty() ? "" : Path.str().str();
+}
+
+Symbols::Symbols(const std::string &RunFolder,
+                 const std::vector<Stored> &Merged)
+    : CachePath(RunFolder.empty() ? "" : RunFolder + "/frames.json") {
+  llvm::symbolize::LLVMSymbolizer::Options Options;
+  Options.Demangle = false;
+  // Not the system's folder: the C library's lines are slow to load, and are
+  // not the user's.
+  Options.DebugFileDirectory = {RunFolder};
+  Symbolizer = std::make_unique<llvm::symbolize::LLVMSymbolizer>(Options);
+  if (Stored Own{CachePath, ""};
+      fs::is_regular_file(CachePath) && !fs::file_size(CachePath, Own.Size))
+    load(Own);
+  for (const Stored &Next : Merged)
+    load(Next);
+}
+
+Symbols::~Symbols() = default;
+
+bool Symbols::isUnchanged(const Recording &Source, const record::Module &Module,
+                          const std::string &Identity) {
+  const std::string &Path = Source.Strings.get(Module.Path);
+  const auto [Entry, IsNew] = Checked.try_emplace(Identity + Path);
+  if (IsNew)
+    Entry->second = matches(Path, Source.Strings.get(Module.BuildId), Module);
+  if (!Entry->second)
+    Changed.insert(Path);
+  return Entry->second;
+}
+
+std::vector<Frame> Symbols::resolve(const Recording &Source,
+                                    record::ReturnAddress Return) {
+  const record::Module &Module = Source.Modules.get(Return.Module);
+  const uint64_t Address = Return.Address;
+  const std::string &Path = Source.Strings.get(Module.Path);
+  const std::string Identity = buildOf(Source, Module);
+  const std::string Key = keyOf(Source, Return);
+  if (!Known.count(Key) && isUnchanged(Source, Module, Identity)) {
+    std::vector<Frame> &Frames = Known[Key];
+    HasNew = true;
+    // The call is the instruction before the return address.
+    const auto Found =
+        llvm::expectedToOptional(Symbolizer->symbolizeInlinedCode(
+            Path, {Address - 1, llvm::object::SectionedAddress::UndefSection}));
+    for (uint32_t I = 0; Found && I < Found->getNumberOfFrames(); ++I) {
+      const llvm::DILineInfo &Info = Found->getFrame(I);
+      Frames.push_back(
+          {Info.Line ? normalizedPath("", known(Info.FileName)) : "",
+           Info.Line,
+           withoutSignature(demangled(known(Info.FunctionName))),
+           {}});
+    }
+  }
+  const auto Found = Known.find(Key);
+  std::vector<Frame> Frames = Found == Known.end() || Found->second.empty()
+                                  ? std::vector<Frame>(1)
+                                  : Found->second;
+  for (Frame &Next : Frames)
+    Next.Module = llvm::sys::path::filename(Path);
+  return Frames;
+}
+
+const std::string &Symbols::sourceTable(const Recording &Source,
+                                        const record::Module &Module) {
+  const std::string Identity = buildOf(Source, Module);
+  const auto [Entry, IsNew] = SourceTables.try_emplace(Identity + "+sources");
+  if (IsNew && isUnchanged(Source, Module, Identity)) {
+    Entry->second = readSourceTable(Source.Strings.get(Module.Path));
+    HasNew |= !Entry->second.empty();
+  }
+  return Entry->second;
+}
+
+void Symbols::load(const Stored &Saved) {
+  constexpr uint64_t LargestFile = 64 << 20;
+  constexpr size_t MostInlined = 64;
+  constexpr size_t LongestText = 16 << 10;
+  InputFile File(Saved);
+  const llvm::StringRef Text =
+      File.read(0, Saved.Size > LargestFile ? 0 : Saved.Size);
+  if (nestsDeeply(Text))
+    return;
+  const auto Root = llvm::expectedToOptional(json::parse(Text));
+  const json::Object *All = Root ? Root->getAsObject() : nullptr;
+  if (!All)
+    return;
+  for (const auto &[Key, List] : *All) {
+    if (const auto Table = List.getAsString())
+      SourceTables[Key.str()] = *Table;
+    if (!List.getAsArray())
+      continue;
+    std::vector<Frame> &Frames = Known[Key.str()] = {};
+    for (const json::Value &Entry : *List.getAsArray())
+      if (const json::Object *Fields = Entry.getAsObject();
+          Fields && Frames.size() < MostInlined)
+        Frames.push_back(
+            {Fields->getString("source")
+                 .value_or("")
+                 .take_front(LongestText)
+                 .str(),
+             static_cast<unsigned>(Fields->getInteger("line").value_or(0)),
+             Fields->getString("function")
+                 .value_or("")
+                 .take_front(LongestText)
+                 .str(),
+             {}});
+  }
+}
+
+void Symbols::addAllOf(const Recording &Source, json::Object &Into) {
+  for (const auto &[Id, Path] : Source.Paths)
+    for (const record::ReturnAddress Return : Path)
+      if (const std::string Key = keyOf(Source, Return); !Into.get(utf8(Key))) {
+        resolve(Source, Return);
+        if (const auto Found = Known.find(Key); Found != Known.end())
+          Into[utf8(Key)] = savedForm(Found->second);
+      }
+  for (const auto &[Id, Module] : Source.Modules)
+    if (const std::string &Table = sourceTable(Source, Module); !Table.empty())
+      Into.try_emplace(utf8(buildOf(Source, Module) + "+sources"), utf8(Table));
+}
+
+void Symbols::save() const {
+  if (!HasNew)
+    return;
+  json::Object All;
+  for (const auto &[Key, Frames] : Known)
+    All[utf8(Key)] = savedForm(Frames);
+  for (const auto &[Key, Table] : SourceTables)
+    if (!Table.empty())
+      All[utf8(Key)] = Table;
+  llvm::consumeError(
+      llvm::writeToOutput(CachePath, [&](llvm::raw_ostream &Out) {
+        Out << json::Value(std::move(All)) << '\n';
+        return llvm::Error::success();
+      }));
+}
+
+} // namespace gpuinstr

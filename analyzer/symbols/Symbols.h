@@ -1,0 +1,74 @@
+// Turns a recording's frames into source lines. What it finds is saved beside
+// the recordings, so the run stays readable after a rebuild, or elsewhere.
+#ifndef GPUINSTR_ANALYZER_SYMBOLS_SYMBOLS_H
+#define GPUINSTR_ANALYZER_SYMBOLS_SYMBOLS_H
+
+#include "recording/Recording.h"
+
+#include "llvm/Support/JSON.h"
+
+#include <memory>
+#include <set>
+
+namespace llvm::symbolize {
+class LLVMSymbolizer;
+} // namespace llvm::symbolize
+
+namespace gpuinstr {
+
+/// An empty string, or line 0, is unknown.
+struct Frame {
+  /// Absolute, where the compiler's folder is known.
+  std::string Source;
+  unsigned Line = 0;
+  std::string Function;
+  /// The file name of the program or library.
+  std::string Module;
+};
+
+class Symbols {
+public:
+  /// Merged holds the frames that came in merged files. RunFolder may be empty.
+  Symbols(const std::string &RunFolder, const std::vector<Stored> &Merged);
+  ~Symbols();
+  Symbols(const Symbols &) = delete;
+  Symbols &operator=(const Symbols &) = delete;
+
+  /// The frames at one return address, inlined ones included, innermost first.
+  std::vector<Frame> resolve(const Recording &Source,
+                             record::ReturnAddress Return);
+
+  /// Its site::SourcesSection, in hex.
+  const std::string &sourceTable(const Recording &Source,
+                                 const record::Module &Module);
+
+  /// Modules that were needed, but have changed or gone since the run.
+  const std::set<std::string> &changedModules() const { return Changed; }
+
+  /// All that can be known of one recording, in the form that is saved.
+  void addAllOf(const Recording &Source, llvm::json::Object &Into);
+
+  /// Does nothing if the folder cannot be written.
+  void save() const;
+
+private:
+  void load(const Stored &Saved);
+  bool isUnchanged(const Recording &Source, const record::Module &Module,
+                   const std::string &Identity);
+
+  std::string CachePath;
+  std::unique_ptr<llvm::symbolize::LLVMSymbolizer> Symbolizer;
+  /// By module identity and address.
+  std::map<std::string, std::vector<Frame>> Known;
+  std::map<std::string, std::string> SourceTables;
+  bool HasNew = false;
+  std::map<std::string, bool> Checked;
+  std::set<std::string> Changed;
+};
+
+/// Absolute if Directory is, and without "." and "..".
+std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File);
+
+} // namespace gpuinstr
+
+#endif

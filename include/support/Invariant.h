@@ -1,0 +1,26 @@
+// Checks what the code relies on, in release builds too. It is not for the
+// runtime, which must never stop the user's program, and not for bad input.
+#ifndef GPUINSTR_SUPPORT_INVARIANT_H
+#define GPUINSTR_SUPPORT_INVARIANT_H
+
+#include <stdexcept>
+#include <string>
+
+namespace gpuinstr {
+
+[[noreturn]] inline void failInvariant(const char *Expected,
+                                       const char *Function) {
+  throw std::logic_error(std::string("internal error in ") + Function +
+                         ": expected that " + Expected + "; please report it");
+}
+
+/// Expected completes the sentence "expected that ...".
+inline void invariant(bool Holds, const char *Expected,
+                      const char *Function = __builtin_FUNCTION()) {
+  if (!Holds)
+    failInvariant(Expected, Function);
+}
+
+} // namespace gpuinstr
+
+#endif
