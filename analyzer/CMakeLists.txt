@@ -47,9 +47,6 @@ gpuinstr_add_stage(trace AFTER profile SOURCES
   Trace.cpp
   Tracks.cpp)
 
-# A wide load of fields that were just stored one by one stalls the processor.
-target_compile_options(gpuinstr_trace PRIVATE -fno-tree-slp-vectorize)
-
 gpuinstr_add_stage(analysis AFTER trace SOURCES
   Kernels.cpp
   Roofline.cpp

@@ -5,15 +5,53 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <deque>
+
 namespace gpuinstr {
 namespace {
+
+/// The processes that can go on. Neighbouring ranks tend to exchange messages,
+/// so a group of neighbours is served until all of them pause. That keeps their
+/// data in the processor's cache.
+class ReadyProcesses {
+public:
+  explicit ReadyProcesses(size_t Processes)
+      : ByGroup(Processes / GroupSize + 1) {}
+
+  bool empty() const { return Groups.empty(); }
+  void add(uint32_t Process) {
+    const uint32_t Group = Process / GroupSize;
+    if (ByGroup[Group].empty()) {
+      if (Group == Served)
+        Groups.push_front(Group);
+      else
+        Groups.push_back(Group);
+    }
+    ByGroup[Group].push_back(Process);
+  }
+  uint32_t take() {
+    Served = Groups.front();
+    if (ByGroup[Served].size() == 1)
+      Groups.pop_front();
+    return ByGroup[Served].pop_back_val();
+  }
+
+private:
+  static constexpr uint32_t GroupSize = 64;
+
+  std::vector<llvm::SmallVector<uint32_t>> ByGroup;
+  /// The groups that have a ready process, in the order in which they are
+  /// served.
+  std::deque<uint32_t> Groups;
+  uint32_t Served = 0;
+};
 
 /// Follows each process through its sends and arrivals in order of time. A
 /// process pauses at an arrival until the walk has passed that message's send.
 class CausalWalk {
 public:
   CausalWalk(const MessageStore &Messages, llvm::ArrayRef<int64_t> ShiftNs)
-      : States(Messages.size(), {0, Unsent}) {
+      : States(Messages.size(), {0, Unsent}), Ready(ShiftNs.size()) {
     Result.Steps.resize(ShiftNs.size());
     Points.reserve(ShiftNs.size());
     std::vector<Point> Own;
@@ -41,17 +79,17 @@ public:
 
   Drift run() {
     for (uint32_t Process = 0; Process < Cursors.size(); ++Process)
-      Ready.push_back(Process);
+      Ready.add(Process);
     for (uint32_t Stuck = 0; Stuck < Cursors.size();) {
       if (!Ready.empty()) {
-        advance(Ready.pop_back_val());
+        advance(Ready.take());
       } else if (Cursors[Stuck].HasEnded) {
         Result.Steps[Stuck++].shrink();
       } else {
         const uint64_t Index = Cursors[Stuck].Rows.row()[1] / 2;
         States[Index].Is = Dropped;
         Result.Dropped.push_back(Index);
-        Ready.push_back(Stuck);
+        Ready.add(Stuck);
       }
     }
     llvm::sort(Result.Dropped);
@@ -105,7 +143,7 @@ private:
         continue;
       if (Which % 2) {
         if (Passed.Is == Awaited)
-          Ready.push_back(Passed.Value);
+          Ready.add(Passed.Value);
         Passed = {std::min<uint64_t>(Ns + Own.AddedNs, FarthestNs), Sent};
       } else if (Passed.Is != Sent) {
         Passed = {Process, Awaited};
@@ -120,7 +158,7 @@ private:
   std::vector<State> States;
   std::vector<PackedRows<2>> Points;
   std::vector<Cursor> Cursors;
-  llvm::SmallVector<uint32_t> Ready;
+  ReadyProcesses Ready;
   Drift Result;
 };
 
