@@ -193,9 +193,14 @@ private:
     llvm::Expected<ElfObject> Wrappers = ElfObject::read(*Compiled);
     if (!Wrappers)
       return Wrappers.takeError();
-    if (llvm::Error Failure = graftWrappers(Object, *Wrappers))
-      return Failure;
-    return ProbedUnit{std::move(Object).write(), Report->Missed};
+    // A broken invariant must not stop the build, which has its plain object.
+    try {
+      if (llvm::Error Failure = graftWrappers(Object, *Wrappers))
+        return Failure;
+      return ProbedUnit{std::move(Object).write(), Report->Missed};
+    } catch (const std::logic_error &Broken) {
+      return llvm::createStringError(Broken.what());
+    }
   }
 
   /// Debug information is left out: preprocessing does move its columns.

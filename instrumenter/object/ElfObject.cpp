@@ -1,5 +1,7 @@
 #include "object/ElfObject.h"
 
+#include "support/Invariant.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/LEB128.h"
@@ -165,6 +167,14 @@ llvm::Expected<ElfObject> ElfObject::read(llvm::StringRef Bytes) {
 }
 
 std::string ElfObject::write() && {
+  // A linker would take such an object, and bind the wrong symbols.
+  const uint32_t FirstGlobal = Sections[SymbolTable].Header.sh_info;
+  for (const auto &[Number, Entry] : llvm::enumerate(Symbols))
+    invariant(Entry.isLocal() == (Number < FirstGlobal),
+              "the local symbols come first");
+  for (const Section &Table : Sections)
+    for (const Relocation &Entry : Table.Relocations)
+      invariant(Entry.Symbol < Symbols.size(), "each relocation has a symbol");
   writeSymbols(*this);
   std::string Bytes(sizeof Header, '\0');
   for (Section &Next : llvm::drop_begin(Sections)) {

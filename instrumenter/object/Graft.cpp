@@ -2,6 +2,7 @@
 
 #include "contract/SiteText.h"
 #include "object/ApiUses.h"
+#include "support/Invariant.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -103,10 +104,13 @@ private:
       Users.addSection(std::move(New));
       Table = std::prev(Users.Sections.end());
     }
-    for (const Relocation &Next : From.Relocations)
-      Table->Relocations.push_back({Next.Offset + To.Offset,
-                                    SymbolNumbers[Next.Symbol], Next.Type,
-                                    Next.Addend});
+    for (const Relocation &Entry : From.Relocations) {
+      invariant(!Entry.Symbol || SymbolNumbers[Entry.Symbol],
+                "the wrappers refer only to symbols that were copied");
+      Table->Relocations.push_back({Entry.Offset + To.Offset,
+                                    SymbolNumbers[Entry.Symbol], Entry.Type,
+                                    Entry.Addend});
+    }
   }
 
   ElfObject &Users;

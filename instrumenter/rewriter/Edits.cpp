@@ -5,6 +5,7 @@
 #include "rewriter/MpiAdapter.h"
 #include "rewriter/Prelude.h"
 #include "rewriter/Wrappers.h"
+#include "support/Invariant.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -242,6 +243,8 @@ llvm::Expected<std::string> applyEdits(llvm::StringRef Text,
   Result.reserve(Text.size() + Text.size() / 8);
   size_t Copied = 0;
   for (const Edit &Next : Edits) {
+    invariant(Next.Begin <= Next.End && Next.End <= Text.size(),
+              "an edit lies within the text");
     if (Next.Begin < Copied)
       return llvm::createStringError("two edits overlap");
     Result += Text.slice(Copied, Next.Begin);

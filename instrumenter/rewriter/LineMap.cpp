@@ -1,5 +1,7 @@
 #include "rewriter/LineMap.h"
 
+#include "support/Invariant.h"
+
 #include "support/VendorNames.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -135,6 +137,8 @@ const SourceFile &LineMap::fileLike(llvm::StringRef Path) {
 }
 
 Place LineMap::placeOf(size_t Offset) const {
+  invariant(!Markers.empty() && Markers.front().Offset <= Offset,
+            "the text starts with a known line");
   Marker From = *std::prev(llvm::partition_point(
       Markers, [&](const Marker &M) { return M.Offset <= Offset; }));
   if (LastAsked.Offset > From.Offset && LastAsked.Offset <= Offset)

@@ -112,8 +112,12 @@ llvm::Error rewrite(const UnitRequest &Request) {
 int rewriteOnLargeStack(const UnitRequest &Request) {
   int Status = 0;
   const auto Work = [&] {
-    if (llvm::Error Failure = rewrite(Request))
-      Status = fail(llvm::toString(std::move(Failure))).ExitStatus;
+    try {
+      if (llvm::Error Failure = rewrite(Request))
+        Status = fail(llvm::toString(std::move(Failure))).ExitStatus;
+    } catch (const std::logic_error &Broken) {
+      Status = fail(Broken.what()).ExitStatus;
+    }
   };
   // A limit on address space, as batch systems set, has to hold the rest too.
   rlimit Space{};
