@@ -8,7 +8,7 @@ void findManagedThrashing(Adviser &Given) {
   constexpr uint64_t SmallestMigration = 64 << 10;
   // What a fault costs beyond its migration. bench/advice_constants.py measures
   // it.
-  constexpr uint64_t FaultNs = 50'000;
+  constexpr uint64_t FaultNs = 6'300;
   for (const auto &[Of, Sum] : Given.lines()) {
     if (!Sum.MigrationNs || !Sum.Bytes)
       continue;

@@ -9,7 +9,7 @@ void findSpills(Adviser &Given) {
   // it.
   constexpr uint64_t FewestBytes = 128;
   // bench/advice_constants.py measures it.
-  constexpr double CyclesPerLocalSector = 0.75;
+  constexpr double CyclesPerLocalSector = 0.94;
   constexpr double SectorBytes = 32;
   for (const KernelRow &Kernel : Given.kernels()) {
     const Counters &Counted = Kernel.Sum.Counted;
