@@ -62,7 +62,7 @@ std::vector<Stall> stallsOf(const Counters &Counted,
   const auto Mean = [&](std::string_view Name) {
     return Line ? Counted.mean(*Line, Name) : Counted.mean(Name).value_or(0);
   };
-  // Shares of fewer would be chance.
+  // With fewer samples than this, the shares would be mostly noise.
   constexpr double FewestSamples = 100;
   if (Counted.mean(metrics::inside::Samples).value_or(0) < FewestSamples)
     return {};

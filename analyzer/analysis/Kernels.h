@@ -6,7 +6,8 @@
 
 namespace gpuinstr {
 
-/// Only a row of one kernel has counters that mean something.
+/// Whether the row has counters to show. Counters are meaningful only if all
+/// the row's launches are of the same kernel.
 inline bool showsCounters(const Row &Whole) {
   return Whole.Of.Kind == GPUINSTR_KIND_KERNEL && !Whole.Of.Name.empty() &&
          !Whole.Sum.Counted.Whole.empty();
@@ -15,28 +16,33 @@ inline bool showsCounters(const Row &Whole) {
 /// The part of the device that a kernel keeps busiest.
 struct Bound {
   bool IsMemory;
-  /// "device memory's bandwidth".
+  /// The resource's name as shown to users, such as "device memory's
+  /// bandwidth".
   const char *Resource;
-  /// Of its peak.
+  /// The fraction of the resource's peak that the kernel reaches.
   double Share;
 };
-/// Needs counters of both memory and arithmetic.
+/// Returns the busiest resource, or nothing unless both memory and instruction
+/// utilization were counted.
 std::optional<Bound> boundOf(const Counters &Counted);
 
 struct Stall {
-  /// The hardware's name, and what it means.
+  /// The hardware's name for the stall reason, and a plain description of it.
   std::string Reason;
   std::string Meaning;
-  /// Of the samples at the line, or in the kernel.
+  /// The fraction of the line's (or the kernel's) samples that have this
+  /// reason.
   double Share;
 };
-/// Commonest first. With no line, of the whole kernel.
+/// Returns the stall reasons at Line, most common first. If Line is null,
+/// returns those of the whole kernel.
 std::vector<Stall> stallsOf(const Counters &Counted,
                             const Counters::Sums *Line = nullptr);
 
-/// The line with most of a counter; null if none has any.
+/// Returns the line with the highest value of a counter, or null if no line has
+/// a value above 0.
 const Location *heaviestLine(const Counters &Counted, std::string_view Name);
-/// By file and line.
+/// Returns the lines that have counters, sorted by file and line number.
 std::vector<const Location *> linesInOrder(const Counters &Counted);
 
 } // namespace gpuinstr

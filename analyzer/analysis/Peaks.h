@@ -6,7 +6,8 @@
 
 namespace gpuinstr {
 
-/// A multiprocessor's fused multiply-adds in a cycle; 0 if unknown.
+/// The fused multiply-adds that one multiprocessor can do per cycle; 0 if
+/// unknown.
 struct MultiplyAdds {
   unsigned Single;
   unsigned Double;

@@ -1,5 +1,5 @@
-// Each counted kernel's arithmetic and memory traffic, beside its device's
-// peaks.
+// The data for a roofline plot: each kernel's arithmetic and memory traffic,
+// with the peak rates of its device.
 #ifndef GPUINSTR_ANALYZER_ANALYSIS_ROOFLINE_H
 #define GPUINSTR_ANALYZER_ANALYSIS_ROOFLINE_H
 
@@ -10,7 +10,8 @@ namespace gpuinstr {
 /// The figures are those of an average launch. A peak is 0 if it is unknown.
 struct RooflinePoint {
   Subject Of;
-  /// Most of its arithmetic is in double precision, and only that is counted.
+  /// Most of the kernel's arithmetic is in double precision. Operations counts
+  /// only the precision that the kernel uses most.
   bool IsDouble;
   double Operations;
   double Bytes;
@@ -20,7 +21,8 @@ struct RooflinePoint {
   double PeakOperationsPerSecond;
 };
 
-/// For the kernels that have the counters which it needs.
+/// Returns a point for each kernel that has counters for duration, memory
+/// traffic and floating-point operations.
 std::vector<RooflinePoint> findRoofline(const Profile &Run);
 
 } // namespace gpuinstr

@@ -6,7 +6,8 @@
 
 namespace gpuinstr {
 
-/// Sentences on all that is lost or untimed. Events is null if none were read.
+/// Returns a sentence for each kind of data that was lost or not timed. Events
+/// is null if no events were read.
 inline std::vector<std::string> caveatsOf(const Profile &Run,
                                           const Trace *Events) {
   std::vector<std::string> Caveats;

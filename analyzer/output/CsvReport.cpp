@@ -10,7 +10,8 @@ namespace {
 
 void writeText(llvm::raw_ostream &Out, llvm::StringRef Given) {
   std::string Text = printable(Given);
-  // A spreadsheet would run it as a formula.
+  // A spreadsheet would run text that starts with one of these characters as a
+  // formula.
   if (llvm::StringRef(Text).ltrim().find_first_of("=+-@") == 0)
     Text.insert(0, "'");
   // Some spreadsheets split at semicolons too.
@@ -47,13 +48,13 @@ void writeLine(llvm::raw_ostream &Out, const Fields &List, bool Titles) {
   Out << '\n';
 }
 
-Fields rowFields(const Row &Next, Grouping By) {
-  Fields List = fieldsOf(Next);
+Fields rowFields(const Row &ReportRow, Grouping By) {
+  Fields List = fieldsOf(ReportRow);
   if (By != Grouping::Path)
     return List;
   std::vector<std::string> Places;
-  if (Next.Of.From)
-    for (const Location &Place : Next.Of.From->Path)
+  if (ReportRow.Of.From)
+    for (const Location &Place : ReportRow.Of.From->Path)
       Places.push_back(Place.Line
                            ? Place.File + ":" + std::to_string(Place.Line)
                            : Place.Module);
@@ -78,16 +79,17 @@ void printCsv(const Report &Content, llvm::raw_ostream &Out) {
               true);
     return Content.Events->forEachWork(WriteEvent);
   }
-  const auto WithCounters = [&](const Row &Next) {
-    Fields List = rowFields(Next, Content.By);
+  const auto WithCounters = [&](const Row &ReportRow) {
+    Fields List = rowFields(ReportRow, Content.By);
     for (const auto &[Name, Values] : Content.Run.Overall.Counted.Whole)
-      List.emplace_back(Name, showsCounters(Next) ? Next.Sum.Counted.mean(Name)
-                                                  : std::nullopt);
+      List.emplace_back(Name, showsCounters(ReportRow)
+                                  ? ReportRow.Sum.Counted.mean(Name)
+                                  : std::nullopt);
     return List;
   };
   writeLine(Out, WithCounters({}), true);
-  for (const Row &Next : Content.Rows)
-    writeLine(Out, WithCounters(Next), false);
+  for (const Row &ReportRow : Content.Rows)
+    writeLine(Out, WithCounters(ReportRow), false);
 }
 
 } // namespace gpuinstr

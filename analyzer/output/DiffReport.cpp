@@ -10,15 +10,16 @@
 namespace gpuinstr {
 namespace {
 
-std::string relativeText(const Change &Next) {
-  if (Next.Before <= 0 || Next.After <= 0)
+std::string relativeText(const Change &Delta) {
+  if (Delta.Before <= 0 || Delta.After <= 0)
     return NoValue;
-  return (Next.After < Next.Before ? "-" : "+") +
-         shareText(std::abs(Next.After / Next.Before - 1));
+  return (Delta.After < Delta.Before ? "-" : "+") +
+         shareText(std::abs(Delta.After / Delta.Before - 1));
 }
 
-std::string fromTo(const Change &Next, std::string (*Text)(Count)) {
-  return Text(wholeNumber(Next.Before)) + " > " + Text(wholeNumber(Next.After));
+std::string fromTo(const Change &Delta, std::string (*Text)(Count)) {
+  return Text(wholeNumber(Delta.Before)) + " > " +
+         Text(wholeNumber(Delta.After));
 }
 
 std::string placeText(const LineChange &Line) {
@@ -37,7 +38,8 @@ std::string whatText(const SideLine &Line) {
                                          : Line.Name;
 }
 
-/// The first row holds the titles. Left is set to the number left out.
+/// Returns a row of titles, then a row for each changed line. Left is set to
+/// the number of lines omitted because of Top.
 std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
                                   size_t &Left) {
   std::vector<TableRow> Rows = {
@@ -73,9 +75,9 @@ std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
 }
 
 std::vector<std::string> summaryOf(const Comparison &Found) {
-  const auto Total = [](const char *Title, const Change &Next) {
-    return Title + fromTo(Next, durationText) + " (" + relativeText(Next) +
-           (Next.isReal() ? ")" : ", within the noise)");
+  const auto Total = [](const char *Title, const Change &Delta) {
+    return Title + fromTo(Delta, durationText) + " (" + relativeText(Delta) +
+           (Delta.isReal() ? ")" : ", within the noise)");
   };
   return {countOf(Found.RunsBefore, "run", "runs") + " against " +
               countText(Found.RunsAfter),
@@ -83,7 +85,8 @@ std::vector<std::string> summaryOf(const Comparison &Found) {
           Total("Wall time: ", Found.WallNs)};
 }
 
-/// Whole, since a table may cut a path short.
+/// Returns the sentences that say whether the gate passed. They repeat each
+/// regression's full path, because the table may truncate it.
 std::vector<std::string> verdictOf(const Comparison &Found) {
   if (!Found.Limit.Fraction)
     return {};
@@ -101,8 +104,8 @@ std::vector<std::string> verdictOf(const Comparison &Found) {
   return Lines;
 }
 
-/// As character references, which no dialect takes for markup, a link or a
-/// mention.
+/// Escapes Markdown's special characters as numeric character references, which
+/// no dialect treats as markup, a link or a mention.
 std::string asMarkdown(const std::string &Text) {
   std::string Safe;
   for (const char C : printable(Text))
@@ -177,10 +180,10 @@ void printDiffMarkdown(const Comparison &Found, size_t Top,
 void printDiffJson(const Comparison &Found, llvm::raw_ostream &Out) {
   using llvm::json::Object;
   using llvm::json::Value;
-  const auto Of = [](const Change &Next) {
-    return Object{{"before", wholeNumber(Next.Before)},
-                  {"after", wholeNumber(Next.After)},
-                  {"noise", wholeNumber(Next.Noise)}};
+  const auto Of = [](const Change &Delta) {
+    return Object{{"before", wholeNumber(Delta.Before)},
+                  {"after", wholeNumber(Delta.After)},
+                  {"noise", wholeNumber(Delta.Noise)}};
   };
   llvm::json::OStream Json(Out, 2);
   Json.object([&] {

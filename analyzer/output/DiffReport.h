@@ -1,4 +1,4 @@
-// A comparison in its three formats.
+// Prints a comparison as text, Markdown or JSON.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_DIFFREPORT_H
 #define GPUINSTR_ANALYZER_OUTPUT_DIFFREPORT_H
 
@@ -10,7 +10,8 @@ namespace gpuinstr {
 
 std::string flawText(const Flaw &Found);
 
-/// Top is the most lines to show beyond the regressions; 0 for all.
+/// Top limits the number of lines shown, except that regressions are always
+/// shown. 0 means no limit.
 void printDiffText(const Comparison &Found, size_t Top, llvm::raw_ostream &Out);
 void printDiffMarkdown(const Comparison &Found, size_t Top,
                        llvm::raw_ostream &Out);

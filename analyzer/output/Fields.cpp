@@ -31,14 +31,14 @@ Fields fieldsFrom(const Table &Figures, const Sources &...From) {
   return List;
 }
 
-/// An event's own fields stand between what it is and where it ran.
+/// Returns the subject's fields, with the event's own fields inserted before
+/// those that say where the event ran.
 Fields around(const Subject &Of, const Fields &Own) {
   return fieldsOf(Of, {Topic::What, Topic::Source}) + Own +
          fieldsOf(Of, {Topic::Where});
 }
 
-/// Replaces the values of the event's own fields, of which start_ns is the
-/// first.
+/// Overwrites the values of the event's own fields, which begin at start_ns.
 const Fields &withValues(Fields &List, std::initializer_list<Value> Values) {
   auto Field = llvm::find_if(
       List, [](const auto &Entry) { return Entry.first == "start_ns"; });
@@ -47,7 +47,8 @@ const Fields &withValues(Fields &List, std::initializer_list<Value> Values) {
   return List;
 }
 
-/// A run whose grid changes at every launch must not fill the memory.
+/// Limits the cache in EventFields, which would otherwise grow without bound if
+/// the grid changed at every launch.
 constexpr size_t MostKnown = 4096;
 
 } // namespace

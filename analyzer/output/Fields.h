@@ -1,4 +1,5 @@
-// Figures as named JSON values, which JSON, CSV, SQLite and the page share.
+// Figures as named JSON values. The JSON, CSV, SQLite and HTML outputs all use
+// them.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_FIELDS_H
 #define GPUINSTR_ANALYZER_OUTPUT_FIELDS_H
 
@@ -18,7 +19,7 @@ inline Fields operator+(Fields First, const Fields &Second) {
 
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string validUtf8(const std::string &Text);
-/// Null if empty.
+/// Returns the text as a JSON string, or JSON null if the text is empty.
 llvm::json::Value textValue(const std::string &Text);
 
 Fields fieldsOf(const Profile &Run);
@@ -34,8 +35,8 @@ Fields fieldsOf(const Location &Place);
 Fields fieldsOf(const Shape &Launch);
 Fields fieldsOf(const Suspect &Unfinished);
 
-/// Gives the fields of events. It works out those of a subject or a shape only
-/// once.
+/// Produces the fields of events. The fields that depend only on the subject
+/// and the launch shape are cached.
 class EventFields {
 public:
   /// The result is valid until the next call.

@@ -7,13 +7,15 @@
 
 namespace gpuinstr {
 
-/// Written as its unit asks, with "~" before an estimate; NoValue if unknown.
+/// Formats a figure in its unit, with "~" before an estimate. Returns NoValue
+/// if the figure is unknown.
 std::string figureText(const Figure &Which, const Row &Whole);
 inline std::string figureText(FigureId Id, const Row &Whole) {
   return figureText(figure(Id), Whole);
 }
 
-/// In Markdown. docs/figures.md is this text.
+/// Prints the reference of all figures in Markdown. docs/figures.md is a copy
+/// of this output.
 void printFigureReference(llvm::raw_ostream &Out);
 
 } // namespace gpuinstr

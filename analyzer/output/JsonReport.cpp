@@ -44,26 +44,28 @@ void writeCounters(OStream &Json, const Counters &Counted) {
                });
 }
 
-void writeRow(OStream &Json, const Row &Next, Grouping By) {
-  writeFields(Json, fieldsOf(Next));
-  if (!Next.Sum.Launches.empty())
-    writeObjects(Json, "launches", Next.Sum.Launches, [](const auto &Launch) {
-      Fields List = fieldsOf(Launch.first, {Topic::Launch, Topic::Occupancy});
-      List.emplace_back("count", Launch.second.Count);
-      return List;
-    });
-  for (const auto &[Name, Side] :
-       {std::pair{"sent", &Next.Sum.Sent}, {"received", &Next.Sum.Received}})
+void writeRow(OStream &Json, const Row &ReportRow, Grouping By) {
+  writeFields(Json, fieldsOf(ReportRow));
+  if (!ReportRow.Sum.Launches.empty())
+    writeObjects(
+        Json, "launches", ReportRow.Sum.Launches, [](const auto &Launch) {
+          Fields List =
+              fieldsOf(Launch.first, {Topic::Launch, Topic::Occupancy});
+          List.emplace_back("count", Launch.second.Count);
+          return List;
+        });
+  for (const auto &[Name, Side] : {std::pair{"sent", &ReportRow.Sum.Sent},
+                                   {"received", &ReportRow.Sum.Received}})
     if (!Side->empty())
       writeObjects(Json, Name, *Side, [](const auto &Entry) {
         return Fields{{"peer", Entry.first < 0 ? Count() : Count(Entry.first)},
                       {"messages", Entry.second.Messages},
                       {"bytes", Entry.second.Bytes}};
       });
-  if (showsCounters(Next))
-    writeCounters(Json, Next.Sum.Counted);
-  if (By == Grouping::Path && Next.Of.From)
-    writeObjects(Json, "path", Next.Of.From->Path,
+  if (showsCounters(ReportRow))
+    writeCounters(Json, ReportRow.Sum.Counted);
+  if (By == Grouping::Path && ReportRow.Of.From)
+    writeObjects(Json, "path", ReportRow.Of.From->Path,
                  [](const Location &Place) { return fieldsOf(Place); });
 }
 
@@ -93,10 +95,11 @@ void writeJob(OStream &Json, const Profile &Run) {
                                {"messages", Entry.second.Messages},
                                {"bytes", Entry.second.Bytes}};
                });
-  writeObjects(Json, "peer_copies", peerCopies(Run), [](const Row &Next) {
-    Fields List = fieldsOf(Next);
-    List.emplace_back("source_uuid", textValue(Next.Of.Source->Uuid));
-    List.emplace_back("destination_uuid", textValue(Next.Of.Destination->Uuid));
+  writeObjects(Json, "peer_copies", peerCopies(Run), [](const Row &ReportRow) {
+    Fields List = fieldsOf(ReportRow);
+    List.emplace_back("source_uuid", textValue(ReportRow.Of.Source->Uuid));
+    List.emplace_back("destination_uuid",
+                      textValue(ReportRow.Of.Destination->Uuid));
     return List;
   });
 }
@@ -116,13 +119,14 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
     });
     writeProcesses(Json, Content);
     writeObjects(Json, "devices", Run.Devices,
-                 [&](const Device &Next) { return fieldsOf(Next, Run); });
-    writeObjects(Json, "unfinished", Content.Suspects,
-                 [](const Suspect &Next) { return fieldsOf(Next); });
+                 [&](const Device &Gpu) { return fieldsOf(Gpu, Run); });
+    writeObjects(
+        Json, "unfinished", Content.Suspects,
+        [](const Suspect &Unfinished) { return fieldsOf(Unfinished); });
     writeJob(Json, Run);
     Json.attributeArray("rows", [&] {
-      for (const Row &Next : Content.Rows)
-        Json.object([&] { writeRow(Json, Next, Content.By); });
+      for (const Row &ReportRow : Content.Rows)
+        Json.object([&] { writeRow(Json, ReportRow, Content.By); });
     });
     EventFields Events;
     const auto WriteEvent = [&](const auto &Event) {

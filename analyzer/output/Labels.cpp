@@ -25,7 +25,8 @@ Labels::Labels(const Profile &Run)
       Sources.insert(Place.Source);
   for (const auto &[Key, Place] : Run.DeviceLines)
     Sources.insert(Place.Source);
-  // Sorted from their ends, paths stand beside those most like them.
+  // Sorting the reversed paths puts each path next to those that share the
+  // longest suffix with it.
   std::vector<std::string> Backwards;
   Backwards.reserve(Sources.size());
   for (const std::string_view Source : Sources)
@@ -74,7 +75,8 @@ std::string Labels::deviceNumber(const Device &Which, bool WithHost) const {
 std::string Labels::device(const Device *Which, bool WithHost) const {
   if (!Which)
     return "no one device";
-  // As nvidia-smi -L begins it.
+  // A renumbered device also gets the start of its UUID, in the form that
+  // `nvidia-smi -L` prints.
   return deviceNumber(*Which, WithHost) +
          (Which->IsRenumbered && !Which->Uuid.empty()
               ? " (GPU-" + Which->Uuid.substr(0, 8) + ")"
@@ -117,7 +119,8 @@ std::string errorText(const Subject &Of, int64_t Status) {
 }
 
 std::string errorText(int64_t Status) {
-  // CUDA's are positive and OpenCL's negative, so one table serves.
+  // CUDA's error codes are positive and OpenCL's are negative, so they can
+  // share one table.
   static const std::map<int64_t, const char *> Meanings = {
       {1, "invalid value"},
       {2, "out of memory"},

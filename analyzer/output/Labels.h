@@ -1,4 +1,4 @@
-// Short words for places, streams, devices and errors.
+// Short labels for source locations, streams, devices and errors.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_LABELS_H
 #define GPUINSTR_ANALYZER_OUTPUT_LABELS_H
 
@@ -10,19 +10,24 @@ class Labels {
 public:
   explicit Labels(const Profile &Run);
 
-  /// file:line, with only as many folders as tell the run's files apart.
+  /// Returns "file:line", with only as many folders as are needed to tell the
+  /// run's files apart.
   std::string place(const Location &Where) const;
   std::string place(const Subject &Of) const;
   std::string stream(const Stream *Which) const;
   std::string device(const Device *Which, bool WithHost = true) const;
-  /// "CUDA 1", with its host if there are several.
+  /// Returns a label such as "CUDA 1", preceded by the host's name if the run
+  /// has several hosts.
   std::string deviceNumber(const Device &Which, bool WithHost = true) const;
-  /// A caller's function, or what an operation is.
+  /// Labels a node of the call tree: a caller by its function, and an operation
+  /// as what() does.
   std::string node(const CallTree::Node &Next) const;
   static std::string what(const Subject &Of);
-  /// The host's side of it: a function, with a kernel's name; a range's name.
+  /// Labels the host side of an operation: the API function, "launch" and the
+  /// kernel's name, or the range's name.
   static std::string call(const Subject &Of);
-  /// "a.out 4711", with the rank and host where they tell processes apart.
+  /// Returns a label such as "a.out 4711", with the rank if there is one, and
+  /// the host if the run has several.
   std::string process(const Process &Which) const;
 
 private:
@@ -31,9 +36,11 @@ private:
   std::map<std::string, std::string> ShortPaths;
 };
 
-/// "error 100 (no CUDA device)"; the meaning only for the common ones.
+/// Returns text such as "error 100 (no CUDA device)". Only common errors get a
+/// description.
 std::string errorText(int64_t Status);
-/// MPI's and NCCL's numbers mean other things.
+/// As above, but gives no description for MPI and NCCL calls, whose error codes
+/// differ from CUDA's and OpenCL's.
 std::string errorText(const Subject &Of, int64_t Status);
 
 } // namespace gpuinstr

@@ -1,4 +1,4 @@
-// The report in its three formats.
+// Prints the report as text, JSON or CSV.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_REPORT_H
 #define GPUINSTR_ANALYZER_OUTPUT_REPORT_H
 

@@ -1,4 +1,5 @@
-// What the formats with a timeline all say of a process and a slice.
+// Names and details of processes and slices, shared by all the output formats
+// that have a timeline.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_SLICEFACTS_H
 #define GPUINSTR_ANALYZER_OUTPUT_SLICEFACTS_H
 
@@ -10,13 +11,14 @@
 
 namespace gpuinstr {
 
-/// The system's, unless two processes have the same.
+/// Returns a unique id for each process. This is its system pid, unless that
+/// pid is already taken or out of range.
 inline std::vector<uint64_t> distinctPids(const Profile &Run) {
   std::vector<uint64_t> Pids;
   std::set<uint64_t> Taken = {0};
   uint64_t Spare = INT32_MAX;
-  for (const Process &Next : Run.Processes) {
-    uint64_t Pid = Next.Pid;
+  for (const Process &Proc : Run.Processes) {
+    uint64_t Pid = Proc.Pid;
     while (Pid > INT32_MAX || !Taken.insert(Pid).second)
       Pid = Spare--;
     Pids.push_back(Pid);
@@ -40,7 +42,8 @@ inline std::string nameOf(const Track &On, const Labels &Words) {
                    (On.OnDevice ? ", " + Words.device(On.OnDevice) : ""));
 }
 
-/// "grid", "block" and the like, with their values.
+/// Returns the known parts of a launch configuration ("grid", "block" and so
+/// on), each with its formatted value.
 inline std::vector<std::pair<const char *, std::string>>
 launchFacts(const Shape &Launch) {
   std::vector<std::pair<const char *, std::string>> Facts = {

@@ -1,4 +1,4 @@
-// Figures and users' text, for a terminal.
+// Formats numbers, and text from the user's program, for a terminal.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_TEXT_H
 #define GPUINSTR_ANALYZER_OUTPUT_TEXT_H
 
@@ -11,9 +11,10 @@ namespace gpuinstr {
 constexpr size_t PageWidth = 100;
 constexpr const char *NoValue = "-";
 
-// Three significant digits. Bytes are in powers of 1000, as GB/s is.
+// Times, sizes and real numbers are printed with three significant digits.
+// Bytes use powers of 1000, to match GB/s.
 std::string durationText(Count Ns);
-/// With "~" before an estimate.
+/// Like durationText, but puts "~" before an estimate.
 std::string timeText(Count Ns, bool IsEstimate);
 std::string bytesText(Count Bytes);
 std::string numberText(std::optional<double> Value);
@@ -23,9 +24,10 @@ std::string nonzeroText(uint64_t Number);
 /// "1 call", "2 calls".
 std::string countOf(uint64_t Number, llvm::StringRef One, llvm::StringRef Many);
 std::string percentText(uint64_t Part, uint64_t Whole);
-/// "42%".
+/// Formats a fraction as a percentage, such as "42%".
 std::string shareText(std::optional<double> Fraction);
-/// "256" or "16x16": trailing ones are left out.
+/// Returns text such as "256" or "16x16". Trailing dimensions of size 1 are
+/// left out.
 std::string extentText(const std::optional<Extent> &Size);
 
 /// Control characters and bytes that are not UTF-8 become \xNN.
@@ -33,10 +35,12 @@ std::string printable(llvm::StringRef Text);
 size_t columnsOf(llvm::StringRef Printable);
 
 enum class Tone : uint8_t { Plain, Strong, Good, Warning, Bad };
-/// In colour if Out is a terminal that has it, and NO_COLOR is unset or empty.
+/// Returns Text with colour codes if Out is a terminal that supports colour and
+/// NO_COLOR is unset or empty.
 std::string toned(const llvm::raw_ostream &Out, Tone How, llvm::StringRef Text);
 
-/// Breaks at spaces; lines after the first are indented as far as Lead is long.
+/// Prints Lead and then Text, wrapped at spaces. Later lines are indented by
+/// the length of Lead.
 void printWrapped(llvm::raw_ostream &Out, llvm::StringRef Lead,
                   llvm::StringRef Text);
 

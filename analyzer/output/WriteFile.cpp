@@ -10,7 +10,8 @@ llvm::Error writeFile(const std::string &Path,
     return llvm::errorCodeToError(Failure);
   Out.SetBufferSize(1 << 16);
   Write(Out);
-  // A network file system may tell of a full disk only then.
+  // Close the file before checking for errors, because a network file system
+  // may report a full disk only on close.
   if (Path == "-")
     Out.flush();
   else

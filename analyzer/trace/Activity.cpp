@@ -9,18 +9,19 @@
 namespace gpuinstr {
 namespace {
 
-/// One thread slot's calls in the window. They are numbered from 0 as they
-/// come.
+/// The calls of one thread slot that are in the window. Calls are numbered from
+/// 0 in order of arrival.
 struct ThreadCalls {
   uint32_t Slot = 0;
   std::deque<HostCall> Held;
   uint64_t FirstHeld = 0;
   uint64_t Visited = 0;
-  /// The calls that a whole window of later calls has followed.
+  /// The number of settled calls. A call is settled once a full window of later
+  /// calls has arrived.
   uint64_t Settled = 0;
   bool HasNewThread = false;
 
-  /// Null if it has left the window.
+  /// Returns the call with this number, or null if it has left the window.
   HostCall *numbered(uint64_t Number) {
     return Number < FirstHeld ? nullptr : &Held[Number - FirstHeld];
   }
@@ -28,8 +29,8 @@ struct ThreadCalls {
   HostCall *withSequence(uint64_t Sequence) {
     if (Held.empty() || Sequence > Held.back().Id.Sequence)
       return nullptr;
-    // Only ranges and ignored calls leave gaps in the numbers, so the call is
-    // usually the first of these.
+    // Only ranges and ignored calls leave gaps in the sequence numbers, so
+    // first try the position that the call would have without gaps.
     auto Found = Held.end() - 1 -
                  std::min(Held.back().Id.Sequence - Sequence, Held.size() - 1);
     if (Found->Id.Sequence != Sequence)
@@ -139,8 +140,9 @@ public:
   }
 
 private:
-  /// Moves on to an event. False if it is to be left out: once the log has
-  /// stopped it has holes, which would look like idle time.
+  /// Advances the current time to an event's start. Returns false if the event
+  /// should be skipped: after the event log has stopped, events are missing,
+  /// and the gaps would look like idle time.
   bool passTo(Span When) {
     invariant(When.StartNs >= NowNs, "events come in order of start");
     NowNs = When.StartNs;
@@ -148,8 +150,8 @@ private:
     return When.EndNs < StoppedNs;
   }
 
-  /// All the work that starts before Ns must have been added, and no later
-  /// work.
+  /// Returns the Moment at Ns. All work that starts before Ns must have been
+  /// added, and no work that starts later.
   Moment momentAt(uint64_t Ns) const {
     return {Ns, Ns - (BusyNs - minus(BusyUntilNs, Ns))};
   }
@@ -188,7 +190,8 @@ private:
     return Thread;
   }
 
-  /// Null for a slot without calls. Damaged work may name any slot.
+  /// Returns null for a slot without calls. A damaged work record may name any
+  /// slot.
   ThreadCalls *knownThread(uint32_t Slot) {
     const auto Known = Threads.find(Slot);
     return Known == Threads.end() || Known->second.Held.empty()
@@ -207,8 +210,8 @@ private:
       LateWork += Thread->FirstHeld &&
                   Issuer.Sequence < Thread->Held.front().Id.Sequence;
     } else if (Issuer.Sequence) {
-      // The device's clock can be slightly ahead, so that work seems to come
-      // first.
+      // The device's clock can be slightly off, so that work seems to start
+      // before its call. Keep the work until the call arrives.
       if (EarlyWork.size() == MostEarly)
         EarlyWork.erase(EarlyWork.begin());
       EarlyWork.try_emplace(Issuer, Done);
@@ -227,7 +230,8 @@ private:
       Copy->Overlaps = true;
   }
 
-  /// A call is visited once it and the calls within its reach have settled.
+  /// Settles the oldest call. A call is visited once it and the next
+  /// HostCall::Reach calls of its thread have settled.
   void settleOldest() {
     ThreadCalls &Thread = *Arrivals.front();
     Arrivals.pop_front();
@@ -247,7 +251,8 @@ private:
   const Count LastKernelNs;
   KernelPhase Kernels;
   uint64_t NowNs = 0;
-  /// The length of all the busy time so far, and where it ends.
+  /// The total busy time so far, and the time at which the last busy period
+  /// ends.
   uint64_t BusyNs = 0;
   uint64_t BusyUntilNs = 0;
 
@@ -259,7 +264,7 @@ private:
   /// The starts and ends of calls since the last work started.
   std::deque<CallEdge> AwaitingWork;
   std::map<CallId, DeviceWork> EarlyWork;
-  /// Of the work so far, the piece that ends last.
+  /// The device operation that ends last, among those seen so far.
   std::optional<DeviceWork> Latest;
   CallId LatestIssuer{};
   llvm::DenseSet<const Subject *> SeenSubjects;

@@ -8,11 +8,11 @@
 
 namespace gpuinstr {
 
-/// The process is idle while none of its devices runs any of its work, and no
-/// counters are being collected.
+/// A point in time, with the idle time accumulated so far. A process is idle
+/// while no device is running its work and no counters are being collected.
 struct Moment {
   uint64_t Ns = 0;
-  /// For how long the process had been idle until then, in all.
+  /// The process's total idle time up to Ns.
   uint64_t IdleNs = 0;
 };
 
@@ -32,7 +32,7 @@ struct DeviceWork : Interval {
   const Subject *Of;
   uint64_t Bytes;
   bool IsPageable;
-  /// No earlier work of the process has its name.
+  /// This is the first work in the process with this name.
   bool IsFirstOfName;
   /// Other work ran at the same time.
   bool Overlaps = false;
@@ -44,23 +44,24 @@ struct HostCall : Interval {
 
   const Subject *Of;
   CallId Id;
-  /// The address that it allocated or freed.
+  /// The address that the call allocated or freed.
   uint64_t Address;
-  /// The first work that it issued.
+  /// The first device work that the call issued.
   std::optional<DeviceWork> Work = {};
-  /// The same thread's calls before and after it.
+  /// The previous and next calls of the same thread.
   const HostCall *Previous = nullptr;
   const HostCall *Next = nullptr;
-  /// Whether the first work to start after the call's start, and after its end,
-  /// was issued by the same thread.
+  /// Whether this call's thread issued the first device work that starts after
+  /// the call's start (FeedsAfterStart) or after its end (FeedsAfterEnd).
   bool FeedsAfterStart = false;
   bool FeedsAfterEnd = false;
 };
 
-/// From the end of a process's first kernel to the start of its last.
+/// The period from the end of a process's first kernel to the start of its last
+/// kernel.
 struct KernelPhase {
-  /// Both are Moment::IdleNs. Each is UINT64_MAX until the stream has reached
-  /// it.
+  /// The values of Moment::IdleNs at the first and the last kernel. Each is
+  /// UINT64_MAX until the stream of events has reached that kernel.
   uint64_t IdleAtFirst = UINT64_MAX;
   uint64_t IdleAtLast = UINT64_MAX;
 
@@ -83,11 +84,13 @@ public:
   virtual void work(const DeviceWork &) {}
 };
 
-/// The number of calls that are held while their work may still be to come.
+/// How many recent calls are kept, so that device work which starts later can
+/// still be joined with its call.
 constexpr size_t ActivityWindow = 500'000;
 
-/// Returns the number of pieces of work that started after their call had left
-/// the window. Such a call was visited as if it had issued none.
+/// Streams a process's calls and work to Visitor. Returns the number of device
+/// operations that started after their call had left the window. Those calls
+/// were visited as if they had issued no work.
 uint64_t visitActivity(const Trace &Events, size_t Process,
                        ActivityVisitor &Visitor,
                        size_t Window = ActivityWindow);

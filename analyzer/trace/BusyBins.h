@@ -11,7 +11,8 @@ class BusyBins {
 public:
   explicit BusyBins(uint64_t FromNs) : FromNs(FromNs) {}
 
-  /// Each process's work must come in order of start.
+  /// Adds one device operation. Each process's work must be added in order of
+  /// start time.
   void add(const Subject &Of, Span When) {
     uint64_t &UntilNs = BusyUntilNs[{Of.In, Of.OnDevice}];
     uint64_t At = minus(std::max(When.StartNs, UntilNs), FromNs);
@@ -24,7 +25,7 @@ public:
   }
 
   uint64_t stepNs() const { return StepNs; }
-  /// Summed over the devices.
+  /// The busy time in each bin, summed over the devices.
   llvm::ArrayRef<uint64_t> busyNs() const { return Bins; }
 
 private:

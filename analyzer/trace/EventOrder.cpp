@@ -10,7 +10,7 @@ namespace {
 
 using record::Event;
 
-/// The most chunks whose events overlap at any one time.
+/// Returns the largest number of chunks whose events overlap at any one time.
 size_t widestOverlap(llvm::ArrayRef<ChunkSpan> Spans) {
   std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> Ends;
   size_t Widest = 1;

@@ -1,5 +1,6 @@
-// Reads one process's events in order of time, within a bound on memory. The
-// file has them in chunks, each of one writer and only roughly in order.
+// Reads one process's events in order of time, using bounded memory. The file
+// stores events in chunks. Each chunk comes from one writer and is only roughly
+// sorted.
 #ifndef GPUINSTR_ANALYZER_TRACE_EVENTORDER_H
 #define GPUINSTR_ANALYZER_TRACE_EVENTORDER_H
 
@@ -7,7 +8,7 @@
 
 namespace gpuinstr {
 
-/// What a first reading found in a chunk that has events.
+/// What the first pass (see Survey.h) found in a chunk that has events.
 struct ChunkSpan {
   const Recording::Chunk *Chunk;
   /// The earliest and the latest start of an event.
@@ -20,27 +21,29 @@ enum class Selection : uint8_t {
   /// Of events that start together, waits come first and then the longest, so
   /// that an enclosing call comes before the calls inside it.
   AllButMessages,
-  /// For these two, events that start together keep the file's order.
+  /// With Calls or Work, events that start together keep the file's order.
   Calls,
   Work,
 };
 
 class EventOrder {
 public:
-  /// Spans is in order of FirstNs. It holds about MostEvents at a time, and
-  /// reads chunks more than once if that is too few for all that overlap.
+  /// Spans must be sorted by FirstNs. About MostEvents events are kept in
+  /// memory. If the chunks that overlap in time have more events than that,
+  /// those chunks are read more than once.
   EventOrder(const Recording &Source, llvm::ArrayRef<ChunkSpan> Spans,
              Selection Wanted, size_t MostEvents);
 
-  /// Null at the end. The event is valid until the next call. Throws if the
-  /// file has changed since the spans were found.
+  /// Returns the next event, or null at the end. The event is valid until the
+  /// next call. Throws if the file has changed since the spans were found.
   const record::Event *next();
   size_t chunksLeft() const { return Unopened.size(); }
 
 private:
   struct OpenChunk {
     const ChunkSpan *Span;
-    /// Its next events in order, the earliest last.
+    /// The chunk's next events in reverse order, so that the earliest is at the
+    /// back.
     std::vector<record::Event> Ahead = {};
     size_t Loaded = 0;
     bool HasMore = true;
@@ -49,7 +52,8 @@ private:
   bool comesBefore(const record::Event &A, const record::Event &B) const;
   bool isLater(const OpenChunk &A, const OpenChunk &B) const;
   void load(OpenChunk &Into) const;
-  /// Puts the last of Open into the heap, or drops it if it is used up.
+  /// Pushes Open.back() onto the heap, after loading more events if needed.
+  /// Drops the chunk if it has no events left.
   void settleLast();
 
   const Recording &Source;

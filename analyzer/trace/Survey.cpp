@@ -12,7 +12,8 @@ Survey surveyEvents(const Process &Owner, Progress &Meter,
   const uint64_t StoppedNs = Source.Header.EventsStoppedNs;
   Survey Found;
   record::EventReader Reader(Source);
-  // It is kept, because the next process would fault all its pages in again.
+  // The buffer is reused between processes, to avoid the page faults of
+  // allocating it again.
   thread_local std::vector<record::Event> Events;
   for (const Recording::Chunk &Chunk : Source.Chunks) {
     Meter.advance();

@@ -1,4 +1,5 @@
-// The first reading of a process's events, in the file's order.
+// The first pass over a process's events, in the file's order. It collects what
+// later passes need to know in advance.
 #ifndef GPUINSTR_ANALYZER_TRACE_SURVEY_H
 #define GPUINSTR_ANALYZER_TRACE_SURVEY_H
 
@@ -14,11 +15,11 @@ struct SlotUsers {
 };
 
 struct Survey {
-  /// In order of their first events.
+  /// The chunks that have events, sorted by their earliest event.
   std::vector<ChunkSpan> Chunks;
   std::map<uint32_t, SlotUsers> Slots;
-  /// On the recording's clock: the start of the last kernel that ended before
-  /// the log stopped.
+  /// The start of the last kernel that ended before the event log stopped, on
+  /// the recording's clock.
   Count LastKernelNs;
   bool IsDamaged = false;
 };

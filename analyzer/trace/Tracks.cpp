@@ -12,7 +12,7 @@ using Role = Track::Role;
 
 struct Lane {
   Track Shown;
-  /// Outermost first.
+  /// The slices that have begun but not ended, outermost first.
   std::vector<Slice> Open;
   std::set<unsigned> &FreeLanes;
 };
@@ -46,7 +46,8 @@ const Subject &collecting() {
   return Of;
 }
 
-/// What goes on counting from one process to the next.
+/// Counters that carry over from one process to the next, so that ids are
+/// unique in the whole run.
 struct Numbering {
   uint32_t Tracks = 0;
   uint64_t Threads = 0;
@@ -54,7 +55,8 @@ struct Numbering {
   uint64_t Calls = 0;
 };
 
-/// Sorted by the call that sent or received them.
+/// Returns the process's messages, sorted by the call that sent or received
+/// them.
 std::vector<Passing> messagesOf(const Trace &Events, size_t Process) {
   std::vector<Passing> Passed;
   Events.forEachMessageSentBy(
@@ -99,7 +101,8 @@ public:
     place(New, Role::Stream, Done.Of->OnStream ? Done.Of->OnStream->Id : 0);
   }
 
-  // A handle is used again and again, so a wait is for its latest giver.
+  // Programs reuse event handles, so a wait refers to the latest call that
+  // produced an event with this handle.
   void wait(CallId Waiter, uint64_t Handle) override {
     if (!Visitor.wantsWaits())
       return;
@@ -152,7 +155,8 @@ private:
 
   void place(Slice &New, Role Is, uint32_t Number) {
     endUpTo(New.StartNs);
-    // Its record was lost, and the run's notes say so.
+    // Skip a slice whose subject was lost. The run's notes report the
+    // loss.
     if (!New.Of->From)
       return;
     Lane &On = laneFor(New, Is, Number);
@@ -173,9 +177,9 @@ private:
     for (size_t I = 0;
          Is == Role::Thread && I < std::min(Group.Lanes.size(), LanesToTry);
          ++I)
-      if (Lane &Next = Group.Lanes[I];
-          Next.Open.empty() || Next.Open.back().EndNs >= New.EndNs)
-        return Next;
+      if (Lane &Candidate = Group.Lanes[I];
+          Candidate.Open.empty() || Candidate.Open.back().EndNs >= New.EndNs)
+        return Candidate;
     return Group.Free.empty() ? addLane(Group, Is, Number, *New.Of)
                               : Group.Lanes[*Group.Free.begin()];
   }
@@ -204,7 +208,8 @@ private:
     return Group.Lanes.back();
   }
 
-  /// A slot passes from an ended thread to a new one, and so does its track.
+  /// A new thread can take over the slot of a thread that has ended, so one
+  /// track may show several threads.
   std::string threadName(uint32_t Number) const {
     const auto Known = Slots.find(Number);
     if (Known == Slots.end())
@@ -233,7 +238,8 @@ private:
   Numbering &Counts;
   const std::vector<Passing> Passed;
   std::map<uint32_t, uint64_t> ThreadNumbers;
-  /// The number of the latest call that gave each event.
+  /// For each event handle, the Slice::Number of the latest call that produced
+  /// it.
   std::unordered_map<uint64_t, uint64_t> GiversByEvent;
   std::map<CallId, std::vector<uint64_t>> AwaitedByCall;
   std::map<std::pair<Role, uint32_t>, LaneGroup> Groups;

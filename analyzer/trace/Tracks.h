@@ -1,5 +1,5 @@
-// A traced run as slices on tracks, in order of time. It streams: nothing is
-// kept of a slice that has ended.
+// Presents a traced run as slices (intervals of time) on tracks, in order of
+// time. The slices are streamed to a visitor, and each is dropped when it ends.
 #ifndef GPUINSTR_ANALYZER_TRACE_TRACKS_H
 #define GPUINSTR_ANALYZER_TRACE_TRACKS_H
 
@@ -7,35 +7,36 @@
 
 namespace gpuinstr {
 
-/// Its slices nest. A thread or stream whose slices overlap in any other way
-/// has several, as lanes.
+/// One line of a timeline. The slices of a track nest. If a thread's or
+/// stream's slices overlap without nesting, they are spread over several
+/// tracks, called lanes.
 struct Track {
   enum class Role : uint8_t { Thread, Counters, Stream, Memory };
 
-  /// From 0, over the whole run.
+  /// Tracks are numbered from 0 across all processes.
   uint32_t Id;
   size_t ProcessIndex;
   Role Is;
-  /// A thread's slot, a stream's id or a memory pool's.
+  /// The thread's slot, the stream's id or the memory pool's id.
   uint32_t Number;
   unsigned Lane;
   std::string Name;
-  /// Null on the host, and for OpenCL's memory.
+  /// The device of a stream's track; null for other tracks.
   const Device *OnDevice;
 
-  /// Where it is shown among its process's.
+  /// The sort key that orders the tracks of one process for display.
   int32_t order() const {
     return static_cast<int32_t>(Is) << 24 |
            static_cast<int32_t>(Number & 0xffffff);
   }
 };
 
-/// A message, as one of its two calls sees it.
+/// A message, as seen from either its send call or its receive call.
 struct Passing {
   Message Whole;
   bool IsSend;
 
-  /// From 1, over the whole run.
+  /// Messages are numbered from 1 across all processes.
   uint64_t id() const { return Whole.Index + 1; }
   const MessageEnd &own() const { return IsSend ? Whole.Send : Whole.Receive; }
   const MessageEnd &other() const {
@@ -46,31 +47,35 @@ struct Passing {
 struct Slice {
   const Subject *Of;
   const Track *On;
-  /// From the start of the run.
+  /// Times are measured from the start of the run.
   uint64_t StartNs;
   uint64_t EndNs;
   unsigned Depth = 0;
   uint64_t Bytes = 0;
   int64_t Status = 0;
-  /// Of a kernel.
+  /// The launch configuration, if the slice is a kernel.
   const Shape *Launch = nullptr;
-  /// The same for a call and the work that it issued; 0 for none.
+  /// An id that a call shares with the device work that it issued; 0 if there
+  /// is none.
   uint64_t Link = 0;
-  /// They leave at its start, and arrive at its end.
+  /// The call's messages. Sent messages leave at StartNs, and received messages
+  /// arrive at EndNs.
   llvm::ArrayRef<Passing> Messages = {};
-  /// From 1, over the whole run. Work is numbered apart from all other slices.
+  /// Slices are numbered from 1 across all processes. Device work has a
+  /// sequence of its own, separate from all other slices.
   uint64_t Number = 0;
-  /// The numbers of the calls that gave the events which this call waits for.
-  /// It is 0 for an event that no recorded call gave. Valid only during begin.
+  /// For each CUDA or OpenCL event that this call waits for, the Number of the
+  /// call that produced the event, or 0 if that call was not recorded. Valid
+  /// only during TrackVisitor::begin.
   llvm::ArrayRef<uint64_t> Awaited = {};
-  /// For work: the graph node that it is a replay of, or 0.
+  /// For device work, the graph node that was replayed; otherwise 0.
   uint64_t GraphNode = 0;
 
   bool isWork() const { return On->Is == Track::Role::Stream; }
 };
 
-/// A track is added before its first use, and lasts as long as its process is
-/// walked.
+/// Receives the tracks and slices of a run. A track is added before its first
+/// use, and stays valid until the walk leaves the track's process.
 class TrackVisitor {
 public:
   virtual ~TrackVisitor() = default;
@@ -87,10 +92,11 @@ public:
                             uint64_t /*To*/) {}
 };
 
-/// A link has the call's sequence number in this many bits, under its thread.
+/// The low bits of Slice::Link hold the call's sequence number, and the bits
+/// above them hold a number for the call's thread.
 constexpr unsigned LinkSequenceBits = 36;
 
-/// Goes through one process after another.
+/// Visits the tracks and slices of each process in turn.
 void walkTracks(const Trace &Events, TrackVisitor &Visitor);
 
 } // namespace gpuinstr

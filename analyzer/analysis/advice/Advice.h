@@ -9,7 +9,7 @@ namespace gpuinstr {
 
 struct Rule {
   const char *Name;
-  /// It finds something that is wrong, and not just slow.
+  /// The rule finds an error in the program, rather than a cause of slowness.
   bool IsFault;
   const char *Description;
 };
@@ -19,8 +19,9 @@ inline constexpr Rule Rules[] = {
 #include "analysis/advice/Rules.def"
 };
 
-/// Has one alternative for each rule, in the order of Rules. The template's
-/// first parameter only lets each row of the table begin with a comma.
+/// Evidence has one alternative for each rule, in the order of Rules. VariantOf
+/// ignores its first parameter, which lets each row of Rules.def expand to a
+/// comma followed by a type.
 template <typename, typename... Types> using VariantOf = std::variant<Types...>;
 using Evidence = VariantOf<void
 #define RULE(Facts, ...) , evidence::Facts
@@ -29,10 +30,11 @@ using Evidence = VariantOf<void
                            >;
 
 struct Finding {
-  /// The calls that it is about.
+  /// The calls that the finding is about.
   Subject Of;
   Evidence Facts;
-  /// The time that the problem takes now, and how much of it the change saves.
+  /// The time that the problem costs now, and how much of that time the advised
+  /// change would save.
   uint64_t AtStakeNs = 0;
   Count SavingNs = {};
   /// The line to change, if that is not the line of the calls.
@@ -45,7 +47,7 @@ struct Finding {
 };
 
 struct Verdict {
-  /// Most time at stake first.
+  /// Sorted by AtStakeNs, largest first.
   std::vector<Finding> Findings;
   /// The kernels that are already near a peak of the device.
   std::vector<std::pair<Subject, Bound>> NearPeak;
@@ -53,12 +55,13 @@ struct Verdict {
   /// device's limits holds only for that model.
   bool HasSeveralModels = false;
 
-  // What could not be judged.
+  // The remaining members say what the rules could not judge.
   /// Some process lacks events or device times.
   bool LacksEvents = false;
   /// Some CUDA kernels have no counters.
   bool LacksCounters = false;
-  /// Work that could not be joined with its call; see visitActivity.
+  /// The number of device operations that could not be joined with their calls;
+  /// see visitActivity.
   uint64_t LateWork = 0;
 };
 

@@ -6,7 +6,8 @@
 namespace gpuinstr {
 namespace {
 
-/// In these processes a gap in the events is a gap in the device's work.
+/// Returns the processes that were traced with enough device times for a gap in
+/// their events to mean that the device was idle.
 std::vector<size_t> findTraced(const Profile &Run) {
   std::map<const Process *, Totals> Sums;
   for (const auto &[Of, Sum] : Run.Rows) {

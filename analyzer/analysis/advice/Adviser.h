@@ -1,5 +1,5 @@
-// What every rule is given: the run, and the standards for what is worth
-// saying.
+// The context in which every rule runs: the run's data, the thresholds for what
+// is worth reporting, and the findings so far.
 #ifndef GPUINSTR_ANALYZER_ANALYSIS_ADVICE_ADVISER_H
 #define GPUINSTR_ANALYZER_ANALYSIS_ADVICE_ADVISER_H
 
@@ -16,12 +16,12 @@ public:
 
   const Profile &run() const { return Events.profile(); }
   const Trace &events() const { return Events; }
-  /// Rows by line.
+  /// The run's totals, grouped by source line.
   const std::vector<Row> &lines() const { return Lines; }
-  /// The same, divided by model of device, for rules that use a device's
-  /// limits.
+  /// The totals grouped by source line and by device model, for rules that use
+  /// a device's limits.
   const std::vector<Row> &linesByModel() const { return LinesByModel; }
-  /// Those of them that launch a kernel which the user can change.
+  /// The rows of linesByModel() that launch a kernel which the user can change.
   const std::vector<KernelRow> &kernels() const { return Kernels; }
   /// The indices of the processes whose events show when the device was idle.
   const std::vector<size_t> &tracedProcesses() const { return Traced; }
@@ -34,7 +34,8 @@ public:
   void addNearPeak(const Subject &Of, const Bound &Busiest) {
     Result.NearPeak.emplace_back(Of, Busiest);
   }
-  /// Whether an earlier rule has found something in these launches.
+  /// Whether an earlier rule has already given performance advice on these
+  /// launches.
   bool hasAdviceOn(const Subject &Of) const;
 
   /// Shows the visitor the calls of the traced processes that have used a GPU.
@@ -54,14 +55,15 @@ private:
 /// A rule that needs the calls in order.
 class CallRule : public ActivityVisitor {
 public:
-  /// Adds its findings, after it has seen every call.
+  /// Adds the rule's findings. Called after the rule has seen every call.
   virtual void conclude(Adviser &Given) = 0;
 };
 
-/// The work brings the host something that it may be waiting to read.
+/// Whether the work brings data to the host, which may be waiting to read it.
 bool deliversResult(const Subject &Of);
-/// An OpenCL copy of the first release is taken to have blocked if its work
-/// ended before the call did.
+/// Whether the call is a copy that waited for its work to finish. If the
+/// recording does not say whether the call blocks (Trait::MayBlock), it counts
+/// as blocking when its work ended before the call did.
 bool isBlockingCopy(const HostCall &Call);
 
 #define RULE(Facts, Function, ...) void Function(Adviser &Given);

@@ -11,7 +11,7 @@ struct FailedCall {
   int64_t Error;
   uint64_t Failed;
   uint64_t Calls;
-  /// If the device itself failed: the number of lines whose launches may be to
+  /// If the device itself failed, the number of lines whose launches may be to
   /// blame. Otherwise 0.
   uint64_t SuspectLines = 0;
 };
@@ -46,7 +46,7 @@ struct IdleGap {
 
 struct PageableCopy {
   uint64_t Bytes;
-  /// In GB/s.
+  /// The rate expected from pinned memory, in GB/s.
   double PinnedRate;
   bool KnowsLink;
   /// The kind of memory was not recorded, and is inferred from the copy's
@@ -100,11 +100,12 @@ struct LowOccupancy {
 struct Spills {
   uint64_t BytesPerThread;
   Count Registers;
-  /// In each launch; unknown without counters.
+  /// The local memory traffic per launch; unknown without counters.
   Count MovedBytes;
 };
 
-/// What an average launch asks of memory, and the least that its data needs.
+/// The sectors or shared-memory wavefronts that an average launch uses, and the
+/// fewest that its data would need.
 struct ExcessAccess {
   double Made;
   double Ideal;
@@ -113,7 +114,7 @@ struct Uncoalesced : ExcessAccess {};
 struct BankConflicts : ExcessAccess {};
 
 struct Divergence {
-  /// In each launch.
+  /// The number of divergent branches per launch.
   double Branches;
   /// The share of a warp's threads that take part in an average instruction.
   double ActiveShare;
@@ -127,25 +128,27 @@ struct BelowPeak {
 };
 
 struct Imbalance {
-  /// Where the slow rank takes longer than the others.
+  /// The slow rank's time and the other ranks' median, at the place where the
+  /// slow rank loses its time.
   struct Slowdown {
     uint64_t OwnNs;
     uint64_t UsualNs;
-    /// For host code between two calls, the second call.
+    /// If that place is host code between two calls, the second call; otherwise
+    /// null.
     const Subject *Until;
   };
 
   int64_t SlowRank;
   /// How much longer the other ranks typically waited.
   uint64_t LagNs;
-  /// Where they waited most.
+  /// The call in which the other ranks waited most.
   Subject Wait;
   std::optional<Slowdown> Cause;
   std::vector<int64_t> NearlyAsSlow;
 };
 
 struct LateSender {
-  /// The pair that lost the most time, and that time.
+  /// The pair of ranks that lost the most time, and the time that they lost.
   int64_t SendingRank;
   int64_t ReceivingRank;
   uint64_t WaitNs;

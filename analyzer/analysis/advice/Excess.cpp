@@ -17,18 +17,19 @@ std::vector<Excess> findExcess(const Adviser &Given, const KernelRow &Kernel,
   if (Found.empty())
     Found.push_back({nullptr, Counted.mean(Made).value_or(0),
                      Counted.mean(Ideal).value_or(0), 0});
-  // Data that is merely not aligned takes a quarter more.
+  // Ignore a small excess: an access that is merely misaligned already costs a
+  // quarter more than the ideal.
   llvm::erase_if(Found, [](const Excess &E) {
     return E.Ideal <= 0 || E.Made < 1.9 * E.Ideal;
   });
   double All = 0;
-  for (const Excess &Next : Found)
-    All += Next.Made - Next.Ideal;
+  for (const Excess &Access : Found)
+    All += Access.Made - Access.Ideal;
   const double SavingNs = Kernel.savingOfCycles(All * CyclesEach);
   if (!Given.matters(SavingNs, Kernel))
     return {};
-  for (Excess &Next : Found)
-    Next.SavingNs = SavingNs * (Next.Made - Next.Ideal) / All;
+  for (Excess &Access : Found)
+    Access.SavingNs = SavingNs * (Access.Made - Access.Ideal) / All;
   const double Least = SavingNs / static_cast<double>(Found.size()) / 2;
   llvm::erase_if(Found, [&](const Excess &E) { return E.SavingNs < Least; });
   return Found;

@@ -1,4 +1,5 @@
-// Finds the lines of a kernel that ask more of memory than their data needs.
+// Finds the lines of a kernel that make more memory transactions than their
+// data needs.
 #ifndef GPUINSTR_ANALYZER_ANALYSIS_ADVICE_EXCESS_H
 #define GPUINSTR_ANALYZER_ANALYSIS_ADVICE_EXCESS_H
 
@@ -9,13 +10,15 @@ namespace gpuinstr {
 struct Excess {
   /// Null for code without -lineinfo.
   const Location *Line;
-  /// For each launch.
+  /// The actual and the ideal number of transactions per launch.
   double Made;
   double Ideal;
   double SavingNs;
 };
 
-/// Those that make at least twice the ideal number, and are worth changing.
+/// Returns the lines at which the counter Made is about twice the counter Ideal
+/// or more, if the saving is worth a change. CyclesEach is the cost of one
+/// transaction.
 std::vector<Excess> findExcess(const Adviser &Given, const KernelRow &Kernel,
                                std::string_view Made, std::string_view Ideal,
                                double CyclesEach);

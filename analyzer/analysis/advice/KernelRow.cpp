@@ -12,7 +12,8 @@ double counter(const KernelRow &Kernel, std::string_view Name) {
   return Kernel.Sum.Counted.mean(Name).value_or(0);
 }
 
-/// For a kernel that has no time, because every launch gave counters.
+/// Estimates the time of a kernel that was never timed, because all its
+/// launches were used to collect counters.
 double nsFromCounters(const KernelRow &Kernel) {
   if (const double Ns = std::max(counter(Kernel, "duration"),
                                  counter(Kernel, "gpu__time_duration.sum"));
@@ -52,7 +53,8 @@ double KernelRow::nsOfCycles(double CyclesPerLaunch) const {
 }
 
 double KernelRow::savingOfCycles(double CyclesPerLaunch) const {
-  // Caches may serve some of the traffic, so it limits the saving only so far.
+  // The necessary memory traffic is a lower bound on the kernel's time. Caches
+  // may serve some of that traffic, so cap the bound at 70% of the time.
   const double TrafficNs = std::min(
       nsOfCycles(counter(*this, inside::IdealSectors) * CyclesPerSector),
       0.7 * Ns);

@@ -6,7 +6,8 @@
 
 namespace gpuinstr {
 
-// The cycles that a multiprocessor needs for each of these, at its full rate.
+// The cycles that a multiprocessor at its full rate needs for one memory
+// sector, one shared-memory wavefront and one instruction.
 constexpr double CyclesPerSector = 2.5;
 constexpr double CyclesPerWavefront = 1;
 constexpr double CyclesPerInstruction = 0.25;
@@ -18,19 +19,20 @@ struct KernelRow : Row {
   /// The shape that took the most time.
   Shape Launch;
   DeviceLimits Limits;
-  /// The time of all the launches, with an estimate for those that gave
-  /// counters.
+  /// The total time of the launches, including an estimate for those that
+  /// collected counters instead of being timed.
   double Ns = 0;
-  /// The part of Ns that belongs to Launch.
+  /// The fraction of Ns that was spent in launches with the shape Launch.
   double LaunchShare = 1;
   /// The mean time of one launch of that shape.
   double LaunchNs = 0;
 
-  /// The time that these cycles take in all the launches, if every
-  /// multiprocessor does an equal part.
+  /// Converts cycles per launch into a total time for all the launches,
+  /// assuming that the multiprocessors share the cycles equally.
   double nsOfCycles(double CyclesPerLaunch) const;
-  /// The time saved if each launch is spared these cycles. No kernel gets below
-  /// the time that its necessary traffic and instructions take.
+  /// The total time saved by removing this many cycles from each launch. The
+  /// saving is capped, because the kernel still needs time for its necessary
+  /// memory traffic and instructions.
   double savingOfCycles(double CyclesPerLaunch) const;
 };
 

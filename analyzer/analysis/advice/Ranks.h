@@ -1,4 +1,4 @@
-// What the rules about parallel jobs share.
+// Helpers shared by the rules about parallel jobs.
 #ifndef GPUINSTR_ANALYZER_ANALYSIS_ADVICE_RANKS_H
 #define GPUINSTR_ANALYZER_ANALYSIS_ADVICE_RANKS_H
 
@@ -6,9 +6,10 @@
 
 namespace gpuinstr {
 
-/// The shortest wait of one rank that is worth a change to the program. The
-/// time in which ranks wait for each other to be launched is left out of the
-/// run's, since no line can shorten it.
+/// The shortest wait of one rank that is worth a change to the program: a tenth
+/// of the run's wall time, and at least 10 ms. The wall time here excludes the
+/// time in which ranks wait for the job to start, because no change to the
+/// program can shorten that.
 inline uint64_t leastWaitThatMatters(const Adviser &Given) {
   constexpr uint64_t LeastNs = 10'000'000;
   uint64_t StartingNs = 0;

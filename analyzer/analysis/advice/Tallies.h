@@ -13,12 +13,12 @@ struct Tally {
   const Subject *Of;
   /// The second line, for a rule about pairs of lines.
   const Subject *Other;
-  /// Keeps a rule's different causes apart.
+  /// Lets a rule keep a separate tally for each cause.
   unsigned Case;
   uint64_t Calls = 0;
   uint64_t Ns = 0;
   uint64_t SavingNs = 0;
-  /// Whatever else the rule adds up.
+  /// A further sum whose meaning depends on the rule, such as bytes copied.
   uint64_t Amount = 0;
 };
 

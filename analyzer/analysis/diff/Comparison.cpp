@@ -5,13 +5,15 @@
 namespace gpuinstr {
 namespace {
 
-/// Least is the noise that even runs which agree may have.
+/// Least is a lower bound on the noise, which applies even if the runs agree
+/// exactly.
 Change changeOf(const Series &Before, const Series &After, double Least = 0) {
   return {Before.median(), After.median(),
           std::max(Least, Before.spread() + After.spread())};
 }
 
-/// What the host and its link do moves by far more than what a GPU does alone.
+/// The noise to expect in a time. Times that depend on the host or on its link
+/// to the GPU vary far more than times on the GPU alone.
 double usualNoise(double Ns, bool DependsOnHost, size_t Runs) {
   return Ns * (!DependsOnHost ? 0.02 : Runs >= EnoughRuns ? 0.1 : 1);
 }
@@ -20,7 +22,8 @@ double deviceNoise(const LineChange &Line, size_t Runs, double Ns) {
   constexpr double OnceNs = 2000;
   constexpr double EachNs = 200;
   const SideLine &Latest = Line.latest();
-  // More bytes or more copies take longer for certain.
+  // Copies that involve the host get the host's larger noise allowance, unless
+  // their bytes or calls grew, which makes a slowdown certain.
   const bool DependsOnHost = Latest.Kind == GPUINSTR_KIND_COPY &&
                              Latest.Direction != GPUINSTR_DIRECTION_DTOD &&
                              !Line.bytes().exceeds(0.05) &&
@@ -29,7 +32,8 @@ double deviceNoise(const LineChange &Line, size_t Runs, double Ns) {
                  EachNs * Line.calls().Before;
   if (Latest.IsEstimate || Line.Before->IsEstimate)
     Noise += 0.1 * Ns;
-  // One launch of many may have been interrupted, for a time slice or two.
+  // One launch among many may have been preempted for a time slice or two, so
+  // count the growth of the longest launch as noise.
   constexpr double LongestPauseNs = 5e6;
   if (Runs < EnoughRuns && Line.calls().Before >= 10)
     Noise +=
@@ -96,11 +100,11 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
                    false,
                    {},
                    {}};
-  const auto Exceeds = [&](const Change &Next) {
-    return Limit.Fraction && Next.exceeds(*Limit.Fraction);
+  const auto Exceeds = [&](const Change &Delta) {
+    return Limit.Fraction && Delta.exceeds(*Limit.Fraction);
   };
-  // A line that has not really changed adds no noise, so that a slow copy does
-  // not hide new work in the total.
+  // The gate on the total sums only the changes that exceed their line's noise.
+  // Otherwise the noise of a slow copy could hide new work.
   double RealChange = 0;
   for (const LinePair &Pair : matchLines(Before, After)) {
     LineChange &Line = Found.Lines.emplace_back(compareLine(Pair, Runs));
@@ -113,7 +117,8 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
     RealChange +=
         Line.DeviceNs.isReal() ? Line.DeviceNs.After - Line.DeviceNs.Before : 0;
   }
-  // So that a total which fails is never called noise.
+  // If the total fails the gate, clear its noise, so that the report does not
+  // also call the change "within the noise".
   if (Exceeds({Found.DeviceNs.Before, Found.DeviceNs.Before + RealChange, 0}))
     Found.DeviceNs.Noise = 0;
   Found.TotalIsRegression =

@@ -1,4 +1,4 @@
-// What differs between two sides, beyond their noise.
+// Compares two sets of runs, and separates real changes from noise.
 #ifndef GPUINSTR_ANALYZER_ANALYSIS_DIFF_COMPARISON_H
 #define GPUINSTR_ANALYZER_ANALYSIS_DIFF_COMPARISON_H
 
@@ -8,11 +8,11 @@
 
 namespace gpuinstr {
 
-/// Medians over each side's runs.
+/// A figure before and after. Each value is the median over that side's runs.
 struct Change {
   double Before = 0;
   double After = 0;
-  /// How far they may differ by chance.
+  /// How far Before and After may differ by chance.
   double Noise = 0;
 
   bool isReal() const { return std::abs(After - Before) > Noise; }
@@ -26,15 +26,16 @@ struct LineChange {
   const SideLine *After;
   Change DeviceNs;
   Change HostNs;
-  /// The other figures that have the option InDiff, in the table's order. They
-  /// never fail a gate.
+  /// The other figures that have the option InDiff, in the order of
+  /// Figures.def. They never fail the gate.
   std::map<const Figure *, Change> Others;
   bool IsRegression = false;
 
   const Change &calls() const { return Others.at(&figure(FigureId::Calls)); }
   const Change &bytes() const { return Others.at(&figure(FigureId::Bytes)); }
   const SideLine &latest() const { return After ? *After : *Before; }
-  /// Device time, for a line that has any.
+  /// The change in device time if the line has any, and otherwise the change in
+  /// host time.
   const Change &time() const {
     return DeviceNs.Before + DeviceNs.After > 0 ? DeviceNs : HostNs;
   }
@@ -43,12 +44,13 @@ struct LineChange {
 };
 
 struct Gate {
-  /// Empty for no gate.
+  /// The slowdown above which the comparison fails; empty for no limit.
   std::optional<double> Fraction;
   bool WithHost = false;
 };
 
-/// From this many runs on each side, their spread tells the noise.
+/// With at least this many runs on each side, the spread between runs is a
+/// usable estimate of the noise.
 constexpr size_t EnoughRuns = 3;
 
 struct Comparison {
@@ -61,8 +63,8 @@ struct Comparison {
   /// Regressions first, then by the size of the change.
   std::vector<LineChange> Lines;
   std::vector<Flaw> Flaws;
-  /// Main lines whose device time is over the limit, but by less than its
-  /// noise.
+  /// The number of lines that have over a tenth of the device time and that
+  /// slowed down by more than the limit, but by less than their noise.
   size_t HiddenByNoise = 0;
 
   bool fails() const;

@@ -1,4 +1,5 @@
-// Pairs lines by what they call and where, since their numbers may have moved.
+// Pairs the lines of two runs by their call, file and function, because line
+// numbers may have changed.
 #include "analysis/diff/Side.h"
 #include "symbols/Names.h"
 
@@ -23,26 +24,27 @@ double likeness(const SideLine &A, const SideLine &B) {
 
 constexpr size_t MostCells = 1 << 20;
 
-/// The only one with the same calls and bytes; or of several, the only one with
-/// nearly the same time. Else null.
+/// Returns Line's twin: the only line in Among with the same calls and bytes
+/// or, if there are several, the only one of those with a similar device time.
+/// Returns null if there is no unique match.
 const SideLine *twinOf(const SideLine &Line, Lines Among) {
-  llvm::erase_if(Among, [&](const SideLine *Next) {
-    return Next->of(FigureId::Calls).median() !=
+  llvm::erase_if(Among, [&](const SideLine *Candidate) {
+    return Candidate->of(FigureId::Calls).median() !=
                Line.of(FigureId::Calls).median() ||
-           Next->of(FigureId::Bytes).median() !=
+           Candidate->of(FigureId::Bytes).median() !=
                Line.of(FigureId::Bytes).median();
   });
   if (Among.size() > 1)
     llvm::erase_if(Among, [Ns = Line.of(FigureId::DeviceNs).median()](
-                              const SideLine *Next) {
-      const double OtherNs = Next->of(FigureId::DeviceNs).median();
+                              const SideLine *Candidate) {
+      const double OtherNs = Candidate->of(FigureId::DeviceNs).median();
       return std::max(Ns, OtherNs) > 1.5 * std::min(Ns, OtherNs);
     });
   return Among.size() == 1 ? Among.front() : nullptr;
 }
 
-/// Takes twins out of both lists in any order, since statements may have
-/// swapped.
+/// Pairs the lines that are each other's twins, and removes them from both
+/// lists. Order is ignored, because statements may have been swapped.
 void pairTwins(Lines &Before, Lines &After, std::vector<LinePair> &Into) {
   if (Before.size() * After.size() > MostCells)
     return;
@@ -57,7 +59,8 @@ void pairTwins(Lines &Before, Lines &After, std::vector<LinePair> &Into) {
   }
 }
 
-/// Keeps their order, and leaves out of the longer list those that fit worst.
+/// Pairs the lines of the two lists in order. If one list is longer, its lines
+/// that match worst stay unpaired.
 void align(const Lines &Before, const Lines &After,
            std::vector<LinePair> &Into) {
   const size_t Width = After.size() + 1;
@@ -83,8 +86,9 @@ void align(const Lines &Before, const Lines &After,
       Into.emplace_back(Before[--I], After[--J]);
 }
 
-/// Each level asks for less: a function may have been renamed, or moved to
-/// another file, and a kernel may have gained a parameter.
+/// Returns the key that two lines must share to be paired. Higher levels
+/// compare less, because a function may have been renamed or moved to another
+/// file, and a kernel may have gained a parameter.
 std::vector<std::string> keyOf(const SideLine &Line, unsigned Level) {
   const std::string File = llvm::sys::path::filename(Line.Where.File).str();
   const std::string Name = Line.Kind == GPUINSTR_KIND_KERNEL && Level > 1
@@ -110,7 +114,8 @@ std::vector<LinePair> matchLines(const Side &Before, const Side &After) {
       Groups[keyOf(*Line, Level)].first.push_back(Line);
     for (const SideLine *Line : New)
       Groups[keyOf(*Line, Level)].second.push_back(Line);
-    // Away from its file and function, only a kernel is known by its name.
+    // The last level ignores both file and function. Only kernels are paired
+    // there, because only a kernel is identified by its name alone.
     for (auto &[Key, Both] : Groups)
       if (Level < Levels - 1 || Key[2].empty()) {
         pairTwins(Both.first, Both.second, Pairs);

@@ -12,8 +12,8 @@ struct Series {
   std::vector<double> Values;
 
   double median() const;
-  /// Three times the median distance from the median, which one odd run in
-  /// three does not move.
+  /// Three times the median absolute deviation. One outlier among three runs
+  /// does not inflate this measure.
   double spread() const;
 };
 
@@ -28,7 +28,8 @@ struct SideLine {
   /// The figures that have the option InDiff, and DeviceMaxNs.
   std::map<const Figure *, Series> Figures = {};
 
-  /// Empty for a line that is absent.
+  /// Returns a figure's values. The series is empty if the line does not have
+  /// the figure.
   const Series &of(const Figure &Which) const;
   const Series &of(FigureId Id) const { return of(figure(Id)); }
 };
@@ -43,24 +44,28 @@ struct Flaw {
 
 class Side {
 public:
-  /// Its lines may have moved since the runs before it.
+  /// Adds a run. Its lines are matched with those of the earlier runs, because
+  /// they may have moved.
   void add(const Profile &Run);
 
   size_t runs() const { return WallNs.Values.size(); }
-  /// By file and line. A line that a run lacks has zeros for that run.
+  /// Returns the lines, sorted by file and line number. A line has zeros for
+  /// each run that lacks it.
   std::vector<const SideLine *> lines() const;
 
   Series WallNs;
-  /// Of the last run that has one.
+  /// The flaw of the last run that has a flaw.
   std::optional<Flaw> Unreliable;
 
 private:
   std::vector<SideLine> Lines;
 };
 
-/// The same call before and after; one is null if it appeared or vanished.
+/// The same call before and after. One pointer is null if the call appeared or
+/// vanished.
 using LinePair = std::pair<const SideLine *, const SideLine *>;
-/// Lines may have moved, and the whole tree too.
+/// Pairs the lines of two sides, even if lines or the whole source tree have
+/// moved.
 std::vector<LinePair> matchLines(const Side &Before, const Side &After);
 
 } // namespace gpuinstr

@@ -34,8 +34,8 @@ Object messageOf(const std::string &Text) {
   return Object{{"text", Escaped}};
 }
 
-/// Code hosts want a path within the project, which the working folder is taken
-/// to be.
+/// Sites such as GitHub need paths relative to the project's root. The working
+/// folder is assumed to be that root.
 Array locationsOf(llvm::StringRef Path, unsigned Line,
                   const std::string &Folder) {
   Object Artifact;
@@ -53,7 +53,8 @@ bool hasLine(const Location *Where) {
   return Where && Where->Line && !Where->Source.empty();
 }
 
-/// GitHub refuses a whole file for one result without a location.
+/// Always returns a location, because GitHub rejects the whole SARIF file if
+/// any result has none.
 Array primaryLocations(const Finding &Found, const std::string &Folder) {
   const Location &Own = Found.where();
   std::vector<const Location *> Choices = {&Own};

@@ -1,4 +1,4 @@
-// The advice in its three formats.
+// Prints the advice as text, JSON or SARIF.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_ADVICE_ADVICEREPORT_H
 #define GPUINSTR_ANALYZER_OUTPUT_ADVICE_ADVICEREPORT_H
 

@@ -11,7 +11,8 @@ void printAdviceText(const WordedVerdict &Said, const Profile &Run,
   const Labels Words(Run);
   for (const WordedFinding &Found : Said.Findings) {
     const Location &Where = Found.where();
-    // In one line, as a compiler would, so that editors can go there.
+    // Print the location and summary on one line in a compiler's format, so
+    // that editors can jump to the source.
     const std::string Place =
         Where.Line ? Where.File + ":" + std::to_string(Where.Line)
                    : Words.place(Where);

@@ -141,8 +141,8 @@ Wording wordingOf(const evidence::SmallCopies &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::NoOverlap &Facts, const Finding &Found,
                   const Labels &Words) {
-  // By evidence::NoOverlap::Cause: the words that follow "because", and the
-  // change.
+  // Indexed by evidence::NoOverlap::Cause. Each entry has the words that follow
+  // "because", and the advised change.
   static constexpr std::pair<const char *, const char *> Causes[] = {
       {"one is in the default stream, which waits for the others and holds "
        "them back",

@@ -8,7 +8,8 @@ namespace gpuinstr {
 
 namespace {
 
-/// The rules that judge by the limits of one model of device.
+/// Whether the rule behind this evidence depends on the limits of one device
+/// model.
 bool usesDeviceLimits(const Evidence &Facts) {
   using namespace evidence;
   return std::visit(

@@ -9,7 +9,8 @@
 namespace gpuinstr {
 
 struct Wording {
-  /// It has no capital letter or full stop, as in a compiler's message.
+  /// The summary has no initial capital or full stop, like a compiler's
+  /// message.
   std::string Summary;
   std::string Evidence;
   std::string Change;
@@ -29,11 +30,12 @@ struct WordedFinding : Finding, Wording {};
 
 struct WordedVerdict {
   std::vector<WordedFinding> Findings;
-  /// On what was not looked at, and on kernels that are near a peak.
+  /// Notes on what could not be analyzed, and on kernels that are near a peak.
   std::vector<std::string> Notes;
 };
 
-/// The notes of the profile and the trace come after the advice's own.
+/// Words every finding and note. The profile's and the trace's notes follow the
+/// notes about the advice.
 WordedVerdict putIntoWords(const Verdict &Found, const Trace &Events);
 
 } // namespace gpuinstr

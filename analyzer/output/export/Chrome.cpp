@@ -17,7 +17,8 @@ std::string quoted(const std::string &Text) {
   return Json;
 }
 
-/// Exact, which a double would not be.
+/// Uses integer arithmetic, because a double would lose nanoseconds in large
+/// times.
 void writeMicroseconds(llvm::raw_ostream &Out, uint64_t Ns) {
   Out << Ns / 1000 << '.' << Ns / 100 % 10 << Ns / 10 % 10 << Ns % 10;
 }
@@ -57,7 +58,8 @@ public:
       Out << launchText(*Next.Launch);
     Out << "}}";
     for (const Passing &Passed : Next.Messages) {
-      // An end belongs to the slice around it, so it is put just inside.
+      // Viewers attach a flow event to the slice that encloses it, so put the
+      // arrival 1 ns before the slice's end.
       open(Passed.IsSend ? 's' : 'f', *Next.On,
            Passed.IsSend ? Next.StartNs
                          : std::max(Next.StartNs, minus(Next.EndNs, 1)));
@@ -90,7 +92,8 @@ private:
     writeMicroseconds(Out << R"(,"ts":)", Ns);
   }
 
-  /// It leaves "args" open.
+  /// Returns the JSON fields for the slice's subject. The "args" object is left
+  /// open for the caller to extend and close.
   const std::string &subjectText(const Slice &Next) {
     std::string &Text = Texts[Next.Of];
     if (const Location &Where = Next.Of->From->Where; Text.empty())

@@ -33,7 +33,8 @@ Database::Database(const std::string &File) {
                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE |
                             SQLITE_OPEN_NOMUTEX,
                         nullptr));
-  // The file is thrown away if anything fails.
+  // Journaling and syncing are not needed, because the file is discarded if
+  // anything fails.
   execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
 }
 
@@ -56,7 +57,8 @@ void Database::execute(const std::string &Sql) {
 void Database::create(const char *Table, const Fields &Like, bool HasId) {
   std::vector<std::string> Columns;
   Columns.reserve(Like.size());
-  // With no affinity, a name like "007" stays the text that it is.
+  // The columns have no declared type, so that SQLite does not convert a name
+  // like "007" to a number.
   for (const auto &[Name, Unused] : Like)
     Columns.push_back('"' + Name.str() + '"');
   if (HasId)

@@ -1,4 +1,5 @@
-// Fills a new SQLite database. After a failure it does nothing more.
+// Writes a new SQLite database. After the first failure all operations do
+// nothing, and finish() returns that failure.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_EXPORT_DATABASE_H
 #define GPUINSTR_ANALYZER_OUTPUT_EXPORT_DATABASE_H
 
@@ -15,11 +16,14 @@ public:
   ~Database();
 
   void execute(const std::string &Sql);
-  /// Its columns are the fields' names, which must be the program's own.
+  /// Creates a table with a column for each field. The field names are not
+  /// escaped, so they must not come from user input.
   void create(const char *Table, const Fields &Like, bool HasId = false);
-  /// Into a table that was created like Values.
+  /// Inserts a row. The table must have been created with the same fields as
+  /// Values.
   void insert(const char *Table, const Fields &Values);
-  /// The same, and several times as fast. Empty stands for null.
+  /// Inserts a row of integers, several times faster than insert(). An empty
+  /// value becomes NULL.
   void insertNumbers(const char *Table,
                      std::initializer_list<std::optional<int64_t>> Values);
   llvm::Error finish();

@@ -1,4 +1,5 @@
-// Other tools' formats. Each writes to a new file or an empty folder.
+// Writers for other tools' formats. Each writes to a new file or an empty
+// folder.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_EXPORT_EXPORTS_H
 #define GPUINSTR_ANALYZER_OUTPUT_EXPORT_EXPORTS_H
 
@@ -7,15 +8,16 @@
 
 namespace gpuinstr {
 
-/// Written near the start of a file in each folder, to tell our exports from
-/// another tool's files.
+/// Each exported folder has a file with this text near its start, so that our
+/// exports can be told from another tool's files.
 constexpr const char *Signature = "gpuinstr export";
 
 struct ExportInput {
   const Profile &Run;
   /// Null for the formats that use only totals.
   const Trace *Events;
-  /// Sentences on what is missing, which each format keeps if it has room.
+  /// Sentences about missing data. Each format includes them if it has a place
+  /// for notes.
   std::vector<std::string> Notes;
 };
 

@@ -11,10 +11,10 @@ void writeFolded(const ExportInput &Input, llvm::raw_ostream &Out) {
   const Profile &Run = Input.Run;
   const Labels Words(Run);
   const CallTree Tree = deviceTimeTree(Run);
-  const auto FrameOf = [&](const CallTree::Node &Next) {
-    std::string Text = printable(Words.node(Next));
-    if (Next.At.Line)
-      Text += " (" + printable(Words.place(Next.At)) + ")";
+  const auto FrameOf = [&](const CallTree::Node &TreeNode) {
+    std::string Text = printable(Words.node(TreeNode));
+    if (TreeNode.At.Line)
+      Text += " (" + printable(Words.place(TreeNode.At)) + ")";
     std::replace(Text.begin(), Text.end(), ';', ',');
     return Text;
   };
@@ -25,8 +25,8 @@ void writeFolded(const ExportInput &Input, llvm::raw_ostream &Out) {
     for (size_t At = Leaf.Parent; At; At = Tree.nodes()[At].Parent)
       Stack = FrameOf(Tree.nodes()[At]) + ";" + Stack;
     uint64_t Ns = 0;
-    for (const Row *Next : Leaf.Rows)
-      Ns += *Next->Sum.DeviceNs;
+    for (const Row *ReportRow : Leaf.Rows)
+      Ns += *ReportRow->Sum.DeviceNs;
     Out << Stack << ' ' << Ns << '\n';
   }
 }

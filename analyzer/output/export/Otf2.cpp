@@ -14,8 +14,8 @@ namespace {
 
 enum Attribute : uint8_t { Bytes, Status, Link };
 
-/// The library would keep 128 MiB of each location's events. Refused a second
-/// chunk, it writes the first.
+/// By default OTF2 buffers 128 MiB of events for each location. Refusing to
+/// allocate a second chunk makes it flush the first chunk to disk.
 void *allocateChunk(void *, OTF2_FileType, OTF2_LocationRef, void **Chunk,
                     uint64_t Size) {
   return *Chunk ? nullptr : *Chunk = std::malloc(Size);
@@ -28,7 +28,8 @@ OTF2_FlushType alwaysFlush(void *, OTF2_FileType, OTF2_LocationRef, void *,
   return OTF2_FLUSH;
 }
 
-/// Every failure comes here, which spares a check of each call.
+/// OTF2 reports every error to this callback, so the results of individual
+/// calls need not be checked.
 OTF2_ErrorCode keepFirstFailure(void *First, const char *, uint64_t,
                                 const char *, OTF2_ErrorCode Code, const char *,
                                 va_list) {
@@ -94,8 +95,8 @@ public:
     OTF2_GlobalDefWriter_WriteSystemTreeNode(Definitions, 0, text("all"),
                                              text("machine"),
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-    for (const Process &Next : Run.Processes)
-      addGroup(Words.process(Next), Next, OTF2_UNDEFINED_LOCATION_GROUP);
+    for (const Process &Proc : Run.Processes)
+      addGroup(Words.process(Proc), Proc, OTF2_UNDEFINED_LOCATION_GROUP);
     Events.forEachMessage([&](const Message &Passed) {
       for (const MessageEnd *End : {&Passed.Send, &Passed.Receive})
         Members.try_emplace(End->ProcessIndex);
@@ -107,7 +108,8 @@ public:
   ~Otf2Writer() override { OTF2_AttributeList_Delete(Attributes); }
 
   void addTrack(const Track &New) override {
-    // An open location holds a file and a buffer.
+    // Close the previous process's locations, because each open location holds
+    // a file and a buffer.
     if (!Open.empty() && Open.front().Of.ProcessIndex != New.ProcessIndex)
       closeLocations();
     if (const auto Own = Members.find(New.ProcessIndex);
@@ -168,27 +170,28 @@ private:
     OTF2_EvtWriter *Events;
   };
 
-  /// A process that passes messages. All are shown in one communicator.
+  /// A process that sends or receives messages. The export puts all such
+  /// processes in one communicator.
   struct Member {
     uint32_t Rank = 0;
     uint64_t Location = OTF2_UNDEFINED_LOCATION;
   };
 
   void addMessages(const Slice &Call, bool Sent) {
-    for (const Passing &Next : Call.Messages)
-      if (Next.IsSend == Sent)
+    for (const Passing &Endpoint : Call.Messages)
+      if (Endpoint.IsSend == Sent)
         (Sent ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
             writerOf(*Call.On), nullptr, Sent ? Call.StartNs : Call.EndNs,
-            Members[Next.other().ProcessIndex].Rank, 0, Next.Whole.Tag,
-            Next.Whole.Bytes);
+            Members[Endpoint.other().ProcessIndex].Rank, 0, Endpoint.Whole.Tag,
+            Endpoint.Whole.Bytes);
   }
 
   void defineWorld() {
     std::vector<uint64_t> Locations;
     std::vector<uint64_t> Ranks;
-    for (const auto &[Index, Next] : Members) {
-      Locations.push_back(Next.Location);
-      Ranks.push_back(Next.Rank);
+    for (const auto &[Index, Peer] : Members) {
+      Locations.push_back(Peer.Location);
+      Ranks.push_back(Peer.Rank);
     }
     const OTF2_StringRef Name = text("MPI_COMM_WORLD");
     OTF2_GlobalDefWriter_WriteGroup(
@@ -261,7 +264,7 @@ private:
       uint64_t Written = 0;
       OTF2_EvtWriter_GetNumberOfEvents(Events, &Written);
       OTF2_Archive_CloseEvtWriter(Archive, Events);
-      // Readers want this file, even if it is empty.
+      // Readers need each location's definition file, even if it is empty.
       OTF2_Archive_CloseDefWriter(Archive,
                                   OTF2_Archive_GetDefWriter(Archive, Of.Id));
       OTF2_GlobalDefWriter_WriteLocation(
@@ -300,7 +303,8 @@ llvm::Error writeOtf2(const ExportInput &Input, const std::string &Folder) {
   static const OTF2_MemoryCallbacks Memory = {allocateChunk, freeChunk};
   std::string Failure;
   OTF2_Error_RegisterCallback(keepFirstFailure, &Failure);
-  // A definition must fit in a chunk, and a group's lists every process.
+  // Each definition must fit in one chunk, and the definition of a group lists
+  // every process.
   const uint64_t DefinitionChunk = std::min<uint64_t>(
       OTF2_CHUNK_SIZE_MIN + 10 * Run.Ranks.size(), OTF2_CHUNK_SIZE_MAX);
   if (OTF2_Archive *Archive = OTF2_Archive_Open(

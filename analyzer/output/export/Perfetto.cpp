@@ -87,7 +87,8 @@ public:
         Process.add_string(track::ProcessName,
                            printable(Words.process(Run.Processes[I])));
       });
-      // Perfetto ignores the order that a process's own track asks for.
+      // Perfetto ignores child ordering on a process's own track, so put the
+      // tracks under an extra group track.
       writePacket(0, [&](Proto &Packet) {
         Proto Track(Packet, packet::Track);
         Track.add_uint64(track::Uuid, groupUuid(I));
@@ -165,13 +166,14 @@ private:
     return (uint64_t{2} << 32) + Index;
   }
 
-  /// Flows run in order of time, so a receive has its own at its end.
+  /// Perfetto connects the events of a flow in order of time, so a receive's
+  /// flow id goes on the end of its slice. The start may precede the send.
   static void addMessages(Proto &Event, const Slice &Call, bool Sent) {
     constexpr uint64_t ApartFromLinks = uint64_t{1} << 63;
-    for (const Passing &Next : Call.Messages)
-      if (Next.IsSend == Sent)
+    for (const Passing &Passed : Call.Messages)
+      if (Passed.IsSend == Sent)
         Event.add_fixed64(Sent ? event::Flow : event::EndingFlow,
-                          ApartFromLinks | Next.id());
+                          ApartFromLinks | Passed.id());
   }
 
   template <typename Filler> void writePacket(uint32_t Flags, Filler Fill) {
@@ -183,7 +185,8 @@ private:
       if (Flags)
         Packet.add_uint32(packet::SequenceFlags, Flags);
       Fill(Packet);
-      // A reader takes these in before the event that is beside them.
+      // Readers process a packet's interned strings before its event, so the
+      // strings can be written last.
       if (!NewlyInterned.empty())
         Packet.add_message(packet::Interned, std::exchange(NewlyInterned, {}));
     }

@@ -49,7 +49,8 @@ std::optional<int64_t> nullIfZero(uint64_t Value) {
   return Value ? std::optional<int64_t>(Value) : std::nullopt;
 }
 
-/// What the recording says of an operation beyond a row's fields.
+/// The columns of the operations table that are not among a report row's
+/// fields.
 Fields meaningFields(const Subject &Of) {
   const Meaning &Means = Of.Means;
   return {{"blocks", Means.has(Trait::MayBlock)
@@ -86,10 +87,10 @@ public:
                  Fields{{"id", Index}} + fieldsOf(Owner) +
                      Fields{{"clock_shift_ns", Events.clockShiftNs(Index)}});
     }
-    for (const Device &Next : Run.Devices)
-      Out.insert("devices", fieldsOf(Next, Run));
-    for (const Suspect &Next : Events.suspects())
-      Out.insert("unfinished", fieldsOf(Next));
+    for (const Device &Gpu : Run.Devices)
+      Out.insert("devices", fieldsOf(Gpu, Run));
+    for (const Suspect &Unfinished : Events.suspects())
+      Out.insert("unfinished", fieldsOf(Unfinished));
     for (size_t I = 0; I < Run.Rows.size(); ++I) {
       Out.insert("totals",
                  keysOf(I + 1, Run.Rows[I].Of) + fieldsOf(Run.Rows[I]));
@@ -104,7 +105,7 @@ public:
     }
   }
 
-  /// After the walk, which has numbered the operations.
+  /// Call this after walkTracks, which assigns the operations' ids.
   void addMessages() {
     const auto Operation = [&](const MessageEnd &End) {
       return nullIfZero(Operations.lookup(

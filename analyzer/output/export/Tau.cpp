@@ -17,17 +17,20 @@ namespace {
 constexpr const char *Root = ".TAU application";
 constexpr const char *Time = "TIME";
 
-/// Thread 0 has the host's side of every call; each other, one stream's work.
+/// A thread in TAU's sense. Thread 0 has the host side of every call, and each
+/// other thread has the device work of one stream.
 struct TauThread {
   const Subject *Stream = nullptr;
   CallTree Tree;
-  /// Ranges cross call paths, so they stand beside the tree.
+  /// Ranges do not nest within call paths, so they are kept outside the tree.
   std::vector<const Row *> Ranges;
 };
 
-/// Without what the readers take for syntax, since they know no escapes.
+/// Replaces the character sequences that TAU's readers treat as syntax, because
+/// the format has no escapes.
 std::string asName(const std::string &Text) {
-  // A row of 66 names must fit pprof's 64 KiB.
+  // A call path of 66 names must fit in the 64 KiB that TAU's pprof allows for
+  // a line.
   constexpr size_t LongestName = 600;
   std::string Safe = withoutEnd(printable(Text), LongestName);
   for (const auto &[Old, New] : {std::pair("=>", "=_"),
@@ -76,7 +79,8 @@ public:
 
   void write(const std::vector<std::string> &Notes, llvm::raw_ostream &Out) {
     const Timer Top = addTimers();
-    // pprof has 64 bytes for the second word.
+    // TAU's pprof reads the header's second word, which ends with the metric's
+    // name, into a 64-byte buffer.
     constexpr size_t LongestMetric = 37;
     Out << 1 + Flat.size() + Paths.size() << " templated_functions_MULTI_"
         << metricWord(Metric).substr(0, LongestMetric)
@@ -126,8 +130,9 @@ private:
              1e3;
     if (!Thread.Stream)
       return 0;
-    // Readers divide by the calls, which gives the mean again. And they take
-    // any metric with "time" in its name to be in microseconds.
+    // Write the mean times the calls, because readers divide by the calls.
+    // Readers also assume that a metric with "time" in its name is in
+    // microseconds, so convert such counters from nanoseconds.
     const double Sum = Next.Sum.Counted.mean(Metric).value_or(0) *
                        static_cast<double>(Next.Sum.Calls);
     return !std::isfinite(Sum)             ? 0
@@ -135,12 +140,13 @@ private:
                                            : Sum;
   }
 
-  /// Returns the root's.
+  /// Fills Flat and Paths, and returns the root's timer.
   Timer addTimers() {
     const std::vector<CallTree::Node> &Nodes = Thread.Tree.nodes();
     const std::vector<double> Sums =
         Thread.Tree.inclusive([&](const Row &R) { return figureOf(R); });
-    // A caller's own calls are not counted, so it has those of its operations.
+    // Calls of host functions are not recorded, so a caller gets the number of
+    // calls of the operations below it.
     const std::vector<double> Calls = Thread.Tree.inclusive(
         [](const Row &R) { return static_cast<double>(R.Sum.Calls); });
     std::vector<std::string> Names = {Root};
@@ -190,7 +196,8 @@ private:
     Out << "</metadata>\n";
   }
 
-  /// The totals keep no single sizes, so each line's copies count as its mean.
+  /// Writes the copy sizes as TAU user events. The totals do not keep
+  /// individual sizes, so each copy is given the mean size for its line.
   void writeBytes(llvm::raw_ostream &Out) const {
     std::map<std::string, std::pair<CounterValues, double>> Events;
     for (const CallTree::Node &Next : Thread.Tree.nodes())
@@ -222,7 +229,8 @@ private:
   std::map<std::string, Timer> Paths;
 };
 
-/// By stream id, which is from 1; work on no known stream is last.
+/// Key 0 is the host, and a stream's key is its id plus 1. Work on an unknown
+/// stream comes last.
 using TauThreads = std::map<uint64_t, TauThread>;
 
 void addRow(const Row &Next, TauThreads &Threads) {
@@ -258,7 +266,8 @@ llvm::Error writeTau(const ExportInput &Input, const std::string &Folder) {
     if (const std::error_code Failure =
             llvm::sys::fs::create_directory(In, true, llvm::sys::fs::all_all))
       return llvm::errorCodeToError(Failure);
-    // Readers stop at a gap in the numbers, so these are not the ranks' own.
+    // Number the nodes consecutively instead of by rank, because readers stop
+    // at the first gap in the numbers.
     for (size_t Node = 0; Node < Run.Processes.size(); ++Node) {
       const Process &Owner = Run.Processes[Node];
       TauThreads &Threads = ByProcess[&Owner];

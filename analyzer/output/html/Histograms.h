@@ -1,4 +1,4 @@
-// How the durations of each line's operations are spread.
+// Histograms of the durations of each line's operations.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_HTML_HISTOGRAMS_H
 #define GPUINSTR_ANALYZER_OUTPUT_HTML_HISTOGRAMS_H
 
@@ -7,20 +7,22 @@
 
 namespace gpuinstr {
 
-/// Of device times, or for a line that has none, of host times.
+/// A line's histogram shows device times, or host times if the line has no
+/// device times.
 class Histograms {
 public:
   explicit Histograms(const PageIndex &Index)
       : Lines(Index.Lines), FromEvents(Lines.size()) {}
 
   void add(size_t Line, const Slice &Next);
-  /// From the events if all are there, else from the totals' coarser buckets.
+  /// Returns a line's histogram. It is built from the events if none is
+  /// missing, and otherwise from the coarser buckets in the totals.
   llvm::json::Value describe(size_t Line) const;
 
 private:
   static constexpr size_t Bins = 32;
 
-  /// Between the line's shortest and longest.
+  /// The histogram's axis, from the line's shortest duration to its longest.
   struct Scale {
     double Low;
     double High;

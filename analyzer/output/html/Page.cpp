@@ -19,7 +19,8 @@ std::string permit(llvm::StringRef Inline) {
          "'";
 }
 
-/// In base 64, where nothing of the user's can be taken for markup.
+/// Embeds data as base64, so that text from the user's program cannot be parsed
+/// as markup.
 void embed(const char *Id, llvm::StringRef Bytes, llvm::raw_ostream &Out) {
   namespace zlib = llvm::compression::zlib;
   llvm::SmallVector<uint8_t, 0> Packed;

@@ -10,7 +10,8 @@ namespace gpuinstr {
 
 struct PageOptions {
   bool HasSource;
-  /// Past this many, short events are put into groups.
+  /// If the timeline has more events than this, short events are merged into
+  /// groups.
   size_t MostEvents;
   /// The part of the run that the timeline shows.
   uint64_t FromNs = 0;

@@ -28,13 +28,13 @@ Array textsOf(const std::vector<std::string> &List) {
   return Texts;
 }
 
-Array factsOf(const Row &Next) {
+Array factsOf(const Row &ReportRow) {
   Array Facts;
   const auto Add = [&](const std::string &Name, const std::string &Text) {
     if (Text != NoValue)
       Facts.push_back(Array{printable(Name), printable(Text)});
   };
-  if (const auto *Main = Next.Sum.mainShape()) {
+  if (const auto *Main = ReportRow.Sum.mainShape()) {
     const Shape &Launch = Main->first;
     for (const auto &[Name, Text] : launchFacts(Launch))
       Add(Name, Text);
@@ -43,25 +43,26 @@ Array factsOf(const Row &Next) {
   }
   for (const Figure &Which : rowFigures())
     if (Which.has(option::OnPage))
-      Add(Which.Title, figureText(Which, Next));
-  if (Next.Sum.LastError)
-    Add("last failure", errorText(Next.Of, *Next.Sum.LastError));
-  if (const std::optional<Spread> &Times =
-          Next.Sum.DeviceSpread ? Next.Sum.DeviceSpread : Next.Sum.HostSpread) {
+      Add(Which.Title, figureText(Which, ReportRow));
+  if (ReportRow.Sum.LastError)
+    Add("last failure", errorText(ReportRow.Of, *ReportRow.Sum.LastError));
+  if (const std::optional<Spread> &Times = ReportRow.Sum.DeviceSpread
+                                               ? ReportRow.Sum.DeviceSpread
+                                               : ReportRow.Sum.HostSpread) {
     Add("least for a rank", durationText(Times->MinNs));
     Add("mean for a rank", durationText(Times->MeanNs));
     Add("most, for rank " + std::to_string(Times->SlowestRank),
         durationText(Times->MaxNs));
   }
-  Add("launches that gave counters", nonzeroText(Next.Sum.Profiled));
-  if (showsCounters(Next))
-    for (const auto &[Name, Values] : kernelCounters(Next.Sum.Counted))
+  Add("launches that gave counters", nonzeroText(ReportRow.Sum.Profiled));
+  if (showsCounters(ReportRow))
+    for (const auto &[Name, Values] : kernelCounters(ReportRow.Sum.Counted))
       Add(Name, counterText(Values.mean(), Values.Unit));
   return Facts;
 }
 
-Object describeRow(const Row &Next, Grouping By, const PageIndex &Index) {
-  const Subject &Of = Next.Of;
+Object describeRow(const Row &ReportRow, Grouping By, const PageIndex &Index) {
+  const Subject &Of = ReportRow.Of;
   const bool IsOfOperations = By == Grouping::Line || By == Grouping::Name;
   const std::string Name =
       IsOfOperations ? Labels::what(Of)
@@ -70,19 +71,19 @@ Object describeRow(const Row &Next, Grouping By, const PageIndex &Index) {
           : Of.streamName() +
                 (Of.OnStream ? ", " + Index.Words.process(*Of.OnStream->Owner)
                              : "");
-  Object Described{{"name", printable(Name)},
-                   {"short", shortName(IsOfOperations ? Of : Subject(), Name)},
-                   {"kind", By == Grouping::Stream
-                                ? "stream"
-                                : kindName(Of.Kind.value_or(0))},
-                   {"place", Of.From && By != Grouping::Stream
-                                 ? Index.placeOf(Of.From->Where)
-                                 : nullptr},
-                   {"facts", By == Grouping::Line ? factsOf(Next) : Array()},
-                   {"histogram", nullptr}};
+  Object Described{
+      {"name", printable(Name)},
+      {"short", shortName(IsOfOperations ? Of : Subject(), Name)},
+      {"kind",
+       By == Grouping::Stream ? "stream" : kindName(Of.Kind.value_or(0))},
+      {"place", Of.From && By != Grouping::Stream
+                    ? Index.placeOf(Of.From->Where)
+                    : nullptr},
+      {"facts", By == Grouping::Line ? factsOf(ReportRow) : Array()},
+      {"histogram", nullptr}};
   using Id = FigureId;
-  for (auto &[Key, Figure] :
-       fieldsOf(Next, {Id::Calls, Id::Failed, Id::DeviceCalls, Id::DeviceNs,
+  for (auto &[Key, Figure] : fieldsOf(
+           ReportRow, {Id::Calls, Id::Failed, Id::DeviceCalls, Id::DeviceNs,
                        Id::DeviceMeanNs, Id::HostNs, Id::DeviceIsEstimate,
                        Id::HostIsEstimate, Id::Bytes, Id::Bandwidth}))
     Described[Key] = std::move(Figure);
@@ -95,9 +96,9 @@ Object describeTables(const Profile &Run, const PageIndex &Index,
   for (const Grouping By :
        {Grouping::Line, Grouping::Name, Grouping::Range, Grouping::Stream}) {
     Array Rows;
-    for (const Row &Next :
+    for (const Row &ReportRow :
          By == Grouping::Line ? Index.Lines : groupRows(Run, By)) {
-      Object Described = describeRow(Next, By, Index);
+      Object Described = describeRow(ReportRow, By, Index);
       if (By == Grouping::Line)
         Described["histogram"] = Spreads.describe(Rows.size());
       Rows.push_back(std::move(Described));
@@ -116,12 +117,12 @@ Array describeJob(const Profile &Run, const PageIndex &Index) {
   Array Tables;
   for (const auto &[Title, Rows] : Sections) {
     Array Cells;
-    for (const TableRow &Next : llvm::ArrayRef(Rows).take_front(MostRows + 1))
+    for (const TableRow &Entry : llvm::ArrayRef(Rows).take_front(MostRows + 1))
       Cells.push_back(Object{
-          {"figures", textsOf(Next.Figures)},
+          {"figures", textsOf(Entry.Figures)},
           {"texts",
-           textsOf({Next.Place, Next.IsFunction ? withoutSignature(Next.What)
-                                                : Next.What})}});
+           textsOf({Entry.Place, Entry.IsFunction ? withoutSignature(Entry.What)
+                                                  : Entry.What})}});
     if (Rows.size() > 1)
       Tables.push_back(Object{{"title", Title},
                               {"more", Rows.size() - Cells.size()},
@@ -134,19 +135,20 @@ Array describeFlame(const Profile &Run, const PageIndex &Index) {
   const CallTree Tree = deviceTimeTree(Run);
   const std::vector<double> Sums = Tree.inclusive(deviceNsOf);
   Array Nodes;
-  for (const CallTree::Node &Next : Tree.nodes()) {
-    const bool IsCaller = Next.Rows.empty();
+  for (const CallTree::Node &TreeNode : Tree.nodes()) {
+    const bool IsCaller = TreeNode.Rows.empty();
     const std::string Name =
-        Nodes.empty() ? "all GPU time" : Index.Words.node(Next);
+        Nodes.empty() ? "all GPU time" : Index.Words.node(TreeNode);
     Nodes.push_back(Object{
-        {"parent", Next.Parent},
+        {"parent", TreeNode.Parent},
         {"ns", Sums[Nodes.size()]},
         {"name", printable(Name)},
         {"short",
-         shortName(IsCaller ? Subject() : Next.Rows.front()->Of, Name)},
-        {"kind", IsCaller ? "caller"
-                          : kindName(Next.Rows.front()->Of.Kind.value_or(0))},
-        {"place", Next.At.Line ? Index.placeOf(Next.At) : nullptr}});
+         shortName(IsCaller ? Subject() : TreeNode.Rows.front()->Of, Name)},
+        {"kind", IsCaller
+                     ? "caller"
+                     : kindName(TreeNode.Rows.front()->Of.Kind.value_or(0))},
+        {"place", TreeNode.At.Line ? Index.placeOf(TreeNode.At) : nullptr}});
   }
   return Nodes;
 }
@@ -158,14 +160,14 @@ Object describeAdvice(const Trace &Events, const PageIndex &Index) {
     return llvm::is_contained(Shown, Note);
   });
   Array Findings;
-  for (const WordedFinding &Next : Said.Findings)
-    Findings.push_back(Object{{"rule", Next.rule().Name},
-                              {"is_fault", Next.rule().IsFault},
-                              {"summary", printable(Next.Summary)},
-                              {"evidence", printable(Next.Evidence)},
-                              {"change", printable(Next.Change)},
-                              {"saving_ns", Next.SavingNs},
-                              {"place", Index.placeOf(Next.where())}});
+  for (const WordedFinding &Found : Said.Findings)
+    Findings.push_back(Object{{"rule", Found.rule().Name},
+                              {"is_fault", Found.rule().IsFault},
+                              {"summary", printable(Found.Summary)},
+                              {"evidence", printable(Found.Evidence)},
+                              {"change", printable(Found.Change)},
+                              {"saving_ns", Found.SavingNs},
+                              {"place", Index.placeOf(Found.where())}});
   return Object{{"findings", std::move(Findings)},
                 {"notes", textsOf(Said.Notes)}};
 }
@@ -224,11 +226,12 @@ Array describeRoofline(const Profile &Run, const PageIndex &Index) {
 
 Array describeUnfinished(const Trace &Events, const PageIndex &Index) {
   Array List;
-  for (const Suspect &Next : Events.suspects())
-    List.push_back(Object{{"short", shortName(Next.Of, Labels::what(Next.Of))},
-                          {"launches", Next.Launches},
-                          {"oldest_ns", Next.OldestNs},
-                          {"place", Index.placeOf(Next.Of.From->Where)}});
+  for (const Suspect &Unfinished : Events.suspects())
+    List.push_back(
+        Object{{"short", shortName(Unfinished.Of, Labels::what(Unfinished.Of))},
+               {"launches", Unfinished.Launches},
+               {"oldest_ns", Unfinished.OldestNs},
+               {"place", Index.placeOf(Unfinished.Of.From->Where)}});
   return List;
 }
 
@@ -277,8 +280,8 @@ Value describeRun(const Trace &Events, const PageOptions &Options,
   TimelineData Timeline(Events, Options, Index, Spreads);
   walkTracks(Events, Timeline);
   Array Devices;
-  for (const Device &Next : Run.Devices)
-    Devices.push_back(printable(Next.Name));
+  for (const Device &Gpu : Run.Devices)
+    Devices.push_back(printable(Gpu.Name));
   const Process &First = Run.Processes.front();
   return Object{
       {"program", printable(llvm::sys::path::filename(First.Program))},

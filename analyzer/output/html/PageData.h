@@ -1,4 +1,5 @@
-// What the page's scripts are told of a run. page/types.d.ts names each field.
+// Builds the data that the page's scripts read. page/types.d.ts declares each
+// field.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_HTML_PAGEDATA_H
 #define GPUINSTR_ANALYZER_OUTPUT_HTML_PAGEDATA_H
 
@@ -10,13 +11,14 @@
 
 namespace gpuinstr {
 
-/// What the parts of the page refer to each other by.
+/// Gives source files and report lines the indices by which the parts of the
+/// page refer to them.
 class PageIndex {
 public:
   PageIndex(const Profile &Run, const std::vector<std::string> &Sources);
 
   llvm::json::Value placeOf(const Location &Where) const;
-  /// Its index in Lines.
+  /// Returns the index in Lines of the row that contains this subject.
   std::optional<size_t> lineOf(const Subject &Of) const;
 
   const Labels Words;
@@ -27,10 +29,11 @@ private:
   std::map<GroupKey, size_t> LinesByKey;
 };
 
-/// Short enough for a label.
+/// Shortens a name to fit in a label.
 std::string shortName(const Subject &Of, const std::string &Name);
 
-/// Items gets the timeline's events, in the form that page/events.js reads.
+/// Returns the run's data as JSON. Items receives the timeline's events, in the
+/// binary form that page/events.js reads.
 llvm::json::Value describeRun(const Trace &Events, const PageOptions &Options,
                               std::string &Items);
 

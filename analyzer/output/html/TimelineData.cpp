@@ -94,7 +94,8 @@ void TimelineData::begin(const Slice &Next) {
 }
 
 void TimelineData::setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) {
-  // Of the levels before the part that is shown, the last still holds in it.
+  // Keep only the last memory level before the shown period, because that level
+  // still applies when the period starts.
   if (auto &Rows = Tracks[Pool.Id].Rows;
       AtNs <= Options.FromNs && !Rows.empty()) {
     Items -= Rows.front().size();
@@ -113,7 +114,8 @@ void TimelineData::add(const Track &On, unsigned Depth, const Item &New) {
   Rows[Depth].push_back(New);
   if (++Items <= Options.MostEvents)
     return;
-  // With room to spare, or each new event would start this again.
+  // Merge down to 90% of the limit. Otherwise every new event would trigger
+  // another merge.
   while (Items > Options.MostEvents * 9 / 10 && GroupNs <= New.EndNs)
     coarsen();
 }

@@ -1,4 +1,5 @@
-// Gathers the timeline's events by row, within a bound on their number.
+// Collects the timeline's events by row, and merges short events into groups to
+// limit the number of items.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_HTML_TIMELINEDATA_H
 #define GPUINSTR_ANALYZER_OUTPUT_HTML_TIMELINEDATA_H
 
@@ -21,29 +22,34 @@ public:
   void begin(const Slice &Next) override;
   void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) override;
 
-  /// Once the walk has ended.
+  /// Call this after walkTracks. Returns the timeline's description, and writes
+  /// its items to Encoded.
   llvm::json::Value finish(std::string &Encoded);
 
 private:
-  /// One event, or a group of them, which is named for its busiest.
+  /// One event, or a group of merged events. A group takes its name from the
+  /// member that dominated when they were merged.
   struct Item {
     uint64_t StartNs;
     uint64_t EndNs;
     uint64_t Count;
-    /// Time in events; for memory, the highest level.
+    /// The total duration of the item's events. On a memory track, the highest
+    /// level instead.
     uint64_t Weight;
-    /// For memory, the last level.
+    /// The bytes of the item's events. On a memory track, the last level
+    /// instead.
     uint64_t Bytes;
     uint64_t Link;
-    /// Work's shape, from 1; a call's status, zigzag coded.
+    /// For device work, the id of its launch shape (from 1). For a call, its
+    /// zigzag-encoded status.
     uint64_t Detail;
     uint32_t Subject;
-    /// It joins no group, so that a search finds it.
+    /// The item is never merged into a group, so that a search can find it.
     bool StaysAlone = false;
   };
   struct TrackRows {
     Track Of;
-    /// By depth.
+    /// One row for each nesting depth.
     std::vector<std::vector<Item>> Rows;
   };
   struct KnownSubject {
@@ -60,7 +66,8 @@ private:
 
   size_t messagesShown() const;
   void addArrowEnds(const Slice &Call);
-  /// A row and a time for each end, once the tracks are in order.
+  /// Returns a row number and a time for both ends of each arrow. The tracks
+  /// must already be sorted.
   llvm::json::Array describeArrows() const;
   KnownSubject subjectOf(const Slice &Next);
   uint64_t shapeOf(const Shape *Launch);
@@ -73,9 +80,9 @@ private:
   const PageOptions &Options;
   const PageIndex &Index;
   Histograms &Spreads;
-  /// Of more messages than a page can hold, only one in so many is drawn.
+  /// Only one message in this many is drawn, to limit the size of the page.
   uint64_t OneArrowIn;
-  /// By message: where it leaves, and where it arrives.
+  /// Maps a message's id to where it leaves and where it arrives.
   std::map<uint64_t, std::array<std::optional<ArrowEnd>, 2>> Arrows;
   std::vector<TrackRows> Tracks;
   BusyBins Busy{Options.FromNs};
@@ -83,12 +90,13 @@ private:
   llvm::DenseMap<const Shape *, uint64_t> ShapeIds;
   llvm::json::Array Subjects;
   llvm::json::Array Shapes;
-  /// Each subject whose first success, or first failure, stays alone.
+  /// The (subject id, failed) pairs that already have an item with StaysAlone
+  /// set. A subject's first success and first failure are kept unmerged.
   llvm::DenseSet<std::pair<uint32_t, unsigned>> Alone;
   size_t Items = 0;
   uint64_t Shown = 0;
   uint64_t Outside = 0;
-  /// The longest that a group may be; 0 while there are none.
+  /// The longest time that a group may span; 0 until merging begins.
   uint64_t GroupNs = 0;
 };
 

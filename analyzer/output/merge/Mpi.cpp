@@ -22,7 +22,8 @@ std::vector<std::string> likelyNames() {
   return Names;
 }
 
-/// The launcher's own comes first: the loader may know only the system's.
+/// Returns the MPI libraries to try. Those installed beside the launcher come
+/// first, because the dynamic loader may find only the system's MPI.
 std::vector<std::string> likelyLibraries() {
   namespace path = llvm::sys::path;
   const auto OnPath = llvm::sys::findProgramByName("mpirun");

@@ -1,5 +1,6 @@
-// The MPI that the job has, loaded as it runs, so that gpuinstr needs none to
-// be built. Open MPI and MPICH's kin each keep one ABI.
+// Loads the job's MPI library at run time, so that gpuinstr can be built
+// without MPI. Two ABIs are supported: Open MPI's, and that of MPICH and its
+// derivatives.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_MERGE_MPI_H
 #define GPUINSTR_ANALYZER_OUTPUT_MERGE_MPI_H
 
@@ -8,17 +9,19 @@
 
 namespace gpuinstr {
 
-/// MPI ends the job at any error of its own.
+/// The methods return no MPI errors, because MPI's default error handler aborts
+/// the job.
 class Mpi {
 public:
-  /// With no Library, it looks for the launcher's.
+  /// Loads and initializes MPI. If Library is empty, looks for the library that
+  /// belongs to the job's launcher.
   static llvm::Expected<Mpi> start(const std::string &Library);
   void finish() const;
 
   int rank() const { return ask("MPI_Comm_rank"); }
   int size() const { return ask("MPI_Comm_size"); }
 
-  /// By rank.
+  /// Returns every rank's value, indexed by rank.
   std::vector<uint64_t> gatherToAll(uint64_t Own) const;
   void send(llvm::StringRef Bytes, int To) const;
   std::string receive(int From) const;
@@ -26,7 +29,8 @@ public:
 private:
   explicit Mpi(llvm::sys::DynamicLibrary Library);
 
-  /// A handle is a pointer or an int, and either is passed as this is.
+  /// An MPI handle is a pointer in Open MPI and an int in MPICH. Both are
+  /// passed to functions in the same way as a uintptr_t.
   using Handle = uintptr_t;
 
   template <typename... Arguments>

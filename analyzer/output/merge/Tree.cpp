@@ -34,7 +34,8 @@ std::string MergeTree::newFile() {
   return Files.emplace_back(Path.str());
 }
 
-// The folder may be one that all see, or each host's own.
+// The run's folder may be shared by all hosts or local to each host. Ranks that
+// see identical files divide those files among themselves.
 void MergeTree::keepOwnShare(std::vector<RunFiles> &Inputs) const {
   std::string Names;
   for (const RunFiles &Run : Inputs)
@@ -57,7 +58,8 @@ void MergeTree::keepOwnShare(std::vector<RunFiles> &Inputs) const {
         Run.Recordings.push_back(std::move(Path));
 }
 
-// A file goes in pieces, then an empty one, and then the failure or nothing.
+// Sends the merged file in pieces, then an empty message to mark its end, and
+// then the failure text, which is empty on success.
 void MergeTree::sendTo(int Parent, const std::vector<RunFiles> &Inputs) {
   constexpr uint64_t Piece = 4 << 20;
   Stored Merged{newFile(), ""};
@@ -100,7 +102,8 @@ llvm::Expected<std::vector<RunFiles>>
 MergeTree::reduce(std::vector<RunFiles> Inputs, bool KeepsEvents) {
   keepOwnShare(Inputs);
   const int Rank = Job.rank();
-  // So that all ranks read at once, and not each after its children.
+  // Merge this rank's share before receiving anything, so that all ranks read
+  // their files in parallel.
   if (const std::string Own = newFile(); Failure.empty()) {
     if (llvm::Error Problem =
             writeMerged(Inputs, KeepsEvents, Own).moveInto(Faults))

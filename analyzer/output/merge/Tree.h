@@ -14,12 +14,13 @@ public:
   MergeTree(const MergeTree &) = delete;
   ~MergeTree();
 
-  /// Every rank calls it. Rank 0 gets what it has left to merge, or any rank's
-  /// failure; the others get nothing.
+  /// Every rank must call this. Rank 0 gets the files that remain to be merged,
+  /// or an error if any rank failed. The other ranks get an empty list.
   llvm::Expected<std::vector<RunFiles>> reduce(std::vector<RunFiles> Inputs,
                                                bool KeepsEvents);
 
-  /// As writeMerged gives them, from this rank.
+  /// The sentences about unreadable inputs that writeMerged returned on this
+  /// rank.
   const std::vector<std::string> &faults() const { return Faults; }
 
 private:
@@ -32,8 +33,8 @@ private:
   const Mpi &Job;
   std::vector<std::string> Files;
   std::vector<std::string> Faults;
-  /// The first. A rank that has failed still takes its turns, so that none
-  /// waits for ever.
+  /// The first failure. A rank that has failed still sends and receives as
+  /// usual, so that no other rank waits for ever.
   std::string Failure;
 };
 

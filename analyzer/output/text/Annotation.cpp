@@ -14,7 +14,8 @@ namespace {
 
 constexpr size_t LongestKernelName = 40;
 
-/// Its columns are those in which some line has a value.
+/// The figures to the left of the source. A column is shown only if some line
+/// has a value in it.
 class Margin {
 public:
   explicit Margin(std::vector<std::string> Titles)
@@ -118,7 +119,9 @@ void Annotations::addKernel(const Row &Kernel) {
     Remarks.resize(Remarks.size() - 2);
 }
 
-// A line's shares are of one kernel: where several have it, of the longest.
+// A device line's shares are relative to one kernel. If several kernels contain
+// the line, the margin shows the kernel with the most time, and the others go
+// into remarks.
 void Annotations::addDeviceLines(const std::vector<Row> &Kernels) {
   constexpr double SmallestShare = 0.05;
   for (const Row &Kernel : Kernels) {

@@ -8,14 +8,16 @@
 
 namespace gpuinstr {
 
-/// With tabs opened, and without a byte-order mark or carriage returns.
+/// Splits text into printable lines. Tabs are expanded, and a byte-order mark
+/// and trailing whitespace are removed.
 std::vector<std::string> printableLines(llvm::StringRef Text);
 
 class Annotations {
 public:
   struct Line {
     Totals Own;
-    /// Of the work that this line's callees issued.
+    /// The device time of the work issued by the functions that this line
+    /// calls.
     Count CalleesNs;
     std::vector<std::string> DeviceFigures;
     /// Sentences that go under the line.
@@ -24,9 +26,10 @@ public:
 
   explicit Annotations(const Profile &Run);
 
-  /// Those that have figures, by Location::Source; most GPU time first.
+  /// Returns the Location::Source of each file that has figures, most GPU time
+  /// first.
   std::vector<std::string> files() const;
-  /// As the compiler was given it.
+  /// Returns the file's path as it was passed to the compiler.
   const std::string &spellingOf(const std::string &Source) const {
     return Files.at(Source).Spelling;
   }
@@ -38,8 +41,8 @@ public:
   static std::vector<std::string> titles();
   static std::vector<std::string> figuresOf(const Line &At);
 
-  /// Context is how many lines to show around those with figures; empty for
-  /// all.
+  /// Prints one annotated file. Context is the number of lines to show around
+  /// each line that has figures; if it is empty, all lines are shown.
   void print(const std::string &Source, const SourceText &Content,
              std::optional<unsigned> Context, llvm::raw_ostream &Out) const;
 

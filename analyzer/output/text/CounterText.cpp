@@ -99,7 +99,8 @@ std::vector<std::pair<std::string, CounterValues>>
 kernelCounters(const Counters &Counted) {
   std::vector<std::pair<std::string, CounterValues>> List;
   for (const auto &[Name, Values] : Counted.Whole)
-    // A kernel without shared or local memory need not hear of them.
+    // Omit plain counts that are always 0, such as those for shared or
+    // local memory in a kernel that uses neither.
     if (!isOfLines(Name) && (Values.Max != 0 || !Values.Unit.empty() ||
                              Name.find("__") != Name.npos ||
                              metrics::find(metrics::ShortNames, Name)))
@@ -138,13 +139,14 @@ void printCounters(const Report &Content, const Labels &Words,
   constexpr size_t LongestName = 48;
   size_t Count = 0;
   bool HasLines = false;
-  for (const Row &Next : Content.Rows) {
-    if (!showsCounters(Next) || (++Count > Content.Top && Content.Top))
+  for (const Row &ReportRow : Content.Rows) {
+    if (!showsCounters(ReportRow) || (++Count > Content.Top && Content.Top))
       continue;
-    const Counters &Counted = Next.Sum.Counted;
+    const Counters &Counted = ReportRow.Sum.Counted;
     Out << "\nCounters for each launch of "
-        << shortened(printable(Next.Of.Name), LongestName)
-        << (Next.Of.From ? " at " + printable(Words.place(Next.Of)) : "")
+        << shortened(printable(ReportRow.Of.Name), LongestName)
+        << (ReportRow.Of.From ? " at " + printable(Words.place(ReportRow.Of))
+                              : "")
         << '\n';
     if (const std::optional<Bound> Busiest = boundOf(Counted))
       Out << "  It is " << boundText(*Busiest) << ".\n";

@@ -11,11 +11,13 @@ namespace gpuinstr {
 std::string counterText(double Value, const std::string &Unit);
 /// "memory-bound, at 85% of device memory's bandwidth".
 std::string boundText(const Bound &Busiest);
-/// The counters of the whole kernel, but for those that its lines add up to.
+/// Returns the counters to list for a whole kernel. Those that only serve the
+/// per-line figures, such as samples and stalls, are left out.
 std::vector<std::pair<std::string, CounterValues>>
 kernelCounters(const Counters &Counted);
 
-/// What is said of a line of device code, in the order of DeviceLineTitles.
+/// The columns shown for a line of device code. deviceLineFigures returns its
+/// values in this order.
 constexpr std::array<const char *, 6> DeviceLineTitles = {
     "samples", "instr", "active", "sectors", "banks", "local"};
 std::vector<std::string> deviceLineFigures(const Counters &Counted,

@@ -11,7 +11,8 @@ namespace {
 
 using Pair = std::pair<int64_t, int64_t>;
 
-/// A grid while one fits the page, and else a list of the pairs, largest first.
+/// Shows traffic as a matrix if that fits the page, and otherwise as a list of
+/// pairs, largest first.
 TableSection matrix(const std::string &Of,
                     const std::map<Pair, Traffic> &Passed,
                     const std::map<int64_t, std::string> &Names) {
@@ -58,8 +59,8 @@ TableSection rankMatrix(const Profile &Run) {
 
 TableSection rankTable(const Profile &Run, const Labels &Words) {
   std::map<std::optional<int64_t>, std::vector<const Process *>> Members;
-  for (const Process &Next : Run.Processes)
-    Members[Next.Rank].push_back(&Next);
+  for (const Process &Proc : Run.Processes)
+    Members[Proc.Rank].push_back(&Proc);
   TableSection Result{
       "Ranks, most GPU time first",
       {{{"rank", "wall", "GPU time", "in GPU calls", "in MPI", "calls", "sent"},
@@ -71,10 +72,10 @@ TableSection rankTable(const Profile &Run, const Labels &Words) {
     uint64_t WallNs = 0;
     std::set<std::string> Devices;
     bool IsComplete = true;
-    for (const Process *Next : Own) {
-      WallNs = std::max(WallNs, Next->WallNs);
-      IsComplete &= Next->Complete;
-      for (const Device *On : Next->Devices)
+    for (const Process *Proc : Own) {
+      WallNs = std::max(WallNs, Proc->WallNs);
+      IsComplete &= Proc->Complete;
+      for (const Device *On : Proc->Devices)
         Devices.insert(Words.device(On, false));
     }
     uint64_t SentBytes = 0;
@@ -94,14 +95,15 @@ TableSection rankTable(const Profile &Run, const Labels &Words) {
 }
 
 TableSection spreadTable(const std::vector<Row> &Rows, const Labels &Words) {
-  // A launch's time on the host says little beside its work's.
+  // Prefer device time, because a launch's host time says little about its
+  // work.
   const auto Shown = [](const Row *R) -> const std::optional<Spread> & {
     return R->Sum.DeviceSpread ? R->Sum.DeviceSpread : R->Sum.HostSpread;
   };
   std::vector<const Row *> Sorted;
-  for (const Row &Next : Rows)
-    if (Shown(&Next))
-      Sorted.push_back(&Next);
+  for (const Row &ReportRow : Rows)
+    if (Shown(&ReportRow))
+      Sorted.push_back(&ReportRow);
   llvm::stable_sort(Sorted, [&](const Row *A, const Row *B) {
     return Shown(A)->MaxNs - Shown(A)->MinNs >
            Shown(B)->MaxNs - Shown(B)->MinNs;
@@ -109,17 +111,18 @@ TableSection spreadTable(const std::vector<Row> &Rows, const Labels &Words) {
   TableSection Result{
       "Time for each rank, most uneven first",
       {{{"min", "mean", "max", "slowest rank", "on"}, "line", "what"}}};
-  for (const Row *Next : Sorted) {
-    const Spread &Times = *Shown(Next);
-    const bool IsEstimate = Next->Sum.DeviceSpread ? Next->Sum.DeviceIsEstimate
-                                                   : Next->Sum.HostIsEstimate;
+  for (const Row *ReportRow : Sorted) {
+    const Spread &Times = *Shown(ReportRow);
+    const bool IsEstimate = ReportRow->Sum.DeviceSpread
+                                ? ReportRow->Sum.DeviceIsEstimate
+                                : ReportRow->Sum.HostIsEstimate;
     Result.Rows.push_back(
         {{timeText(Times.MinNs, IsEstimate), timeText(Times.MeanNs, IsEstimate),
           timeText(Times.MaxNs, IsEstimate), std::to_string(Times.SlowestRank),
-          Next->Sum.DeviceSpread ? "GPU" : "host"},
-         Words.place(Next->Of),
-         Labels::what(Next->Of),
-         Next->Of.Kind == GPUINSTR_KIND_KERNEL});
+          ReportRow->Sum.DeviceSpread ? "GPU" : "host"},
+         Words.place(ReportRow->Of),
+         Labels::what(ReportRow->Of),
+         ReportRow->Of.Kind == GPUINSTR_KIND_KERNEL});
   }
   return Result;
 }
@@ -127,8 +130,8 @@ TableSection spreadTable(const std::vector<Row> &Rows, const Labels &Words) {
 std::vector<TableSection> trafficTables(const Profile &Run,
                                         const Labels &Words) {
   std::map<const Device *, int64_t> Numbers;
-  for (const Device &Next : Run.Devices)
-    Numbers.emplace(&Next, Numbers.size());
+  for (const Device &Gpu : Run.Devices)
+    Numbers.emplace(&Gpu, Numbers.size());
   std::map<Pair, Traffic> Passed;
   std::map<int64_t, std::string> Names;
   TableSection Lines{

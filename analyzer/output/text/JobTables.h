@@ -9,14 +9,16 @@ namespace gpuinstr {
 
 struct TableSection {
   std::string Title;
-  /// The first holds the titles.
+  /// The first row holds the column titles.
   std::vector<TableRow> Rows;
 };
 
 TableSection rankTable(const Profile &Run, const Labels &Words);
-/// Rows is by line, name or path.
+/// Shows how each row's time varies between ranks. Rows must be grouped by
+/// line, name or path.
 TableSection spreadTable(const std::vector<Row> &Rows, const Labels &Words);
-/// Bytes between ranks, then between devices, and the lines that copy those.
+/// Returns three tables: bytes between ranks, bytes between devices, and the
+/// lines that copy between devices.
 std::vector<TableSection> trafficTables(const Profile &Run,
                                         const Labels &Words);
 

@@ -44,7 +44,8 @@ void printListing(const char *Heading, const TableRow &Titles,
 
 } // namespace
 
-/// Where OpenCL chose the work-groups, the global size is all that is known.
+/// If the OpenCL runtime chose the work-group size, only the global size is
+/// known, and it is shown in place of the grid.
 std::vector<std::string> shapeFigures(const Shape &Launch) {
   return {Launch.Grid || !Launch.GlobalSize
               ? extentText(Launch.Grid)

@@ -8,9 +8,10 @@
 
 namespace gpuinstr {
 
-/// Grid, block, registers and shared memory.
+/// Returns the cells for grid, block, registers and shared memory.
 std::vector<std::string> shapeFigures(const Shape &Launch);
-/// Occupancy, its limit, waves and local memory.
+/// Returns the cells for occupancy, the resource that limits it, waves and
+/// local memory.
 std::vector<std::string> resourceFigures(const Shape &Launch);
 
 void printCalls(const Trace &Events, const Labels &Words,

@@ -7,7 +7,7 @@
 namespace gpuinstr {
 namespace {
 
-/// The rows that have any weight, heaviest first.
+/// Returns the rows for which Weight is not 0, largest first.
 template <typename Weigh>
 std::vector<const Row *> heaviest(const std::vector<Row> &Lines, Weigh Weight) {
   std::vector<const Row *> Chosen;

@@ -6,7 +6,8 @@
 
 namespace gpuinstr {
 
-// Each takes rows by line, and gives a table whose first row holds the titles.
+// Each function takes rows grouped by line, and returns a table whose first row
+// holds the titles.
 std::vector<TableRow> peakMemoryTable(const std::vector<Row> &Lines,
                                       const Labels &Words);
 std::vector<TableRow> managedMemoryTable(const std::vector<Row> &Lines,

@@ -1,4 +1,5 @@
-// A text table that fits the page: figures, then a place, then what it is of.
+// A text table that fits the page's width. Each row has figures, then a source
+// location, then a description.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_TEXT_TABLE_H
 #define GPUINSTR_ANALYZER_OUTPUT_TEXT_TABLE_H
 
@@ -13,13 +14,14 @@ namespace gpuinstr {
 struct TableRow {
   /// A column in which no row has a value is left out.
   std::vector<std::string> Figures;
-  /// Loses its start if it is long.
+  /// The source location. If it is too long, its start is cut off.
   std::string Place;
-  /// Gets the width that is left.
+  /// The description, which gets the remaining width.
   std::string What;
-  /// What is a C++ name, and may be shortened as one.
+  /// True if the member What is a C++ function name, which can be shortened by
+  /// the rules for such names.
   bool IsFunction = false;
-  /// Lines of their own, under the row.
+  /// Extra lines to print under the row.
   std::vector<std::string> Details = {};
   Tone Shown = Tone::Plain;
 };
@@ -28,8 +30,8 @@ struct TableRow {
 void printTable(llvm::raw_ostream &Out, const std::vector<TableRow> &Rows);
 using RowVisitor = llvm::function_ref<void(const TableRow &)>;
 
-/// For more rows than are worth keeping: measure each, and then give them
-/// again.
+/// Prints a table that has too many rows to keep in memory. Pass every row to
+/// measure(), and then produce the rows again for print().
 class TableLayout {
 public:
   explicit TableLayout(const TableRow &Titles)
@@ -42,7 +44,8 @@ public:
 
 private:
   const TableRow &Titles;
-  /// Of each figure's column; 0 while no row has a value in it.
+  /// The width of each column of figures; 0 while no row has a value in that
+  /// column.
   std::vector<size_t> Widths;
   size_t WidestPlaceSeen;
 };

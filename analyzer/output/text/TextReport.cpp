@@ -64,8 +64,8 @@ private:
     const Process &First = Run.Processes.front();
     std::string Text = llvm::sys::path::filename(First.Program).str() + ", ";
     std::set<std::string> Hosts;
-    for (const Process &Next : Run.Processes)
-      Hosts.insert(Next.Host);
+    for (const Process &Proc : Run.Processes)
+      Hosts.insert(Proc.Host);
     if (Run.Ranks.size() > 1)
       Text += countOf(Run.Ranks.size(), "rank", "ranks") + " on " +
               (Hosts.size() == 1 ? First.Host
@@ -78,7 +78,7 @@ private:
               std::to_string(First.Pid) + " on " + First.Host;
     if (Run.Devices.size() == 1)
       Text += ", " + Run.Devices.front().Name;
-    // So that an old run is not taken for the latest.
+    // Show the start time, so that an old run is not mistaken for the latest.
     const std::string Stamp = utcStamp(Run.StartUnixNs / 1'000'000'000);
     Text += ", " + Stamp.substr(0, 4) + "-" + Stamp.substr(4, 2) + "-" +
             Stamp.substr(6, 2) + " " + Stamp.substr(9, 2) + ":" +
@@ -145,9 +145,9 @@ private:
   void printKind(unsigned Kind, const std::string &Title, llvm::StringRef One,
                  llvm::StringRef Many) {
     Totals Sum;
-    for (const Row &Next : Run.Rows)
-      if (Next.Of.Kind == Kind)
-        Sum.add(Next.Sum);
+    for (const Row &ReportRow : Run.Rows)
+      if (ReportRow.Of.Kind == Kind)
+        Sum.add(ReportRow.Sum);
     const uint64_t Ns = Sum.DeviceNs.value_or(0);
     std::string Remark = percentText(Ns, Run.Overall.DeviceNs.value_or(0)) +
                          " of GPU time, in " +
@@ -184,7 +184,7 @@ private:
             Labels::what(Of), Of.Kind == GPUINSTR_KIND_KERNEL};
   }
 
-  /// The callers of the row's line, nearest first.
+  /// Adds the callers of the row's line as detail lines, nearest first.
   void addCallers(const Subject &Of, TableRow &Into) const {
     constexpr size_t LongestFunction = 32;
     if (Content.By != Grouping::Path || !Of.From)
@@ -230,17 +230,17 @@ private:
     std::vector<TableRow> Rows = {
         titles({"time", "share", "calls", "samples", "untimed", "mean",
                 "queued", "kernels", "copies", "bytes", "GB/s", "of link"})};
-    for (const Row &Next : Content.Rows) {
-      const auto &[Of, Sum] = Next;
+    for (const Row &ReportRow : Content.Rows) {
+      const auto &[Of, Sum] = ReportRow;
       if (!Sum.DeviceNs)
         continue;
       const auto Text = [&](FigureId Id, bool IsShown = true) {
-        return IsShown ? figureText(Id, Next) : NoValue;
+        return IsShown ? figureText(Id, ReportRow) : NoValue;
       };
       const auto OfKind = [&](unsigned Kind) {
-        const auto &ByKind = Next.Sum.DeviceNsByKind;
+        const auto &ByKind = ReportRow.Sum.DeviceNsByKind;
         return Mixes && ByKind.count(Kind)
-                   ? timeText(ByKind.at(Kind), Next.Sum.DeviceIsEstimate)
+                   ? timeText(ByKind.at(Kind), ReportRow.Sum.DeviceIsEstimate)
                    : NoValue;
       };
       Rows.push_back(rowOf(
@@ -311,13 +311,13 @@ private:
 
   void printHostTime() {
     std::vector<const Row *> Sorted;
-    for (const Row &Next : Content.Rows)
-      if (Next.Of.Kind == GPUINSTR_KIND_RANGE
+    for (const Row &ReportRow : Content.Rows)
+      if (ReportRow.Of.Kind == GPUINSTR_KIND_RANGE
               ? Content.By == Grouping::Range
               : Content.By != Grouping::Range &&
-                    (Next.Sum.Calls || Next.Sum.Captured) &&
-                    (Next.Sum.HostNs || !Next.Sum.DeviceNs))
-        Sorted.push_back(&Next);
+                    (ReportRow.Sum.Calls || ReportRow.Sum.Captured) &&
+                    (ReportRow.Sum.HostNs || !ReportRow.Sum.DeviceNs))
+        Sorted.push_back(&ReportRow);
     llvm::stable_sort(Sorted, [](const Row *A, const Row *B) {
       return A->Sum.HostNs > B->Sum.HostNs;
     });
@@ -325,11 +325,12 @@ private:
     std::vector<TableRow> Rows = {titles(
         {"time", "of wall", "calls", "untimed", "mean", "bytes", "buffer"})};
     const uint64_t AllWallNs = Run.WallNs * ranks();
-    for (const Row *Next : Sorted) {
-      const auto &[Of, Sum] = *Next;
-      // A captured call's host time is the capture's, not the replays'.
+    for (const Row *ReportRow : Sorted) {
+      const auto &[Of, Sum] = *ReportRow;
+      // The host time of a call captured into a graph belongs to the capture,
+      // so show the number of captures rather than of replays.
       const auto Text = [&](FigureId Id, bool IsShown = true) {
-        return IsShown ? figureText(Id, *Next) : NoValue;
+        return IsShown ? figureText(Id, *ReportRow) : NoValue;
       };
       Rows.push_back(rowOf(
           Of,

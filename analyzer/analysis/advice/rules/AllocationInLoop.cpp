@@ -20,7 +20,7 @@ public:
       if (Live.size() < ActivityWindow)
         Live[Call.Address] = Call.Of;
       const auto Earlier = Frees.extract(Call.Of);
-      // A pool is what this rule would advise.
+      // An allocation from a memory pool already follows this rule's advice.
       if (!Earlier || Call.Of->Means.has(Trait::UsesPool))
         return;
       const Free &Freed = Earlier.mapped();
@@ -43,9 +43,10 @@ private:
     const Subject *Of;
   };
 
-  /// By address: the call that allocated it.
+  /// Maps the address of each live block to the call that allocated the block.
   std::map<uint64_t, const Subject *> Live;
-  /// By the call that had allocated the block.
+  /// The frees that no new allocation has followed yet, keyed by the call that
+  /// allocated the freed block.
   std::multimap<const Subject *, Free> Frees;
   Tallies Repeats;
 };

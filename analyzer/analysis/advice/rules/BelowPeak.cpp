@@ -12,7 +12,8 @@ void findKernelsBelowPeak(Adviser &Given) {
   for (const KernelRow &Kernel : Given.kernels()) {
     const Counters &Counted = Kernel.Sum.Counted;
     const std::optional<Bound> Busiest = boundOf(Counted);
-    // If another rule has advice on the kernel, it has named the cause.
+    // Skip a kernel on which another rule has advice, because that advice names
+    // the cause.
     if (!Busiest || Given.hasAdviceOn(Kernel.Of))
       continue;
     if (Busiest->Share >= LowShare) {

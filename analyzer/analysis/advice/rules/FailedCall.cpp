@@ -3,8 +3,8 @@
 namespace gpuinstr {
 
 void findFailedCalls(Adviser &Given) {
-  // After a kernel's fault every call fails, and none of those calls is to
-  // blame.
+  // After a kernel faults, every later call fails. Blame the oldest unfinished
+  // launch instead of those calls.
   const std::vector<Suspect> &Suspects = Given.run().Suspects;
   std::set<const Process *> Faulted;
   std::set<int64_t> FatalErrors;
@@ -19,7 +19,8 @@ void findFailedCalls(Adviser &Given) {
         {Oldest.Of, evidence::FailedCall{Owner->DeviceError, 0, 0, Lines}});
   }
   for (const auto &[Of, Sum] : Given.lines()) {
-    // A call without a probe is a library's, which may expect it to fail.
+    // A call without a probe comes from a library, which may expect the call to
+    // fail.
     if (!Sum.Failed || !Of.From || !Of.From->IsProbed ||
         FatalErrors.count(Sum.LastError.value_or(0)))
       continue;

@@ -3,8 +3,9 @@
 namespace gpuinstr {
 namespace {
 
-/// Setting up before the first kernel, and checking after the last, do not
-/// count.
+/// Finds host code during which the GPU is idle. Idle time before the first
+/// kernel and after the last is ignored, because the program is then setting up
+/// or checking its results.
 class IdleGaps final : public CallRule {
 public:
   void beginProcess(const KernelPhase &Own) override { Kernels = &Own; }
@@ -26,7 +27,8 @@ public:
     const uint64_t BusyNs = Given.run().busyNs().value_or(0);
     for (const Tally &Sum : Gaps.all()) {
       const uint64_t LongGaps = Sum.Amount;
-      // Host work can be hidden behind no more GPU work than there is.
+      // Overlapping host code with GPU work can save at most the GPU's busy
+      // time.
       const uint64_t SavingNs = Sum.Other ? std::min(Sum.Ns, BusyNs) : Sum.Ns;
       // A few long gaps among many short ones come from the operating system.
       const bool IsRegular =

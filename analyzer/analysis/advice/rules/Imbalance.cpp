@@ -6,18 +6,20 @@ namespace {
 
 using ByRank = std::map<int64_t, uint64_t>;
 
-/// How one rank's time at some place stands to the other ranks' median.
+/// One rank's time at a place in the program, and the median of the other
+/// ranks' times there.
 struct Comparison {
   uint64_t OwnNs = 0;
   uint64_t UsualNs = 0;
   const Subject *Of = nullptr;
-  /// Set for the host's code between two calls.
+  /// If the place is host code between two calls, the second call.
   const Subject *Until = nullptr;
 
   uint64_t excess() const { return minus(OwnNs, UsualNs); }
 };
 
-/// Ranks has every rank to be compared, and Times may lack some.
+/// Compares rank Slow with the other ranks that are keys of Ranks. A rank that
+/// is missing from Times counts as 0.
 Comparison compare(const ByRank &Times, const ByRank &Ranks, int64_t Slow) {
   Comparison Result;
   std::vector<uint64_t> Others;
@@ -52,9 +54,9 @@ Comparison slowestLine(const Adviser &Given, const ByRank &Ranks,
         Line.Of.Kind == GPUINSTR_KIND_RANGE ||
         Line.Of.Kind == GPUINSTR_KIND_SYNC || waitsForRanks(Line.Of))
       continue;
-    if (const Comparison Next = compare(timesOf(Line), Ranks, Slow);
-        Next.excess() > Worst.excess())
-      Worst = {Next.OwnNs, Next.UsualNs, &Line.Of};
+    if (const Comparison Candidate = compare(timesOf(Line), Ranks, Slow);
+        Candidate.excess() > Worst.excess())
+      Worst = {Candidate.OwnNs, Candidate.UsualNs, &Line.Of};
   }
   return Worst;
 }
@@ -72,32 +74,33 @@ public:
   std::map<const Tally *, ByRank> Times;
 };
 
-/// This takes another pass over the events, so it is done only when it is
-/// needed.
+/// Finds the host code in which rank Slow most exceeds the other ranks. This
+/// takes another pass over the events, so call it only when needed.
 Comparison slowestHostCode(const Adviser &Given, const ByRank &Ranks,
                            int64_t Slow) {
   HostGaps Host;
-  // The gaps do not depend on the device's work, so no call has to be held for
-  // it.
+  // The window is 0, because host gaps do not depend on device work and no call
+  // has to be kept until its work starts.
   for (const size_t Index : Given.tracedProcesses())
     visitActivity(Given.events(), Index, Host, 0);
   Comparison Worst;
   for (const Tally &Gap : Host.Gaps.all())
-    if (const Comparison Next = compare(Host.Times[&Gap], Ranks, Slow);
-        Next.excess() > Worst.excess())
-      Worst = {Next.OwnNs, Next.UsualNs, Gap.Of, Gap.Other};
+    if (const Comparison Candidate = compare(Host.Times[&Gap], Ranks, Slow);
+        Candidate.excess() > Worst.excess())
+      Worst = {Candidate.OwnNs, Candidate.UsualNs, Gap.Of, Gap.Other};
   return Worst;
 }
 
-/// Of the ranks that finished: another's last wait has no time.
+/// Returns each rank's total time waiting for other ranks. Ranks that did not
+/// finish are left out, because their last wait was never timed.
 ByRank waitsOf(const Adviser &Given) {
   ByRank Waits;
-  for (const Process &Next : Given.run().Processes)
-    if (Next.Rank && Next.Complete)
-      Waits[*Next.Rank] = 0;
-  for (const Process &Next : Given.run().Processes)
-    if (Next.Rank && !Next.Complete)
-      Waits.erase(*Next.Rank);
+  for (const Process &Proc : Given.run().Processes)
+    if (Proc.Rank && Proc.Complete)
+      Waits[*Proc.Rank] = 0;
+  for (const Process &Proc : Given.run().Processes)
+    if (Proc.Rank && !Proc.Complete)
+      Waits.erase(*Proc.Rank);
   for (const Row &Line : Given.lines())
     if (waitsForRanks(Line.Of))
       for (const auto &[Rank, Ns] : timesOf(Line))
@@ -135,7 +138,8 @@ void findImbalance(Adviser &Given) {
   if (!Wait.From)
     return;
   Comparison Cause = slowestLine(Given, Waits, Slow);
-  // The host may only be polling for a slow kernel, so a line is blamed first.
+  // Prefer to blame a GPU call or kernel, because slow host code may only be
+  // polling for a slow kernel.
   if (Cause.excess() < LagNs / 2)
     if (const Comparison Host = slowestHostCode(Given, Waits, Slow);
         Host.excess() > Cause.excess())

@@ -3,7 +3,8 @@
 namespace gpuinstr {
 
 void findLeaks(Adviser &Given) {
-  // A process that was cut short never reached its frees.
+  // A process that ended early never reached its frees, so it would show false
+  // leaks.
   if (!llvm::all_of(Given.run().Processes, [](const Process &Owner) {
         return Owner.Complete && !Owner.DeviceError;
       }))

@@ -8,7 +8,8 @@ void findNarrowBlocks(Adviser &Given, const KernelRow &Kernel) {
   const auto Threads = static_cast<double>(volume(*Kernel.Launch.Block));
   const double Ns = Kernel.Ns * Kernel.LaunchShare;
   const double SavingNs = Ns * (1 - Threads / Kernel.Limits.WarpSize);
-  // A launch with only a few blocks has no more work to fill them with.
+  // A launch with fewer blocks than multiprocessors has too little work to fill
+  // larger blocks.
   if (Kernel.Launch.Grid &&
       volume(*Kernel.Launch.Grid) >= Kernel.Limits.Units &&
       Given.matters(SavingNs, Kernel))
@@ -21,8 +22,8 @@ void findNarrowBlocks(Adviser &Given, const KernelRow &Kernel) {
 } // namespace
 
 void findLowOccupancy(Adviser &Given) {
-  // Well-tuned kernels often run at a quarter, and few gain from more than
-  // half.
+  // Well-tuned kernels often run at 25% occupancy, and few gain from more than
+  // 50%.
   constexpr double Low = 0.2;
   constexpr double Enough = 0.5;
   for (const KernelRow &Kernel : Given.kernels()) {
@@ -35,7 +36,8 @@ void findLowOccupancy(Adviser &Given) {
       findNarrowBlocks(Given, Kernel);
       continue;
     }
-    // A grid that is resident all at once gains nothing from more room.
+    // If all of a grid's blocks are resident at once, higher occupancy gains
+    // nothing.
     if (!Launch.Fit || Launch.Fit->Fraction >= Low || Launch.Fit->Waves <= 1)
       continue;
     const double Ns = Kernel.Ns * Kernel.LaunchShare;

@@ -3,14 +3,14 @@
 namespace gpuinstr {
 namespace {
 
-/// The wait or blocking copy that has just left the device idle; null if none
-/// has.
+/// Returns the earlier wait or blocking copy after which the device stayed idle
+/// until Wait ended, or null if there is none.
 const HostCall *earlierWait(const HostCall &Wait) {
   const HostCall *Call = Wait.Previous;
   for (size_t Distance = 1; Call && !Call->Work && !Call->Of->isWait();
        Call = Call->Previous)
-    // A call of any other kind may have given the device work that has no
-    // times.
+    // Look back only across calls of kind OTHER. Any other call may have issued
+    // device work that was not timed.
     if (++Distance == HostCall::Reach || Call->Of->Kind != GPUINSTR_KIND_OTHER)
       return nullptr;
   if (!Call)
@@ -19,8 +19,8 @@ const HostCall *earlierWait(const HostCall &Wait) {
       (!isBlockingCopy(*Call) || !deliversResult(*Call->Work->Of) ||
        Call->Work->End.Ns > Call->End.Ns))
     return nullptr;
-  // A wait for one stream says nothing about another, even if that finished in
-  // time.
+  // An earlier wait for a different stream does not make this wait needless,
+  // even if this stream happened to be finished by then.
   if (!Call->Work && Call->Of->OnStream &&
       Call->Of->OnStream != Wait.Of->OnStream)
     return nullptr;

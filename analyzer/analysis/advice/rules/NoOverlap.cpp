@@ -10,15 +10,16 @@ bool isOnDefaultStream(const HostCall &Call) {
          Call.Of->OnStream->Role == format::StreamRole::Default;
 }
 
-/// A launch, or a copy that does not block. The launch of a graph is neither.
+/// Whether the call is a kernel launch or a non-blocking copy. A graph launch
+/// does not count.
 bool isAsynchronous(const HostCall &Call) {
   return Call.Of->Kind == GPUINSTR_KIND_KERNEL ||
          (Call.Of->Kind == GPUINSTR_KIND_COPY &&
           !Call.Of->Means.has(Trait::Blocks));
 }
 
-/// The call that issued work before this one, unless the program has put a wait
-/// between them.
+/// Returns the thread's previous call that issued work. Returns null if that
+/// call is out of reach, or if the program synchronizes between the two calls.
 const HostCall *previousIssuer(const HostCall &Second) {
   const HostCall *Call = Second.Previous;
   for (size_t Distance = 1; Call && !Call->Work; Call = Call->Previous)
@@ -60,7 +61,8 @@ public:
 
   void call(const HostCall &Second) override {
     const HostCall *First = Second.Work ? previousIssuer(Second) : nullptr;
-    // In a pipeline each piece overlaps with some other, which is just as good.
+    // Skip work that overlaps with any other work, as it does in a pipeline.
+    // That is as good as overlap within this pair.
     if (!First || !couldOverlap(*First, Second) || First->Work->Overlaps ||
         Second.Work->Overlaps)
       return;
@@ -74,8 +76,8 @@ public:
   }
 
   void conclude(Adviser &Given) override {
-    // The program has asked for overlap, so even a small loss is worth
-    // reporting.
+    // By using separate streams the program has asked for overlap, so even a
+    // small loss is worth reporting.
     const uint64_t LeastNs =
         std::max<uint64_t>(5000, Given.run().busyNs().value_or(0) / 200);
     for (const Tally &Sum : Pairs.all())
@@ -87,7 +89,8 @@ public:
   }
 
 private:
-  /// They are in different streams, and need different parts of the device.
+  /// Whether the two operations are in different streams and need different
+  /// parts of the same device.
   bool couldOverlap(const HostCall &First, const HostCall &Second) const {
     const Subject &A = *First.Work->Of;
     const Subject &B = *Second.Work->Of;

@@ -4,21 +4,24 @@
 namespace gpuinstr {
 
 void findPageableCopies(Adviser &Given) {
-  // A smaller copy spends most of its time starting.
+  // The time of a smaller copy is mostly fixed overhead, which pinning does not
+  // remove.
   constexpr uint64_t SmallestBytes = 256 << 10;
-  // PCIe 3 with 16 lanes, the slowest link in common use.
+  // If the link's bandwidth is unknown, assume PCIe 3 with 16 lanes, the
+  // slowest link in common use.
   constexpr double AssumedLink = 15.75e9;
   // The share of the link's bandwidth that pinned copies reach.
   constexpr double PinnedShare = 0.8;
-  // Pinning is paid for once, at this rate beyond the cost of touching new
-  // memory.
+  // The rate at which memory is pinned, not counting the cost of first touching
+  // it. The saving allows for pinning the buffer once.
   constexpr uint64_t PinnedBytesPerNs = 10;
   for (const auto &[Of, Sum] : Given.linesByModel()) {
     if (Of.Kind != GPUINSTR_KIND_COPY || !Sum.Timed ||
         Sum.TimedBytes / Sum.Timed < SmallestBytes ||
         (Of.OnDevice && Of.OnDevice->Limits.SharesHostMemory))
       continue;
-    // OpenCL does not say what kind of memory it copied, but the speed does.
+    // OpenCL does not report whether host memory is pinned, so infer that from
+    // the copy's speed.
     const bool IsInferred =
         Of.isOpenCL() && linkShare(Of, Sum).value_or(1) < PinnedShare / 2;
     const uint64_t Bytes =

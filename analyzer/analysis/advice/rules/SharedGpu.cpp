@@ -4,9 +4,10 @@ namespace gpuinstr {
 namespace {
 
 struct Users {
-  /// By rank.
+  /// Each rank's time on the device.
   std::map<int64_t, uint64_t> DeviceNs;
-  /// The call that chose the device, or else the first that used it.
+  /// The call that selected the device, or else the first call that used the
+  /// device.
   const Subject *Chooser = nullptr;
 };
 
@@ -14,7 +15,8 @@ struct Users {
 
 void findSharedGpus(Adviser &Given) {
   constexpr uint64_t LeastNs = 1'000'000;
-  // The run id is in the key, because separate jobs used the device in turn.
+  // The key includes the run id, because separate jobs that use a device one
+  // after another do not share it.
   std::map<std::pair<std::string, const Device *>, Users> ByDevice;
   for (const auto &[Of, Sum] : Given.run().Rows) {
     if (!Of.Rank || !Of.OnDevice || !Of.OnDevice->Limits.IsGpu)

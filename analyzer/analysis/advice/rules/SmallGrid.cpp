@@ -16,7 +16,8 @@ void judge(const KernelRow &Kernel, Adviser &Given) {
   const double Ns = Kernel.Ns * Kernel.LaunchShare;
   const double SavingNs =
       Ns * (1 - static_cast<double>(Blocks) / static_cast<double>(Units));
-  // A launch of a single warp is meant to be serial, unless it takes long.
+  // A launch of at most one warp is probably serial on purpose, so report it
+  // only if it takes a long time.
   if (Kernel.Launch.Block &&
       Blocks * volume(*Kernel.Launch.Block) <= Kernel.Limits.WarpSize &&
       Ns < ShortestSerialNs)

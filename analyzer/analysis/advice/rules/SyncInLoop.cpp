@@ -3,17 +3,16 @@
 namespace gpuinstr {
 namespace {
 
-/// From the end of one kernel to the start of the next, if that is already
-/// queued.
+/// The usual gap between two kernels when the second is already queued.
 constexpr uint64_t BackToBackNs = 1000;
 
-/// The nearest call that issued work, with only queries and the like in
-/// between.
+/// Follows Step to the nearest call that issued work. Returns null if a wait or
+/// a timer read comes first, or if no such call is within reach.
 const HostCall *nearestIssuer(const HostCall &From,
                               const HostCall *HostCall::*Step) {
   const HostCall *Call = From.*Step;
   for (size_t Distance = 1; Call && !Call->Work; Call = Call->*Step)
-    // A program has to wait before it reads a timer.
+    // A wait next to a timer read is needed for the measurement.
     if (++Distance == HostCall::Reach || Call->Of->isWait() ||
         Call->Of->Means.has(Trait::ReadsTimer))
       return nullptr;
@@ -37,8 +36,8 @@ public:
   void conclude(Adviser &Given) override {
     constexpr uint64_t FewestWaits = 10;
     for (const Tally &Sum : Waits.all()) {
-      // The host may need the result in every round, so only a large loss is
-      // reported.
+      // The host may need the copied result in every iteration, so report such
+      // a copy only if the loss is large.
       const bool IsNeeded =
           deliversResult(*Sum.Of) && Sum.SavingNs / 3 < Given.run().busyNs();
       if (Sum.Calls >= FewestWaits && Given.matters(Sum.SavingNs) && !IsNeeded)

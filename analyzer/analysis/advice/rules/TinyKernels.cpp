@@ -7,8 +7,8 @@ bool isTimedLaunch(const HostCall *Call) {
   return Call && Call->Of->Kind == GPUINSTR_KIND_KERNEL && Call->Work;
 }
 
-/// Looks at launches that directly follow a launch. After a wait, the idle time
-/// is due to the wait.
+/// Considers only launches that directly follow another launch. Idle time after
+/// a wait is caused by the wait, not by a short kernel.
 class TinyKernels final : public CallRule {
 public:
   void call(const HostCall &Call) override {

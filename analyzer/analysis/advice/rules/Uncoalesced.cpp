@@ -4,7 +4,8 @@
 namespace gpuinstr {
 
 void findUncoalescedAccess(Adviser &Given) {
-  // A scattered sector costs more, because it needs a request of its own.
+  // A scattered sector costs more than CyclesPerSector, because it needs a
+  // request of its own.
   constexpr double CyclesPerScatteredSector = 4;
   for (const KernelRow &Kernel : Given.kernels())
     for (const auto &[Line, Made, Ideal, SavingNs] :

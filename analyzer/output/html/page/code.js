@@ -30,12 +30,12 @@ function figureOf(mark, column) {
   return text && text !== '-' ? withMicro(text) : '';
 }
 
-/** One file's lines. */
+/** Builds the table rows that show one source file. */
 export class Listing {
   /**
    * @param {Run} run
    * @param {SourceFile} file
-   * @param {Mark[]} shown The margin has the columns that these need.
+   * @param {Mark[]} shown The marks that decide the margin's columns.
    */
   constructor(run, file, shown = file.marks) {
     this.file = file;
@@ -57,7 +57,7 @@ export class Listing {
 
   /**
    * @param {number} number
-   * @param {Content} label What stands for its number.
+   * @param {Content} label What to show in the line number's cell.
    */
   line(number, label = String(number)) {
     const mark = this.marks.get(number);
@@ -73,7 +73,7 @@ export class Listing {
   }
 
   /**
-   * A row whose content stands under the code.
+   * Returns a row that shows extra content below a line of code.
    * @param {Content[]} content
    */
   under(content) {

@@ -1,4 +1,4 @@
-// Unpacks what the page carries.
+// Decodes and decompresses the data that is embedded in the page.
 import {byId} from './dom.js';
 
 /** @param {string} id */

@@ -1,4 +1,4 @@
-// What is known of one event on the timeline, beside its line of source.
+// The details of one timeline event, shown beside an excerpt of its source.
 import {Listing} from './code.js';
 import {button, factList, make, nameLabel} from './dom.js';
 import {unzigzag} from './events.js';

@@ -62,7 +62,7 @@ export function button(label, action, hint = '') {
 
 /**
  * @param {string} label
- * @param {(text: string) => void} onChange Gets it in lower case.
+ * @param {(text: string) => void} onChange Receives the text in lower case.
  */
 export function searchBox(label, onChange) {
   const box = having(

@@ -1,4 +1,5 @@
-// The timeline's events, by row. Those of a row are in order and never overlap.
+// The timeline's events, by row. Within a row, events are in order of time and
+// never overlap.
 
 const SEQUENCES = 2 ** 36;
 
@@ -28,7 +29,7 @@ export class EventRow {
   /**
    * @param {TrackFacts} track
    * @param {number} size
-   * @param {() => number} next Gives the next field.
+   * @param {() => number} next Decodes the next number of the event data.
    */
   constructor(track, size, next) {
     this.track = track;
@@ -40,11 +41,14 @@ export class EventRow {
     this.subject = new Uint32Array(size);
     this.detail = new Float64Array(size);
     this.link = new Float64Array(size);
-    /** Of the items before each; for memory, each item's highest level. */
+    /**
+     * weight[i] is the total event time of the items before item i. In a memory
+     * row, it is the highest level of item i instead.
+     */
     this.weight = new Float64Array(size + 1);
-    /** Likewise, the items that a search has found. */
+    /** found[i] is the number of search matches before item i. */
     this.found = new Uint32Array(size + 1);
-    /** Where it is drawn. */
+    /** The row's vertical position and height, in pixels. */
     this.top = 0;
     this.height = 0;
     for (let at = 0, now = 0, sequence = 0; at < size; ++at) {
@@ -68,7 +72,7 @@ export class EventRow {
   }
 
   /**
-   * The time in events up to a moment.
+   * Returns the total time that the row's events take before a moment.
    * @param {number} ns
    */
   busyBefore(ns) {
@@ -115,7 +119,7 @@ export class Events {
   }
 
   /**
-   * From the first start to the last end.
+   * Returns the rows' first start and last end, clipped to the shown period.
    * @param {EventRow[]} rows
    */
   spanOf(rows) {
@@ -127,7 +131,8 @@ export class Events {
   }
 
   /**
-   * The share of each of some steps in which the average device was busy.
+   * Returns the fraction of time for which the average device was busy, in each
+   * of `count` intervals of `step` ns that begin at `from`.
    * @param {number} from
    * @param {number} step
    * @param {number} count
@@ -139,8 +144,10 @@ export class Events {
     bins.forEach((busy, bin) => {
       const start = (origin + bin * width - from) / step;
       const end = start + width / step;
-      for (let at = Math.max(0, Math.floor(start)); at < Math.min(end, count); ++at) {
-        const part = (Math.min(end, at + 1) - Math.max(start, at)) / (end - start);
+      for (let at = Math.max(0, Math.floor(start)); at < Math.min(end, count);
+           ++at) {
+        const part =
+            (Math.min(end, at + 1) - Math.max(start, at)) / (end - start);
         shares[at] += busy * part / whole;
       }
     });
@@ -148,7 +155,7 @@ export class Events {
   }
 
   /**
-   * Returns how many items it found.
+   * Marks the items whose subject is wanted, and returns their number.
    * @param {((subject: Named) => boolean)|null} isWanted
    */
   search(isWanted) {
@@ -166,7 +173,8 @@ export class Events {
   }
 
   /**
-   * The found item after another, or before it, round the run's ends.
+   * Returns the next or previous search match, wrapping around at the ends of
+   * the run.
    * @param {Item|null} from
    * @param {number} step 1 or -1.
    * @return {Item|null}
@@ -176,7 +184,7 @@ export class Events {
     const fromRow = from ? this.slices.indexOf(from.row) : 0;
     let best = null;
     for (const [index, row] of this.slices.entries()) {
-      // Of items that start together, the upper one is first.
+      // Among items that start together, the one in the upper row comes first.
       let at = firstFrom(row.start, index < fromRow ? fromNs + 0.5 : fromNs) -
           (step < 0 ? 1 : 0);
       if (from && index === fromRow) at = from.at + step;
@@ -190,7 +198,8 @@ export class Events {
   }
 
   /**
-   * A call's device work, or the call of some work, earliest first.
+   * Returns the device work that a call issued, earliest first. For device
+   * work, returns the call that issued it.
    * @param {Item} item
    */
   linkedTo({row: own, at: index}) {

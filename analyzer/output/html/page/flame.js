@@ -61,7 +61,8 @@ export function flameView(run) {
         `${timeText(node.ns, isEstimate)}, ${
             percentText(node.ns, nodes[0].ns)}`,
         at, children[at].length > 0);
-    // A parent has a lower number, so these are the callers of the top frame.
+    // If this node is a caller of the top frame, find its child on the path to
+    // that frame. A parent always has a lower index than its children.
     let onPath = top;
     while (onPath > at && nodes[onPath].parent > at)
       onPath = nodes[onPath].parent;

@@ -1,4 +1,5 @@
-// Figures as the text reports give them: three digits, in powers of 1000.
+// Formats figures as the text reports do, with three significant digits and
+// units in powers of 1000.
 
 /** @param {number} value */
 export function numberText(value) {
@@ -53,7 +54,8 @@ export function percentText(part, whole) {
 }
 
 /**
- * A moment of the run, with the digits that tell steps of this size apart.
+ * Formats a time in the run, with enough digits to distinguish times that are
+ * `step` ns apart.
  * @param {number} ns
  * @param {number} step
  */
@@ -68,7 +70,7 @@ export function momentText(ns, step) {
 }
 
 /**
- * Spells the unit in the analyzer's own sentences as the page does.
+ * Replaces "us" with "µs" in the analyzer's text, to match the page.
  * @param {string} text
  */
 export function withMicro(text) {

@@ -1,4 +1,4 @@
-// The mouse, touch and keys, on the timeline.
+// Handles mouse, touch and keyboard input on the timeline.
 import {showTip} from './dom.js';
 import {goTo} from './navigation.js';
 import {LABEL_WIDTH, MAP_HEIGHT} from './viewport.js';
@@ -63,7 +63,7 @@ export function listenToPointer(timeline) {
   canvas.addEventListener('pointerleave', event => showTip(event, []));
   canvas.addEventListener('dblclick', () => goTo(timeline.chosenPlace()));
   canvas.addEventListener('wheel', event => {
-    // Over the names, it scrolls.
+    // Over the track names, let the wheel scroll the list of tracks.
     if (event.offsetX < LABEL_WIDTH) return;
     event.preventDefault();
     const pixels = event.deltaMode ? 33 : 1;

@@ -1,4 +1,4 @@
-// The spread of a line's durations, and the rest that is known of it.
+// Shows a line's histogram of durations and its other details.
 import {factList, having, make} from './dom.js';
 import {countText, mostOf, timeText, withMicro} from './format.js';
 
@@ -13,7 +13,8 @@ export function histogramBars({edges, counts}, kind) {
   return having(
       make('span.histogram', counts.map((count, bin) => {
         const column = make(`i.${kind}`);
-        // A lone outlier must still show.
+        // Give a non-empty bin at least 2 pixels, so that a single outlier is
+        // visible.
         column.style.height = count ? `max(2px, ${100 * count / most}%)` : '0';
         return having(make('span', [column]), {
           title: `${countText(count)} from ${timeText(edges[bin])} to ${

@@ -1,4 +1,4 @@
-// Ranks, and what passed between them and between devices.
+// The tables of ranks, and of the traffic between ranks and between devices.
 import {card, make} from './dom.js';
 import {countText, withMicro} from './format.js';
 

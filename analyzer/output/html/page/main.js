@@ -1,4 +1,4 @@
-// Starts the page, and shows the view that the address names.
+// Starts the page, and shows the view that the URL's fragment names.
 import {embedded} from './data.js';
 import {byId, fill, having, make} from './dom.js';
 import {flameView} from './flame.js';
@@ -51,7 +51,8 @@ function startViews(makers) {
   let current = tabs[0];
   const follow = () => {
     const [name, ...words] = location.hash.slice(1).split('/');
-    // Back and Forward bring an entry's state with them.
+    // Mark each history entry as seen. Back and Forward restore that state,
+    // which tells a return from a new visit.
     const isReturn = history.state === 'seen';
     history.replaceState('seen', '');
     current.focus = document.activeElement;
@@ -61,7 +62,8 @@ function startViews(makers) {
       byId('views').append((current.view = current.create()).element);
     for (const next of tabs) {
       having(next.tab, {'aria-current': String(next === current)});
-      // Not taken out of the layout, so that it keeps its scroll position.
+      // An inactive view stays in the layout, so that it keeps its scroll
+      // position.
       if (next.view)
         next.view.element.classList.toggle('away', next !== current);
     }
@@ -71,7 +73,8 @@ function startViews(makers) {
         current.focus :
         having(element, {tabindex: -1});
     /** @type {HTMLElement} */ (last).focus({preventScroll: true});
-    // Without words, a view stays as it was left.
+    // If the URL has nothing after the view's name, an existing view stays as
+    // the user left it.
     if (current.view.show && (isNew || isReturn || words.length))
       current.view.show(words, isReturn && !isNew);
   };

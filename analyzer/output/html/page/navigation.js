@@ -1,4 +1,5 @@
-// Places in the page are addresses, so the browser's Back button works.
+// Navigation within the page uses URL fragments, so that the browser's Back
+// button works.
 import {having, make} from './dom.js';
 
 /** @param {Place|null} place */
@@ -27,7 +28,8 @@ export function goTo(place) {
 }
 
 /**
- * Makes all of an element lead to a line. The keyboard uses the link in it.
+ * Makes a click anywhere in an element go to a source line. Keyboard users
+ * follow the link inside the element instead.
  * @param {HTMLElement} element
  * @param {Place|null} place
  */

@@ -1,5 +1,6 @@
-// Draws the timeline. The work depends on the pixels, not on the events: those
-// narrower than a pixel are summed up, by how busy they keep it.
+// Draws the timeline. The cost depends on the number of pixels, not of events:
+// events narrower than a pixel are drawn as one bar, whose opacity shows how
+// much of the time they fill.
 import {firstFrom} from './events.js';
 import {countText, momentText} from './format.js';
 import {HEADING_HEIGHT, LABEL_WIDTH, MAP_HEIGHT, RULER_HEIGHT} from './viewport.js';
@@ -25,7 +26,8 @@ export class Painter {
     /** @type {Map<string, string>} */
     this.colours = new Map();
     this.map = new Float64Array();
-    // Neighbouring kernels, or the two directions of copy, differ in shade.
+    // Cycle through three shades in order of name, so that different kernels,
+    // or the two directions of copy, are easier to tell apart.
     const names = [
       ...new Set(events.facts.subjects.map(
           ({kind, short}) => `${kind}/${short.replace(/^launch /, '')}`))
@@ -66,7 +68,7 @@ export class Painter {
    * @param {string} ink
    * @param {string} text
    * @param {number} x
-   * @param {number} y Its middle.
+   * @param {number} y The vertical centre of the text.
    */
   write(ink, text, x, y, room = Infinity) {
     const fits =
@@ -148,7 +150,8 @@ export class Painter {
       const left = Math.max(view.xOf(start[at]), LABEL_WIDTH);
       const right = Math.min(view.xOf(end[at]), view.width);
       const isWide = right - left >= 2;
-      // Up to the first item that reaches well past this pixel.
+      // Narrow items are drawn together, up to the first item that ends beyond
+      // the next pixel.
       const after = isWide ?
           at + 1 :
           Math.max(at + 1, firstFrom(end, view.nsAt(Math.floor(left) + 2), at));
@@ -193,7 +196,7 @@ export class Painter {
         Math.min(view.width, view.xOf(stopped === null ? Infinity : stopped));
     for (let x = LABEL_WIDTH, at = firstFrom(row.end, view.from); x < right;
          ++x) {
-      // The highest level in the pixel, so that no peak is lost.
+      // Draw the highest level within each pixel, so that no peak is lost.
       let bytes = at ? row.bytes[at - 1] : 0;
       const ns = view.nsAt(x + 1);
       for (; at < row.size && row.end[at] < ns; ++at)
@@ -205,7 +208,10 @@ export class Painter {
     }
   }
 
-  /** Of more than can be told apart, an even choice is drawn, faintly. */
+  /**
+   * Draws the message arrows. If too many are in view, draws an evenly spaced
+   * sample of them, faintly.
+   */
   paintMessages() {
     const {pen, view} = this;
     const {rows, facts: {messages}} = this.events;
@@ -281,7 +287,10 @@ export class Painter {
     }
   }
 
-  /** The whole run: how busy the GPU is, and the part that is in view. */
+  /**
+   * Draws the overview strip, which shows how busy the GPU is over the whole
+   * run and marks the part that is in view.
+   */
   paintMap() {
     const {view} = this;
     const pixels = Math.max(1, Math.floor(view.width - LABEL_WIDTH));

@@ -1,4 +1,5 @@
-// Each counted kernel's rate of arithmetic, under what its device allows.
+// The roofline view, which plots each kernel's arithmetic rate against the
+// limits of its device.
 import {card, emptyView, make, shape} from './dom.js';
 import {mostOf, numberText, percentText, scaledText} from './format.js';
 import {addressOf, leadingTo, placeLink} from './navigation.js';

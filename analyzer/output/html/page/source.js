@@ -1,4 +1,5 @@
-// The annotated source. The chosen line opens, and leads back to its events.
+// The annotated source. The selected line expands to show its details, with a
+// link to its events on the timeline.
 import {Listing} from './code.js';
 import {button, emptyView, fill, having, make, nameLabel} from './dom.js';
 import {countOf, sentence, timeText} from './format.js';
@@ -52,7 +53,8 @@ function openedLine(run, file, line) {
 }
 
 /**
- * The lines to show, in order. A long file is folded between its figures.
+ * Returns the line numbers to show, in order. In a long file, lines that are
+ * far from any line with figures are left out.
  * @param {SourceFile} file
  * @param {number} chosen
  * @param {boolean} isWhole
@@ -103,7 +105,8 @@ function fileTable(run, index, chosen, isWhole) {
     row.classList.toggle('leads', !!mark);
     body.append(row);
     const opened = line === chosen ? openedLine(run, index, line) : [];
-    // A launch's counters are among the details of an opened line.
+    // Skip the indented remarks, which list a launch's counters. The details of
+    // an expanded line already show those.
     if (mark && mark.remarks.length)
       body.append(listing.under([make('p.remarks', [mark.remarks[0]])]));
     if (mark && mark.remarks.length > 1 && !mark.remarks[1].startsWith(' '))
@@ -145,7 +148,8 @@ export function sourceView(run) {
       const chosen = Number(lineWord) || 0;
       const hasCounters = file.marks.some(
           mark => mark.figures.length === run.margin_titles.length);
-      // A line that is in view stays where it is, under the pointer.
+      // If the user clicked a visible line, keep that line at the same position
+      // on the screen.
       const before = picker.selectedIndex === index &&
           scroller.contains(document.activeElement) &&
           scroller.querySelector(`[data-line="${chosen}"]`);

@@ -10,7 +10,8 @@ const textOrder = new Intl.Collator('en', {numeric: true});
 /**
  * @typedef {object} Column
  * @property {string} title
- * @property {(row: Totals) => number|string|null} value Null where it has none.
+ * @property {(row: Totals) => number|string|null} value Null if the cell is
+ * empty.
  * @property {(row: Totals) => Content[]} content
  */
 
@@ -48,7 +49,11 @@ function tableColumns(allNs) {
           [percentText(row.device_ns || 0, allNs),
            bar((row.device_ns || 0) / allNs, row.kind)]
     },
-    {title: 'Mean', value: row => row.device_mean_ns, content: row => [timeText(row.device_mean_ns)]},
+    {
+      title: 'Mean',
+      value: row => row.device_mean_ns,
+      content: row => [timeText(row.device_mean_ns)]
+    },
     {
       title: 'Host time',
       value: row => row.host_ns,
@@ -113,7 +118,7 @@ function tableRow(row, columns) {
 }
 
 /**
- * Rows without a value come last, either way.
+ * Rows without a value come last in both sort directions.
  * @param {Column} column
  * @param {boolean} isRising
  * @return {(a: Totals, b: Totals) => number}

@@ -1,4 +1,5 @@
-// The timeline's tab: what is chosen and searched for, and the parts around it.
+// The timeline tab: its selection and search state, its toolbar and its details
+// panel.
 import {eventDetails, eventTip} from './details.js';
 import {button, emptyView, fill, having, make, searchBox} from './dom.js';
 import {Events, firstFrom} from './events.js';
@@ -118,7 +119,7 @@ export class Timeline {
    * @param {boolean} isReturn
    */
   show(words, isReturn) {
-    // Coming back finds the timeline as it was left.
+    // After Back or Forward, keep the timeline as the user left it.
     if (words.length === 2 && !isReturn) {
       const [file, line] = words.map(Number);
       const subject =
@@ -152,7 +153,10 @@ export class Timeline {
     this.range.textContent = `${timeText(view.to - view.from)} in view`;
   }
 
-  /** Most of a short run is the driver starting up. */
+  /**
+   * Zooms to the device work, because most of a short run is the driver
+   * starting up.
+   */
   fitWork() {
     const streams =
         this.events.rows.filter(({track}) => track.role === 'stream');
@@ -241,7 +245,8 @@ export class Timeline {
   }
 
   /**
-   * Chooses it, and brings it into view at a size that can be seen.
+   * Selects an item and brings it into view, zooming in if it is too narrow to
+   * see.
    * @param {TimelineItem|null} item
    */
   reveal(item, mayZoom = true) {

@@ -1,4 +1,5 @@
-// What PageData.cpp and TimelineData.cpp write. All text is printable.
+// The types of the data that PageData.cpp and TimelineData.cpp write. All
+// strings have had unprintable characters escaped.
 
 interface Place {
   label: string;
@@ -94,7 +95,7 @@ interface TimelineFacts {
   tracks: TrackFacts[];
   subjects: Array<Named&{range: string}>;
   shapes: Fact[][];
-  /** For each: the row and time at which it leaves, and at which it arrives. */
+  /** Four numbers per message: send row and time, receive row and time. */
   messages: number[];
   one_message_in: number;
   events: number;
@@ -108,7 +109,7 @@ interface TimelineFacts {
   stopped_ns: number|null;
 }
 
-/** Its first row holds the titles. */
+/** A table whose first row holds the column titles. */
 interface JobTable {
   title: string;
   rows: Array<{figures: string[], texts: string[]}>;
@@ -139,7 +140,7 @@ interface Run {
   timeline: TimelineFacts;
 }
 
-/** A tab. It is shown with the words that follow its name in the address. */
+/** A tab. `show` gets the parts of the URL that follow the tab's name. */
 interface View {
   element: HTMLElement;
   show?: (words: string[], isReturn: boolean) => void;

@@ -8,7 +8,8 @@ export const RULER_HEIGHT = 56;
 export const MAP_HEIGHT = 30;
 export const HEADING_HEIGHT = 26;
 const NARROWEST_NS = 100;
-// An out-of-order queue may have hundreds, so the others are thin.
+// Only this many lanes of a track get the full height. The rest are thin,
+// because an out-of-order queue may have hundreds.
 const FULL_LANES = 4;
 
 export class Viewport {
@@ -78,7 +79,7 @@ export class Viewport {
   }
 
   /**
-   * As nearly as the run's ends allow.
+   * Shows this period, adjusted to stay within the run.
    * @param {number} from
    * @param {number} to
    */
@@ -92,7 +93,7 @@ export class Viewport {
   }
 
   /**
-   * @param {number} factor Above 1 to come closer.
+   * @param {number} factor Above 1 to zoom in.
    * @param {number} ns The moment that stays where it is.
    */
   zoom(factor, ns) {
@@ -107,7 +108,8 @@ export class Viewport {
   }
 
   /**
-   * With a margin on each side, as a part of the length.
+   * Shows a period with a margin on each side. The margin is a fraction of the
+   * period's length.
    * @param {number} from
    * @param {number} to
    * @param {number} margin
