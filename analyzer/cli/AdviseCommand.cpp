@@ -6,13 +6,13 @@ namespace gpuinstr {
 int adviseCommand(const std::string &Path, const std::string &Format) {
   return withProfile(Path, [&](const Profile &Run) {
     const Trace Events(Run);
-    const WordedVerdict Said = putIntoWords(advise(Events), Events);
+    const WordedVerdict Advice = putIntoWords(advise(Events), Events);
     if (Format == "json")
-      printAdviceJson(Said, llvm::outs());
+      printAdviceJson(Advice, llvm::outs());
     else if (Format == "sarif")
-      printAdviceSarif(Said, llvm::outs());
+      printAdviceSarif(Advice, llvm::outs());
     else
-      printAdviceText(Said, Run, llvm::outs());
+      printAdviceText(Advice, Run, llvm::outs());
     return 0;
   });
 }

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-/// How many of their last folders and names two paths share.
+/// Counts the trailing components that two paths have in common.
 size_t commonEnding(llvm::StringRef A, llvm::StringRef B) {
   namespace path = llvm::sys::path;
   const auto Differ = std::mismatch(path::rbegin(A), path::rend(A),
@@ -20,7 +20,9 @@ size_t commonEnding(llvm::StringRef A, llvm::StringRef B) {
   return std::distance(path::rbegin(A), Differ.first);
 }
 
-/// The run's files that Typed may mean. The tree may have moved since.
+/// Returns the run's source files that best match the path that the user typed.
+/// Paths are matched by their endings, because the source tree may have moved
+/// since the build.
 std::vector<std::string> filesLike(const std::string &Typed,
                                    const std::vector<std::string> &Known) {
   llvm::SmallString<256> Path(Typed);
@@ -29,13 +31,14 @@ std::vector<std::string> filesLike(const std::string &Typed,
   const std::string Wanted = normalizedPath("", Path);
   std::vector<std::string> Best;
   size_t Longest = 1;
-  for (const std::string &Next : Known) {
-    const size_t Shared =
-        fs::equivalent(Typed, Next) ? SIZE_MAX : commonEnding(Wanted, Next);
+  for (const std::string &Candidate : Known) {
+    const size_t Shared = fs::equivalent(Typed, Candidate)
+                              ? SIZE_MAX
+                              : commonEnding(Wanted, Candidate);
     if (Shared > Longest)
       Best.clear();
     if (Shared >= Longest)
-      Best.push_back(Next);
+      Best.push_back(Candidate);
     Longest = std::max(Longest, Shared);
   }
   return Best;
@@ -92,7 +95,7 @@ int annotate(const Profile &Run, const AnnotateOptions &Options) {
 } // namespace
 
 int annotateCommand(AnnotateOptions Options) {
-  // One word alone may be either.
+  // A single argument may be either a source file or a run.
   if (Options.Path.empty() &&
       (fs::is_directory(Options.File) ||
        llvm::StringRef(Options.File).ends_with(format::FileExtension)))

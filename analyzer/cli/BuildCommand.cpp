@@ -22,7 +22,8 @@ Outcome buildCommand(const BuildOptions &Options) {
   if (!Select.empty()) {
     std::ignore = fs::make_absolute(Select);
     Wrapper.insert(Wrapper.end(), {"--select", Select.str().str()});
-    // The wrapper judges the selection here, once for the whole build.
+    // Run the wrapper on a dummy command, so that a bad --select file is
+    // reported once, before the build starts.
     Command Check = Wrapper;
     Check.emplace_back("true");
     if (const Outcome Checked = runAndWait(Check); !Checked.succeeded())
@@ -43,7 +44,8 @@ Outcome buildCommand(const BuildOptions &Options) {
   setVariable("PATH", Compilers->Folder + "/bin:" + variable("PATH"));
   for (const auto &[Name, Value] : Compilers->Variables)
     setVariable(Name.c_str(), Value);
-  // Go's cache knows a compiler by its name and version, which are unchanged.
+  // Go's build cache identifies a compiler by its name and version, which the
+  // stand-ins do not change. An extra flag makes Go compile again.
   setVariable("CGO_CPPFLAGS",
               variable("CGO_CPPFLAGS") + " -DGPUINSTR_BUILD_" +
                   llvm::utohexstr(llvm::xxh3_64bits(Compilers->Folder)));

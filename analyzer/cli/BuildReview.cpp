@@ -41,7 +41,9 @@ bool archiveCallsApi(llvm::StringRef Bytes) {
   return Calls;
 }
 
-/// CUDA's runtime is mostly linked in, so a program's device code counts too.
+/// Whether a linked program imports a GPU API function or has device code.
+/// CUDA's runtime is usually linked statically, and then there is no import to
+/// find.
 bool programCallsApi(llvm::StringRef Bytes) {
   const auto File = llvm::expectedToOptional(
       llvm::object::ObjectFile::createELFObjectFile({Bytes, ""}));
@@ -84,7 +86,8 @@ public:
     }
   }
 
-  /// The objects; or the programs and libraries, where no object explains them.
+  /// Returns the object files that have GPU calls without probes. If there are
+  /// none, returns the programs and libraries that have such calls.
   const std::set<std::string> &unprobed() const {
     return Objects.empty() ? Programs : Objects;
   }
@@ -99,7 +102,8 @@ private:
     if (!Status || Status->getLastModificationTime() < Start ||
         Wrapped.count(File.path()) || llvm::identify_magic(File.path(), Kind))
       return;
-    // Caches keep plain objects, under names of their own.
+    // Require an object file's usual suffix, because compiler caches keep
+    // uninstrumented objects under other names.
     const llvm::StringRef Suffix = llvm::sys::path::extension(File.path());
     const bool IsObject =
         (Kind == Magic::elf_relocatable || Kind == Magic::bitcode) &&

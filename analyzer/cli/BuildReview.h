@@ -1,4 +1,4 @@
-// What `gpuinstr build` says once the build has ended.
+// Checks a finished `gpuinstr build` for GPU calls that got no probes.
 #ifndef GPUINSTR_ANALYZER_CLI_BUILDREVIEW_H
 #define GPUINSTR_ANALYZER_CLI_BUILDREVIEW_H
 
@@ -8,10 +8,10 @@
 
 namespace gpuinstr {
 
-/// Names each file whose GPU calls have no probes, and why: those in the
-/// wrappers' Log, and those that another compiler has made since Start, under
-/// the working folder or one that the Build command names. True if there is
-/// none.
+/// Prints each file whose GPU calls have no probes, with the reason. The files
+/// come from the wrappers' Log, and from a search for what other compilers have
+/// made since Start, under the working folder and the folders that the Build
+/// command names. Returns true if there is no such file.
 bool reviewBuild(const std::string &Log, const Command &Build,
                  llvm::sys::TimePoint<> Start, bool Strict);
 

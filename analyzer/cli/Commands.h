@@ -22,11 +22,13 @@ int fail(const std::string &Message, int Status = Failure);
 int checkOutput(llvm::raw_fd_ostream &Out);
 
 struct Profile;
-/// Reads the run at Path for Use, which prints on standard output.
+/// Loads the run at Path and calls Use, which prints to standard output.
+/// Returns the exit status.
 int withProfile(const std::string &Path,
                 llvm::function_ref<int(const Profile &)> Use);
 
-/// On standard error, for a format that has no room for them.
+/// Prints the caveats on standard error, for output formats that have no place
+/// for them.
 void printCaveats(const Profile &Run, const std::vector<std::string> &Caveats);
 
 struct ReportOptions {
@@ -69,7 +71,8 @@ int adviseCommand(const std::string &Path, const std::string &Format);
 struct AnnotateOptions {
   std::string File;
   std::string Path;
-  /// Below 0 for every line.
+  /// The number of lines to show around each line with figures. A negative
+  /// number shows every line.
   int Context = -1;
 };
 int annotateCommand(AnnotateOptions Options);
@@ -98,7 +101,7 @@ struct ExportOptions {
   std::string Path;
 };
 int exportCommand(const ExportOptions &Options);
-/// The values that its --format takes.
+/// The values that `gpuinstr export --format` takes.
 std::vector<std::string> exportChoices();
 
 struct HtmlOptions {
@@ -106,7 +109,8 @@ struct HtmlOptions {
   std::string Path;
   bool NoSource = false;
   size_t MostEvents = 1'500'000;
-  /// In milliseconds.
+  /// The start and end of the timeline, in milliseconds from the start of the
+  /// run.
   std::optional<std::pair<double, double>> Between;
 };
 int htmlCommand(const HtmlOptions &Options);

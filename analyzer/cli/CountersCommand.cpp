@@ -17,14 +17,14 @@ void printMetricsJson(const std::string &Chip,
     Json.attribute("format_version", 1);
     Json.attribute("chip", Chip);
     Json.attributeArray("metrics", [&] {
-      for (const MetricFacts &Next : Found)
+      for (const MetricFacts &Metric : Found)
         Json.object([&] {
-          writeFields(Json, {{"name", textValue(Next.Name)},
-                             {"kind", Next.Kind},
-                             {"unit", textValue(Next.Unit)},
-                             {"passes", Next.Passes},
-                             {"description", textValue(Next.Description)},
-                             {"stands_for", textValue(Next.StandsFor)}});
+          writeFields(Json, {{"name", textValue(Metric.Name)},
+                             {"kind", Metric.Kind},
+                             {"unit", textValue(Metric.Unit)},
+                             {"passes", Metric.Passes},
+                             {"description", textValue(Metric.Description)},
+                             {"stands_for", textValue(Metric.StandsFor)}});
         });
     });
   });
@@ -34,16 +34,16 @@ void printMetricsJson(const std::string &Chip,
 void printMetricsText(const std::string &Chip,
                       const std::vector<MetricFacts> &Found) {
   llvm::outs() << "Metrics of " << Chip << ". Each pass takes one launch.\n\n";
-  for (const MetricFacts &Next : Found) {
+  for (const MetricFacts &Metric : Found) {
     const std::string Kind =
-        Next.Kind == llvm::StringRef("set") ? "a set" : Next.Unit;
-    llvm::outs() << printable(Next.Name) << " ("
+        Metric.Kind == llvm::StringRef("set") ? "a set" : Metric.Unit;
+    llvm::outs() << printable(Metric.Name) << " ("
                  << (Kind.empty() ? "" : Kind + ", ")
-                 << countOf(Next.Passes, "pass", "passes") << ")\n";
-    printWrapped(llvm::outs(), "    ", Next.Description);
-    if (!Next.StandsFor.empty())
+                 << countOf(Metric.Passes, "pass", "passes") << ")\n";
+    printWrapped(llvm::outs(), "    ", Metric.Description);
+    if (!Metric.StandsFor.empty())
       printWrapped(llvm::outs(), "    = ",
-                   llvm::join(llvm::split(Next.StandsFor, ','), ", "));
+                   llvm::join(llvm::split(Metric.StandsFor, ','), ", "));
   }
 }
 

@@ -17,8 +17,9 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-/// A hidden folder beside Path. However this process ends, a child then removes
-/// it, which a signal handler could not safely do.
+/// A hidden temporary folder beside Path. A forked child waits for this process
+/// to end, in whatever way, and then removes the folder. A signal handler could
+/// not do that safely.
 class Scratch {
 public:
   Scratch(std::string Made, std::string Target)
@@ -26,7 +27,7 @@ public:
     Child = pipe(Pipe.data()) ? -1 : fork();
     if (Child)
       return;
-    // Out of reach of Ctrl-C.
+    // Leave the terminal's session, so that Ctrl-C does not kill this child.
     setsid();
     close(Pipe[1]);
     for (char Never = 0; read(Pipe[0], &Never, 1) < 0 && errno == EINTR;) {
@@ -45,7 +46,8 @@ public:
 
   std::string fresh() const { return Folder + "/new"; }
 
-  /// A folder cannot be renamed over another, so the old one moves in here.
+  /// Renames the new output to Path. A folder cannot be renamed over one that
+  /// has files, so an old folder is first moved into the temporary folder.
   std::error_code putInPlace() const {
     const std::error_code Failure = fs::is_directory(Path)
                                         ? fs::rename(Path, Folder + "/old")
@@ -112,7 +114,8 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
 llvm::Error
 writeWhole(const std::string &Given, const OutputForm &Form,
            llvm::function_ref<llvm::Error(const std::string &)> Write) {
-  // Past the limit on a file's size, a write then fails like any other.
+  // Ignore SIGXFSZ, so that a write past the file size limit fails with an
+  // ordinary error.
   std::signal(SIGXFSZ, SIG_IGN);
   if (Given.empty())
     return llvm::createStringError("the name is empty");
@@ -145,7 +148,8 @@ writeWhole(const std::string &Given, const OutputForm &Form,
       return llvm::errorCodeToError(Failure);
   if (llvm::Error Failure = Write(New))
     return Failure;
-  // What was private stays so.
+  // Keep the permissions of the replaced output, so that a private file stays
+  // private.
   if (const llvm::ErrorOr<fs::perms> Earlier = fs::getPermissions(Path))
     std::ignore = fs::setPermissions(New, *Earlier);
   return llvm::errorCodeToError(Beside.putInPlace());

@@ -1,4 +1,4 @@
-// Puts a file or a folder in place whole, or not at all.
+// Writes an output file or folder so that it appears complete or not at all.
 #ifndef GPUINSTR_ANALYZER_CLI_DESTINATION_H
 #define GPUINSTR_ANALYZER_CLI_DESTINATION_H
 
@@ -8,15 +8,17 @@
 namespace gpuinstr {
 
 struct OutputForm {
-  /// It can go to a pipe, a device or "-".
+  /// The output can go to a pipe, a device or "-".
   bool IsStream = false;
-  /// For a folder: matches each name in one that this command may replace.
+  /// Set if the output is a folder. An existing folder is replaced only if
+  /// every name in it matches this regular expression.
   const char *FolderEntries = nullptr;
-  /// It may take an earlier merged file's place.
+  /// The output is a merged file, and may replace an earlier merged file.
   bool IsMerged = false;
 };
 
-/// Write gets a path beside Path, which replaces Path once all went well.
+/// Calls Write with a temporary path beside Path, and renames the result to
+/// Path if Write succeeds.
 llvm::Error
 writeWhole(const std::string &Path, const OutputForm &Form,
            llvm::function_ref<llvm::Error(const std::string &)> Write);

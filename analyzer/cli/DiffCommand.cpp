@@ -24,7 +24,7 @@ llvm::Expected<Side> loadSide(const std::vector<std::string> &Paths) {
 
 } // namespace
 
-// Status 1 means a regression here, so every error gives 2.
+// For diff, exit status 1 means a regression, so every error gives status 2.
 int diffCommand(DiffOptions Options) {
   if (Options.After.empty() && Options.Before.size() != 2)
     return fail("name two sides, as in 'gpuinstr diff A B' or 'gpuinstr diff "

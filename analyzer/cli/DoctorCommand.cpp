@@ -12,17 +12,18 @@ namespace {
 void print(const Findings &List) {
   constexpr unsigned StateWidth = 9;
   constexpr unsigned TopicWidth = 13;
-  for (const CheckResult &Next : List) {
+  for (const CheckResult &Check : List) {
     std::string Lead;
     llvm::raw_string_ostream(Lead)
-        << llvm::left_justify(Next.Works ? "ok" : "missing", StateWidth)
-        << llvm::left_justify(Next.Topic, TopicWidth);
-    printWrapped(llvm::outs(), Lead, Next.Detail);
-    if (!Next.Remedy.empty())
+        << llvm::left_justify(Check.Works ? "ok" : "missing", StateWidth)
+        << llvm::left_justify(Check.Topic, TopicWidth);
+    printWrapped(llvm::outs(), Lead, Check.Detail);
+    if (!Check.Remedy.empty())
       printWrapped(llvm::outs(),
-                   std::string(Lead.size(), ' ') + "To mend: ", Next.Remedy);
+                   std::string(Lead.size(), ' ') + "To mend: ", Check.Remedy);
   }
-  // Drivers have been known to hang; show how far we got.
+  // Flush now, so that the results so far are visible if a driver hangs in a
+  // later check.
   llvm::outs().flush();
 }
 
@@ -42,8 +43,8 @@ CheckResult checkCounters() {
 } // namespace
 
 int doctorCommand() {
-  const Findings Own = checkInstallation();
-  print(Own);
+  const Findings Installation = checkInstallation();
+  print(Installation);
   const Findings Compilers = checkHostCompilers();
   print(Compilers);
   const Findings Cuda = checkCuda();
@@ -53,7 +54,7 @@ int doctorCommand() {
   print(OpenCL);
 
   const bool CanBuild =
-      all(Own) &&
+      all(Installation) &&
       llvm::any_of(Compilers, [](const CheckResult &F) { return F.Works; });
   const bool CudaWorks = CanBuild && all(Cuda);
   const bool OpenCLWorks = CanBuild && all(OpenCL);

@@ -6,8 +6,9 @@ using namespace gpuinstr;
 
 namespace {
 
-/// Takes the user's command off the end of Words, exactly as it was typed. It
-/// starts after "--", or at the first word that is not one of Owner's options.
+/// Removes the user's command from the end of Words, and returns it exactly as
+/// it was typed. The command starts after "--", or at the first word that is
+/// not one of Owner's options.
 Command takeCommand(const CLI::App &Owner, Command &Words) {
   size_t Start = 1;
   while (Start < Words.size() && Words[Start].rfind('-', 0) == 0 &&
@@ -23,7 +24,8 @@ Command takeCommand(const CLI::App &Owner, Command &Words) {
   return Taken;
 }
 
-/// The exit status, if there is nothing more to do.
+/// Parses the command line. Returns an exit status if the tool should stop, as
+/// after --help or a usage error.
 std::optional<int> parse(CLI::App &Tool, const Command &Words) {
   try {
     Tool.parse(Command(Words.rbegin(), Words.rend()));
@@ -105,8 +107,9 @@ Outcome runTool(Command Words) {
   return runCommand(Running, Reporting);
 }
 
-/// A file of ours must not take a closed stream's number. Writes to the
-/// stand-in fail, and a child finds the stream closed.
+/// Opens /dev/null in place of any closed standard stream, so that no file
+/// opened later gets that descriptor. The stream still acts as closed: it is
+/// read-only, so writes fail, and close-on-exec, so a child does not get it.
 void holdClosedStreams() {
   for (const int Stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     if (fcntl(Stream, F_GETFD) < 0)
@@ -123,7 +126,8 @@ int main(int Count, char **Values) {
   } catch (const std::exception &Problem) {
     Result = {fail(Problem.what())};
   }
-  // LLVM would end with status 1 over a message that could not be written.
+  // If a write to standard error has failed, LLVM would otherwise exit with
+  // status 1 when it destroys the stream.
   llvm::errs().clear_error();
   exitLike(Result);
 }

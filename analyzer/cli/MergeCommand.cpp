@@ -35,7 +35,8 @@ int writeResult(const std::vector<RunFiles> &Inputs,
   return 0;
 }
 
-/// Returns the first path's failure, or nothing.
+/// Finds the runs to merge. Returns the error message of the first path that
+/// fails, or "" if none does.
 std::string findInputs(const MergeOptions &Options,
                        std::vector<RunFiles> &Into) {
   std::string Problem;
@@ -63,7 +64,8 @@ int mergeAlone(const MergeOptions &Options) {
 int mergeAsTree(const Mpi &Job, const MergeOptions &Options) {
   std::vector<RunFiles> Inputs;
   const std::string Problem = findInputs(Options, Inputs);
-  // Some hosts may well have none of the files.
+  // Some hosts may have none of the files, so fail only if every rank has
+  // failed to find its inputs.
   if (!llvm::is_contained(Job.gatherToAll(Problem.empty()), 1))
     return Job.rank() == 0 ? fail(Problem) : 0;
   MergeTree Tree(Job);
@@ -84,8 +86,9 @@ int mergeCommand(const MergeOptions &Options) {
   if (!Job)
     return fail(llvm::toString(Job.takeError()));
   int Status = 0;
-  // With one rank, the library is not this launcher's, or this is a shell under
-  // it.
+  // If MPI reports only one rank, either the library does not match the
+  // launcher or this is a shell that the launcher started. Rank 0 then merges
+  // alone.
   if (Job->size() > 1)
     Status = mergeAsTree(*Job, Options);
   else if (!Place || Place->Rank == 0)

@@ -16,15 +16,16 @@
 namespace gpuinstr {
 namespace {
 
-/// Then there is no need to load CUPTI, which takes a tenth of a second.
-bool isInOurTable(const metrics::Wanted &Next) {
-  return Next.Terms.empty() ||
+/// Whether Metrics.def mentions the metric. Such a name is valid without
+/// loading CUPTI, which takes a tenth of a second.
+bool isInOurTable(const metrics::Wanted &Metric) {
+  return Metric.Terms.empty() ||
          llvm::any_of(
              metrics::ShortNames, [&](const metrics::ShortName &Short) {
-               return Short.Name == Next.Name ||
-                      (llvm::StringRef(Next.Name).contains("__") &&
+               return Short.Name == Metric.Name ||
+                      (llvm::StringRef(Metric.Name).contains("__") &&
                        llvm::is_contained(splitList(Short.Formula, "+*|"),
-                                          Next.Name));
+                                          Metric.Name));
              });
 }
 
@@ -67,7 +68,8 @@ std::string chipOfFirstGpu(OptionalLibrary &Cupti) {
   return IsKnown ? Get.pChipName : "";
 }
 
-/// 0 if the chip cannot count any of it.
+/// Returns the number of launches needed to collect List, after removing the
+/// metrics that the chip lacks. Returns 0 if none is left.
 size_t launchesFor(const metrics::Catalog &Chip,
                    std::vector<metrics::Wanted> &List) {
   llvm::erase_if(List,
@@ -101,24 +103,24 @@ std::string formulaOf(const metrics::Wanted &Short) {
 std::vector<MetricFacts> search(const metrics::Catalog &Chip,
                                 const MetricSearch &Search) {
   std::vector<MetricFacts> Found;
-  const auto Add = [&](MetricFacts Next) {
+  const auto Add = [&](MetricFacts Facts) {
     const std::string Text =
-        Next.Name + " " + Next.Description + " " + Next.StandsFor;
+        Facts.Name + " " + Facts.Description + " " + Facts.StandsFor;
     if (!llvm::all_of(Search.Words, [&](const std::string &W) {
           return llvm::StringRef(Text).contains_insensitive(W);
         }))
       return;
-    std::vector<metrics::Wanted> List = metrics::expand(Next.Name);
-    Next.Passes = launchesFor(Chip, List);
-    if (!Next.Passes)
+    std::vector<metrics::Wanted> List = metrics::expand(Facts.Name);
+    Facts.Passes = launchesFor(Chip, List);
+    if (!Facts.Passes)
       return;
-    if (Next.Kind == std::string_view("short")) {
-      Next.StandsFor = formulaOf(List.front());
-    } else if (Next.Kind == std::string_view("long")) {
-      Next.Name = List.front().Name;
-      Next.Unit = List.front().Unit;
+    if (Facts.Kind == std::string_view("short")) {
+      Facts.StandsFor = formulaOf(List.front());
+    } else if (Facts.Kind == std::string_view("long")) {
+      Facts.Name = List.front().Name;
+      Facts.Unit = List.front().Unit;
     }
-    Found.push_back(std::move(Next));
+    Found.push_back(std::move(Facts));
   };
   for (const auto &[Name, Members, Text] : metrics::Sets)
     Add({std::string(Name), "set", "", std::string(Text), 0,
@@ -130,7 +132,7 @@ std::vector<MetricFacts> search(const metrics::Catalog &Chip,
       Search.WithBaseNames ? Chip.baseNames() : std::vector<std::string>();
   llvm::sort(Names);
   for (const std::string &Base : Names) {
-    // A word with a dot asks for that ending.
+    // A search word that is a full name, such as Base.sum, selects that suffix.
     const auto Full = llvm::find_if(Search.Words, [&](llvm::StringRef W) {
       return W.starts_with(Base + ".");
     });
@@ -166,7 +168,8 @@ llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &Search) {
   return search(Chip, Search);
 }
 
-// The program may run on another machine, so any chip's name will do.
+// Accepts a metric that any chip has, because the program may run on another
+// machine.
 static std::optional<std::string>
 whyNoChipHas(const std::vector<metrics::Wanted> &List) {
   const std::optional<LoadedCupti> Cupti =
@@ -210,7 +213,8 @@ std::optional<std::string> whyBadMetrics(const std::string &Text) {
   if (std::optional<std::string> Why =
           List.empty() ? std::nullopt : whyNoChipHas(List))
     return Why;
-  // Without CUPTI, all that is known is that a long name has two underscores.
+  // Without CUPTI, the only possible check is that Nsight Compute's names all
+  // contain a double underscore.
   for (const metrics::Wanted &Next : List)
     if (!llvm::StringRef(Next.Name).contains("__"))
       return metrics::unknownName(Next.Name, {});

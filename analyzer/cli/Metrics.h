@@ -1,4 +1,4 @@
-// The hardware's metrics, as far as the commands need them.
+// Searches and validates hardware metrics for the commands.
 #ifndef GPUINSTR_ANALYZER_CLI_METRICS_H
 #define GPUINSTR_ANALYZER_CLI_METRICS_H
 
@@ -17,28 +17,30 @@ struct MetricFacts {
   const char *Kind;
   std::string Unit;
   std::string Description;
-  /// Launches that it takes to collect, without replay.
+  /// The number of launches needed to collect the metric, without replay.
   size_t Passes;
   /// What a set or a short name stands for.
   std::string StandsFor;
 };
 
 struct MetricSearch {
-  /// Empty for that of this machine's first GPU.
+  /// The chip's name. If it is empty, this machine's first GPU is used.
   std::string Chip;
-  /// All must be in the name or the description.
+  /// Every word must occur in a metric's name or description.
   std::vector<std::string> Words;
   bool WithBaseNames = false;
 };
 
-/// The error has a reason and, after a semicolon, its remedy.
+/// Checks that CUPTI can collect counters. An error has a reason and, after a
+/// semicolon, a remedy.
 llvm::Error checkCuptiCanCount();
 
-/// Sets Search.Chip to the chip's own spelling.
+/// Returns the matching metrics, and sets Search.Chip to CUPTI's name for the
+/// chip that was searched.
 llvm::Expected<std::vector<MetricFacts>> searchMetrics(MetricSearch &Search);
 
-/// Why no chip can count the list. Empty if one can, or if there is no CUPTI to
-/// ask.
+/// Returns an error message if the list is empty, or has a metric that no chip
+/// has. Without CUPTI, only the form of the names is checked.
 std::optional<std::string> whyBadMetrics(const std::string &List);
 
 } // namespace gpuinstr

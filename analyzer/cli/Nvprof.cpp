@@ -71,7 +71,8 @@ llvm::Expected<std::string> expandFileName(llvm::StringRef Pattern,
 llvm::Expected<std::string> kernelsFromNvprof(llvm::StringRef Given) {
   llvm::SmallVector<llvm::StringRef> Parts;
   Given.split(Parts, ':');
-  // space::name, and a list of lines, have colons too.
+  // C++ names (space::name) and lists of FILE:LINE contain colons too, so
+  // accept only nvprof's exact form with four parts.
   if (Parts.size() != 4 || Given.contains(',') ||
       !llvm::all_of(Parts[0].str() + Parts[1].str(), llvm::isDigit))
     return Given.str();

@@ -1,4 +1,4 @@
-// What `gpuinstr run` keeps of nvprof's habits.
+// Lets `gpuinstr run` accept nvprof's syntax, or explain what replaces it.
 #ifndef GPUINSTR_ANALYZER_CLI_NVPROF_H
 #define GPUINSTR_ANALYZER_CLI_NVPROF_H
 
@@ -8,14 +8,17 @@
 
 namespace gpuinstr {
 
-/// Why an option of nvprof's is not taken, and what to use instead.
+/// If Word is an nvprof option that gpuinstr does not support, returns a
+/// message that says what to use instead.
 std::optional<std::string> whyNotNvprofOption(llvm::StringRef Word);
 
-/// Replaces %p, %h, %q{VARIABLE} and %%.
+/// Expands nvprof's placeholders in a file name: %p (the pid), %h (the host),
+/// %q{VARIABLE} and %%.
 llvm::Expected<std::string> expandFileName(llvm::StringRef Pattern,
                                            uint64_t Pid);
 
-/// nvprof's context:stream:name:invocation becomes the name; other text stays.
+/// Reduces nvprof's context:stream:name:invocation to the name. Any other text
+/// is returned unchanged.
 llvm::Expected<std::string> kernelsFromNvprof(llvm::StringRef Given);
 
 } // namespace gpuinstr

@@ -1,4 +1,4 @@
-// Each adds one subcommand, with its options and help.
+// Each function adds one subcommand, with its options and help text.
 #ifndef GPUINSTR_ANALYZER_CLI_OPTIONS_H
 #define GPUINSTR_ANALYZER_CLI_OPTIONS_H
 

@@ -56,7 +56,8 @@ std::optional<std::string> whyRefused(const ReportOptions &Options) {
 
 int printReport(const RunFiles &Files, const ReportOptions &Options,
                 llvm::raw_fd_ostream &Out) {
-  // Not before, since `gpuinstr run` has waited for its program.
+  // Restart the clock here, so that the time that `gpuinstr run` waited for its
+  // program does not count towards the progress line's delay.
   Progress::startClock();
   auto Loaded = loadProfile(Files);
   if (!Loaded)
@@ -65,7 +66,8 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   const bool ListsEvents = Options.Events || Options.Calls;
   if (const std::string Why = whyNoEvents(Run); ListsEvents && !Why.empty())
     return fail(Why);
-  // Which rank's launch is the oldest depends on the ranks' clocks.
+  // Unfinished launches on several ranks also need the trace, which aligns the
+  // ranks' clocks to find the oldest launch.
   std::optional<Trace> Events;
   if (ListsEvents || (!Run.Suspects.empty() && Run.Ranks.size() > 1))
     Events.emplace(Run);

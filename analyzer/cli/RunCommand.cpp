@@ -38,7 +38,8 @@ std::string prepareRun(const RunOptions &Options, const Settings &Chosen,
   std::random_device Random;
   setVariable("GPUINSTR_RUN_ID",
               std::to_string(Random()) + "-" + std::to_string(Random()));
-  // The report says where the profile is.
+  // Silence the runtime's message, because `gpuinstr run` itself says where the
+  // profile is.
   setVariable("GPUINSTR_QUIET", "1");
   return Folder;
 }
@@ -49,7 +50,8 @@ bool isOfRank(llvm::StringRef Recording, uint32_t Rank) {
          (Name.empty() || Name.front() == '-');
 }
 
-/// Says so, and gives false, if there is none.
+/// Lists in Run the recordings that the program has just made. If there are
+/// none, prints a message and returns false.
 bool findNewRecordings(RunFiles &Run, const std::vector<std::string> &Earlier,
                        const std::optional<JobPlace> &Job,
                        const std::string &Program) {
@@ -87,16 +89,19 @@ llvm::Error setVariables(const RunOptions &Options,
         return Problem;
     setVariable(Name.c_str(), Value);
   }
-  // The folder is needed before the program has a pid.
+  // Here %p is gpuinstr's own pid, because the folder must be named before the
+  // program starts.
   llvm::Expected<std::string> Folder = expandFileName(Options.Output, getpid());
   if (Folder && !Folder->empty())
     setVariable("GPUINSTR_OUTPUT", *Folder);
   return Folder.takeError();
 }
 
-/// Standard output stays the program's alone, unless it is asked for. A name
-/// that holds the pid is only checked until there is one, and an earlier log is
-/// kept until then.
+/// Opens the report's output. The default is standard error, which leaves
+/// standard output to the program. This is called twice. Before the program
+/// starts, Pid is 0: an existing log is not truncated yet, and a name that
+/// contains the pid is only checked. The call after the run truncates or opens
+/// it.
 llvm::Error openLog(llvm::StringRef Pattern, pid_t Pid,
                     std::optional<llvm::raw_fd_ostream> &Out) {
   if (Pattern.empty() || Pattern == "%1" || Pattern == "%2") {
@@ -107,7 +112,8 @@ llvm::Error openLog(llvm::StringRef Pattern, pid_t Pid,
   if (!Name)
     return Name.takeError();
   std::error_code Error;
-  // /dev/stdout may be a file that the program has just written.
+  // Do not truncate /dev/stdout or the like, which may be redirected to a file
+  // that the program has just written.
   if (Pid && !llvm::StringRef(*Name).starts_with("/dev/") &&
       llvm::sys::fs::is_regular_file(*Name))
     std::ignore = truncate(Name->c_str(), 0);
@@ -156,14 +162,15 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
     return Failed;
   }
   restoreStopSignals();
-  // A report that cannot be written must not end us with a signal of its own.
+  // A failure to write the report must not kill gpuinstr with a signal, which
+  // would replace the program's exit status.
   for (const int Signal : {SIGPIPE, SIGXFSZ})
     static_cast<void>(std::signal(Signal, SIG_IGN));
   if (llvm::Error Problem = openLog(Options.LogFile, Result.Pid, Out)) {
     fail(llvm::toString(std::move(Problem)));
     Out.emplace(STDERR_FILENO, false);
   }
-  // From here on, whatever goes wrong, the status is the program's.
+  // From here on, the exit status is the program's, even if the report fails.
   try {
     if (Chosen.Mode != format::Mode::Off &&
         findNewRecordings(Run, Earlier, Job, Options.Program.front())) {

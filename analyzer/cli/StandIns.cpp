@@ -31,7 +31,7 @@ bool isCompilerName(llvm::StringRef Name) {
   return Pattern.match(Name);
 }
 
-/// By name; the first on PATH wins.
+/// Maps each compiler's name to its path. The first one on PATH wins.
 std::map<std::string, std::string> compilersOnPath() {
   std::map<std::string, std::string> Found;
   const std::string Search = variable("PATH");
@@ -44,8 +44,10 @@ std::map<std::string, std::string> compilersOnPath() {
   return Found;
 }
 
-/// conda, Spack and environment modules name a compiler by its full path. A
-/// launcher, or a script of the project's, is left to find the others on PATH.
+/// Whether the program in a variable such as CC is a compiler named by its full
+/// path, as conda, Spack and environment modules set it. A launcher or a
+/// project's own script is left alone, because it will find the stand-ins on
+/// PATH.
 bool needsStandIn(llvm::StringRef Program) {
   return path::is_absolute(Program) &&
          isCompilerName(path::filename(Program)) && fs::can_execute(Program) &&
@@ -70,8 +72,8 @@ llvm::Error writeFile(const std::string &Path, const std::string &Text) {
       fs::setPermissions(Path, fs::owner_all | fs::all_read | fs::all_exe));
 }
 
-/// Makefiles find the toolkit from `which nvcc`, so the stand-in needs one
-/// around it too.
+/// Links the CUDA toolkit's files into the stand-ins' folder. Makefiles find
+/// the toolkit relative to `which nvcc`, which now gives the stand-in.
 void mirrorToolkit(llvm::StringRef Nvcc, const std::string &Folder) {
   llvm::SmallString<256> Real;
   if (fs::real_path(Nvcc, Real))
@@ -84,7 +86,8 @@ void mirrorToolkit(llvm::StringRef Nvcc, const std::string &Folder) {
     };
   };
   forEachEntry(path::parent_path(Programs), LinkInto(Folder));
-  // Not all of /usr/bin, where a distribution has put nvcc.
+  // Link nvcc's sibling programs too, unless a distribution has put nvcc in
+  // /usr/bin, which is recognised by its having `env`.
   if (fs::exists(Programs + "/nvcc.profile") && !fs::exists(Programs + "/env"))
     forEachEntry(Programs, LinkInto(Folder + "/bin"));
 }
@@ -113,7 +116,8 @@ llvm::Expected<StandIns> makeStandIns(const Command &Wrapper) {
   std::string All;
   for (const auto &[Name, Program] : Compilers)
     All += Scripts["bin/" + Name] = Start + shellWord(Program) + " \"$@\"\n";
-  // Each is the stand-in's place in the folder, and any options after it.
+  // Each value is the stand-in's path within the folder, followed by any
+  // options that the variable had.
   std::map<std::string, std::string> Variables;
   for (const char *Name :
        {"CC", "CXX", "FC", "F77", "F90", "CUDACXX", "NVCC"}) {
@@ -132,7 +136,8 @@ llvm::Expected<StandIns> makeStandIns(const Command &Wrapper) {
   std::string Folder = (Cache + "/gpuinstr/compilers/" +
                         llvm::utohexstr(llvm::xxh3_64bits(All), true))
                            .str();
-  // With no home to write in, a folder that lasts until the next restart.
+  // If the user's cache folder cannot be written, fall back to a temporary
+  // folder, which may last only until the next reboot.
   if (Cache.empty() || llvm::errorToBool(populate(Folder, Scripts))) {
     if (const std::error_code Error =
             fs::createUniqueDirectory("gpuinstr", Cache))

@@ -1,5 +1,6 @@
-// Scripts that bear the names of the compilers on PATH, and run each through
-// gpuinstr-cc. They are kept, because build systems remember a compiler's path.
+// A stand-in is a script that has a compiler's name, and runs that compiler
+// through gpuinstr-cc. The scripts are kept after the build, because build
+// systems remember a compiler's path.
 #ifndef GPUINSTR_ANALYZER_CLI_STANDINS_H
 #define GPUINSTR_ANALYZER_CLI_STANDINS_H
 
@@ -12,9 +13,10 @@
 namespace gpuinstr {
 
 struct StandIns {
-  /// Its `bin` goes first on PATH.
+  /// The stand-ins' folder. Its `bin` subfolder must go first on PATH.
   std::string Folder;
-  /// New values for those of CC, CXX and the like that hold a full path.
+  /// New values for the variables, such as CC and CXX, that named a compiler by
+  /// its full path.
   std::map<std::string, std::string> Variables;
 };
 

@@ -1,4 +1,5 @@
-// Rows arranged by call path: each caller's line, and at the end the operation.
+// Arranges rows in a tree by call path. Each caller's line is an inner node,
+// and each operation is a leaf.
 #ifndef GPUINSTR_ANALYZER_PROFILE_CALLTREE_H
 #define GPUINSTR_ANALYZER_PROFILE_CALLTREE_H
 
@@ -10,16 +11,18 @@ class CallTree {
 public:
   struct Node {
     size_t Parent;
-    /// The function that made the call has no line here: its operations do.
+    /// The line is 0 for the function that made the API calls, because each of
+    /// its operations has its own line.
     Location At;
-    /// The rows of an operation; none for a caller.
+    /// The rows of an operation. This is empty for a caller's node.
     std::vector<const Row *> Rows;
   };
 
   void add(const Row &Next);
   /// The root is first, and a parent is before its children.
   const std::vector<Node> &nodes() const { return Nodes; }
-  /// Of each node with all below it.
+  /// Returns, for each node, the sum of Figure over the node and its
+  /// descendants.
   std::vector<double>
   inclusive(llvm::function_ref<double(const Row &)> Figure) const;
 
@@ -32,7 +35,7 @@ private:
       Children;
 };
 
-/// Of the rows that have device time.
+/// Builds the tree of the rows that have device time.
 CallTree deviceTimeTree(const Profile &Run);
 inline double deviceNsOf(const Row &Next) {
   return static_cast<double>(Next.Sum.DeviceNs.value_or(0));

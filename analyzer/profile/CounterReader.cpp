@@ -22,13 +22,15 @@ const Location *CounterReader::placeOf(uint32_t DeviceLine) {
 }
 
 Counters CounterReader::take(uint32_t Operation, uint32_t Kernel) {
-  // CSV has a column for each, in every row.
+  // Limit the number of counters, because CSV has a column for each counter in
+  // every row.
   constexpr size_t MostNames = 4096;
   Counters Result;
-  const auto Own = Records.extract({Operation, Kernel});
-  for (size_t I = 0; Own && I < Own.mapped().size() && !Budget.isOverdrawn();
+  const auto KernelRecords = Records.extract({Operation, Kernel});
+  for (size_t I = 0; KernelRecords && I < KernelRecords.mapped().size() &&
+                     !Budget.isOverdrawn();
        ++I) {
-    const record::Counter &Record = *Own.mapped()[I];
+    const record::Counter &Record = *KernelRecords.mapped()[I];
     const std::string &Name = Source.Strings.get(Record.Name);
     const std::string &Unit = Source.Strings.get(Record.Unit);
     Budget.charge(sizeof(CounterValues) + Name.size() + Unit.size());

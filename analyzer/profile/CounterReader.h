@@ -11,7 +11,8 @@ public:
   CounterReader(const Recording &Source, const Locator &Places,
                 TextBudget &Budget, Profile &Into);
 
-  /// Gives them once, however many shapes the kernel was launched in.
+  /// Returns a kernel's counters and removes them from the reader, so that a
+  /// kernel that was launched in several shapes is counted only once.
   Counters take(uint32_t Operation, uint32_t Kernel);
 
 private:

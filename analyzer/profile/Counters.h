@@ -27,9 +27,9 @@ struct Location;
 struct Counters {
   using Sums = std::map<std::string, double, std::less<>>;
 
-  /// Of the whole kernel.
+  /// The counters of the whole kernel, by name.
   std::map<std::string, CounterValues, std::less<>> Whole;
-  /// By line of device code.
+  /// The counters of each line of device code.
   std::map<const Location *, Sums> Lines;
 
   void add(const Counters &More);

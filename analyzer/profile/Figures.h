@@ -11,7 +11,8 @@
 
 namespace gpuinstr {
 
-/// Also decides how the text and the page write a value.
+/// A figure's unit. It also decides how the text report and the HTML page
+/// format the value.
 enum class Unit : uint8_t {
   Number,
   Nanoseconds,
@@ -32,38 +33,40 @@ enum class Adding : uint8_t {
   Sum,
   Min,
   Max,
-  /// True if it is true in either row.
+  /// The result is true if the value is true in either row.
   Any,
   Last,
-  /// It is computed again from the combined totals.
+  /// The value is computed again from the combined totals.
   Derived,
-  /// It is kept if both rows have the same value, and is unknown otherwise.
+  /// The value is kept if it is the same in both rows, and is unknown
+  /// otherwise.
   Common,
 };
 
 namespace option {
 enum : uint16_t {
   None = 0,
-  /// It describes a row's own calls, so a range does not take it from the calls
-  /// inside the range.
+  /// The figure describes a row's own calls, so a range does not add it up from
+  /// the calls inside the range.
   OfOwnCalls = 1 << 0,
-  /// It is an estimate whenever the row's device time is one.
+  /// The figure is an estimate whenever the row's device time is an estimate.
   DeviceEstimate = 1 << 1,
-  /// It is an estimate whenever the row's host time is one.
+  /// The figure is an estimate whenever the row's host time is an estimate.
   HostEstimate = 1 << 2,
   AlwaysEstimate = 1 << 3,
-  /// It leaves out the launches that gave counters, so diff scales it up.
+  /// The figure omits the launches from which counters were collected, so
+  /// `gpuinstr diff` scales it up.
   LacksProfiled = 1 << 4,
-  /// It is a column of the text report's table of kernel launches.
+  /// The figure is a column of the text report's table of kernel launches.
   InLaunchTable = 1 << 5,
-  /// The page lists it among a line's details.
+  /// The HTML page lists the figure among a line's details.
   OnPage = 1 << 6,
-  /// diff compares it.
+  /// `gpuinstr diff` compares the figure.
   InDiff = 1 << 7,
 };
 } // namespace option
 
-/// The first alternative is "unknown".
+/// A figure's value, where std::monostate means unknown.
 using FigureValue = std::variant<std::monostate, bool, uint64_t, int64_t,
                                  double, std::string, Extent>;
 
@@ -98,7 +101,8 @@ struct FigureSource {
   const Shape &Launch;
 };
 
-/// Outputs that list events or places take only some topics.
+/// A category of figures. Outputs that list events or source locations print
+/// only some categories.
 enum class Topic : uint8_t { What, Source, Where, Launch, Occupancy, Measured };
 
 enum class FigureId : uint8_t {
@@ -124,7 +128,7 @@ struct Figure {
   std::optional<double> numberOf(const Row &Whole) const;
 };
 
-/// In the table's order.
+/// Returns all the figures, in the order of Figures.def.
 llvm::ArrayRef<Figure> rowFigures();
 const Figure &figure(FigureId Id);
 

@@ -14,7 +14,7 @@ std::string nameOf(const Process &Owner) {
                     : "process " + std::to_string(Owner.Pid);
 }
 
-/// Null for one that finished.
+/// Describes how a process failed to finish. Returns null if it finished.
 const char *endingOf(const record::Header &Header, const Process &Owner) {
   if (Owner.IsRunning)
     return " did not finish yet: it is still running, and this is what it has "
@@ -30,10 +30,11 @@ const char *endingOf(const record::Header &Header, const Process &Owner) {
                           "its main thread was running";
 }
 
-/// One sentence for all the ranks of which the same is to be said.
-void noteByRanks(const std::map<std::string, std::set<int64_t>> &Said,
+/// Adds one note for each text, which names all the ranks that the text applies
+/// to.
+void noteByRanks(const std::map<std::string, std::set<int64_t>> &RanksByText,
                  Profile &Into) {
-  for (const auto &[Text, Ranks] : Said)
+  for (const auto &[Text, Ranks] : RanksByText)
     Into.Notes.add((Ranks.size() > 1 ? "each of " : "") +
                    ranksText(std::vector(Ranks.begin(), Ranks.end())) + Text);
 }
@@ -118,13 +119,13 @@ llvm::Expected<std::vector<std::string>> gapsIn(const std::string &Path,
     return Found.takeError();
   Profile Run;
   std::string FirstFailure = "there is no recording";
-  for (const Stored &Next : Found->Recordings) {
-    llvm::Expected<Recording> Source = readRecording(Next);
+  for (const Stored &Place : Found->Recordings) {
+    llvm::Expected<Recording> Source = readRecording(Place);
     if (!Source) {
       llvm::consumeError(Source.takeError());
       Run.Notes.add(
           FirstFailure =
-              Next.Name +
+              Place.Name +
               " is not a gpuinstr recording, or is damaged from its start");
       continue;
     }

@@ -5,16 +5,18 @@
 
 namespace gpuinstr {
 
-/// Counts what a process's recording lacks, and notes why.
+/// Adds up what a process's recording has lost, and adds notes that say why.
 void noteGaps(const Process &Owner, Profile &Into);
 void noteMissingRanks(Profile &Run);
 /// Notes the processes that did not finish.
 void noteEndings(Profile &Run);
-/// Notes the gaps that only the finished rows show.
+/// Adds notes on the missing data that can be seen only once all the rows are
+/// built.
 void noteRowGaps(Profile &Run);
 
-/// Names the missing, unfinished and damaged ranks of a merged file, at less
-/// cost than loading it. Fails if it has no recording that can be read.
+/// Returns notes on the missing, unfinished and damaged ranks of a merged file,
+/// without building a whole profile. Fails if the file has no readable
+/// recording.
 llvm::Expected<std::vector<std::string>> gapsIn(const std::string &Path,
                                                 const std::string &ShownAs);
 

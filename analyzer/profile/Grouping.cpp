@@ -6,7 +6,8 @@
 namespace gpuinstr {
 namespace {
 
-/// Without a line, the function and module are all that tells places apart.
+/// Identifies a location by file and line, or by module and function if it has
+/// no line.
 std::string keyOf(const Location &Place) {
   return Place.Line ? Place.Source + ":" + std::to_string(Place.Line)
                     : Place.Module + ":" + Place.Function;
@@ -50,29 +51,31 @@ Spread spreadOf(const Totals &Sum, uint64_t RankTimes::*Which,
   return Result;
 }
 
-/// With several Ranks, each group gets its spread over them.
+/// Adds up the rows by group. If Ranks lists several ranks, it also computes
+/// the spread of each group's time over them.
 template <typename RowRange>
 std::vector<Row> addedUp(const RowRange &Rows, Grouping By,
                          const std::vector<int64_t> &Ranks = {}) {
-  const bool Mixes =
+  const bool MixesKinds =
       By == Grouping::Stream || By == Grouping::Device || By == Grouping::Rank;
   std::vector<Row> Groups;
   std::map<GroupKey, size_t> Places;
-  for (const Row &Next : Rows) {
-    // A range's time is that of the calls in it, over again.
-    if (Next.Of.Kind == GPUINSTR_KIND_RANGE && Mixes)
+  for (const Row &Part : Rows) {
+    // Leave ranges out of groups that mix kinds of operation, or the time of
+    // the calls inside a range would be counted twice.
+    if (Part.Of.Kind == GPUINSTR_KIND_RANGE && MixesKinds)
       continue;
     const auto [Place, IsNew] =
-        Places.try_emplace(groupOf(Next.Of, By), Groups.size());
-    Row &Group = IsNew ? Groups.emplace_back(Next) : Groups[Place->second];
+        Places.try_emplace(groupOf(Part.Of, By), Groups.size());
+    Row &Group = IsNew ? Groups.emplace_back(Part) : Groups[Place->second];
     if (!IsNew) {
-      keepCommon(Group.Of, Next.Of);
-      Group.Sum.add(Next.Sum);
+      keepCommon(Group.Of, Part.Of);
+      Group.Sum.add(Part.Sum);
     }
-    if (Ranks.size() > 1 && Next.Of.Rank && !Mixes) {
-      RankTimes &Own = Group.Sum.ByRank[*Next.Of.Rank];
-      Own.DeviceNs += Next.Sum.DeviceNs.value_or(0);
-      Own.HostNs += Next.Sum.HostNs.value_or(0);
+    if (Ranks.size() > 1 && Part.Of.Rank && !MixesKinds) {
+      RankTimes &Own = Group.Sum.ByRank[*Part.Of.Rank];
+      Own.DeviceNs += Part.Sum.DeviceNs.value_or(0);
+      Own.HostNs += Part.Sum.HostNs.value_or(0);
     }
   }
   for (auto &[Of, Sum] : Groups) {
@@ -94,16 +97,16 @@ void sortByTime(std::vector<Row> &Rows) {
 std::vector<Row> rangeRows(const Profile &Run) {
   std::vector<Row> Entries;
   std::map<const Range *, Totals> Inside;
-  for (const Row &Next : Run.Rows) {
-    if (Next.Of.Kind == GPUINSTR_KIND_RANGE || !Next.Of.InRange) {
-      Entries.push_back(Next);
+  for (const Row &Part : Run.Rows) {
+    if (Part.Of.Kind == GPUINSTR_KIND_RANGE || !Part.Of.InRange) {
+      Entries.push_back(Part);
       continue;
     }
-    Totals Work = Next.Sum;
+    Totals Work = Part.Sum;
     Work.clearOwnCalls();
     Work.Bytes =
-        Next.Of.Kind == GPUINSTR_KIND_ALLOC ? std::nullopt : Work.Bytes;
-    for (const Range *Outer = Next.Of.InRange; Outer; Outer = Outer->Parent)
+        Part.Of.Kind == GPUINSTR_KIND_ALLOC ? std::nullopt : Work.Bytes;
+    for (const Range *Outer = Part.Of.InRange; Outer; Outer = Outer->Parent)
       Inside[Outer].add(Work);
   }
   std::vector<Row> Groups = addedUp(Entries, Grouping::Range);
@@ -112,7 +115,8 @@ std::vector<Row> rangeRows(const Profile &Run) {
       Group.Sum.add(Work.mapped());
     else if (!Group.Of.InRange)
       Group.Of = {};
-  // These began while recording was stopped.
+  // The remaining ranges contain work but have no row of their own, because
+  // they began while recording was stopped.
   for (const auto &[Entered, Work] : Inside)
     Groups.push_back({{GPUINSTR_KIND_RANGE, "", Entered->Name, nullptr, nullptr,
                        nullptr, nullptr, Entered},
@@ -165,7 +169,7 @@ std::vector<Row> groupRows(const Profile &Run, Grouping By) {
 }
 
 std::vector<Row> linesByDeviceModel(const Profile &Run) {
-  // The first device of each model stands for the others.
+  // The first device of each model represents all the devices of that model.
   std::map<DeviceModel, const Device *> Firsts;
   std::map<const Device *, const Device *> StandIns;
   for (const Device &On : Run.Devices)
@@ -187,9 +191,9 @@ std::vector<Row> linesByDeviceModel(const Profile &Run) {
 
 std::vector<Row> peerCopies(const Profile &Run) {
   std::map<std::pair<const Device *, const Device *>, std::vector<Row>> ByRoute;
-  for (const Row &Next : Run.Rows)
-    if (Next.Of.Source)
-      ByRoute[{Next.Of.Source, Next.Of.Destination}].push_back(Next);
+  for (const Row &Part : Run.Rows)
+    if (Part.Of.Source)
+      ByRoute[{Part.Of.Source, Part.Of.Destination}].push_back(Part);
   std::vector<Row> Groups;
   for (const auto &[Route, Rows] : ByRoute)
     llvm::append_range(Groups, addedUp(Rows, Grouping::Line));

@@ -7,17 +7,18 @@ namespace gpuinstr {
 
 enum class Grouping : uint8_t { Line, Name, Path, Range, Stream, Device, Rank };
 
-/// As --by takes them.
+/// Maps the values of --by to groupings.
 const std::map<std::string, Grouping> &groupingsByName();
 llvm::StringRef groupingName(Grouping By);
 
-/// Equal for the subjects of one row.
+/// Rows whose subjects have the same key belong to the same group.
 using GroupKey = std::pair<std::vector<std::string>, const void *>;
 GroupKey groupOf(const Subject &Of, Grouping By);
 
-/// Most device time first, then most host time. A subject keeps what all the
-/// rows in its group have in common. A range includes the ranges in it, and
-/// its calls and host time are its own entries and duration.
+/// Groups the rows, and sorts them by descending device time and then host
+/// time. A group's subject keeps only what all its rows have in common. A range
+/// includes the work of its nested ranges, but its calls and host time are the
+/// number of times that it was entered and its own duration.
 std::vector<Row> groupRows(const Profile &Run, Grouping By);
 
 /// Equal for devices that have the same name and limits.
@@ -26,11 +27,13 @@ inline DeviceModel modelOf(const Device &On) {
   return {On.Name, On.Limits.key()};
 }
 
-/// By line and model of device, most device time first. If a row ran on several
-/// devices of its model, its subject names one of them.
+/// Groups the rows by line and device model, in descending order of device
+/// time. If a group ran on several devices of one model, its subject names one
+/// of them.
 std::vector<Row> linesByDeviceModel(const Profile &Run);
 
-/// By line, source and destination; most device time first.
+/// Groups the copies between devices by line, source and destination, in
+/// descending order of device time.
 std::vector<Row> peerCopies(const Profile &Run);
 
 } // namespace gpuinstr

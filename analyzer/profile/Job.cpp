@@ -19,7 +19,7 @@ std::string ranksText(llvm::ArrayRef<int64_t> Ranks) {
 }
 
 void findRanks(Profile &Run) {
-  // A damaged file may claim any size.
+  // Limit the search, because a damaged file may claim any number of ranks.
   constexpr size_t MostTried = 1 << 20;
   std::map<std::string, std::pair<int64_t, std::set<int64_t>>> Jobs;
   std::set<int64_t> All;
@@ -74,7 +74,8 @@ RankMatrix trafficBetweenRanks(const Profile &Run) {
       if (Peer >= 0)
         Received[{Peer, *Next.Of.Rank}].add(Part);
   }
-  // The receiver knows of more if the sender is missing, or had no probe.
+  // Use the receiver's count if it is higher, as when the sender's recording is
+  // missing or its calls had no probes.
   for (const auto &[Pair, Part] : Received)
     if (Traffic &Known = Sent[Pair]; Part.Messages > Known.Messages)
       Known = Part;

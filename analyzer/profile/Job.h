@@ -1,5 +1,5 @@
-// What the totals say of a parallel job: its ranks, and what passed between
-// them and between devices.
+// Derives the facts of a parallel job from the totals: its ranks, its devices'
+// numbers, and the traffic between ranks.
 #ifndef GPUINSTR_ANALYZER_PROFILE_JOB_H
 #define GPUINSTR_ANALYZER_PROFILE_JOB_H
 
@@ -7,15 +7,18 @@
 
 namespace gpuinstr {
 
-/// "rank 3", or "ranks 0-2, 7". Ranks is in order.
+/// Formats sorted ranks as "rank 3" or "ranks 0-2, 7".
 std::string ranksText(llvm::ArrayRef<int64_t> Ranks);
 
-/// Fills in Ranks, MissingRanks and NcclRanks, once the processes are there.
+/// Fills in Ranks, MissingRanks and NcclRanks. Run.Processes must be filled in
+/// first.
 void findRanks(Profile &Run);
-/// Numbers a host's devices afresh where processes saw them under one number.
+/// Renumbers a host's devices if different devices had the same number in
+/// different processes.
 void settleDeviceNumbers(Profile &Run);
 
-/// By sender and receiver. Collectives have no peers, and are not in it.
+/// Traffic keyed by sending and receiving rank. Collectives are left out,
+/// because they have no single peer.
 using RankMatrix = std::map<std::pair<int64_t, int64_t>, Traffic>;
 RankMatrix trafficBetweenRanks(const Profile &Run);
 

@@ -8,7 +8,7 @@
 
 namespace gpuinstr {
 
-/// Sentences for the user on what is missing, and why. Each is kept once.
+/// Messages that tell the user what is missing and why. Duplicates are dropped.
 class NoteList {
 public:
   void add(const std::string &Text) {

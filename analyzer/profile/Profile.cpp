@@ -13,8 +13,8 @@
 namespace gpuinstr {
 namespace {
 
-/// After exec the pid and its start are the same, so the program is compared
-/// too.
+/// Whether the recorded process is still running. An exec keeps the pid and the
+/// start time, so the executable is compared too.
 bool isRunning(const record::Header &Header, const std::string &Program) {
   std::array<char, 256> Host{};
   gethostname(Host.data(), Host.size() - 1);
@@ -26,7 +26,8 @@ bool isRunning(const record::Header &Header, const std::string &Program) {
          llvm::sys::fs::equivalent("/proc/" + Pid + "/exe", Program);
 }
 
-/// A merged file may lie beside the recordings that it was made from.
+/// Keeps only the most complete copy of each recording. Copies occur when a
+/// merged file is in the same folder as the recordings that it was made from.
 std::vector<Recording> withoutCopies(std::vector<Recording> All) {
   std::map<ProcessIdentity, Recording *> Best;
   for (Recording &Copy : All)
@@ -40,7 +41,8 @@ std::vector<Recording> withoutCopies(std::vector<Recording> All) {
   return Kept;
 }
 
-/// A bad file becomes a note, so that it does not hide the others.
+/// Reads all the recordings. An unreadable file only adds a note, so that the
+/// others can still be reported.
 llvm::Expected<std::vector<Recording>> readRecordings(const Contents &Found,
                                                       NoteList &Notes) {
   std::string FirstFailure = Found.Faults.empty() ? "" : Found.Faults.front();
@@ -154,8 +156,8 @@ std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
   Lines.save();
 
   settleDeviceNumbers(Run);
-  // When processes take turns on a device, each one's kernels include the
-  // others' turns, so the sum can pass the wall time.
+  // When processes share a device by time slicing, each kernel's time includes
+  // the other processes' slices, so the sum can exceed the wall time.
   for (Device &Shared : Run.Devices)
     if (Shared.BusyIsEstimate)
       Shared.BusyNs = std::min(Shared.BusyNs, Run.WallNs);

@@ -15,13 +15,14 @@ namespace gpuinstr {
 struct Suspect {
   Subject Of;
   uint64_t Launches;
-  /// When the oldest was launched, from the start of the run.
+  /// When the oldest of these launches was made, measured from the start of the
+  /// run.
   uint64_t OldestNs;
 };
 
 struct Profile {
   Profile() = default;
-  /// Rows point into the other members, so a profile stays where it was built.
+  /// Rows point into the other members, so a profile cannot be copied or moved.
   Profile(const Profile &) = delete;
 
   std::string Folder;
@@ -33,17 +34,18 @@ struct Profile {
   std::deque<Stream> Streams;
   std::deque<Origin> Origins;
   std::set<Range> Ranges;
-  /// By source and line.
+  /// The lines of device code, keyed by source file and line number.
   std::map<std::pair<std::string, unsigned>, Location> DeviceLines;
   /// The hashes of each source file's contents as it was compiled, by the hash
   /// of its Location::Source.
   std::map<uint64_t, std::set<uint64_t>> SourceHashes;
 
-  /// Divided as finely as the recordings allow. See groupRows.
+  /// The rows, divided as finely as the recordings allow. groupRows combines
+  /// them for a report.
   std::vector<Row> Rows;
   Totals Overall;
-  /// Of the processes that did not end well, oldest first by each host's own
-  /// clock. Trace::suspects has them on one clock.
+  /// The unfinished launches of processes that ended abnormally, oldest first
+  /// by each host's own clock. Trace::suspects orders them on a common clock.
   std::vector<Suspect> Suspects;
 
   /// The earliest start of any process.
@@ -52,7 +54,8 @@ struct Profile {
   /// Both are in ascending order.
   std::vector<int64_t> Ranks;
   std::vector<int64_t> MissingRanks;
-  /// The job's rank, by an NCCL communicator's key and a rank in it.
+  /// Maps an NCCL communicator's key, and a rank in that communicator, to the
+  /// rank in the job.
   std::map<std::pair<uint64_t, int32_t>, int64_t> NcclRanks;
 
   /// Calls and device work that are in no figure.
@@ -68,8 +71,8 @@ struct Profile {
 
 llvm::Expected<std::unique_ptr<const Profile>> loadProfile(const RunFiles &Run);
 
-/// For recordings that have been read already. Frames is as in Contents, and
-/// Notes says what could not be read.
+/// Builds a profile from recordings that have already been read. Frames is
+/// Contents::Frames, and Notes says what could not be read.
 std::unique_ptr<const Profile>
 buildProfile(const RunFiles &Run, std::vector<Recording> Recordings,
              const std::vector<Stored> &Frames = {}, NoteList Notes = {});
@@ -77,7 +80,8 @@ buildProfile(const RunFiles &Run, std::vector<Recording> Recordings,
 /// The calls and device work of one process that are in no figure.
 uint64_t lostBy(const Process &Owner);
 
-/// The result points to Source, and has no devices or subjects yet.
+/// Describes the process that made a recording. The result points to Source,
+/// and has no devices or subjects yet.
 Process processOf(const Recording &Source);
 
 } // namespace gpuinstr

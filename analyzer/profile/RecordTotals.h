@@ -7,7 +7,7 @@
 
 namespace gpuinstr {
 
-/// Part * To / Of, without overflow.
+/// Returns Part * To / Of, without overflow.
 uint64_t scaled(uint64_t Part, uint64_t To, uint64_t Of);
 
 Totals callTotals(const record::CallTotals &Record,
@@ -17,11 +17,11 @@ Totals workTotals(const record::WorkTotals &Record, const Shape &Launch);
 Totals memoryTotals(const record::Memory &Record,
                     const record::MemoryPool &Pool);
 
-/// For a copy between devices that went through the host. Its bytes were
-/// recorded twice, once for each leg.
+/// Corrects the totals of a copy between devices that was staged through the
+/// host. Its bytes were recorded twice, once for each half of the copy.
 void markStaged(Totals &Sum);
-/// Scales light mode's samples up. All the samples of the operation, whose
-/// weights add up to AllWeight, stand for Calls calls.
+/// Scales light mode's samples up to an estimate for all calls. The operation
+/// had Calls calls, and the weights of all its samples add up to AllWeight.
 void scaleSamples(const record::WorkTotals &Record, uint64_t Calls,
                   uint64_t AllWeight, Totals &Sum);
 

@@ -21,7 +21,8 @@ struct CallSide {
   }
 };
 
-/// Gives Work its share of the host time of Calls, by the number of its calls.
+/// Gives Work a share of the host time of Calls, in proportion to its number of
+/// calls.
 void shareHostTime(const Totals &Calls, Totals &Work) {
   const uint64_t All = Calls.Calls + Calls.Captured;
   const uint64_t Own = Work.Calls + Work.Captured;
@@ -44,8 +45,10 @@ WorkName workNameOf(const Subject &Of) {
   return {Of.Name, Of.Source, Of.Destination, Of.Means.Direction};
 }
 
-/// Containers on one host have different host names, so a CUDA device is known
-/// by its UUID alone. OpenCL's UUIDs can be the same on different hosts.
+/// Returns a key that is the same in every process that sees the device. A CUDA
+/// device is identified by its UUID alone, because containers on one host have
+/// different host names. An OpenCL device also needs the host, because its UUID
+/// can repeat on different hosts.
 std::string identityOf(const Device &Known) {
   if (Known.Family == ApiFamily::Cuda && !Known.Uuid.empty())
     return Known.Uuid;
@@ -73,7 +76,7 @@ public:
     for (const auto &[Id, Record] : Source.Kernels)
       if (Record.LocalBytesPerThread)
         LocalBytes[{Record.Name, Record.Device}] = *Record.LocalBytesPerThread;
-    // Both are by operation.
+    // Both maps are keyed by operation id.
     std::map<uint32_t, CallSide> Calls;
     std::map<uint32_t, std::vector<uint32_t>> Work;
     for (const record::CallTotals &Record : Source.CallTotals) {
@@ -106,7 +109,8 @@ public:
 private:
   void addTraffic(const record::Traffic &Record, Totals &Sum) const {
     int64_t Peer = Record.Peer;
-    // Outside a job, NCCL's own ranks are all there is.
+    // In a job, translate NCCL's rank to the job's rank. Outside a job, keep
+    // NCCL's rank.
     if (Record.Communicator && Owner.Rank) {
       const auto Known = Into.NcclRanks.find(
           {Source.Communicators.get(Record.Communicator).Key, Record.Peer});
@@ -122,7 +126,8 @@ private:
       std::tie(Of.Source, Of.Destination) = std::pair(From, To);
   }
 
-  /// In order of id, so a parent is there before its children.
+  /// Ranges are visited in order of id, so a parent is added before its
+  /// children.
   void addRanges() {
     constexpr size_t Deepest = 256;
     for (const auto &[Id, Record] : Source.Ranges) {
@@ -140,7 +145,8 @@ private:
 
   void addDevices() {
     for (const auto &[Id, Record] : Source.Devices) {
-      // The driver never came up, or has no such device.
+      // Skip a device that was never used: the driver failed to start, or has
+      // no such device.
       if (!Record.Name && !Record.BusyNs)
         continue;
       const Device New{Record.Family, Record.Ordinal,
@@ -150,7 +156,8 @@ private:
       Device &Shared =
           *(Known = Known ? Known : &Into.Devices.emplace_back(New));
       Owner.Devices.push_back(&Shared);
-      // Two processes' work may have overlapped.
+      // If another process used this device too, their work may have
+      // overlapped.
       Shared.BusyIsEstimate |=
           Record.BusyIsUpperBound || (Shared.BusyNs && Record.BusyNs);
       Shared.BusyNs += Record.BusyNs;
@@ -202,7 +209,7 @@ private:
       Result.Name = Record.Kind == GPUINSTR_KIND_MEMSET ? "memset" : "";
     if (Result.Kind != Record.Kind || Record.Name)
       Result.Means.Direction = Record.Direction;
-    // Work that has no call is known only by its device.
+    // Work without a recorded call takes its API family from its device.
     if (const Device *On = Devices.get(Record.Device);
         On && Result.Means.Family == ApiFamily::Unknown)
       Result.Means.Family = On->Family;
@@ -270,8 +277,8 @@ private:
         WorkByName[workNameOf(Done)].add(Sum);
       }
     }
-    // Work that has a name of its own gets a row, and takes its calls with it.
-    // The remaining calls keep the operation's name.
+    // Work whose name differs from the operation's gets its own row, and its
+    // calls move to that row. The remaining calls keep the operation's name.
     Totals Rest = Calls.Sum;
     Totals RestWork;
     for (auto &[Name, Sum] : WorkByName) {
@@ -288,8 +295,8 @@ private:
       std::tie(Named.Name, Named.Source, Named.Destination,
                Named.Means.Direction) = Name;
     }
-    // In a recording that is still being written, work can be ahead of its
-    // calls.
+    // In a recording that is still being written, the work may have been read
+    // later than the calls, and so outnumber them.
     Rest.Calls = std::max(Rest.Calls, RestWork.Calls);
     if (!Rest.Calls && !Rest.Captured && !Rest.PeakBytes)
       return;
@@ -299,8 +306,8 @@ private:
     Into.Rows.push_back({Called, joined(Rest, RestWork, Calls, Operation)});
   }
 
-  /// One row's totals, from its calls and their work. All has every call of the
-  /// operation.
+  /// Combines the totals of some calls and of their work into one row's totals.
+  /// `All` covers every call of the operation.
   static Totals joined(Totals Calls, Totals Work, const CallSide &All,
                        const record::Operation &Operation) {
     Calls.HostNs = Calls.HostMinNs = Calls.HostMaxNs = std::nullopt;
@@ -330,7 +337,8 @@ private:
   const ById<UnfinishedLaunches> Unfinished = findUnfinished(Source);
   TextBudget Budget{Source};
   CounterReader Counted{Source, Places, Budget, Into};
-  /// By kernel's name and device.
+  /// Local memory per thread, keyed by the ids of the kernel's name and of the
+  /// device.
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> LocalBytes;
   bool HasOverflowed = false;
 };

@@ -5,7 +5,8 @@
 
 namespace gpuinstr {
 
-/// The key tells a device from all others, whichever process sees it.
+/// The devices seen so far, under a key that is the same in every process that
+/// sees the device.
 using DevicesByIdentity = std::map<std::string, Device *>;
 
 /// Joins a process's calls with their finished work, and adds the rows to Into,

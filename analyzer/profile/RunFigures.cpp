@@ -3,7 +3,8 @@
 namespace gpuinstr {
 namespace {
 
-/// It is known to be 0 only if all the device work was timed.
+/// Returns the device time of one kind of work. If there is none, the result is
+/// 0 only if all device work was timed, and is unknown otherwise.
 Count deviceNsOfKind(const Totals &Sum, unsigned Kind) {
   if (const auto Found = Sum.DeviceNsByKind.find(Kind);
       Found != Sum.DeviceNsByKind.end())

@@ -47,7 +47,8 @@ std::optional<Occupancy> occupancyOf(const Shape &Launch,
     return std::nullopt;
   const uint64_t Threads = roundUp(volume(*Launch.Block), Limits.WarpSize);
   const uint64_t Warps = Threads / Limits.WarpSize;
-  // Each quarter of a multiprocessor has its own registers, in lots of 256.
+  // Registers are divided among a multiprocessor's four partitions (two on
+  // compute capability 6.0), and are allocated to a warp in units of 256.
   const uint64_t Parts = Limits.Architecture == 60 ? 2 : 4;
   const uint64_t WarpRegisters =
       roundUp(*Launch.Registers * Limits.WarpSize, 256);

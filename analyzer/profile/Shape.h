@@ -16,11 +16,11 @@ struct Occupancy {
     SharedMemory
   };
 
-  /// Of the most warps that a multiprocessor can hold of any launch.
+  /// The resident warps, as a fraction of the multiprocessor's maximum.
   double Fraction;
   Limit LimitedBy;
   uint64_t BlocksPerUnit;
-  /// How many times over the grid fills the device.
+  /// The grid's blocks, divided by the number that the device can hold at once.
   double Waves;
 
   bool operator<(const Occupancy &Other) const {
@@ -31,7 +31,7 @@ struct Occupancy {
 };
 
 struct Shape {
-  /// In blocks or work-groups.
+  /// The grid's size in blocks, or in work-groups for OpenCL.
   std::optional<Extent> Grid;
   std::optional<Extent> Block;
   /// OpenCL's global size, in work-items.
@@ -54,11 +54,12 @@ struct Shape {
 /// The product of the three sizes.
 uint64_t volume(const Extent &Size);
 
-/// Empty for OpenCL, which does not tell a kernel's registers.
+/// Returns nothing if an input is unknown. That is always so for OpenCL, which
+/// does not report a kernel's registers.
 std::optional<Occupancy> occupancyOf(const Shape &Launch,
                                      const DeviceLimits &Limits);
 
-/// Empty for full occupancy.
+/// Names the resource that limits occupancy. Returns "" for full occupancy.
 const char *limitName(Occupancy::Limit Which);
 
 } // namespace gpuinstr

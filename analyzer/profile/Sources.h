@@ -6,12 +6,14 @@
 
 namespace gpuinstr {
 
-/// From the sites, and from the tables in the binaries.
+/// Fills in Profile::SourceHashes from the sites and from the binaries' source
+/// tables.
 void addSourceHashes(Symbols &Binaries, Profile &Into);
 
 enum class SourceState : uint8_t {
   Unchanged,
-  /// The build has left no hash of it, so a recording could be naming any file.
+  /// The build stored no hash of the file. Nothing then shows that the path in
+  /// the recording is really one of the program's sources.
   Unverified,
   Changed,
   Unreadable,
@@ -22,8 +24,9 @@ struct SourceText {
   std::string Text;
 };
 
-/// Reads Path, which is Source or a copy of it. There is text only if it is
-/// unchanged, or is unverified and the user has named it.
+/// Reads Path, which is the file Source or a copy of it. The text is returned
+/// only if the file is unchanged, or if it is unverified and IsTrusted says
+/// that the user named it.
 SourceText readSource(const Profile &Run, const std::string &Source,
                       const std::string &Path, bool IsTrusted);
 

@@ -16,7 +16,7 @@ struct Device {
   std::string Name;
   std::string Uuid;
   std::string Host;
-  /// The time in which it ran any work, summed over processes.
+  /// The time in which the device ran any work, summed over processes.
   uint64_t BusyNs = 0;
   /// Some work could not be checked for overlap, so BusyNs may be too high.
   bool BusyIsEstimate = false;
@@ -99,19 +99,20 @@ struct Process {
   format::Mode Mode = format::Mode::Trace;
   /// The first error that left a device unusable, or 0.
   int64_t DeviceError = 0;
-  /// By its own host's clock. A Trace knows how far that clock was off.
+  /// The start time by the clock of the process's own host. A Trace estimates
+  /// that clock's offset from the others.
   uint64_t StartUnixNs = 0;
   /// If the process is not complete, this ends at its last recorded call.
   uint64_t WallNs = 0;
   std::vector<const Device *> Devices;
 
-  // What the ids in its events stand for.
-  /// By operation.
+  // These tables resolve the ids in the process's events.
+  /// Keyed by operation id.
   ById<Subject> CallSubjects;
-  /// By work totals.
+  /// Keyed by the id of a WorkTotals record.
   ById<Subject> WorkSubjects;
   ById<Shape> Shapes;
-  /// The device is null for OpenCL's memory.
+  /// Each memory pool's device, which is null for OpenCL's memory.
   ById<const Device *> MemoryPools;
 };
 

@@ -1,5 +1,6 @@
-// Rows copy the names and paths that they refer to, so a small file could ask
-// for any amount of memory. This adds up what a recording's rows have taken.
+// Limits the memory that one recording's rows may use. Rows copy the names and
+// paths that they refer to, so a small file could otherwise make the analyzer
+// allocate any amount.
 #ifndef GPUINSTR_ANALYZER_PROFILE_TEXTBUDGET_H
 #define GPUINSTR_ANALYZER_PROFILE_TEXTBUDGET_H
 
@@ -31,7 +32,8 @@ public:
     charge(Of.InRange);
   }
 
-  /// A binary's line tables may rightly give far more than the recording holds.
+  /// Resolved frames have a separate limit, because a binary's line tables can
+  /// legitimately yield far more text than the recording holds.
   void charge(const record::Operation &Operation, const Origin &Found) {
     const record::Site &Probe = Source.Sites.get(Operation.Site);
     Copied +=

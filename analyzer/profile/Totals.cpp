@@ -19,7 +19,7 @@ template <Adding How, typename Value> void combine(Value &Into, Value More) {
     Into = More;
 }
 
-/// An unknown value changes nothing.
+/// Combines values that may be unknown. If only one is known, it is the result.
 template <Adding How, typename Value>
 void combine(std::optional<Value> &Into, std::optional<Value> More) {
   if (Into && More)

@@ -7,7 +7,7 @@
 
 namespace gpuinstr {
 
-/// Rounded, and kept within what the type can hold.
+/// Rounds to the nearest whole number, clamped to between 0 and 10^18.
 uint64_t wholeNumber(double Value);
 
 struct LaunchTotals {
@@ -45,9 +45,11 @@ struct Totals {
 #define DESCRIBES(...)
 #include "profile/Figures.def"
 
-  /// In light mode, the calls beyond Timed to which DeviceNs has been scaled.
+  /// In light mode, the number of unsampled calls whose estimated time DeviceNs
+  /// includes.
   uint64_t Inferred = 0;
-  /// The bytes and device time of the same copies, which give a true bandwidth.
+  /// The bytes and device time of the copies for which both are known, so that
+  /// their ratio is a true bandwidth.
   uint64_t TimedBytes = 0;
   uint64_t TimedBytesNs = 0;
   /// The device time of PageableBytes, and of StagedBytes.
@@ -61,7 +63,7 @@ struct Totals {
   /// The empty shape stands for the launches whose shapes were not kept.
   std::map<Shape, LaunchTotals> Launches;
   Counters Counted;
-  /// By the peer's rank, which is -1 if it is unknown.
+  /// Traffic keyed by the peer's rank, which is -1 if it is unknown.
   std::map<int64_t, Traffic> Sent;
   std::map<int64_t, Traffic> Received;
   bool HasHostBuffer = false;
@@ -78,10 +80,10 @@ struct Totals {
 
   /// In GB/s, which is bytes per nanosecond.
   std::optional<double> bandwidth() const;
-  /// The calls that DeviceNs stands for.
+  /// The number of calls whose time DeviceNs includes.
   uint64_t deviceCalls() const { return Timed + Inferred; }
-  /// A launch that gave counters has no time. A time multiplied by this covers
-  /// such launches too.
+  /// Launches from which counters were collected have no time. Multiply a time
+  /// by this factor to estimate it with those launches included.
   double scaleForProfiled() const;
   /// Whether at most 1% of the device work lacks a time. Lost counts calls and
   /// work that are in no total.

@@ -23,7 +23,8 @@ Count knownCount(uint32_t Stored) {
   return Stored == format::UnknownCount ? Count() : Count(Stored);
 }
 
-/// The runtime starts with a minimum above the maximum.
+/// Returns nothing if no time was recorded. The runtime initialises the minimum
+/// above the maximum, which marks that state.
 std::optional<record::Times> knownTimes(uint64_t Sum, uint64_t Min,
                                         uint64_t Max) {
   return Min <= Max ? std::optional(record::Times{Sum, Min, Max})
@@ -138,7 +139,8 @@ uint64_t decode(const format::ContextRecord &In) { return In.FinishedTicket; }
 record::Pending decode(const format::PendingRecord &In) {
   record::Pending Out{In.Operation, In.Stream,   In.Context,
                       In.Count,     In.OldestNs, {}};
-  // A call that failed may have overwritten the oldest place in the ring.
+  // Skip the oldest entry in the ring, because a launch that failed may have
+  // overwritten it.
   for (uint64_t Age = 0; Age < std::min(In.Count, In.Newest.size() - 1);
        ++Age) {
     const auto [StartNs, Ticket] =
@@ -206,8 +208,8 @@ record::Site decodeSite(llvm::StringRef Text) {
   return Result;
 }
 
-/// Fields from the offset Required on were added later, and read as 0 if
-/// absent.
+/// Decodes a record and adds it under its id. The fields from the offset
+/// Required on are missing from older recordings, and then read as 0.
 template <typename Layout, typename Typed>
 bool add(llvm::StringRef Body, ById<Typed> &Into,
          size_t Required = sizeof(Layout)) {
@@ -333,7 +335,7 @@ bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
   case RecordKind::Traffic:
     return add<TrafficRecord>(Body, Into.Traffic);
   }
-  // A kind from a later release is passed over.
+  // Skip a kind of record that a later release has added.
   return true;
 }
 

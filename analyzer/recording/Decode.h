@@ -15,8 +15,9 @@ record::Header decodeHeader(const format::FileHeader &Stored);
 /// Adds the records of one chunk. False if any is too short or repeats an id.
 bool decodeRecords(llvm::StringRef Bytes, Recording &Into);
 
-/// The first release did not record what calls mean. This adds it from the API
-/// table, once all the records have been read.
+/// Recordings from gpuinstr's first release have no Meaning in their
+/// operations. This fills it in from Apis.def, once all the records have been
+/// read.
 void addMissingMeanings(Recording &Into);
 
 } // namespace gpuinstr

@@ -7,7 +7,7 @@
 namespace gpuinstr::record {
 namespace {
 
-/// The numbers of one stored event.
+/// The decoded fields of one stored event.
 class Fields {
 public:
   /// False if a number is cut short or too long.
@@ -16,7 +16,8 @@ public:
     for (Present = 0; At != Body.bytes_end() && Present < Values.size();
          ++Present) {
       const char *Error = nullptr;
-      // Most numbers are one byte, and the test is much quicker than the call.
+      // Most numbers take one byte, and testing for that is much faster than
+      // calling the decoder.
       Values[Present] =
           *At < 0x80 ? *At++
                      : llvm::decodeULEB128AndInc(At, Body.bytes_end(), &Error);
@@ -26,7 +27,7 @@ public:
     return true;
   }
 
-  /// Zeros at the end are not stored.
+  /// Returns 0 for a field past the end, because trailing zeros are not stored.
   uint64_t operator[](size_t Field) const {
     return Field < Present ? Values[Field] : 0;
   }
@@ -51,13 +52,15 @@ MessageEvent messageIn(const Fields &In) {
       static_cast<MessageRole>(In[CallChannel] & ((1 << MessageRoleBits) - 1))};
 }
 
-/// Common has the times, sequence number and thread. A stored call may hold a
-/// message too, and a kind from a later release gives nothing.
+/// Appends the typed events for one stored event. Common supplies the times,
+/// sequence number and thread. A stored call may yield a message as well, and
+/// an unknown kind from a later release yields nothing.
 void addEvents(format::EventKind Kind, const Fields &In, const Event &Common,
                std::vector<Event> &Into) {
   using namespace format;
   const auto Add = [&](const auto &What) -> Event & {
-    // Field by field, because copying a struct that was just written stalls.
+    // Copy field by field, because a wide load from a struct that was just
+    // written would stall the CPU's store forwarding.
     Event &New = Into.emplace_back();
     New.StartNs = Common.StartNs;
     New.DurationNs = Common.DurationNs;

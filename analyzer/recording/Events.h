@@ -15,7 +15,8 @@ struct CallEvent {
   uint32_t Operation;
   uint64_t Bytes;
   int64_t Status;
-  /// The address that it allocated or freed, or the event that it gave.
+  /// The address that the call allocated or freed, or the handle of the event
+  /// that it gave the program.
   uint64_t Handle;
 };
 
@@ -24,7 +25,7 @@ struct WorkEvent {
   uint32_t Totals;
   uint32_t Shape;
   uint64_t Bytes;
-  /// The graph node that it is a replay of, or 0.
+  /// The graph node whose replay this work is, or 0.
   uint64_t GraphNode;
 };
 
@@ -33,15 +34,17 @@ struct MessageEvent {
   uint32_t Operation;
   uint32_t Communicator;
   uint32_t Peer;
-  /// For a collective, its number within the communicator.
+  /// The message's tag. For a collective, this is its sequence number within
+  /// the communicator.
   uint32_t Tag;
   uint64_t Bytes;
-  /// How long before the call its receive was posted.
+  /// How long before the call the receive was posted.
   uint64_t PostedNs;
   format::MessageRole Role;
 };
 
-/// A call waits for an event; for one that no GPU call gives, the handle is 0.
+/// A call waits for a CUDA or OpenCL event. The handle is 0 for an event that
+/// does not come from a GPU call.
 struct WaitEvent {
   uint64_t Handle;
 };
@@ -53,7 +56,7 @@ struct GraphEdgeEvent {
   uint64_t To;
 };
 
-/// A new thread has taken the slot over.
+/// A new thread has taken over the thread slot.
 struct ThreadStartEvent {
   uint64_t SystemId;
 };
@@ -70,7 +73,8 @@ struct MemoryEvent {
 struct Event {
   uint64_t StartNs;
   uint64_t DurationNs;
-  /// These two identify a call. Its work, messages and waits have them too.
+  /// Sequence and Thread together identify a call. The call's work, messages
+  /// and waits carry the same values.
   uint64_t Sequence;
   uint32_t Thread;
   std::variant<CallEvent, WorkEvent, MessageEvent, WaitEvent, GraphEdgeEvent,
@@ -83,8 +87,8 @@ public:
   explicit EventReader(const Recording &Source) : File(Source.Place) {}
 
   /// Replaces Into with a chunk's events, in the order in which they were
-  /// written. False if the chunk is damaged, and Into then has those before the
-  /// damage.
+  /// written. Returns false if the chunk is damaged; Into then holds the events
+  /// before the damage.
   bool read(const Recording::Chunk &Chunk, std::vector<Event> &Into);
 
 private:

@@ -1,4 +1,5 @@
-// Completes recordings of the first release, which have only functions' names.
+// Adds meanings to recordings from gpuinstr's first release, which stored only
+// the functions' names.
 #include "recording/Decode.h"
 
 #include "contract/ApiMeanings.h"
@@ -15,8 +16,8 @@ uint8_t directionNamed(std::string_view Name) {
 Meaning meaningOf(const record::Operation &Operation, const Recording &Source) {
   const llvm::StringRef Api = Source.Sites.get(Operation.Site).Api;
   Meaning Means = meaningOfApi(Api);
-  // Only ranges, OpenACC and CUPTI's callbacks named functions that have no
-  // row.
+  // In that release, a name that is not in Apis.def could come only from a
+  // range, from OpenACC or from a CUPTI callback.
   if (Operation.Kind == GPUINSTR_KIND_RANGE)
     Means.Family = ApiFamily::Annotation;
   else if (Means.Family == ApiFamily::Unknown && !Api.empty())

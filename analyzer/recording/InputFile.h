@@ -1,4 +1,5 @@
-// Reads parts of a file. Not mapped: another process may cut it short.
+// Reads parts of a file. The file is not memory-mapped, because another process
+// could truncate it, and an access would then raise SIGBUS.
 #ifndef GPUINSTR_ANALYZER_RECORDING_INPUTFILE_H
 #define GPUINSTR_ANALYZER_RECORDING_INPUTFILE_H
 
@@ -20,7 +21,8 @@ public:
 
   bool isOpen() const { return Stream.is_open(); }
 
-  /// Shorter where the file ends. Valid until the next read.
+  /// Returns fewer than Size bytes at the end of the file. The result is valid
+  /// until the next read.
   llvm::StringRef read(uint64_t Offset, size_t Size) {
     Size = std::min(Size, Limit - std::min(Limit, Offset));
     Buffer.resize(Size);
@@ -32,13 +34,15 @@ public:
 
 private:
   const uint64_t Start;
-  /// A file of its own may still be growing.
+  /// The size of a part of a merged file. A whole file has no limit, because it
+  /// may still be growing.
   const uint64_t Limit;
   std::ifstream Stream;
   std::string Buffer;
 };
 
-/// Takes a plain struct off the front of Bytes, if they hold one.
+/// Removes a plain struct from the front of Bytes. Returns nothing if Bytes is
+/// too short.
 template <typename Value> std::optional<Value> take(llvm::StringRef &Bytes) {
   if (Bytes.size() < sizeof(Value))
     return std::nullopt;

@@ -14,7 +14,7 @@ struct MergedFile::Part {
   Stored Source;
   /// Empty for a file that is not a recording at all.
   std::optional<format::FileHeader> Header;
-  /// Only their used bytes are written, unless the whole file is copied.
+  /// Unless IsCopied is set, only the used bytes of these chunks are written.
   std::vector<Recording::Chunk> Chunks = {};
   bool IsCopied = true;
   uint64_t Size = Source.Size;
@@ -54,7 +54,7 @@ void putEntry(llvm::raw_ostream &Out, merged::EntryKind Kind,
   Out << Name;
 }
 
-/// False if the file has become shorter.
+/// Returns false if the input has been truncated since it was first read.
 bool putRecording(llvm::raw_ostream &Out, const MergedFile::Part &Input) {
   InputFile File(Input.Source);
   const auto Copy = [&](uint64_t Offset, uint64_t Size) {
@@ -97,8 +97,8 @@ void MergedFile::add(const Stored &Place, const Recording *Source) {
 }
 
 llvm::Error MergedFile::write(llvm::StringRef Frames, llvm::raw_ostream &Out) {
-  // Of several copies of one recording, the most complete sorts first and
-  // stays.
+  // Sort the most complete copy of each recording first, so that unique keeps
+  // that copy.
   llvm::sort(Parts, [](const Part &A, const Part &B) {
     return std::tuple(A.order(), B.Worth, A.Source.Name) <
            std::tuple(B.order(), A.Worth, B.Source.Name);
@@ -109,7 +109,7 @@ llvm::Error MergedFile::write(llvm::StringRef Frames, llvm::raw_ostream &Out) {
       Parts.end());
   put(Out, merged::Header{merged::Magic, merged::Version,
                           static_cast<uint32_t>(Parts.size() + 1)});
-  // The frames come first, so that a file that is cut short keeps its lines.
+  // The frames come first, so that a truncated file still has its source lines.
   putEntry(Out, merged::Frames, "frames.json", Frames.size());
   Out << Frames;
   Progress Meter("merging", Parts.size());

@@ -17,7 +17,7 @@ struct Header {
 
 enum EntryKind : uint8_t { Recording = 1, Frames = 2 };
 
-/// Followed by its name and its bytes.
+/// The header of one entry. The entry's name and then its contents follow.
 struct Entry {
   uint32_t Kind;
   uint32_t NameSize;

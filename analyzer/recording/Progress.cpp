@@ -23,7 +23,7 @@ void Progress::startClock() {
     NextShowing = Clock::now() + 2s;
 }
 
-// With spaces, since a dumb terminal knows no escapes.
+// Erases the line with spaces, because a dumb terminal has no escape sequences.
 Progress::~Progress() {
   if (std::exchange(IsShown, false))
     llvm::errs() << '\r' + std::string(LineWidth, ' ') + '\r';

@@ -1,4 +1,5 @@
-// Shows how far slow work has come, in one line that it then erases.
+// Shows the progress of a slow step in one line, and erases the line
+// afterwards.
 #ifndef GPUINSTR_ANALYZER_RECORDING_PROGRESS_H
 #define GPUINSTR_ANALYZER_RECORDING_PROGRESS_H
 
@@ -8,8 +9,8 @@ namespace gpuinstr {
 
 class Progress {
 public:
-  /// Steps are shown from two seconds after this, if standard error is a
-  /// terminal.
+  /// Enables progress lines from two seconds after this call, if standard error
+  /// is a terminal.
   static void startClock();
 
   Progress(const char *Step, uint64_t Total) : Step(Step), Total(Total) {}

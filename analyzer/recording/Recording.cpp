@@ -23,7 +23,8 @@ void readChunks(InputFile &File, const format::FileHeader &Header,
   while (Offset < FileSize) {
     llvm::StringRef Bytes = File.read(Offset, sizeof(format::ChunkHeader));
     const auto Chunk = take<format::ChunkHeader>(Bytes);
-    // A process can die between reserving a chunk and marking it.
+    // A process can die after it has reserved a chunk and before it has written
+    // the chunk's header. That does not count as damage.
     if (Offset >= Header.FileSize && (!Chunk || Chunk->Magic == 0))
       return;
     if (!Chunk || Chunk->Magic != format::ChunkMagic ||
@@ -87,8 +88,8 @@ llvm::Expected<Recording> readRecording(const Stored &Place) {
   llvm::Expected<format::FileHeader> Header = readStoredHeader(Place);
   if (!Header)
     return Header.takeError();
-  // The size is taken after the header, so that a growing file does not look
-  // cut.
+  // Read the size after the header. Otherwise the header of a growing file
+  // could give a larger size, and the file would look truncated.
   uint64_t FileSize = Place.Size;
   if (!Place.Offset)
     if (const std::error_code Error =

@@ -31,7 +31,8 @@ struct Recording {
     uint64_t Offset;
     uint32_t Size;
     uint32_t Thread;
-    /// As the file has it, so that a merge can copy a kind that is unknown.
+    /// The chunk's kind as stored, so that a merge can copy a chunk of an
+    /// unknown kind.
     uint32_t StoredKind;
     bool HoldsEvents;
   };
@@ -40,7 +41,7 @@ struct Recording {
   record::Header Header;
   ById<std::string> Strings;
   ById<record::Site> Sites;
-  /// Each has its innermost frame first.
+  /// The call paths, each with its innermost frame first.
   ById<std::vector<record::ReturnAddress>> Paths;
   ById<record::Module> Modules;
   ById<record::Device> Devices;
@@ -51,9 +52,9 @@ struct Recording {
   ById<record::Range> Ranges;
   ById<record::MemoryPool> MemoryPools;
   ById<record::Memory> Memory;
-  /// By CUDA context: launches with a lower ticket have finished.
+  /// For each CUDA context, the ticket below which all launches have finished.
   ById<uint64_t> FinishedTickets;
-  /// Each has the id of the device that it describes.
+  /// Each value pairs a device's id with that device's limits.
   ById<std::pair<uint32_t, DeviceLimits>> Limits;
   ById<record::Kernel> Kernels;
   ById<record::Collection> Collections;
@@ -73,7 +74,7 @@ struct Recording {
   uint64_t IgnoredCalls = 0;
 
   std::vector<Chunk> Chunks;
-  /// The size of all its records in the file, without the events.
+  /// The total size of the records in the file, without the events.
   uint64_t RecordBytes = 0;
   /// The first fault found, or empty.
   std::string Damage;
@@ -82,12 +83,13 @@ struct Recording {
 llvm::Expected<record::Header> readHeader(const Stored &Place);
 llvm::Expected<Recording> readRecording(const Stored &Place);
 
-/// Equal for copies of one recording. It sorts by rank, and then by start.
+/// Identifies a process, so it is equal for copies of one recording. It sorts
+/// by rank, and then by start time.
 using ProcessIdentity =
     std::tuple<int64_t, uint64_t, uint64_t, std::string, std::string>;
 ProcessIdentity identityOf(const record::Header &Header);
 
-/// Greater for the more complete of two copies of one recording.
+/// Orders the copies of one recording: the more complete copy compares greater.
 using Completeness = std::tuple<bool, uint64_t, uint64_t>;
 Completeness completenessOf(const Recording &Source);
 

@@ -19,11 +19,12 @@ using Count = std::optional<uint64_t>;
 using Extent = std::array<uint64_t, 3>;
 using Histogram = std::array<uint64_t, format::HistogramBuckets>;
 
-/// What a device can do; 0 is unknown. A unit is a multiprocessor, or an OpenCL
-/// compute unit.
+/// A device's hardware limits, where 0 means unknown. A unit is a CUDA
+/// multiprocessor or an OpenCL compute unit.
 struct DeviceLimits {
   bool IsGpu = false;
-  /// Copies to and from the host cross no link.
+  /// The device uses the host's memory, so copies to and from the host cross no
+  /// bus.
   bool SharesHostMemory = false;
   /// 90 for compute capability 9.0.
   uint32_t Architecture = 0;
@@ -36,7 +37,7 @@ struct DeviceLimits {
   uint32_t ReservedSharedBytesPerBlock = 0;
   uint32_t ClockKHz = 0;
   uint64_t MemoryBytesPerSecond = 0;
-  /// Of the PCIe link, in one direction.
+  /// The bandwidth of the PCIe link, in one direction.
   uint64_t LinkBytesPerSecond = 0;
 
   auto key() const {
@@ -54,7 +55,8 @@ struct Header {
   std::string Host;
   uint64_t Pid = 0;
   uint64_t ParentPid = 0;
-  /// The system's mark of the process's start, which tells reused pids apart.
+  /// The process's start time as the kernel reports it. It distinguishes
+  /// processes that had the same pid.
   uint64_t ProcessStartMark = 0;
   std::optional<int64_t> Rank;
   /// The string id of the program's path.
@@ -68,7 +70,8 @@ struct Header {
   uint64_t EndNs = 0;
   bool ExitedFromOtherThread = false;
   bool ExitedInCall = false;
-  /// Device work was still unfinished when the wait at exit ran out.
+  /// Device work was still unfinished when the runtime's wait at exit timed
+  /// out.
   bool GaveUpWaiting = false;
   /// The first error that left a device unusable, or 0.
   int64_t DeviceError = 0;
@@ -84,25 +87,26 @@ struct Header {
 /// A place in the source where a function is called.
 struct Site {
   std::string Api;
-  /// As the compiler was given it; empty for a call that had no probe.
+  /// The path as it was given to the compiler. It is empty for a call that had
+  /// no probe.
   std::string File;
   std::string Directory;
   unsigned Line = 0;
   std::string Function;
   /// Set if the site is in a system or toolkit header.
   std::optional<std::string> LibraryFolder;
-  /// Where the program takes a function's address, if calls through it are
-  /// missed.
+  /// The place where the program takes an API function's address, if calls
+  /// through the pointer are not recorded.
   std::string AddressTaken;
   bool IsTailCall = false;
-  /// Of File as it was compiled, in hex digits.
+  /// The hash of File's contents when it was compiled, in hex digits.
   std::string SourceHash;
 };
 
 /// One frame of a call path.
 struct ReturnAddress {
   uint32_t Module;
-  /// As the module was linked.
+  /// The link-time address, without the module's load bias.
   uint64_t Address;
 };
 
@@ -118,7 +122,7 @@ struct Module {
 struct Device {
   ApiFamily Family = ApiFamily::Unknown;
   uint32_t Ordinal = 0;
-  /// A string id; 0 if no call on the device succeeded.
+  /// The string id of the name, or 0 if no call on the device succeeded.
   uint32_t Name = 0;
   /// In hex digits; empty if unknown.
   std::string Uuid;
@@ -133,13 +137,15 @@ struct Stream {
   uint64_t FinishedTicket = 0;
 };
 
-/// The devices at the ends of a copy between two; 0 for any other work.
+/// The source and destination of a copy between two devices. Both are 0 for any
+/// other work.
 struct Route {
   uint32_t FromDevice = 0;
   uint32_t ToDevice = 0;
 };
 
-/// What a group of calls that are counted together has in common.
+/// An operation is a group of calls that are counted together, because they
+/// agree in all these fields.
 struct Operation {
   uint32_t Site = 0;
   uint32_t Path = 0;
@@ -155,7 +161,8 @@ struct Operation {
   /// Each successful call should get a device time.
   bool ExpectsWork = false;
   bool KnowsBytes = false;
-  /// It stands for several operations past the runtime's limit.
+  /// The runtime's limit on distinct operations was reached, and this one
+  /// merges several later ones.
   bool IsOverflow = false;
   /// Only some calls were timed on the host.
   bool SamplesHostTime = false;
@@ -169,7 +176,7 @@ struct Shape {
   /// True for OpenCL, whose Grid counts work-items and not blocks.
   bool GridCountsThreads = false;
   Extent Grid{};
-  /// Empty if the implementation chose it.
+  /// Empty if the OpenCL implementation chose the work-group size.
   std::optional<Extent> Block;
   Count Registers;
   Count StaticSharedBytes;
@@ -197,14 +204,14 @@ struct CallTotals {
   int64_t LastError = 0;
   /// Empty if no call has returned.
   std::optional<Times> Host;
-  /// The number of calls that the host time stands for.
+  /// The number of calls that the host time represents.
   uint64_t HostWeight = 0;
 };
 
 /// Finished device work that came from one operation.
 struct WorkTotals {
   uint32_t Operation = 0;
-  /// A string id; 0 if the work has its call's name.
+  /// The string id of the work's name, or 0 if the name is that of its call.
   uint32_t Name = 0;
   /// The gpuinstr_direction of a copy that has a Name.
   uint8_t Direction = GPUINSTR_DIRECTION_NONE;
@@ -214,12 +221,15 @@ struct WorkTotals {
   uint32_t Range = 0;
   unsigned Kind = 0;
   Route Between;
-  /// No counted call stands behind it, as for the replay of a graph node.
+  /// No counted call issued this work, so the work is counted as a call. The
+  /// replay of a graph node is an example.
   bool CountsAsCall = false;
   bool IsPageable = false;
-  /// Its untimed launches gave counters.
+  /// The untimed launches have no time because counters were collected from
+  /// them.
   bool IsProfiled = false;
-  /// A copy to or from the host, or such a leg of a copy between devices.
+  /// A copy to or from the host. This includes each half of a copy between
+  /// devices that is staged through the host.
   bool TouchesHost = false;
 
   uint64_t Timed = 0;
@@ -228,7 +238,8 @@ struct WorkTotals {
   /// Empty if nothing was timed.
   std::optional<Times> OnDevice;
   Histogram Durations{};
-  /// In light mode: the calls that the samples stand for, and their time.
+  /// In light mode, the number of calls that the samples represent, and their
+  /// estimated time.
   uint64_t Weight = 0;
   uint64_t WeightedNs = 0;
   uint64_t QueuedNs = 0;
@@ -236,14 +247,14 @@ struct WorkTotals {
 
 struct Range {
   uint32_t Name = 0;
-  /// Has a lower id.
+  /// The id of the enclosing range, which is lower than this range's id.
   uint32_t Parent = 0;
 };
 
-/// The memory of one CUDA device, or with no device, all of OpenCL's.
+/// The memory of one CUDA device. If Device is 0, it is all OpenCL memory.
 struct MemoryPool {
   uint32_t Device = 0;
-  /// How many times its use has reached a new peak.
+  /// How many times the pool's use has reached a new peak.
   uint64_t PeakNumber = 0;
 };
 
@@ -252,8 +263,9 @@ struct Memory {
   uint32_t Operation = 0;
   uint32_t Pool = 0;
   uint64_t LiveBytes = 0;
-  /// Holds if PeakNumber is the pool's. Otherwise LiveBytes has not changed
-  /// since the peak.
+  /// The bytes that were live at the pool's peak, valid if PeakNumber equals
+  /// the pool's. Otherwise LiveBytes has not changed since the peak, and gives
+  /// them.
   uint64_t BytesAtPeak = 0;
   uint64_t PeakNumber = 0;
   uint64_t MigratedToDeviceBytes = 0;
@@ -263,8 +275,8 @@ struct Memory {
   uint64_t CpuFaults = 0;
 };
 
-/// One thread's launches of one operation since a wait last showed that all had
-/// finished.
+/// The launches of one operation that one thread has made since a wait last
+/// showed that all its launches had finished.
 struct Pending {
   struct Launch {
     uint64_t StartNs;
@@ -276,7 +288,7 @@ struct Pending {
   uint32_t Context = 0;
   uint64_t Launches = 0;
   uint64_t OldestNs = 0;
-  /// The last few of them, newest first.
+  /// The last few launches, newest first.
   std::vector<Launch> Newest;
 };
 
@@ -300,7 +312,7 @@ struct Counter {
   uint32_t Kernel = 0;
   uint32_t Name = 0;
   uint32_t Unit = 0;
-  /// 0 for the whole kernel.
+  /// The id of a line of device code, or 0 for the whole kernel.
   uint32_t DeviceLine = 0;
   uint64_t Samples = 0;
   double Sum = 0;
@@ -312,14 +324,14 @@ struct DeviceLine {
   /// The id of a device source.
   uint32_t Source = 0;
   uint32_t Line = 0;
-  /// The device line at which it was inlined.
+  /// The id of the device line at which this one was inlined.
   uint32_t Caller = 0;
 };
 
 struct Communicator {
-  /// The same in all its members.
+  /// Identifies the communicator. All its members compute the same key.
   uint64_t Key = 0;
-  /// NCCL's rank of this process; empty in one of MPI's communicators.
+  /// This process's rank in an NCCL communicator. It is empty for MPI.
   std::optional<int32_t> NcclRank;
 };
 
@@ -327,9 +339,9 @@ struct Communicator {
 struct Traffic {
   uint32_t Operation = 0;
   bool IsSent = false;
-  /// Set for NCCL, and the peer is then a rank in that communicator.
+  /// Set only for NCCL, and Peer is then a rank in this communicator.
   uint32_t Communicator = 0;
-  /// -1 if unknown.
+  /// The peer's rank, or -1 if it is unknown.
   int32_t Peer = -1;
   uint64_t Messages = 0;
   uint64_t Bytes = 0;

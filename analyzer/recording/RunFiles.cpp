@@ -21,7 +21,8 @@ std::vector<std::string> entriesOf(llvm::StringRef Folder) {
   return Entries;
 }
 
-/// Empty unless Path is a folder that cannot be listed or entered.
+/// Returns an error message if Path is a folder that cannot be listed or
+/// entered, and "" otherwise.
 std::string whyUnreadable(const std::string &Path) {
   std::error_code Error;
   if (fs::is_directory(Path))
@@ -29,7 +30,8 @@ std::string whyUnreadable(const std::string &Path) {
   return Error ? "cannot read " + Path + ": " + Error.message() : "";
 }
 
-/// For a merged file, its last recording's.
+/// Reads a recording's header. For a merged file, it reads the header of the
+/// last recording.
 llvm::Expected<record::Header> headerIn(const std::string &Path) {
   llvm::Expected<Contents> Found = listContents({Path});
   if (!Found)
@@ -41,7 +43,8 @@ llvm::Expected<record::Header> headerIn(const std::string &Path) {
   return readHeader(Found->Recordings.back());
 }
 
-/// Copying a run changes its files' times, so the header comes first.
+/// Returns when a recording started. The file's modification time is only a
+/// fallback, because copying a run changes it.
 uint64_t startOf(const std::string &Recording) {
   if (const auto Header = llvm::expectedToOptional(headerIn(Recording)))
     return Header->StartUnixNs;

@@ -9,26 +9,27 @@
 namespace gpuinstr {
 namespace {
 
-/// Returns how many entries it could not read whole.
+/// Lists a merged file's entries. Returns how many of them could not be read
+/// completely.
 uint32_t listEntries(const Stored &Whole, uint32_t Count, Contents &Into) {
   constexpr uint32_t LongestName = 4096;
   InputFile File(Whole);
   for (uint64_t Offset = sizeof(merged::Header); Count > 0; --Count) {
     llvm::StringRef Bytes = File.read(Offset, sizeof(merged::Entry));
-    const auto Next = take<merged::Entry>(Bytes);
-    if (!Next || !Next->Kind || Next->NameSize > LongestName ||
-        Offset + sizeof *Next + Next->NameSize > Whole.Size)
+    const auto Entry = take<merged::Entry>(Bytes);
+    if (!Entry || !Entry->Kind || Entry->NameSize > LongestName ||
+        Offset + sizeof *Entry + Entry->NameSize > Whole.Size)
       break;
-    Offset += sizeof *Next;
-    Stored Part{Whole.Path, File.read(Offset, Next->NameSize).str(),
-                Offset + Next->NameSize, 0};
-    Part.Size = std::min(Next->Size, Whole.Size - Part.Offset);
+    Offset += sizeof *Entry;
+    Stored Part{Whole.Path, File.read(Offset, Entry->NameSize).str(),
+                Offset + Entry->NameSize, 0};
+    Part.Size = std::min(Entry->Size, Whole.Size - Part.Offset);
     Offset = Part.Offset + Part.Size;
-    if (Next->Kind == merged::Recording)
+    if (Entry->Kind == merged::Recording)
       Into.Recordings.push_back(Part);
-    if (Next->Kind == merged::Frames)
+    if (Entry->Kind == merged::Frames)
       Into.Frames.push_back(Part);
-    if (Part.Size < Next->Size)
+    if (Part.Size < Entry->Size)
       break;
   }
   return Count;

@@ -9,24 +9,25 @@ namespace gpuinstr {
 /// A whole file, or a part of a merged one.
 struct Stored {
   std::string Path;
-  /// The name of the file that it first was.
+  /// The name of the original file, which a merge preserves.
   std::string Name;
   uint64_t Offset = 0;
   uint64_t Size = 0;
 
-  /// For messages.
+  /// Describes the file or part for a message to the user.
   std::string label() const { return Offset ? Name + " in " + Path : Path; }
 };
 
 struct Contents {
   std::vector<Stored> Recordings;
-  /// As in frames.json.
+  /// The saved source lines in merged files, each in the format of frames.json.
   std::vector<Stored> Frames;
-  /// Sentences on files that could not be read to their end.
+  /// Messages about files that could not be read to their end.
   std::vector<std::string> Faults;
 };
 
-/// The one failure that must stop a report, however many other files are fine.
+/// The error for a file from a newer gpuinstr. Unlike other unreadable files,
+/// such a file stops the report even if all the others can be read.
 class NewerFormat : public llvm::ErrorInfo<NewerFormat, llvm::StringError> {
 public:
   using ErrorInfo::ErrorInfo;
@@ -35,10 +36,11 @@ public:
 llvm::Error newerFormat(const std::string &Label, uint32_t Its, uint32_t Ours);
 
 enum class FileKind : uint8_t { Recording, Merged, Other };
-/// Judged by its first bytes.
+/// Classifies a file by its first bytes.
 FileKind kindOfFile(const std::string &Path);
 
-/// Whatever is not a merged file is taken for a recording.
+/// Lists the contents of the files. Any file that is not a merged file is
+/// assumed to be a recording.
 llvm::Expected<Contents> listContents(const std::vector<std::string> &Paths);
 
 } // namespace gpuinstr

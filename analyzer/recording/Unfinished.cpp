@@ -3,7 +3,7 @@
 namespace gpuinstr {
 namespace {
 
-/// By operation: the launches that have no device time.
+/// Counts, for each operation, the launches that have no device time.
 std::map<uint32_t, uint64_t> untimedLaunches(const Recording &Source) {
   std::map<uint32_t, uint64_t> Untimed;
   for (const record::CallTotals &Calls : Source.CallTotals)
@@ -15,7 +15,8 @@ std::map<uint32_t, uint64_t> untimedLaunches(const Recording &Source) {
   return Untimed;
 }
 
-/// A stream's launches finish in order, so the unfinished are the newest.
+/// Launches on a stream finish in order, so the unfinished launches are always
+/// the newest ones.
 UnfinishedLaunches unfinishedOf(const record::Pending &Run,
                                 uint64_t FinishedTicket, uint64_t AtMost) {
   AtMost = std::min(AtMost, Run.Launches);

@@ -8,12 +8,14 @@ namespace gpuinstr {
 
 struct UnfinishedLaunches {
   uint64_t Count = 0;
-  /// On the recording's clock. If the oldest's time was not kept, the earliest
-  /// that was.
+  /// When the oldest launch was made, on the recording's clock. If that time
+  /// was not kept, this is the earliest time that was kept.
   uint64_t OldestNs = UINT64_MAX;
 };
 
-/// By operation. Empty for a process that ended well: it need not have waited.
+/// Returns the unfinished launches of each operation. The result is empty for a
+/// process that ended normally, because a program need not wait for its
+/// launches before it exits.
 ById<UnfinishedLaunches> findUnfinished(const Recording &Source);
 
 } // namespace gpuinstr

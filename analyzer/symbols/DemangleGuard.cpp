@@ -1,4 +1,5 @@
-// Runs LLVM's parser with an allocator that adds up each node's printed size.
+// Estimates the length of a demangled name without printing it, by running
+// LLVM's parser with an allocator that adds up each node's printed size.
 #include "symbols/DemangleGuard.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -20,12 +21,12 @@ public:
     uint64_t Size = (Punctuation + ... + sizeOf(Given));
     if constexpr (std::is_same_v<Kind, itanium::ParameterPack>)
       LongestPack = std::max({LongestPack, Given.size()...});
-    // These print their part once for each element of a pack.
+    // These nodes print their child once for each element of a parameter pack.
     if constexpr (std::is_same_v<Kind, itanium::ParameterPackExpansion> ||
                   std::is_same_v<Kind, itanium::SizeofParamPackExpr> ||
                   std::is_same_v<Kind, itanium::FoldExpr>)
       Size *= LongestPack;
-    // What this one stands for is not known until later.
+    // The target of a forward reference is not known yet, so assume the worst.
     if constexpr (std::is_same_v<Kind, itanium::ForwardTemplateReference>)
       Size = TooLarge;
     itanium::Node *Made =
@@ -63,7 +64,8 @@ private:
 } // namespace
 
 bool isSafeToDemangle(llvm::StringRef Symbol) {
-  // The parser recurses, so a name's length bounds its use of the stack.
+  // The parser is recursive, so limit the name's length to limit its use of the
+  // stack.
   constexpr size_t Longest = 8 << 10;
   if (Symbol.size() > Longest)
     return false;

@@ -5,8 +5,9 @@
 
 namespace gpuinstr {
 
-/// A mangled name can refer back to its own parts, so a short one can stand for
-/// gigabytes of text, which LLVM's demangler would try to write out.
+/// Whether the demangled name would have a reasonable size. A mangled name can
+/// refer back to its own parts, so a short name can expand to gigabytes of
+/// text, which LLVM's demangler would try to write out.
 bool isSafeToDemangle(llvm::StringRef Symbol);
 
 } // namespace gpuinstr

@@ -18,7 +18,7 @@ bool isHeader(llvm::StringRef Path) {
       path::extension(Path));
 }
 
-/// Code that the rewriter or nvcc has written.
+/// Whether the frame is in code that the rewriter or nvcc generated.
 bool isGenerated(const Frame &Place) {
   const llvm::StringRef Function = Place.Function;
   return llvm::StringRef(Place.Source).ends_with(site::AddedCodeFile) ||
@@ -28,8 +28,9 @@ bool isGenerated(const Frame &Place) {
          Function.contains("__device_stub_");
 }
 
-/// A frame with no line, which says nothing that the API's name does not.
-bool isPlumbing(const Frame &Place) {
+/// Whether the frame is internal to CUDA or gpuinstr and has no line. Such a
+/// frame adds nothing to the API function's name.
+bool isVendorOrProbeFrame(const Frame &Place) {
   const auto StartsWithAny = [](llvm::StringRef Text,
                                 std::initializer_list<const char *> Prefixes) {
     return llvm::any_of(Prefixes,
@@ -43,7 +44,8 @@ bool isPlumbing(const Frame &Place) {
                          "cudaGraphLaunch", "gpuinstr::"}));
 }
 
-/// Such a library may come with line tables, as NCCL does.
+/// Whether the module is an MPI, NCCL, OpenMP or OpenACC library. These may
+/// ship with line tables, as NCCL does, but their lines are not the user's.
 bool isRuntimeLibrary(llvm::StringRef Module) {
   return llvm::any_of(
       std::array{"libnccl", "libmpi.", "libmpi_", "libmpich", "libopen-pal",
@@ -63,13 +65,15 @@ void forgetLine(Frame &Place) {
   Place.Line = 0;
 }
 
-/// The site is exact where the line table may be missing or approximate.
+/// Makes the probe's site the innermost frame. The site's line is exact,
+/// whereas the line table may be missing or approximate.
 void startAtSite(std::vector<Frame> &Frames, const record::Site &Probe) {
   if (Frames.empty() || Probe.IsTailCall)
     Frames.insert(Frames.begin(),
                   {Probe.File, Probe.Line, "",
                    Frames.empty() ? "" : Frames.front().Module});
-  // A C++ overload of the API is part of the call that the user wrote.
+  // Skip the API's C++ overloads in cuda_runtime.h, so that the call is shown
+  // at the line that the user wrote.
   const auto IsOverload = [](llvm::StringRef Source) {
     return path::filename(Source) == "cuda_runtime.h";
   };
@@ -149,27 +153,32 @@ Location Locator::withSpelling(const Frame &Place) const {
 
 std::vector<Frame> Locator::framesOf(const Recording &Source, uint32_t Path,
                                      llvm::StringRef Kernel) {
-  // A kernel's host function bears the line of the kernel's definition.
+  // Skip the kernel's host stub, because its line is that of the kernel's
+  // definition and not that of the launch.
   const std::string HostFunction = withoutSignature(Kernel);
   std::vector<Frame> Frames;
   for (const record::ReturnAddress Return : Source.Paths.get(Path))
-    for (Frame &Next : Lines.resolve(Source, Return)) {
-      if (isRuntimeLibrary(Next.Module))
-        forgetLine(Next);
-      // One that is linked statically is known by the probe around it.
-      if (isMessageProbe(Next))
+    for (Frame &Place : Lines.resolve(Source, Return)) {
+      if (isRuntimeLibrary(Place.Module))
+        forgetLine(Place);
+      // A statically linked MPI or NCCL has no module name to be recognised by.
+      // Its frames are the ones inside the probe's wrapper, so drop their
+      // lines.
+      if (isMessageProbe(Place))
         llvm::for_each(Frames, forgetLine);
-      if (isGenerated(Next) || isPlumbing(Next) ||
-          (!Kernel.empty() && Next.Function == HostFunction))
+      if (isGenerated(Place) || isVendorOrProbeFrame(Place) ||
+          (!Kernel.empty() && Place.Function == HostFunction))
         continue;
-      // Of a library's run of frames, the outermost is the one that was called.
-      if (!Next.Line && !Frames.empty() && !Frames.back().Line &&
-          Frames.back().Module == Next.Module &&
-          Next.Module.rfind("lib", 0) == 0)
+      // Of consecutive frames without lines in one library, keep only the
+      // outermost, which is the function that the program called.
+      if (!Place.Line && !Frames.empty() && !Frames.back().Line &&
+          Frames.back().Module == Place.Module &&
+          Place.Module.rfind("lib", 0) == 0)
         Frames.pop_back();
-      Frames.push_back(std::move(Next));
+      Frames.push_back(std::move(Place));
     }
-  // Beyond main, or a thread's function, there is only the C library.
+  // Drop the outermost frames that have no line. They are the C library's code
+  // that calls main or a thread's function.
   if (llvm::any_of(Frames, [](const Frame &F) { return F.Line != 0; }))
     while (!Frames.back().Line)
       Frames.pop_back();
@@ -205,8 +214,8 @@ Origin Locator::locate(const Recording &Source,
         Frames, [](const Frame &F) { return F.Line || !F.Function.empty(); });
   if (!Frames.empty())
     Result.Where = withSpelling(Best == Frames.end() ? Frames.front() : *Best);
-  for (const Frame &Next : llvm::reverse(Frames))
-    Result.Path.push_back(withSpelling(Next));
+  for (const Frame &Place : llvm::reverse(Frames))
+    Result.Path.push_back(withSpelling(Place));
   return Result;
 }
 
@@ -215,11 +224,11 @@ Location Locator::locate(const Recording &Source, uint32_t DeviceLine) const {
   Frame Place;
   for (unsigned Depth = 0; DeviceLine && Depth < MostInlined && !isUsers(Place);
        ++Depth) {
-    const record::DeviceLine &Next = Source.DeviceLines.get(DeviceLine);
+    const record::DeviceLine &Record = Source.DeviceLines.get(DeviceLine);
     Place.Source = normalizedPath(
-        "", Source.Strings.get(Source.DeviceSources.get(Next.Source)));
-    Place.Line = Next.Line;
-    DeviceLine = Next.Caller;
+        "", Source.Strings.get(Source.DeviceSources.get(Record.Source)));
+    Place.Line = Record.Line;
+    DeviceLine = Record.Caller;
   }
   return withSpelling(Place);
 }

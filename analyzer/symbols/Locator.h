@@ -7,23 +7,26 @@
 namespace gpuinstr {
 
 struct Location : Frame {
-  /// Source, as the compiler was given it.
+  /// The source file's path as it was given to the compiler.
   std::string File;
 };
 
 struct Origin {
   Location Where;
-  /// Outermost first. A closed library's frames are folded into one.
+  /// The call path, outermost frame first. Consecutive frames of a library
+  /// without line tables are folded into one.
   std::vector<Location> Path;
-  /// The user's line is in a binary that has changed since.
+  /// The user's line is unknown, because a binary on the path has changed since
+  /// the run.
   bool LostToRebuild = false;
-  /// Where is a library's line, for want of the user's.
+  /// No line of the user's was found, so `Where` is a line in a library.
   bool IsInLibrary = false;
-  /// Not so for the calls that a closed library makes.
+  /// The call had a probe. Calls made inside a closed-source library have none.
   bool IsProbed = false;
-  /// Where is the call itself, and not a call of some library that made it.
+  /// `Where` is the API call itself, and not a call into a library that then
+  /// called the API.
   bool IsDirect = false;
-  /// MPI, NCCL or an OpenACC or OpenMP library made the call, in its own way.
+  /// An MPI, NCCL, OpenACC or OpenMP library made the call internally.
   bool IsByRuntime = false;
 };
 
@@ -37,7 +40,8 @@ public:
   Origin locate(const Recording &Source, const record::Operation &Operation,
                 llvm::StringRef Kernel);
 
-  /// The user's own line behind a line of device code; else the outermost.
+  /// Follows a line of device code out through its inlined callers to the first
+  /// line of the user's. If there is none, returns the outermost line.
   Location locate(const Recording &Source, uint32_t DeviceLine) const;
 
 private:
@@ -53,8 +57,8 @@ private:
   std::map<std::string, std::string> Spellings;
 };
 
-/// Whether a header is known by its path to be a system's or a GPU library's,
-/// even where a project keeps its own copy.
+/// Whether the path shows a header to belong to the system or to a GPU library.
+/// This also recognises a project's own copy of such a header.
 bool isWellKnownHeader(llvm::StringRef Path);
 
 } // namespace gpuinstr

@@ -27,7 +27,7 @@ std::string withoutNamespaces(llvm::StringRef Name) {
   return Result;
 }
 
-/// Template arguments nested deeper than Deepest become "...".
+/// Replaces template arguments that are nested deeper than Deepest with "...".
 std::string withArgumentsTo(llvm::StringRef Name, unsigned Deepest) {
   std::string Result;
   unsigned Depth = 0;
@@ -45,7 +45,8 @@ std::string withArgumentsTo(llvm::StringRef Name, unsigned Deepest) {
 } // namespace
 
 std::string demangled(llvm::StringRef Symbol) {
-  // With -rdc, nvcc puts a tag of the file ahead of a static kernel's name.
+  // With -rdc, nvcc prefixes a static kernel's name with a tag that identifies
+  // the file.
   if (Symbol.starts_with("__nv_static_") && Symbol.contains("__Z"))
     Symbol = Symbol.substr(Symbol.rfind("__Z") + 1);
   if (!Symbol.starts_with("_Z") || !isSafeToDemangle(Symbol))
@@ -70,7 +71,8 @@ std::string withoutSignature(llvm::StringRef Function) {
     const char C = Rest.front();
     Rest = Rest.drop_front();
     if (Depth == 0 && C == '(') {
-      // A lambda's name goes on after its function's parameters.
+      // The name of a lambda continues after the enclosing function's
+      // parameters, as in f(int)::{lambda()#1}.
       const size_t Nested = Rest.find(")::");
       if (Nested == llvm::StringRef::npos ||
           Rest.take_front(Nested).contains('('))
@@ -102,7 +104,7 @@ std::string withoutEnd(const std::string &Name, size_t Width) {
   if (Name.size() <= Width)
     return Name;
   size_t Kept = Width > 3 ? Width - 3 : 0;
-  // Not in the middle of a UTF-8 character.
+  // Do not cut in the middle of a UTF-8 character.
   while (Kept > 0 && (Name[Kept] & 0xc0) == 0x80)
     --Kept;
   return Name.substr(0, Kept) + "...";

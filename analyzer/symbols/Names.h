@@ -1,4 +1,4 @@
-// C++ names as people read them.
+// Demangles and shortens C++ names for display.
 #ifndef GPUINSTR_ANALYZER_SYMBOLS_NAMES_H
 #define GPUINSTR_ANALYZER_SYMBOLS_NAMES_H
 
@@ -8,17 +8,18 @@
 
 namespace gpuinstr {
 
-/// Any other name is returned as it is.
+/// Demangles a C++ symbol. Any other name is returned unchanged.
 std::string demangled(llvm::StringRef Symbol);
 
-/// A demangled function without its result and parameters.
+/// Removes the return type and the parameters from a demangled function name.
 std::string withoutSignature(llvm::StringRef Function);
 
-/// Drops what tells least, until the name has at most Width bytes: signature,
-/// namespaces, template arguments from the deepest, and last of all its end.
+/// Shortens a name to at most Width bytes by dropping the least useful parts
+/// first: the signature, then namespaces, then template arguments from the
+/// deepest outwards, and finally the end of the name.
 std::string shortened(llvm::StringRef Function, size_t Width);
 
-/// Ends in "..." if it had more than Width bytes.
+/// Truncates a name that is longer than Width bytes, and ends it with "...".
 std::string withoutEnd(const std::string &Name, size_t Width);
 
 } // namespace gpuinstr

@@ -59,7 +59,8 @@ bool matches(const std::string &Path, llvm::StringRef BuildId,
                                true) == BuildId;
 }
 
-/// LLVM's parser recurses without a limit. Our own file nests three deep.
+/// Guards LLVM's JSON parser, which recurses without a limit and could overflow
+/// the stack. A valid frames.json nests only three deep.
 bool nestsDeeply(llvm::StringRef Json) {
   constexpr int Deepest = 16;
   int Depth = 0;
@@ -76,7 +77,8 @@ bool nestsDeeply(llvm::StringRef Json) {
   return Depth > Deepest;
 }
 
-/// A header comes once for each unit that includes it, and is kept once.
+/// Returns a binary's site::SourcesSection in hex, without duplicates. A header
+/// has an entry for each translation unit that includes it.
 std::string readSourceTable(const std::string &Path) {
   constexpr size_t EntrySize = 16;
   const auto Object = llvm::expectedToOptional(
@@ -113,8 +115,8 @@ Symbols::Symbols(const std::string &RunFolder,
     : CachePath(RunFolder.empty() ? "" : RunFolder + "/frames.json") {
   llvm::symbolize::LLVMSymbolizer::Options Options;
   Options.Demangle = false;
-  // Not the system's folder: the C library's lines are slow to load, and are
-  // not the user's.
+  // Do not search the system's folder of debug files. The C library's line
+  // tables are slow to load, and hold none of the user's lines.
   Options.DebugFileDirectory = {RunFolder};
   Symbolizer = std::make_unique<llvm::symbolize::LLVMSymbolizer>(Options);
   if (Stored Own{CachePath, ""};

@@ -1,5 +1,6 @@
-// Turns a recording's frames into source lines. What it finds is saved beside
-// the recordings, so the run stays readable after a rebuild, or elsewhere.
+// Turns a recording's return addresses into source lines. The results are saved
+// beside the recordings, so that the run stays readable after a rebuild or on
+// another machine.
 #ifndef GPUINSTR_ANALYZER_SYMBOLS_SYMBOLS_H
 #define GPUINSTR_ANALYZER_SYMBOLS_SYMBOLS_H
 
@@ -16,9 +17,10 @@ class LLVMSymbolizer;
 
 namespace gpuinstr {
 
-/// An empty string, or line 0, is unknown.
+/// One frame of a call path. An empty string, or line 0, means unknown.
 struct Frame {
-  /// Absolute, where the compiler's folder is known.
+  /// The source file's path. It is absolute if the compiler's working folder is
+  /// known.
   std::string Source;
   unsigned Line = 0;
   std::string Function;
@@ -38,17 +40,19 @@ public:
   std::vector<Frame> resolve(const Recording &Source,
                              record::ReturnAddress Return);
 
-  /// Its site::SourcesSection, in hex.
+  /// Returns the module's site::SourcesSection, in hex.
   const std::string &sourceTable(const Recording &Source,
                                  const record::Module &Module);
 
   /// Modules that were needed, but have changed or gone since the run.
   const std::set<std::string> &changedModules() const { return Changed; }
 
-  /// All that can be known of one recording, in the form that is saved.
+  /// Resolves all the addresses and source tables of one recording, and adds
+  /// them to Into in the format of frames.json.
   void addAllOf(const Recording &Source, llvm::json::Object &Into);
 
-  /// Does nothing if the folder cannot be written.
+  /// Writes frames.json into the run's folder. Does nothing if the folder
+  /// cannot be written.
   void save() const;
 
 private:
@@ -58,7 +62,7 @@ private:
 
   std::string CachePath;
   std::unique_ptr<llvm::symbolize::LLVMSymbolizer> Symbolizer;
-  /// By module identity and address.
+  /// The resolved frames, keyed by the module's identity and the address.
   std::map<std::string, std::vector<Frame>> Known;
   std::map<std::string, std::string> SourceTables;
   bool HasNew = false;
@@ -66,7 +70,8 @@ private:
   std::set<std::string> Changed;
 };
 
-/// Absolute if Directory is, and without "." and "..".
+/// Joins Directory and File, and removes "." and "..". The result is absolute
+/// if either argument is.
 std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File);
 
 } // namespace gpuinstr

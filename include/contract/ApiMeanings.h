@@ -6,10 +6,12 @@
 
 namespace gpuinstr {
 
-/// The family is unknown for a function that has no row.
+/// Returns the function's meaning, with an unknown family if Apis.def has no
+/// row for the function.
 inline Meaning meaningOfApi(std::string_view Api) {
   struct Row {
-    /// An array, because a pointer would need a relocation at start-up.
+    /// The name is an array, because a pointer would need a relocation at
+    /// start-up.
     std::array<char, 48> Name;
     ApiFamily Family;
     uint16_t Traits;

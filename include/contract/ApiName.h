@@ -1,4 +1,5 @@
-// CUDA's headers rename functions by macro: cuMemAlloc is really cuMemAlloc_v2.
+// Splits the variant suffixes off an API function's name. CUDA's headers rename
+// functions by macro, so that cuMemAlloc is really cuMemAlloc_v2, and
 // MPI_Send_c is MPI_Send with large counts.
 #ifndef GPUINSTR_CONTRACT_APINAME_H
 #define GPUINSTR_CONTRACT_APINAME_H
@@ -8,7 +9,7 @@
 namespace gpuinstr {
 
 struct ApiName {
-  /// As the user writes it.
+  /// The name as the user writes it, without suffixes.
   std::string_view Base;
   bool PerThreadStream;
 };

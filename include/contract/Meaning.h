@@ -27,27 +27,29 @@ enum class ApiFamily : uint8_t {
 enum class Trait : uint16_t {
   /// The host waits for the device inside the call.
   Blocks = 1 << 0,
-  /// An argument decides whether it blocks, and its value was not recorded.
+  /// An argument decides whether the call blocks, and the argument's value was
+  /// not recorded.
   MayBlock = 1 << 1,
-  /// It reads the time between two of the program's events.
+  /// The call reads the time between two of the program's events.
   ReadsTimer = 1 << 2,
-  /// It allocates from a stream-ordered memory pool.
+  /// The call allocates from a stream-ordered memory pool.
   UsesPool = 1 << 3,
   SelectsDevice = 1 << 4,
-  /// Ranks wait in it until all of them have been launched.
+  /// A rank waits in this call until all the job's ranks have been launched.
   StartsJob = 1 << 5,
   /// A launch written with <<<>>>, which returns no status.
   IsChevronLaunch = 1 << 6,
-  /// It can give the program an event that later calls wait for.
+  /// The call can give the program an event that later calls wait for.
   GivesEvent = 1 << 7,
-  /// The events that it waited for were not recorded, because the program was
-  /// built or run with the first release.
+  /// The events that the call waited for were not recorded, because the program
+  /// was built or run with gpuinstr's first release.
   WaitsAreUnknown = 1 << 8,
 };
 
 struct Meaning {
   ApiFamily Family = ApiFamily::Unknown;
-  /// A gpuinstr_direction; none if only the finished work can tell.
+  /// A gpuinstr_direction. It is NONE if the direction is known only from the
+  /// record of the finished copy.
   uint8_t Direction = GPUINSTR_DIRECTION_NONE;
   uint16_t Traits = 0;
 
@@ -68,7 +70,7 @@ constexpr std::array<std::string_view, 11> DirectionNames = {
     "",     "HtoH", "HtoD",  "DtoH",    "DtoD", "",
     "PtoP", "Map",  "Unmap", "Migrate", "SVM"};
 
-/// Empty when only the finished work can tell the direction.
+/// Returns "" for a direction that is known only once the copy has finished.
 constexpr std::string_view directionName(unsigned Direction) {
   return Direction < DirectionNames.size() ? DirectionNames[Direction] : "";
 }

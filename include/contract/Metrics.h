@@ -1,4 +1,5 @@
-// What a list of metrics asks for. The runtime and the commands must agree.
+// Parses a list of metric names, such as GPUINSTR_METRICS. The runtime and the
+// commands share this code so that they read a list in the same way.
 #ifndef GPUINSTR_CONTRACT_METRICS_H
 #define GPUINSTR_CONTRACT_METRICS_H
 
@@ -32,14 +33,17 @@ inline constexpr Set Sets[] = {
 #include "contract/Metrics.def"
 };
 
-/// The two sets that have collectors of their own.
+/// These two sets have no members in Metrics.def, because each is gathered by a
+/// collector of its own.
 constexpr std::string_view Stalls = "stalls";
 constexpr std::string_view Accesses = "accesses";
 
-/// What those two record, for a whole kernel and for each of its lines.
+/// The counters that Stalls and Accesses record, for a whole kernel and for
+/// each of its lines.
 namespace inside {
 constexpr std::string_view Samples = "samples";
-/// Followed by the hardware's name for the reason.
+/// A stall counter's name is this prefix and the hardware's name for the
+/// reason.
 constexpr std::string_view StallPrefix = "stalled_";
 constexpr std::string_view Instructions = "warp_instructions";
 constexpr std::string_view ThreadInstructions = "thread_instructions";
@@ -68,11 +72,13 @@ struct Wanted {
   std::string Unit;
   /// Empty for Stalls and Accesses.
   std::vector<Term> Terms;
-  /// It came with a set, so a chip that lacks it does without.
+  /// The metric was requested only as a member of a set, so it is skipped on a
+  /// chip that lacks it.
   bool IsOptional = false;
 };
 
-/// strtod follows the program's locale, and from_chars needs libm.
+/// Parses a factor in a formula. This is done by hand because strtod follows
+/// the program's locale, and from_chars needs libm.
 inline double decimal(std::string_view Text) {
   double Digits = 0;
   double Scale = 1;
@@ -100,7 +106,8 @@ inline Wanted wantedFor(std::string_view Name, bool IsOptional) {
   return Result;
 }
 
-/// Opens the sets, and keeps each name once, in the order of first mention.
+/// Replaces each set in the list with its members, and keeps each name once, in
+/// the order of first mention.
 inline std::vector<Wanted> expand(std::string_view List) {
   std::vector<std::pair<std::string_view, bool>> Ahead;
   const auto Push = [&](std::string_view Names, bool InSet) {
@@ -126,8 +133,9 @@ inline std::vector<Wanted> expand(std::string_view List) {
   return Result;
 }
 
-/// Whether idle time around the kernel would change it. A multiprocessor's
-/// active cycles are the kernel's; other units count as active when idle too.
+/// Whether idle time around the kernel would change the metric's value. A
+/// multiprocessor is active only while it runs the kernel, but other units
+/// count cycles as active even when they are idle.
 inline bool dependsOnElapsedTime(const Wanted &Metric) {
   return std::any_of(
       Metric.Terms.begin(), Metric.Terms.end(), [](const Term &Part) {
@@ -142,7 +150,8 @@ inline bool dependsOnElapsedTime(const Wanted &Metric) {
       });
 }
 
-/// Such a kernel may never end if it is run alone, and its time is not its own.
+/// Whether this is a communication kernel, which waits for other kernels. It
+/// may never end if it is run alone, and its duration includes the waiting.
 inline bool waitsForOthers(std::string_view Kernel) {
   const auto Libraries = {"ncclKernel", "ncclDevKernel", "ncclSym", "nvshmem"};
   return std::any_of(Libraries.begin(), Libraries.end(), [&](const char *Part) {
@@ -164,8 +173,8 @@ inline size_t editDistance(std::string_view A, std::string_view B) {
   return Row.back();
 }
 
-/// A sentence on a name that is wrong. Known are the chip's names that might
-/// have been meant.
+/// Returns an error message for an unknown metric, which suggests the nearest
+/// names. Known lists the chip's metrics that might have been meant.
 inline std::string unknownName(std::string_view Name,
                                std::vector<std::string> Known) {
   constexpr size_t Longest = 200;
@@ -180,8 +189,8 @@ inline std::string unknownName(std::string_view Name,
     Known.emplace_back(Group.Name);
   std::vector<std::pair<size_t, std::string>> Ranked;
   Ranked.reserve(Known.size());
-  for (std::string &Next : Known)
-    Ranked.emplace_back(editDistance(Name, Next), std::move(Next));
+  for (std::string &Candidate : Known)
+    Ranked.emplace_back(editDistance(Name, Candidate), std::move(Candidate));
   std::sort(Ranked.begin(), Ranked.end());
   Ranked.erase(std::unique(Ranked.begin(), Ranked.end()), Ranked.end());
   for (size_t I = 0; I < MostShown; ++I)

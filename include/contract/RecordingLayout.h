@@ -3,7 +3,8 @@
 #ifndef GPUINSTR_CONTRACT_RECORDINGLAYOUT_H
 #define GPUINSTR_CONTRACT_RECORDINGLAYOUT_H
 
-// The analyzer's later stages are compiled with this macro.
+// The analyzer's stages outside recording/ are compiled with this macro, so
+// that they cannot depend on the layout.
 #ifdef GPUINSTR_HIDES_RECORDING_LAYOUT
 #error "Only analyzer/recording/ may know the layout; use its typed records."
 #endif
@@ -22,7 +23,8 @@ constexpr std::array<char, 8> Magic = {'G', 'P', 'U', 'I', 'N', 'S', 'T', 'R'};
 enum class Loss : uint8_t {
   /// Calls that are in no total.
   Calls = 0,
-  /// Device work that the vendor's library dropped or we could not store.
+  /// Device work that the vendor's library dropped, or that the runtime could
+  /// not store.
   Work = 1,
   /// Device work reported with zero or reversed timestamps.
   Timestamps = 2,
@@ -33,7 +35,8 @@ enum class Loss : uint8_t {
 enum EndingFlag : uint8_t {
   /// A thread called exit while the main thread was still running.
   ExitedFromOtherThread = 1 << 0,
-  /// Device work was unfinished when the wait at exit ran out.
+  /// Device work was still unfinished when the runtime's wait at exit timed
+  /// out.
   GaveUpWaiting = 1 << 1,
   /// exit was called during a GPU call, as a signal handler may do.
   ExitedInCall = 1 << 2,
@@ -46,11 +49,13 @@ struct FileHeader {
   std::array<char, 32> RunId;
   uint64_t Pid;
   uint64_t ParentPid;
-  /// The system's own mark of the process's start; tells reused pids apart.
+  /// The process's start time as the kernel reports it. It distinguishes
+  /// processes that had the same pid.
   uint64_t ProcessStartMark;
   /// -1 outside a parallel job.
   int64_t Rank;
-  /// Two anchors of the recording's monotonic clock to the Unix epoch.
+  /// The start of the recording, on its monotonic clock and in Unix time. With
+  /// the pair for the end, this relates the two clocks.
   uint64_t StartNs;
   uint64_t StartUnixNs;
   /// Both 0 until the process exits normally.
@@ -58,10 +63,11 @@ struct FileHeader {
   uint64_t EndUnixNs;
   /// The start of the earliest event that the log lacks, or 0.
   uint64_t EventsStoppedNs;
-  /// The end of the last chunk so far; tells a copy that was cut short.
+  /// The offset at which the last chunk so far ends. A file that is shorter
+  /// than this has been truncated.
   uint64_t FileSize;
   uint32_t Mode;
-  /// A string id.
+  /// The string id of the program's path.
   uint32_t Program;
   std::array<uint64_t, 13> Losses;
   uint64_t EndingFlags;
@@ -77,11 +83,12 @@ enum class ChunkKind : uint8_t { Records = 1, Events = 2 };
 struct ChunkHeader {
   uint32_t Magic;
   uint32_t Kind;
-  /// Including this header.
+  /// The chunk's size in bytes, including this header.
   uint32_t Size;
   /// The thread slot whose calls an event chunk holds; 0 for device work.
   uint32_t Thread;
-  /// Bytes after this header that are whole. Written after them.
+  /// The number of completely written bytes after this header. The writer
+  /// updates it only after it has written those bytes.
   uint64_t Used;
 };
 static_assert(sizeof(ChunkHeader) == 24);
@@ -117,7 +124,7 @@ enum class RecordKind : uint8_t {
 
 struct RecordHeader {
   uint32_t Kind;
-  /// Including this header; a multiple of 8.
+  /// The record's size in bytes, including this header. It is a multiple of 8.
   uint32_t Size;
 };
 
@@ -129,12 +136,13 @@ template <RecordKind K> struct BytesRecord {
 };
 using StringRecord = BytesRecord<RecordKind::String>;
 using SiteRecord = BytesRecord<RecordKind::Site>;
-/// Its bytes are 64-bit frames, innermost first.
+/// A call path. Its bytes are 64-bit frames, innermost first.
 using PathRecord = BytesRecord<RecordKind::Path>;
-/// A sentence for the reader of the report, on what is missing and why.
+/// A sentence for the report that says what is missing and why.
 using NoteRecord = BytesRecord<RecordKind::Note>;
 
-/// A frame is a module id and a return address as that module was linked.
+/// A frame packs a module id with a return address. The address is the
+/// link-time one, without the module's load bias.
 constexpr unsigned FrameAddressBits = 48;
 constexpr uint64_t makeFrame(uint32_t Module, uint64_t Address) {
   return uint64_t{Module} << FrameAddressBits | Address;
@@ -151,12 +159,13 @@ struct ModuleRecord {
   uint32_t Id;
   uint32_t Path;
   uint64_t LoadBias;
-  /// When the runtime first saw it, and first saw it gone (or 0).
+  /// When the runtime first saw the module, and when it first found the module
+  /// unloaded (0 if it never did).
   uint64_t SeenNs;
   uint64_t GoneNs;
   uint64_t FileSize;
   uint64_t FileModifiedNs;
-  /// A string id; hex digits.
+  /// The string id of the build id, in hex digits.
   uint32_t BuildId;
   uint32_t Reserved;
 };
@@ -167,24 +176,27 @@ struct DeviceRecord {
   uint32_t Id;
   uint32_t Backend;
   uint32_t Ordinal;
-  /// 0 until a call on the device has succeeded.
+  /// The string id of the device's name, or 0 until a call on the device has
+  /// succeeded.
   uint32_t Name;
   std::array<uint8_t, 16> Uuid;
   /// Time during which any work ran; overlapping work counts once.
   uint64_t BusyNs;
-  /// The part of BusyNs that came too late to be checked for overlap.
+  /// The part of BusyNs from work that was reported too late to be checked for
+  /// overlap.
   uint64_t UncheckedBusyNs;
 };
 static_assert(sizeof(DeviceRecord) == 48);
 
 enum DeviceFlag : uint8_t {
   IsGpu = 1 << 0,
-  /// Copies to and from the host cross no link.
+  /// The device uses the host's memory, so copies to and from the host cross no
+  /// bus.
   SharesHostMemory = 1 << 1,
 };
 
-/// What a device can do. A unit is a multiprocessor, or OpenCL's compute unit.
-/// 0 is unknown.
+/// A device's hardware limits, where 0 means unknown. A unit is a CUDA
+/// multiprocessor or an OpenCL compute unit.
 struct DeviceLimitsRecord {
   static constexpr RecordKind Kind = RecordKind::DeviceLimits;
   uint32_t Id;
@@ -193,7 +205,7 @@ struct DeviceLimitsRecord {
   /// 90 for compute capability 9.0.
   uint32_t Architecture;
   uint32_t Units;
-  /// OpenCL's preferred multiple of a work-group's size.
+  /// For OpenCL, this is the preferred multiple of a work-group's size.
   uint32_t WarpSize;
   uint32_t ThreadsPerUnit;
   uint32_t BlocksPerUnit;
@@ -202,12 +214,13 @@ struct DeviceLimitsRecord {
   uint32_t ReservedSharedBytesPerBlock;
   uint32_t ClockKHz;
   uint64_t MemoryBytesPerSecond;
-  /// Of the PCIe link, in one direction.
+  /// The bandwidth of the PCIe link, in one direction.
   uint64_t LinkBytesPerSecond;
 };
 static_assert(sizeof(DeviceLimitsRecord) == 64);
 
-/// What the driver says of a kernel, and its activity records do not.
+/// Properties of a kernel that the driver reports but CUPTI's activity records
+/// lack.
 struct KernelRecord {
   static constexpr RecordKind Kind = RecordKind::Kernel;
   uint32_t Id;
@@ -226,7 +239,8 @@ struct StreamRecord {
   uint64_t FinishedTicket;
 };
 
-/// A CUDA context, for the waits that cover all its streams.
+/// A CUDA context. It records the effect of waits that cover all of the
+/// context's streams.
 struct ContextRecord {
   static constexpr RecordKind Kind = RecordKind::Context;
   uint32_t Id;
@@ -235,24 +249,29 @@ struct ContextRecord {
 };
 
 struct PendingLaunch {
-  /// In light mode, it may be just after the thread's last call that was timed.
+  /// Light mode does not read the clock for every launch, so there this may be
+  /// a time just after the thread's last timed call.
   uint64_t StartNs;
-  /// All ones while it is in its call.
+  /// The latest ticket when the launch returned; all bits are set until then.
+  /// Each wait draws a new ticket, so the launch has finished once the
+  /// FinishedTicket of its stream or context is greater.
   uint64_t Ticket;
 };
 
-/// One thread slot's latest launches of one operation: those since a wait last
-/// showed that all had finished. Updated in place.
+/// The launches of one operation that one thread slot has made since a wait
+/// last showed that all its launches had finished. Updated in place.
 struct PendingRecord {
   static constexpr RecordKind Kind = RecordKind::Pending;
   uint32_t Operation;
   uint32_t Thread;
-  /// Either can show that they have finished too.
+  /// The FinishedTicket of either the stream or the context can show that these
+  /// launches have finished.
   uint32_t Stream;
   uint32_t Context;
   uint64_t Count;
   uint64_t OldestNs;
-  /// Launch N of the Count, from 0, is at N modulo 8.
+  /// A ring of the latest launches. Launch N, counted from 0, is at index N
+  /// modulo 8.
   std::array<PendingLaunch, 8> Newest;
 };
 static_assert(sizeof(PendingRecord) == 160);
@@ -260,11 +279,13 @@ static_assert(sizeof(PendingRecord) == 160);
 enum OperationFlag : uint8_t {
   /// Each successful call should get a device time.
   ExpectsWork = 1 << 0,
-  /// CallTotals::Bytes is meaningful.
+  /// CallTotalsRecord::Bytes is meaningful.
   KnowsBytes = 1 << 1,
-  /// The kernel's name or the copy's direction comes with the work.
+  /// The kernel's name or the copy's direction is not known from the call, and
+  /// is in the records of the device work.
   NamedByWork = 1 << 2,
-  /// Stands for operations past the limit, without their path and stream.
+  /// The limit on distinct operations was reached. This record merges later
+  /// operations, and has no call path or stream.
   Overflowed = 1 << 3,
   /// Only some calls were timed on the host.
   SamplesHostTime = 1 << 4,
@@ -273,13 +294,15 @@ enum OperationFlag : uint8_t {
   BufferOnDevice = 1 << 6,
 };
 
-/// The ends of a copy between two devices; 0 for any other work.
+/// The source and destination of a copy between two devices. Both are 0 for any
+/// other work.
 struct Route {
   uint32_t FromDevice;
   uint32_t ToDevice;
 };
 
-/// What calls that are counted together have in common.
+/// An operation is a group of calls that are counted together, because they
+/// agree in all these fields.
 struct OperationRecord {
   static constexpr RecordKind Kind = RecordKind::Operation;
   uint32_t Id;
@@ -308,7 +331,7 @@ struct ShapeRecord {
   std::array<uint64_t, 3> Grid;
   /// Zeros when the implementation chose.
   std::array<uint64_t, 3> Block;
-  /// Each may be UnknownCount.
+  /// Each of these four may be UnknownCount.
   uint32_t Registers;
   uint32_t StaticSharedBytes;
   uint32_t DynamicSharedBytes;
@@ -316,7 +339,7 @@ struct ShapeRecord {
 };
 static_assert(sizeof(ShapeRecord) == 72);
 
-/// A slot, which one thread after another may hold.
+/// A thread slot. When its thread exits, a later thread may reuse the slot.
 struct ThreadRecord {
   static constexpr RecordKind Kind = RecordKind::Thread;
   uint32_t Id;
@@ -324,11 +347,11 @@ struct ThreadRecord {
   uint64_t LastActiveNs;
   /// Calls made while recording was stopped, or at a site that is excluded.
   uint64_t IgnoredCalls;
-  /// Adds to the header's Loss::Events.
+  /// Readers add this to the header's count for Loss::Events.
   uint64_t LostEvents;
 };
 
-/// A name within the range that was current when it began.
+/// A named range. Its parent is the range that was current when it began.
 struct RangeRecord {
   static constexpr RecordKind Kind = RecordKind::Range;
   uint32_t Id;
@@ -338,14 +361,14 @@ struct RangeRecord {
   uint32_t Reserved;
 };
 
-/// The memory of one CUDA device, or with no device, all of OpenCL's.
+/// The memory of one CUDA device. If Device is 0, it is all OpenCL memory.
 struct MemoryPoolRecord {
   static constexpr RecordKind Kind = RecordKind::MemoryPool;
   uint32_t Id;
   uint32_t Device;
   uint64_t LiveBytes;
   uint64_t PeakBytes;
-  /// Counts the peaks so far.
+  /// How many times the pool's use has reached a new peak.
   uint64_t PeakNumber;
 };
 
@@ -373,7 +396,9 @@ struct MemoryRecord {
   uint32_t Pool;
   uint32_t Reserved;
   uint64_t LiveBytes;
-  /// Holds if PeakNumber is the pool's; if not, LiveBytes is the same as then.
+  /// The bytes that were live at the pool's peak, valid if PeakNumber equals
+  /// the pool's. Otherwise LiveBytes has not changed since the peak, and gives
+  /// them.
   uint64_t BytesAtPeak;
   uint64_t PeakNumber;
   ManagedActivity Managed;
@@ -385,7 +410,8 @@ struct CallTotalsRecord {
   static constexpr RecordKind Kind = RecordKind::CallTotals;
   uint32_t Operation;
   uint32_t Thread;
-  /// Counted before the call; all else, after it.
+  /// Calls is incremented before the call. The other fields are updated after
+  /// the call returns.
   uint64_t Calls;
   uint64_t Failed;
   /// Calls that added a node to a graph instead of running.
@@ -393,24 +419,28 @@ struct CallTotalsRecord {
   /// Successful calls that had nothing for the device to do.
   uint64_t WithoutWork;
   uint64_t Bytes;
-  /// A call that stands for several counts that many times.
+  /// The total host time. In light mode, a sampled call's time is multiplied by
+  /// the number of calls that it represents.
   uint64_t HostNs;
   uint64_t MinHostNs;
   uint64_t MaxHostNs;
   int64_t LastError;
-  /// The calls that HostNs stands for.
+  /// The number of calls that HostNs represents.
   uint64_t HostWeight;
 };
 static_assert(sizeof(CallTotalsRecord) == 88);
 
 enum WorkFlag : uint8_t {
-  /// No counted call stands behind it: a graph's replay, or an unseen call.
+  /// No counted call issued this work, so the work is counted as a call. It
+  /// comes from the replay of a graph, or from a call that the runtime did not
+  /// see.
   CountsAsCall = 1 << 0,
   /// A copy to or from host memory that is not pinned.
   Pageable = 1 << 1,
-  /// Counters were collected from it, so it is among the untimed.
+  /// Counters were collected from these launches, so they count as Untimed.
   Profiled = 1 << 2,
-  /// A copy to or from the host, or such a leg of a copy between devices.
+  /// A copy to or from the host. This includes each half of a copy between
+  /// devices that is staged through the host.
   TouchesHost = 1 << 3,
 };
 
@@ -433,11 +463,12 @@ struct WorkTotalsRecord {
   uint64_t MinDeviceNs;
   uint64_t MaxDeviceNs;
   std::array<uint64_t, HistogramBuckets> Histogram;
-  /// The calls that the timed ones stand for, and their time. Only in light
-  /// mode do these differ from Timed and DeviceNs.
+  /// The number of calls that the timed samples represent, and their estimated
+  /// time. Only in light mode do these differ from Timed and DeviceNs.
   uint64_t Weight;
   uint64_t WeightedNs;
-  /// From OpenCL commands' being queued to their start.
+  /// The total time that OpenCL commands spent between being queued and
+  /// starting.
   uint64_t QueuedNs;
   Route Between;
   /// The gpuinstr_direction of a copy that has a Name of its own. Absent from
@@ -447,13 +478,13 @@ struct WorkTotalsRecord {
 };
 static_assert(sizeof(WorkTotalsRecord) == 440);
 
-/// The collecting of counters in one process. Updated in place.
+/// The cost of collecting counters in one process. Updated in place.
 struct CollectionRecord {
   static constexpr RecordKind Kind = RecordKind::Collection;
   uint32_t Id;
   /// The launches of a kernel that it takes to collect every counter once.
   uint32_t Turns;
-  /// How long it has held the program up.
+  /// How long the collection has delayed the program.
   uint64_t Ns;
 };
 
@@ -466,8 +497,8 @@ struct CounterRecord {
   uint32_t Kernel;
   uint32_t Name;
   uint32_t Unit;
-  /// 0 for the whole kernel. A launch in which a line has nothing adds nothing
-  /// to its Samples.
+  /// The id of a DeviceLineRecord, or 0 for the whole kernel. A line's Samples
+  /// counts only the launches in which the line had a value.
   uint32_t DeviceLine;
   uint64_t Samples;
   double Sum;
@@ -488,25 +519,26 @@ struct DeviceLineRecord {
   uint32_t Id;
   uint32_t Source;
   uint32_t Line;
-  /// Where it was inlined; always less than Id.
+  /// The id of the line at which this one was inlined. It is always less than
+  /// Id.
   uint32_t Caller;
 };
 
-/// The parallel job in which the process is FileHeader::Rank. Its ranks have
-/// one run id. Updated in place.
+/// The parallel job in which this process has the rank FileHeader::Rank. All
+/// the ranks of a job share one run id. Updated in place.
 struct JobRecord {
   static constexpr RecordKind Kind = RecordKind::Job;
   uint32_t Id;
-  /// Its number of ranks; 0 if unknown.
+  /// The number of ranks in the job, or 0 if it is unknown.
   uint32_t Size;
 };
 
 struct CommunicatorRecord {
   static constexpr RecordKind Kind = RecordKind::Communicator;
   uint32_t Id;
-  /// NCCL's rank of this process; -1 in one of MPI's.
+  /// This process's rank in an NCCL communicator, or -1 in an MPI communicator.
   int32_t NcclRank;
-  /// The same in all its members.
+  /// Identifies the communicator. All its members compute the same key.
   uint64_t Key;
 };
 
@@ -518,8 +550,8 @@ struct TrafficRecord {
   static constexpr RecordKind Kind = RecordKind::Traffic;
   uint32_t Operation;
   uint32_t Role;
-  /// With a communicator, which is NCCL's, the peer is a rank in that. With
-  /// none it is the job's rank, or -1 for those that are not known.
+  /// Communicator is set only for NCCL, and Peer is then a rank in that
+  /// communicator. Otherwise Peer is a rank in the job, or -1 if it is unknown.
   uint32_t Communicator;
   int32_t Peer;
   uint64_t Messages;
@@ -527,38 +559,43 @@ struct TrafficRecord {
 };
 static_assert(sizeof(TrafficRecord) == 32);
 
-/// An event is its kind, its length and then LEB128 fields. Zeros at the end
-/// are left out. A step is zigzag coded, from the last event of the chunk.
+/// An event is stored as its kind, its length and then its fields in LEB128.
+/// Trailing fields that are 0 are left out. A field whose name ends in Step is
+/// the zigzag-coded difference from the previous event in the chunk.
 enum class EventKind : uint8_t {
   Call = 1,
   Work = 2,
   ThreadStart = 3,
   Collection = 4,
   Memory = 5,
-  /// Has a call's fields, for a message that the call's own event cannot hold.
+  /// A further message of a call, which the call's own event cannot hold. It
+  /// has the same fields as a Call.
   Message = 6,
-  /// One event that a call waits for. It has the call's start and sequence
-  /// number.
+  /// Names one CUDA or OpenCL event that a call waits for. It has the call's
+  /// start and sequence number.
   Wait = 7,
   GraphEdge = 8,
 };
 
-/// Calls and work both open with these three fields.
+/// Every event begins with these three fields.
 enum EventField : uint8_t { StartStep, SequenceStep, Duration };
 enum CallField : uint8_t {
   CallOperation = Duration + 1,
   CallBytes,
-  /// Zigzag coded.
+  /// The call's status, zigzag coded.
   CallStatus,
-  /// The address allocated or freed; with Trait::GivesEvent, the event given.
+  /// The address that the call allocated or freed. For a call with
+  /// Trait::GivesEvent, it is the handle of that event.
   CallHandle,
-  /// A communicator's id, above a MessageRole.
+  /// A communicator's id, shifted left by MessageRoleBits, with a MessageRole
+  /// in the low bits.
   CallChannel,
-  /// The job's rank.
+  /// The peer's rank in the job.
   CallPeer,
-  /// For a collective, its number in the communicator.
+  /// The message's tag. For a collective, this is its sequence number within
+  /// the communicator.
   CallTag,
-  /// How long before the call its receive was posted.
+  /// How long before this call the receive was posted.
   CallPostedNs,
   CallFieldCount
 };

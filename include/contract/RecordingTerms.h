@@ -25,8 +25,8 @@ enum class MessageRole : uint8_t {
   None = 0,
   Send = 1,
   Receive = 2,
-  /// These three are parts in a collective. A rank that takes data cannot
-  /// return before every rank that gives data has arrived.
+  /// These three are a rank's roles in a collective. A rank that takes data
+  /// cannot return before every rank that gives data has arrived.
   Gives = 3,
   Takes = 4,
   GivesAndTakes = 5,

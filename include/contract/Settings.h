@@ -15,11 +15,12 @@ namespace gpuinstr {
 
 struct SettingProblem {
   std::string Message;
-  /// False for a name that is not ours, which may be somebody else's.
+  /// False for an unknown variable, which may belong to another tool, and for a
+  /// bad value in one of TAU's variables.
   bool IsBadValue;
 };
 
-/// The CUDA APIs of which every call is timed.
+/// The CUDA APIs in which every call is timed.
 struct TimedApis {
   bool Runtime = false;
   bool Driver = false;
@@ -27,13 +28,14 @@ struct TimedApis {
 
 struct Settings {
   std::string Output;
-  /// Where a run's folder is made when Output is empty; empty for here.
+  /// The folder under which a run's folder is made when Output is empty. If
+  /// this is empty too, the working folder is used.
   std::string ProfileFolder;
   format::Mode Mode = format::Mode::Trace;
   TimedApis Apis;
   std::string Metrics;
   std::string MetricsKernels;
-  /// 0 leaves it to the runtime.
+  /// If this is 0, the runtime chooses the number.
   uint32_t MetricsSamples = 0;
   bool MetricsReplay = false;
   bool MetricsCold = false;
@@ -51,7 +53,8 @@ struct Settings {
 namespace settings {
 
 constexpr std::string_view Prefix = "GPUINSTR_";
-/// The compiler wrapper's messages to its own later stages.
+/// Variables with this prefix are not settings. The compiler wrapper uses them
+/// to pass options to its own later stages.
 constexpr std::string_view WrapperPrefix = "GPUINSTR_CC_";
 
 inline std::string lowercase(std::string_view Text) {
@@ -115,7 +118,7 @@ inline bool parsePositive(std::string_view Text, uint32_t &Value) {
          parseCount(Text, Value);
 }
 
-/// An empty value counts as unset.
+/// Applies one GPUINSTR_* variable. An empty value counts as unset.
 inline void apply(std::string_view Name, std::string_view Value,
                   Settings &Into) {
   std::string Known;
@@ -136,8 +139,9 @@ inline void apply(std::string_view Name, std::string_view Value,
                            false});
 }
 
-/// TAU's list also has timers and PAPI's counters, which are in capitals, and
-/// puts a device before a GPU's: CUDA.Tesla_K20.domain_d.inst_executed.
+/// Extracts the GPU metrics from TAU_METRICS. That list also has timers and
+/// PAPI counters, which are in capitals and are dropped. A GPU metric may have
+/// a device prefix, which is removed: CUDA.Tesla_K20.domain_d.inst_executed.
 inline std::string metricsFromTau(std::string_view List) {
   std::string Ours;
   for (std::string_view Name : splitList(List, ",:")) {
@@ -151,7 +155,8 @@ inline std::string metricsFromTau(std::string_view List) {
   return Ours;
 }
 
-/// For a variable of TAU's. Ours are applied afterwards, and so win.
+/// Applies a variable if it is one of TAU's. The GPUINSTR_* variables are
+/// applied afterwards, so they take precedence.
 inline void applyTau(std::string_view Name, std::string_view Value,
                      Settings &Into) {
   bool Traces = false;

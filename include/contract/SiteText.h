@@ -13,16 +13,16 @@ namespace gpuinstr::site {
 
 constexpr size_t IdLength = 16;
 
-/// In place of the first digit, for a site that --select leaves out. It is
-/// probed all the same, or the vendor's facility would report its work.
+/// Replaces the id's first digit in a site that --select excludes. Such a site
+/// still gets a probe, because CUPTI would otherwise report its work.
 constexpr char ExcludedMark = 'x';
 
 /// The file that line tables give for the code that the rewriter adds.
 constexpr std::string_view AddedCodeFile = "<gpuinstr>";
 
-/// A section that is not loaded. For each of a unit's own source files it has
-/// two 64-bit hashes: of the absolute path without "." and "..", and of the
-/// content.
+/// An ELF section that is not loaded at run time. For each of a translation
+/// unit's own source files it holds two 64-bit hashes: one of the absolute
+/// path, without "." and "..", and one of the contents.
 constexpr std::string_view SourcesSection = ".gpuinstr.sources";
 
 enum class Tag : char {
@@ -33,11 +33,13 @@ enum class Tag : char {
   Directory = 'D',
   Function = 'N',
   SourceHash = 'H',
-  /// Present in a system or toolkit header; holds its include folder, if known.
+  /// Present if the site is in a system or toolkit header. The value is that
+  /// header's include folder, if it is known.
   LibraryFolder = 'S',
-  /// Where the unit takes the address of a function, if such calls are missed.
+  /// The place where the translation unit takes an API function's address, if
+  /// calls through the pointer are not recorded.
   AddressTaken = 'U',
-  /// Present for a tail call, which leaves no frame of its function.
+  /// Present for a tail call, whose calling function has no frame on the stack.
   TailCall = 'T',
 };
 
@@ -45,8 +47,8 @@ inline std::string field(Tag Key, std::string_view Value) {
   return static_cast<char>(Key) + std::string(Value) + '\0';
 }
 
-/// Id must differ between sites whose fields differ. A string's own NUL is the
-/// empty part.
+/// Builds a site's text. Id must differ between sites whose fields differ. The
+/// NUL that ends the string literal serves as the final empty part.
 inline std::string make(uint64_t Id, const std::string &Fields) {
   std::string Text;
   for (; Text.size() < IdLength; Id <<= 4)

@@ -37,7 +37,7 @@ enum gpuinstr_kind {
   GPUINSTR_KIND_MPI = 12
 };
 
-/* The first five are cudaMemcpyKind plus one. */
+/* HTOH to INFERRED are the values of cudaMemcpyKind plus one. */
 enum gpuinstr_direction {
   GPUINSTR_DIRECTION_NONE = 0,
   GPUINSTR_DIRECTION_HTOH = 1,
@@ -62,13 +62,15 @@ enum gpuinstr_memory {
 enum gpuinstr_flag {
   GPUINSTR_HAS_STREAM = 1 << 0,
   GPUINSTR_HAS_BYTES = 1 << 1,
-  /* Stream 0 is the calling thread's default stream in this unit. */
+  /* In this translation unit, stream 0 is the calling thread's default
+   * stream. */
   GPUINSTR_PER_THREAD_STREAM = 1 << 2,
-  /* The host waits: for the stream, else the event, else the device. */
+  /* The host waits for the stream if the call has one, otherwise for the event
+   * if it has one, and otherwise for the whole device. */
   GPUINSTR_BLOCKS = 1 << 3,
-  /* The vendor's facility gives no device time for this call. */
+  /* The vendor's profiling interface gives no device time for this call. */
   GPUINSTR_NEVER_TIMED = 1 << 4,
-  /* Followed by the runtime, but not shown as a call. */
+  /* The runtime tracks the call's effect, but does not show it as a call. */
   GPUINSTR_BOOKKEEPING = 1 << 5,
   GPUINSTR_CREATES_STREAM = 1 << 6,
   GPUINSTR_RETAINS_STREAM = 1 << 7,
@@ -89,14 +91,15 @@ enum gpuinstr_flag {
   GPUINSTR_SELECTS_DEVICE = 1 << 17,
   GPUINSTR_STARTS_PROFILER = 1 << 18,
   GPUINSTR_STOPS_PROFILER = 1 << 19,
-  /* As GPUINSTR_BLOCKS, but it only asks. Cleared if the answer is "not yet".
-   */
+  /* The call asks whether work has finished, without waiting. If the work has,
+   * the flag counts as GPUINSTR_BLOCKS; if not, the wrapper clears it. */
   GPUINSTR_POLLS = 1 << 20,
-  /* The event in `object` will finish when the stream's work so far has. */
+  /* The event in `object` completes when the work so far in the stream has
+   * finished. */
   GPUINSTR_RECORDS_EVENT = 1 << 21,
   GPUINSTR_BEGINS_CAPTURE = 1 << 22,
   GPUINSTR_ENDS_CAPTURE = 1 << 23,
-  /* What it allocates is known by a handle, and has no address. */
+  /* The allocated memory is identified by a handle, and has no address. */
   GPUINSTR_GIVES_HANDLE = 1 << 24,
   /* Set by the runtime: the function is a mock, so no argument is replaced. */
   GPUINSTR_IS_MOCKED = 1 << 25,
@@ -104,8 +107,8 @@ enum gpuinstr_flag {
   GPUINSTR_HAS_WAIT_LIST = 1 << 26
 };
 
-/* One call. It lives in its wrapper's frame, and starts zeroed up to
- * `wait_list`. */
+/* Describes one call. The struct lives in the wrapper's stack frame, and the
+ * wrapper zeroes the fields before `wait_list`. */
 struct gpuinstr_probe {
   unsigned size; /* of this struct, as the wrapper knew it */
   unsigned backend;
@@ -151,9 +154,10 @@ gpuinstr_probe_begin(struct gpuinstr_probe *probe);
 __attribute__((visibility("default"))) void
 gpuinstr_probe_end(struct gpuinstr_probe *probe);
 
-/* Brackets a <<<>>> expression, whose stub makes the call itself. Closing can
- * be left out if the result is null or points to 0. If nothing saw the stub's
- * call, its status is taken from `peek_at_last_error`. */
+/* These two are called before and after a <<<>>> expression, whose stub makes
+ * the actual launch. The close can be skipped if the open returned null, or a
+ * pointer to 0. If the runtime did not see the stub's launch, it takes the
+ * status from `peek_at_last_error`. */
 __attribute__((visibility("default"))) const gpuinstr_u64 *
 gpuinstr_launch_open(const char *site, void *frame, const char *toolkit);
 __attribute__((visibility("default"))) void
@@ -163,14 +167,14 @@ gpuinstr_launch_close(const gpuinstr_u64 *opened,
 __attribute__((visibility("default"))) void
 gpuinstr_name_kernel(const void *host_function, const char *name);
 
-/* Calls `real`, an OpenCL clGet*Info, as if no profiling flag had been added.
- */
+/* Calls `real`, an OpenCL clGet*Info function, and corrects the answer to hide
+ * the profiling flag that the runtime added to the queue. */
 __attribute__((visibility("default"))) int
 gpuinstr_opencl_query(unsigned query, void (*real)(void), void *object,
                       unsigned name, gpuinstr_u64 size, void *value,
                       void *size_out);
 
-/* Whether `function` is the OpenCL library's own of that name. */
+/* Whether `function` is the OpenCL library's own function called `name`. */
 __attribute__((visibility("default"))) int
 gpuinstr_opencl_owns(void (*function)(void), const char *name);
 
@@ -181,7 +185,8 @@ enum gpuinstr_message_flag {
   GPUINSTR_IS_NCCL = 1 << 3,
   /* The receive is only matched, and another call takes its data. */
   GPUINSTR_ONLY_MATCHES = 1 << 4,
-  /* The status of a receive that was matched before gives the bytes. */
+  /* The call takes the data of a receive that was matched earlier. Its status
+   * is read only for the number of bytes. */
   GPUINSTR_ONLY_TAKES_DATA = 1 << 5,
   GPUINSTR_MAKES_REQUEST = 1 << 6,
   GPUINSTR_PERSISTS = 1 << 7,
@@ -189,7 +194,8 @@ enum gpuinstr_message_flag {
   GPUINSTR_COMPLETES_REQUESTS = 1 << 9,
   GPUINSTR_FREES_REQUEST = 1 << 10,
   GPUINSTR_CANCELS_REQUEST = 1 << 11,
-  /* Collectives in which those who take data wait for those who give it. */
+  /* These three give the direction of a collective in which the ranks that
+   * receive data wait for the ranks that send it. */
   GPUINSTR_FROM_ROOT = 1 << 12,
   GPUINSTR_TO_ROOT = 1 << 13,
   GPUINSTR_AMONG_ALL = 1 << 14,
@@ -199,28 +205,33 @@ enum gpuinstr_message_flag {
   GPUINSTR_TO_EACH_MEMBER = 1 << 17
 };
 
-/* The MPI that a unit was compiled for, so that the runtime needs none. */
+/* Describes the MPI library that a translation unit was compiled for, so that
+ * the runtime does not have to link to any MPI. */
 struct gpuinstr_mpi {
   unsigned size; /* of this struct */
   unsigned request_size;
   unsigned status_size;
   int no_process;             /* MPI_PROC_NULL */
   gpuinstr_u64 ignore_status; /* MPI_STATUS_IGNORE */
-  /* Gives the world's communicator; 0 before MPI_Init or after MPI_Finalize. */
+  /* Returns MPI_COMM_WORLD, or 0 before MPI_Init and after MPI_Finalize. */
   gpuinstr_u64 (*world)(int *rank, int *size);
-  /* Gives a reference to one of its groups; 0 if it has no such group. */
+  /* Returns the communicator's local or remote group, or 0 if there is none.
+   * Release the result with `free_group`. */
   gpuinstr_u64 (*group)(gpuinstr_u64 communicator, int is_remote, int *rank,
                         int *size);
   void (*free_group)(gpuinstr_u64 group);
-  /* Below 0 for a process outside the world. */
+  /* Translates a rank in `group` to MPI_COMM_WORLD. The result is negative for
+   * a process outside MPI_COMM_WORLD. */
   int (*world_rank)(gpuinstr_u64 group, int rank);
-  /* Gives the bytes. The source is below 0 if nothing was received. */
+  /* Returns the number of bytes received. `source` is set to a negative number
+   * if nothing was received. */
   gpuinstr_u64 (*read_status)(void *status, int may_be_cancelled, int *source,
                               int *tag);
 };
 
-/* One call of MPI or NCCL. It lives in its wrapper's frame, and starts zeroed
- * up to `own`. Ranks are the communicator's. */
+/* Describes one MPI or NCCL call. The struct lives in the wrapper's stack
+ * frame, and the wrapper zeroes the fields before `own`. Ranks are relative to
+ * the communicator. */
 struct gpuinstr_message {
   unsigned size; /* of this struct, as the wrapper knew it */
   unsigned flags;

@@ -1,5 +1,5 @@
-// How gpuinstr-cc's options reach the wrappers that nvcc, or a whole build
-// under `gpuinstr build`, will start.
+// The environment variables that carry gpuinstr-cc's options to the wrappers
+// that are started by nvcc, or by a build under `gpuinstr build`.
 #ifndef GPUINSTR_SUPPORT_BUILDVARIABLES_H
 #define GPUINSTR_SUPPORT_BUILDVARIABLES_H
 

@@ -1,5 +1,6 @@
-// What a CUPTI library can do beside a driver. The runtime and the commands
-// must agree on it. Releases are numbered as the driver's: 12090 is CUDA 12.9.
+// Decides whether a CUPTI library can give times and counters with a given
+// driver. The runtime and the commands share this code so that they agree.
+// Releases are numbered as the driver numbers them: 12090 is CUDA 12.9.
 #ifndef GPUINSTR_SUPPORT_CUPTIFIT_H
 #define GPUINSTR_SUPPORT_CUPTIFIT_H
 
@@ -16,10 +17,12 @@ inline std::string releaseText(int Release) {
          std::to_string(Release % 1000 / 10);
 }
 
-/// Those whose activity records have the layout that we read, newest first.
+/// The major releases of CUPTI whose activity records gpuinstr can read, newest
+/// first.
 constexpr std::array<int, 2> CuptiMajors = {13, 12};
 
-/// cuptiGetVersion counted 18, 19, ... through CUDA 12, and xxyyzz from 13.
+/// Converts the result of cuptiGetVersion to a release. That function returns
+/// 18, 19, ... for CUDA 12, and the digits xxyyzz from CUDA 13 on.
 constexpr int cuptiRelease(unsigned ApiVersion) {
   const int Number = static_cast<int>(ApiVersion);
   if (Number >= 10000)
@@ -30,12 +33,14 @@ constexpr int cuptiRelease(unsigned ApiVersion) {
 }
 
 struct CuptiFit {
-  /// 0 if the library did not say.
+  /// The library's release, or 0 if the library did not report it.
   int Release = 0;
-  /// Each is empty, or a reason with its remedy. Counters need times.
+  /// Each is empty if the feature works, and otherwise gives the reason and a
+  /// remedy. If there are no times, there are no counters either.
   std::string WhyNoTimes;
   std::string WhyNoCounters;
-  /// Empty, or the counters that this pair of releases is known to lack.
+  /// Says which counters this pair of CUPTI and driver is known to lack, if
+  /// any.
   std::string Caveat;
 
   static CuptiFit unusable(const std::string &Reason) {
@@ -43,15 +48,16 @@ struct CuptiFit {
   }
 };
 
-/// Driver is 0 where there is none.
+/// Both arguments are releases. Driver is 0 if no driver is installed.
 inline CuptiFit fitOfRelease(int Cupti, int Driver) {
   constexpr int FirstWithCounters = 12060;
   if (!std::count(CuptiMajors.begin(), CuptiMajors.end(), majorOf(Cupti)))
     return CuptiFit::unusable("the CUPTI that was found is not that of CUDA 12 "
                               "or 13; set GPUINSTR_CUPTI to one that is");
   CuptiFit Fit{Cupti, "", "", ""};
-  // Counters take a private interface of the driver, so a newer CUPTI is
-  // trusted only where it is known to count with its major release's first one.
+  // Counters use a private interface of the driver. A CUPTI that is newer than
+  // the driver is therefore accepted only if it is known to collect counters
+  // with the first driver of its major release.
   const bool IsKnownToCount = majorOf(Driver) == 13 && Cupti <= 13050;
   if (Driver && Cupti > Driver && !IsKnownToCount)
     Fit.WhyNoCounters = "CUPTI " + releaseText(Cupti) +
@@ -77,8 +83,9 @@ inline CuptiFit fitOfRelease(int Cupti, int Driver) {
 /// FindSymbol gives the address of one of the library's functions, or null.
 template <typename Finder>
 CuptiFit fitOfLibrary(Finder FindSymbol, int Driver) {
-  // From 13.2, which brought this function, every call needs the driver. In
-  // 13.2 itself even cuptiGetVersion overflows the stack without one.
+  // This function first appeared in CUPTI 13.2, from which on every call needs
+  // the driver. In 13.2 itself, even cuptiGetVersion overflows the stack if
+  // there is no suitable driver.
   if (FindSymbol("cuptiActivityGetStructSize") && majorOf(Driver) < 13)
     return CuptiFit::unusable(
         "CUPTI 13.2 and later answer only with a driver of CUDA 13; install "

@@ -1,5 +1,5 @@
-// CUPTI's parameter blocks, made so that any release from 12.6 takes them,
-// whatever headers gpuinstr is built with.
+// Declares CUPTI's parameter structs in a form that every release from 12.6 on
+// accepts, whichever headers gpuinstr is built with.
 #ifndef GPUINSTR_SUPPORT_CUPTIPARAMETERS_H
 #define GPUINSTR_SUPPORT_CUPTIPARAMETERS_H
 
@@ -19,13 +19,14 @@
 
 namespace gpuinstr {
 
-/// CUPTI 13.2 and later write to their new fields, though the size that they
-/// are given ends before those.
+/// Adds padding after a parameter struct. CUPTI 13.2 and later write to their
+/// new fields even when structSize says that the struct ends before them.
 template <typename Block> struct WithRoom : Block {
   std::array<char, 256> ForNewerFields;
 };
 
-/// A release refuses a size that is newer than itself, so these are 12.6's.
+/// The structSize to pass for each struct. CUPTI rejects a size from a newer
+/// release than its own, so these are the sizes in 12.6.
 template <typename Block> struct ParameterSize;
 
 #define GPUINSTR_ENDS_WITH(Block, Field)                                       \

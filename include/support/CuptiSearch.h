@@ -1,4 +1,5 @@
-// Where CUPTI is looked for. The runtime and the doctor must agree on it.
+// Where to look for CUPTI. The runtime and `gpuinstr doctor` share this code so
+// that they find the same library.
 #ifndef GPUINSTR_SUPPORT_CUPTISEARCH_H
 #define GPUINSTR_SUPPORT_CUPTISEARCH_H
 
@@ -10,9 +11,10 @@
 
 namespace gpuinstr {
 
-/// Paths and bare names to try, best first. IncludeFolder is that of the
-/// toolkit that built the program, or empty. A later major release than the
-/// driver's cannot work, so it is left out. DriverRelease is 0 with no driver.
+/// Returns the paths and bare library names to try, best first. IncludeFolder
+/// belongs to the toolkit that built the program, and may be empty. A CUPTI of
+/// a later major release than the driver cannot work, so it is left out.
+/// DriverRelease is 0 if there is no driver.
 inline std::vector<std::string>
 cuptiCandidates(const std::string &IncludeFolder, int DriverRelease) {
   std::vector<std::string> Folders;

@@ -1,4 +1,5 @@
-// Where the parts of this installation are. It may be moved as a whole.
+// The paths of gpuinstr's installed files. They are relative to the running
+// program, so the installation can be moved as a whole.
 #ifndef GPUINSTR_SUPPORT_INSTALLATION_H
 #define GPUINSTR_SUPPORT_INSTALLATION_H
 
@@ -21,7 +22,8 @@ inline const std::string &prefix() {
 
 inline std::string wrapper() { return prefix() + "/bin/gpuinstr-cc"; }
 inline std::string rewriter() { return prefix() + "/bin/gpuinstr-rewrite"; }
-/// Processor is empty for this machine's own.
+/// Processor names the target architecture of a cross build, and is empty for
+/// this machine's architecture.
 inline std::string runtimeFolder(const std::string &Processor = {}) {
   return prefix() + "/" GPUINSTR_RUNTIME_DIR +
          (Processor.empty() ? "" : "/" + Processor);

@@ -1,5 +1,5 @@
-// Checks what the code relies on, in release builds too. It is not for the
-// runtime, which must never stop the user's program, and not for bad input.
+// Checks internal invariants, in release builds too. Do not use it in the
+// runtime, which must never stop the user's program, or to reject bad input.
 #ifndef GPUINSTR_SUPPORT_INVARIANT_H
 #define GPUINSTR_SUPPORT_INVARIANT_H
 

@@ -1,6 +1,6 @@
-// A process's place in a parallel job, as its launcher's variables tell it. The
-// ranks agree on a folder this way, before MPI starts and without a word
-// between them.
+// Finds a process's rank and job from the environment variables that the job's
+// launcher sets. This lets the ranks agree on an output folder before MPI
+// starts, without communicating.
 #ifndef GPUINSTR_SUPPORT_JOB_H
 #define GPUINSTR_SUPPORT_JOB_H
 
@@ -16,9 +16,10 @@ namespace gpuinstr {
 
 struct JobPlace {
   uint32_t Rank = 0;
-  /// 0 if the launcher does not say.
+  /// The number of ranks, or 0 if the launcher does not give it.
   uint32_t Size = 0;
-  /// Tells the job from others. A hash, since launchers' keys may be secrets.
+  /// Identifies the job. It is a hash, because a launcher's job keys may be
+  /// secrets.
   uint64_t Key = 0;
 
   std::string name() const {
@@ -38,16 +39,17 @@ namespace job {
 struct Launcher {
   const char *Rank;
   const char *Size;
-  /// The same in every rank. The first must be set.
+  /// Variables that identify the job, and have the same value in every rank.
+  /// The launcher is recognised only if the first is set.
   std::array<const char *, 2> Keys;
 };
 
-/// Stands for the address at which Hydra's mpiexec listens, which it puts in no
-/// variable.
+/// A placeholder in Keys for the address at which Hydra's mpiexec listens.
+/// Hydra passes that address in this command-line option, and in no variable.
 constexpr const char *HydraAddress = "--control-port";
 
-// An mpirun inside a scheduler's job leaves the scheduler's variables set, and
-// wrong, so the schedulers come last.
+// Under an mpirun inside a scheduler's job, the scheduler's variables are still
+// set but give the wrong rank. The schedulers therefore come last.
 // clang-format off
 constexpr Launcher Launchers[] = {
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
@@ -78,7 +80,8 @@ inline std::optional<uint32_t> numberOf(const char *Variable) {
 
 constexpr unsigned MostAncestors = 16;
 
-/// From the command of the proxy, which is among the process's ancestors.
+/// Reads mpiexec's address from the command line of Hydra's proxy, which is an
+/// ancestor of this process.
 inline std::string hydraAddress() {
   const std::string Option = std::string(1, '\0') + HydraAddress + '\0';
   uint64_t Pid = getppid();
@@ -91,8 +94,8 @@ inline std::string hydraAddress() {
   return "";
 }
 
-/// Whether that process was started with our rank in our job, as a launcher's
-/// own processes are not.
+/// Whether process Pid was started with the same rank and job as this process.
+/// That is false for the launcher's own processes.
 inline bool sharesPlace(const std::string &Pid, const Launcher &Kind) {
   const std::string Environment = '\0' + processFile(Pid, "environ");
   const auto Shares = [&](const char *Variable) {
@@ -103,7 +106,8 @@ inline bool sharesPlace(const std::string &Pid, const Launcher &Kind) {
   return Shares(Kind.Rank) && Shares(Kind.Keys[0]);
 }
 
-/// Whether a shell has an argument that is no option.
+/// Whether the shell with this pid runs a script, judged by its having an
+/// argument that is not an option.
 inline bool runsScript(const std::string &Pid) {
   const std::string Command = processFile(Pid, "cmdline");
   for (size_t At = 0; At + 1 < Command.size(); ++At)
@@ -112,9 +116,10 @@ inline bool runsScript(const std::string &Pid) {
   return false;
 }
 
-/// Whether this is one of the commands typed into the shell of `srun --pty`,
-/// which is rank 0 and gives each command a process group. The variable alone
-/// does not tell: a job that is started from that shell inherits it.
+/// Whether this process is a command typed into the interactive shell of `srun
+/// --pty`. That shell is rank 0, and gives each command its own process group.
+/// SLURM_PTY_PORT alone proves nothing, because a real job that is started from
+/// the shell inherits it.
 inline bool isCommandOfTerminalShell(const Launcher &Kind, uint32_t Rank) {
   if (Rank != 0 || textOf("SLURM_PTY_PORT").empty())
     return false;
@@ -124,7 +129,8 @@ inline bool isCommandOfTerminalShell(const Launcher &Kind, uint32_t Rank) {
     const std::string Parent = std::to_string(Own.ParentPid);
     if (!sharesPlace(Parent, Kind))
       return false;
-    // timeout makes a group for itself, in a rank's script too.
+    // timeout(1) makes its own process group even inside a rank's script, so
+    // there a new group is no sign of an interactive shell.
     if (processStatus(Parent).Group != Own.Group &&
         processFile(Parent, "comm").find("sh\n") != std::string::npos &&
         (processFile(Pid, "comm") != "timeout\n" || !runsScript(Parent)))
@@ -134,8 +140,9 @@ inline bool isCommandOfTerminalShell(const Launcher &Kind, uint32_t Rank) {
   return false;
 }
 
-/// Slurm numbers the steps of a batch script, of salloc's shell and of a login
-/// from the top of the range. Each has one process.
+/// Whether this Slurm step is a batch script, salloc's shell or a login, each
+/// of which is a single process. Slurm gives these steps ids near 2^32, which
+/// numberOf rejects as too long.
 inline bool isSlurmShellStep(const Launcher &Kind) {
   return std::string_view(Kind.Keys[0]) == "SLURM_STEP_ID" &&
          !numberOf(Kind.Keys[0]);
@@ -150,7 +157,8 @@ inline bool predatesLaunch(const std::string &Path) {
   if (stat(Path.c_str(), &File) != 0 ||
       clock_gettime(CLOCK_BOOTTIME, &SinceBoot) != 0)
     return false;
-  // Launchers give each rank a process group.
+  // Launchers give each rank its own process group, so the group's start is the
+  // rank's start.
   const uint64_t Ticks = processStatus(std::to_string(getpgrp())).StartMark;
   const int64_t Age = Ticks ? SinceBoot.tv_sec - static_cast<int64_t>(Ticks) /
                                                      sysconf(_SC_CLK_TCK)
@@ -160,26 +168,27 @@ inline bool predatesLaunch(const std::string &Path) {
 
 } // namespace job
 
-/// Empty outside a job of several ranks.
+/// Returns nothing unless this process belongs to a job of several ranks.
 inline std::optional<JobPlace> findJobPlace() {
-  for (const job::Launcher &Next : job::Launchers) {
-    const std::optional<uint32_t> Rank = job::numberOf(Next.Rank);
+  for (const job::Launcher &Launcher : job::Launchers) {
+    const std::optional<uint32_t> Rank = job::numberOf(Launcher.Rank);
     if (!Rank)
       continue;
-    const std::string First = Next.Keys[0] == job::HydraAddress
+    const std::string First = Launcher.Keys[0] == job::HydraAddress
                                   ? job::hydraAddress()
-                                  : std::string(job::textOf(Next.Keys[0]));
+                                  : std::string(job::textOf(Launcher.Keys[0]));
     if (First.empty())
       continue;
-    JobPlace Place{*Rank, job::numberOf(Next.Size).value_or(0), 0};
-    // In a shell, one program after another is run.
-    if (Place.Size == 1 || job::isSlurmShellStep(Next) ||
-        job::isCommandOfTerminalShell(Next, *Rank))
+    JobPlace Place{*Rank, job::numberOf(Launcher.Size).value_or(0), 0};
+    // A single rank is no parallel job. Neither is a shell, whose programs run
+    // one after another and should each get their own folder.
+    if (Place.Size == 1 || job::isSlurmShellStep(Launcher) ||
+        job::isCommandOfTerminalShell(Launcher, *Rank))
       return std::nullopt;
-    // FNV-1a.
+    // The key is an FNV-1a hash.
     Place.Key = 0xcbf29ce484222325;
     for (const char C : First + " " + std::to_string(Place.Size) + " " +
-                            std::string(job::textOf(Next.Keys[1])))
+                            std::string(job::textOf(Launcher.Keys[1])))
       Place.Key = (Place.Key ^ static_cast<uint8_t>(C)) * 0x100000001b3;
     Place.Key ^= Place.Key >> 32;
     return Place;
@@ -187,18 +196,19 @@ inline std::optional<JobPlace> findJobPlace() {
   return std::nullopt;
 }
 
-/// Within is empty for the working folder. A key can come again, as a port can,
-/// and then every rank finds an old file of its own and goes on to the next
-/// name.
+/// Returns the job's output folder under Within, or under the working folder if
+/// Within is empty. A later job can have the same key, for example when a port
+/// is reused. Each rank then finds its own old file in the folder, so all the
+/// ranks move on to the same numbered name.
 inline std::string defaultJobFolder(const std::string &Within,
                                     const JobPlace &Place) {
   const std::string Stem = (Within.empty() ? "" : Within + "/") +
                            std::string(format::DefaultRunsFolder) + "/" +
                            Place.name();
-  const std::string Own =
+  const std::string RankFile =
       "/" + rankFileStem(Place.Rank) + std::string(format::FileExtension);
   std::string Folder = Stem;
-  for (unsigned Number = 2; job::predatesLaunch(Folder + Own); ++Number)
+  for (unsigned Number = 2; job::predatesLaunch(Folder + RankFile); ++Number)
     Folder = Stem + "-" + std::to_string(Number);
   return Folder;
 }

@@ -1,4 +1,4 @@
-// A chip's metrics, through CUPTI's host API, which needs no GPU.
+// Looks up a chip's metrics through CUPTI's host API, which needs no GPU.
 #ifndef GPUINSTR_SUPPORT_METRICCATALOG_H
 #define GPUINSTR_SUPPORT_METRICCATALOG_H
 
@@ -24,7 +24,8 @@
 
 namespace gpuinstr::metrics {
 
-/// CUPTI opens these by their bare names, and does not look beside itself.
+/// Returns the libraries to load before CUPTI's profiler is used. CUPTI opens
+/// them by their bare names, and does not search its own folder.
 inline std::vector<std::string> librariesBeside(const std::string &Cupti) {
   const std::string Folder = Cupti.substr(0, Cupti.rfind('/') + 1);
   return {Folder + "libnvperf_host.so", Folder + "libnvperf_target.so"};
@@ -35,7 +36,8 @@ struct HostApi {
   GPUINSTR_HOST_FUNCTIONS(GPUINSTR_DECLARE)
 #undef GPUINSTR_DECLARE
 
-  /// False for a CUPTI older than CUDA 12.6's.
+  /// Looks up the functions. Returns false if any is missing, as in a CUPTI
+  /// older than 12.6.
   template <typename Finder> bool bind(Finder FindSymbol) {
     bool Whole = true;
 #define GPUINSTR_BIND(Name)                                                    \
@@ -65,7 +67,7 @@ struct Configuration {
 };
 
 struct Properties {
-  /// The name that CUPTI answered to.
+  /// The spelling of the metric's name that CUPTI accepted.
   std::string Name;
   std::string Unit;
   std::string Description;
@@ -74,15 +76,16 @@ struct Properties {
 
 inline std::vector<const char *> metricsOf(const std::vector<Wanted> &List) {
   std::vector<const char *> Names;
-  for (const Wanted &Next : List)
-    for (const Term &Part : Next.Terms)
+  for (const Wanted &Metric : List)
+    for (const Term &Part : Metric.Terms)
       Names.push_back(Part.Metric.c_str());
   return Names;
 }
 
 class Catalog {
 public:
-  /// Availability describes a chip that is newer than the library.
+  /// Availability is CUPTI's counter availability image, which describes a chip
+  /// that is newer than the library.
   Catalog(const HostApi &Api, std::string Chip,
           std::vector<uint8_t> Availability = {})
       : Api(Api), Chip(std::move(Chip)), Availability(std::move(Availability)),
@@ -91,7 +94,7 @@ public:
   bool isOpen() const { return Host != nullptr; }
   const std::string &chip() const { return Chip; }
 
-  /// Without the parts after a dot.
+  /// Returns the names of the chip's metrics, without suffixes such as ".sum".
   std::vector<std::string> baseNames() const {
     std::vector<std::string> Names;
     for (const auto Type : {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO,
@@ -106,7 +109,8 @@ public:
     return Names;
   }
 
-  /// Base with each ending that it takes; none if there is no such metric.
+  /// Returns Base with each suffix that is valid for it, or nothing if there is
+  /// no such metric.
   std::vector<std::string> fullNames(const std::string &Base) const {
     const std::optional<Properties> Known = describe(Base);
     if (!Known)
@@ -122,7 +126,7 @@ public:
     return Names;
   }
 
-  /// Name may lack its ending.
+  /// Name may be given with or without a suffix.
   std::optional<Properties> describe(const std::string &Name) const {
     // CUPTI 12 answers only for a full name.
     for (const char *Ending : UsualEndings)
@@ -131,11 +135,13 @@ public:
     return std::nullopt;
   }
 
-  /// Gives a base name its usual ending, and a long name its unit. False if the
-  /// chip lacks the metric.
-  bool resolve(Wanted &Next) const {
-    const bool IsLong = Next.Terms.size() == 1 && !find(ShortNames, Next.Name);
-    for (Term &Part : Next.Terms) {
+  /// Adds the usual suffix to each term that has none, and looks up the unit of
+  /// a metric given by its Nsight Compute name. Returns false if the chip lacks
+  /// the metric.
+  bool resolve(Wanted &Request) const {
+    const bool IsLong =
+        Request.Terms.size() == 1 && !find(ShortNames, Request.Name);
+    for (Term &Part : Request.Terms) {
       std::optional<std::string> Full;
       for (const std::string_view Spelling : splitList(Part.Metric, "|"))
         Full = Full ? Full : fullName(std::string(Spelling));
@@ -144,13 +150,13 @@ public:
       Part.Metric = *Full;
     }
     if (IsLong) {
-      Next.Name = Next.Terms.front().Metric;
-      Next.Unit = describe(Next.Name).value_or(Properties()).Unit;
+      Request.Name = Request.Terms.front().Metric;
+      Request.Unit = describe(Request.Name).value_or(Properties()).Unit;
     }
     return true;
   }
 
-  /// A sentence on a name that resolve has refused.
+  /// Returns the error message for a name that resolve has rejected.
   std::string whyUnknown(const std::string &Name) const {
     if (find(ShortNames, Name))
       return Chip + " cannot count '" + Name + "'";
@@ -195,7 +201,7 @@ private:
     Get.pMetricName = Name.c_str();
     if (Api.GetMetricProperties(&Get))
       return std::nullopt;
-    // CUPTI 13.1 gives a ratio's percentage no unit.
+    // CUPTI 13.1 reports no unit for the percentage form of a ratio.
     const char *Unit =
         Name.find(".pct") != Name.npos ? "percent" : Get.pDimUnit;
     return Properties{Name, Unit ? Unit : "",
@@ -241,9 +247,10 @@ struct Group {
   Configuration Setup;
 };
 
-/// Divides resolved metrics into groups of one pass each, as far as that can be
-/// done, so that a figure comes from a single launch. With InOne there is one
-/// group. Empty if they cannot be counted.
+/// Divides resolved metrics into groups that need one pass each, where
+/// possible, so that all the terms of a metric come from the same launch. If
+/// InOne is set, they all go in one group. Returns no groups if the metrics
+/// cannot be collected.
 inline std::vector<Group>
 formGroups(const Catalog &Chip, const std::vector<Wanted> &List, bool InOne) {
   const std::optional<Configuration> All = Chip.configure(List);
@@ -252,14 +259,14 @@ formGroups(const Catalog &Chip, const std::vector<Wanted> &List, bool InOne) {
   if (InOne || All->Passes == 1)
     return {{List, *All}};
   std::vector<Group> Groups;
-  for (const Wanted &Next : List) {
-    const std::optional<Configuration> Alone = Chip.configure({Next});
+  for (const Wanted &Metric : List) {
+    const std::optional<Configuration> Alone = Chip.configure({Metric});
     if (!Alone)
       return {};
     const auto Joins = [&](Group &Known) {
       if ((Known.Setup.Passes == 1) != (Alone->Passes == 1))
         return false;
-      Known.Members.push_back(Next);
+      Known.Members.push_back(Metric);
       const std::optional<Configuration> Both = Chip.configure(Known.Members);
       const bool Fits =
           Both && Both->Passes <= std::max(Known.Setup.Passes, Alone->Passes);
@@ -270,7 +277,7 @@ formGroups(const Catalog &Chip, const std::vector<Wanted> &List, bool InOne) {
       return Fits;
     };
     if (std::none_of(Groups.begin(), Groups.end(), Joins))
-      Groups.push_back({{Next}, *Alone});
+      Groups.push_back({{Metric}, *Alone});
   }
   std::stable_sort(Groups.begin(), Groups.end(), [](auto &A, auto &B) {
     return A.Setup.Passes < B.Setup.Passes;

@@ -1,5 +1,5 @@
-// What Linux says of a process. The runtime records its own start; the analyzer
-// compares it, to tell a process that is running from one that died.
+// Reads a process's status from /proc. The runtime records its own start time,
+// and the analyzer compares that to tell a running process from a dead one.
 #ifndef GPUINSTR_SUPPORT_PROCESSSTATUS_H
 #define GPUINSTR_SUPPORT_PROCESSSTATUS_H
 
@@ -13,15 +13,16 @@
 namespace gpuinstr {
 
 struct ProcessStatus {
-  /// 0 for no such process.
+  /// The start time in clock ticks since boot, or 0 if there is no such
+  /// process.
   uint64_t StartMark = 0;
   uint64_t ParentPid = 0;
   uint64_t Group = 0;
-  /// Its main thread has.
+  /// The main thread has ended, which leaves the process in the zombie state.
   bool HasEnded = false;
 };
 
-/// One of its files under /proc. Pid is a number, or "self".
+/// Returns the contents of /proc/Pid/Name. Pid is a number, or "self".
 inline std::string processFile(const std::string &Pid, const char *Name) {
   const int File =
       open(("/proc/" + Pid + "/" + Name).c_str(), O_RDONLY | O_CLOEXEC);
@@ -41,8 +42,8 @@ inline std::string processFile(const std::string &Pid, const char *Name) {
 
 inline ProcessStatus processStatus(const std::string &Pid) {
   const std::string Text = processFile(Pid, "stat");
-  // After the bracketed command come the state, the parent, the group and, as
-  // field 20, the start.
+  // Fields are counted from the end of the parenthesised command name: 1 is the
+  // state, 2 the parent, 3 the process group and 20 the start time.
   const char *State = std::strrchr(Text.c_str(), ')');
   const auto Field = [&](int Number) -> uint64_t {
     const char *At = State;

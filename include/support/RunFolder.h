@@ -10,7 +10,8 @@
 
 namespace gpuinstr {
 
-/// Text with all but letters, digits and "._-" replaced, and cut short.
+/// Makes Text safe for a file name: truncates it, and replaces everything
+/// except letters, digits and "._-" with underscores.
 inline std::string fileNamePart(std::string_view Text) {
   constexpr size_t Longest = 64;
   std::string Part(Text.substr(0, Longest));
@@ -21,8 +22,9 @@ inline std::string fileNamePart(std::string_view Text) {
   return Part;
 }
 
-/// YYYYMMDD-HHMMSS in UTC. The C library's calendar would load the time zone,
-/// which the profiled program may mean to set first.
+/// Formats a time as YYYYMMDD-HHMMSS in UTC. The C library's date functions are
+/// avoided because they load the time zone, which the profiled program may not
+/// have set yet.
 inline std::string utcStamp(uint64_t UnixSeconds) {
   constexpr uint64_t SecondsPerDay = 86400;
   uint64_t Day = UnixSeconds / SecondsPerDay;
@@ -44,7 +46,8 @@ inline std::string utcStamp(uint64_t UnixSeconds) {
          std::to_string(1000000 + Clock).substr(1);
 }
 
-/// Within is empty for the working folder.
+/// Returns a run's folder under Within, or under the working folder if Within
+/// is empty.
 inline std::string defaultRunFolder(const std::string &Within,
                                     std::string_view Program, uint64_t Pid,
                                     uint64_t UnixSeconds) {

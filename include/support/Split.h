@@ -7,7 +7,8 @@
 
 namespace gpuinstr {
 
-/// Without the spaces around each part, and without empty parts.
+/// Splits Text at any of the Separators, trims the spaces around each part, and
+/// drops empty parts.
 inline std::vector<std::string_view> splitList(std::string_view Text,
                                                std::string_view Separators) {
   std::vector<std::string_view> Parts;

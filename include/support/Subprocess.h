@@ -1,6 +1,6 @@
-// Running other programs, for the compiler wrapper and the gpuinstr command.
-// LLVM's ExecuteAndWait will not do: it does not say which signal ended a
-// child.
+// Runs other programs, for the compiler wrapper and the gpuinstr command.
+// LLVM's ExecuteAndWait is not used because it does not say which signal ended
+// a child.
 #ifndef GPUINSTR_SUPPORT_SUBPROCESS_H
 #define GPUINSTR_SUPPORT_SUBPROCESS_H
 
@@ -31,9 +31,9 @@ constexpr const char *NullDevice = "/dev/null";
 
 struct Outcome {
   int ExitStatus = 0;
-  /// The signal that ended it, or 0.
+  /// The signal that ended the child, or 0.
   int Signal = 0;
-  /// The errno that kept it from starting, or 0.
+  /// The errno that kept the child from starting, or 0.
   int StartError = 0;
   pid_t Pid = 0;
 
@@ -45,17 +45,19 @@ namespace subprocess {
 constexpr std::array<int, 4> StopSignals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 inline volatile sig_atomic_t Child = 0;
 inline volatile sig_atomic_t Interruption = 0;
-/// A signal that arrives now may have been sent before the child was there.
+/// Set while signals that were blocked during the spawn are delivered. Those
+/// may predate the child, which then did not get them from the terminal.
 inline volatile sig_atomic_t ChildIsNew = 0;
 
 inline void passOn(int Signal, siginfo_t *Info, void *) {
   Interruption = Signal;
-  // The terminal has signalled the whole group, the child included.
+  // A signal from the terminal (SI_KERNEL) goes to the whole process group, so
+  // a child that already existed has received it too.
   if (Child > 0 && (ChildIsNew || Info->si_code != SI_KERNEL))
     kill(Child, Signal);
 }
 
-/// Keeps requests to stop waiting until there is a child to pass them to.
+/// Blocks the stop signals until there is a child to forward them to.
 class HeldStopSignals {
 public:
   HeldStopSignals() {
@@ -83,15 +85,17 @@ inline std::vector<char *> argumentVector(const Command &Words) {
   return Vector;
 }
 
-/// The statuses that a shell gives.
+/// Uses a shell's exit statuses: 127 for "not found", and 126 for "cannot
+/// execute".
 inline Outcome failedToStart(int Error) {
   return {Error == ENOENT ? 127 : 126, 0, Error};
 }
 
 } // namespace subprocess
 
-/// From now on a request to stop goes to the running child, and we live on to
-/// clean up. A signal that is ignored stays so, for the child too.
+/// From now on, forwards the stop signals to the running child, so that this
+/// process survives to clean up. An ignored signal stays ignored, in the child
+/// too.
 inline void passOnStopSignals() {
   for (const int Signal : subprocess::StopSignals) {
     struct sigaction Action{};
@@ -113,7 +117,8 @@ inline void restoreStopSignals() {
 /// The signal that asked us to stop, or 0.
 inline int interruption() { return subprocess::Interruption; }
 
-/// Searches PATH, and uses no shell. Starts nothing once interrupted.
+/// Runs a command without a shell, searching PATH for the program. Starts
+/// nothing if a stop signal has already arrived.
 inline Outcome runAndWait(const Command &Words, const Redirects &Streams = {}) {
   std::optional<subprocess::HeldStopSignals> Held(std::in_place);
   if (interruption())
@@ -155,7 +160,8 @@ inline Outcome runAndWait(const Command &Words, const Redirects &Streams = {}) {
   return {WEXITSTATUS(Status), 0, 0, Pid};
 }
 
-/// Ends this process as the child ended. Run destructors first.
+/// Ends this process with the child's exit status or signal. It does not unwind
+/// the stack, so the caller must have cleaned up already.
 [[noreturn]] inline void exitLike(const Outcome &Result) {
   if (!Result.Signal)
     std::exit(Result.ExitStatus);

@@ -1,4 +1,5 @@
-// Projects keep headers of their own in a folder named CL, beside OpenCL's.
+// Recognises OpenCL's headers by file name. The folder is not enough, because
+// projects also keep their own headers in a folder named CL.
 #ifndef GPUINSTR_SUPPORT_VENDORNAMES_H
 #define GPUINSTR_SUPPORT_VENDORNAMES_H
 
@@ -7,7 +8,7 @@
 
 namespace gpuinstr {
 
-/// Whether it is the file name of one of OpenCL's own C headers.
+/// Whether Name is the file name of one of OpenCL's own C headers.
 inline bool isKhronosHeader(llvm::StringRef Name) {
   return llvm::is_contained({"cl.h", "cl_egl.h", "cl_ext.h", "cl_ext_intel.h",
                              "cl_function_types.h", "cl_gl.h", "cl_gl_ext.h",

@@ -23,7 +23,8 @@ uint64_t hashOf(const char *Site, const CallPath &Path, Words... Facts) {
   return sumHash(SiteId[0], SiteId[1], Facts..., Path.Hash);
 }
 
-/// Of all that operationOf reads, and of the site and path.
+/// Hashes the site, the call path and every field of the call that operationOf
+/// reads.
 uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
   return hashOf(Site, Path, Open.Name, Open.Range, Open.Kind, Open.Flags,
                 reinterpret_cast<uintptr_t>(Open.Stream),
@@ -31,8 +32,10 @@ uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
                 Open.Between.FromDevice, Open.Between.ToDevice);
 }
 
-/// Asking the loader costs a lock, so only a path through a library that can be
-/// unloaded is checked.
+/// Looks up a counter in the cache. After a dlclose, the same addresses may
+/// belong to another library, so the key must include the number of unloads.
+/// Reading that number takes the loader's lock, so it is done only for a path
+/// through a library that can be unloaded.
 template <typename LookUp>
 Counter *cachedCounter(HashCache<Counter *> &Cache, uint64_t Hash,
                        LookUp Slowly) {
@@ -71,15 +74,16 @@ void ThreadLog::adopt(ThreadState &Own) {
 }
 
 Call *ThreadLog::openAt(gpuinstr_probe &Probe, uintptr_t Mark) {
-  // A call that was left by longjmp or an exception never ends.
+  // Drop the calls whose stack frames are gone. A call that was left by longjmp
+  // or an exception is never closed.
   while (Depth && Calls[Depth - 1].StackMark <= Mark)
     --Depth;
   if (Depth == Calls.size()) {
     Shared.File.countLoss(format::Loss::Calls);
     return nullptr;
   }
-  // Copied, because GCC would clear it with a string instruction that is slow
-  // to start.
+  // Copy a blank Call instead of zeroing one, because GCC would zero it with a
+  // string instruction (rep stos), which has a high start-up cost.
   static constexpr Call Blank;
   Call &Open = Calls[Depth++] = *opaque(&Blank);
   Open.Probe = &Probe;
@@ -99,7 +103,8 @@ GPUINSTR_HOT_PATH void ThreadLog::count(Call &Open, const char *Site,
   const gpuinstr_probe &Probe = *Open.Probe;
   Counter &Own = *Open.Counted;
   Open.Weight = IsLight && expectsWork(Probe) ? Own.Samples.next() : 1;
-  // Reading the clock twice would be half the cost of a launch's probe.
+  // Light mode takes the host time only of sampled or blocking calls, because
+  // two clock reads would be half the cost of a launch's probe.
   Open.HostWeight = Open.Flags & GPUINSTR_BLOCKS ? 1 : Open.Weight;
   if (Own.Pending.Record && !Shared.Waits.deviceFailed())
     addPending(Open);
@@ -116,7 +121,7 @@ void ThreadLog::addPending(Call &Open) {
 
 uint64_t ThreadLog::shortcutKey(const gpuinstr_probe &Probe, const char *Site,
                                 const CallPath &Path) {
-  // The site gives the kind.
+  // The probe's kind is not hashed, because the site determines it.
   return hashOf(Site, Path, Probe.object, Probe.stream, Probe.direction,
                 Probe.flags, Ranges.current());
 }
@@ -170,7 +175,8 @@ void ThreadLog::startClock(Call &Open) {
 void ThreadLog::countIn(Call &Open, const char *Site, const CallPath &Path) {
   Open.Counted = cachedCounter(CountersByCall, hashOfCall(Open, Site, Path),
                                [&] { return counterFor(Open, Site, Path); });
-  // An ignored call keeps its operation: its graph node may outlast the pause.
+  // An ignored call still gets an operation, because it may add a graph node
+  // that is replayed after recording resumes.
   Open.Excluded = Site[0] == site::ExcludedMark;
   Open.Ignored =
       Open.Excluded || !Shared.Recording.load(std::memory_order_relaxed);
@@ -324,7 +330,8 @@ OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
 }
 
 void ThreadLog::endRange(const OpenRange &Range) {
-  // This thread's own totals, although another may have counted the range.
+  // Add the time to this thread's totals, even if another thread began the
+  // range and counted it.
   Counter *Own = counterFor(Range.Call.Operation);
   if (!Own)
     return;

@@ -1,4 +1,5 @@
-// What works on this machine. Each check tries the real thing.
+// The checks of `gpuinstr doctor`. Each runs the real tool or loads the real
+// library, to find out what works on this machine.
 #ifndef GPUINSTR_ANALYZER_CLI_DOCTOR_CHECKS_H
 #define GPUINSTR_ANALYZER_CLI_DOCTOR_CHECKS_H
 
@@ -20,27 +21,27 @@ struct CheckResult {
 };
 using Findings = std::vector<CheckResult>;
 
-/// Reason has its remedy after a semicolon.
+/// Makes a failed result from a text of the form "reason; remedy".
 inline CheckResult failedCheck(const char *Topic, llvm::StringRef Reason) {
   const auto [Detail, Remedy] = Reason.split("; ");
   return {false, Topic, Detail.str(), Remedy.str()};
 }
 
-/// Our own files, and the GPUINSTR_* variables.
+/// Checks gpuinstr's own files, and the GPUINSTR_* variables.
 Findings checkInstallation();
 Findings checkHostCompilers();
-/// nvcc, the driver, its devices and CUPTI.
+/// Checks nvcc, the driver, its devices and CUPTI.
 Findings checkCuda();
 CheckResult checkCounterPermission();
 Findings checkOpenCL();
 
-/// That of the nvcc on PATH, or empty.
+/// Returns the include folder of the nvcc on PATH, or "" if there is no nvcc.
 std::string toolkitIncludeFolder();
 
-/// What a command prints, if it succeeds.
+/// Runs a command, and returns its standard output if it succeeds.
 std::optional<std::string> outputOf(const Command &Words);
 
-/// A vendor's library, which may well be absent.
+/// A vendor's library that is loaded at run time, and may be absent.
 class OptionalLibrary {
 public:
   OptionalLibrary() = default;
@@ -69,7 +70,8 @@ struct FoundCupti {
   OptionalLibrary Library;
   CuptiFit Fit;
 };
-/// The one that the runtime would load for a program of the nvcc on PATH.
+/// Finds the CUPTI that the runtime would load for a program built with the
+/// nvcc on PATH.
 FoundCupti findCupti();
 
 } // namespace gpuinstr

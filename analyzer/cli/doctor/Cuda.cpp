@@ -11,7 +11,7 @@
 namespace gpuinstr {
 namespace {
 
-/// The rest of the line after Key.
+/// Returns the rest of the line after Key.
 llvm::StringRef valueAfter(llvm::StringRef Text, llvm::StringRef Key) {
   return Text.split(Key).second.split('\n').first.trim();
 }
@@ -21,7 +21,7 @@ std::string systemFile(const char *Path) {
   return File ? (*File)->getBuffer().str() : "";
 }
 
-/// Also gives the toolkit's release.
+/// Checks nvcc, and sets Release to the toolkit's major release.
 CheckResult checkNvcc(int &Release) {
   const auto Path = llvm::sys::findProgramByName("nvcc");
   const auto Version = outputOf({"nvcc", "--version"});
