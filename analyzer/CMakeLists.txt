@@ -24,7 +24,7 @@ gpuinstr_add_stage(profile AFTER symbols SOURCES
   CounterReader.cpp
   Counters.cpp
   Figures.cpp
-  Gaps.cpp
+  MissingData.cpp
   Grouping.cpp
   Job.cpp
   Profile.cpp

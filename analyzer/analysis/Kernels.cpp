@@ -49,10 +49,10 @@ std::optional<Bound> boundOf(const Counters &Counted) {
       !Counted.mean("issue_slot_utilization"))
     return std::nullopt;
   std::optional<Bound> Busiest;
-  for (auto [Name, Next] : Resources) {
-    Next.Share = Counted.mean(Name).value_or(0) / 100;
-    if (!Busiest || Next.Share > Busiest->Share)
-      Busiest = Next;
+  for (auto [Name, Candidate] : Resources) {
+    Candidate.Share = Counted.mean(Name).value_or(0) / 100;
+    if (!Busiest || Candidate.Share > Busiest->Share)
+      Busiest = Candidate;
   }
   return Busiest;
 }

@@ -55,13 +55,13 @@ bool programCallsApi(llvm::StringRef Bytes) {
   };
   return llvm::any_of(
              Program.getDynamicSymbolIterators(),
-             [&](const auto &Next) {
-               return findApi(NameOf(Next)) &&
-                      (llvm::expectedToOptional(Next.getFlags()).value_or(0) &
+             [&](const auto &Symbol) {
+               return findApi(NameOf(Symbol)) &&
+                      (llvm::expectedToOptional(Symbol.getFlags()).value_or(0) &
                        llvm::object::SymbolRef::SF_Undefined);
              }) ||
-         llvm::any_of(Program.sections(), [&](const auto &Next) {
-           return NameOf(Next) == ".nv_fatbin";
+         llvm::any_of(Program.sections(), [&](const auto &Section) {
+           return NameOf(Section) == ".nv_fatbin";
          });
 }
 
@@ -75,14 +75,14 @@ public:
     if (fs::real_path(Folder, Real) || !fs::is_directory(Real))
       return;
     std::error_code Error;
-    for (fs::recursive_directory_iterator Next(Real, Error, false), End;
-         Next != End; Next.increment(Error)) {
-      const llvm::StringRef Name = llvm::sys::path::filename(Next->path());
-      if (Next->type() == fs::file_type::regular_file)
-        lookAt(*Next);
+    for (fs::recursive_directory_iterator Entry(Real, Error, false), End;
+         Entry != End; Entry.increment(Error)) {
+      const llvm::StringRef Name = llvm::sys::path::filename(Entry->path());
+      if (Entry->type() == fs::file_type::regular_file)
+        lookAt(*Entry);
       else if (Name == ".git" || Name.starts_with("CompilerId") ||
-               Name == "meson-private" || !Visited.insert(Next->path()).second)
-        Next.no_push();
+               Name == "meson-private" || !Visited.insert(Entry->path()).second)
+        Entry.no_push();
     }
   }
 

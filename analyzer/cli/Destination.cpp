@@ -89,17 +89,17 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
   std::error_code Failure;
   bool IsEmpty = true;
   bool IsSigned = false;
-  for (fs::recursive_directory_iterator Next(Path, Failure, false), End;
-       !Failure && Next != End; Next.increment(Failure)) {
-    if (const std::string Name = Next->path().substr(Path.size());
+  for (fs::recursive_directory_iterator Entry(Path, Failure, false), End;
+       !Failure && Entry != End; Entry.increment(Failure)) {
+    if (const std::string Name = Entry->path().substr(Path.size());
         !Ours.match(Name))
       return llvm::createStringError(
           "it holds " + Name.substr(1) +
           ", which is no part of such an export; name a new folder");
     constexpr size_t SignedWithin = 1024;
     IsEmpty = false;
-    IsSigned = IsSigned || (fs::is_regular_file(Next->path()) &&
-                            InputFile({Next->path(), ""})
+    IsSigned = IsSigned || (fs::is_regular_file(Entry->path()) &&
+                            InputFile({Entry->path(), ""})
                                 .read(0, SignedWithin)
                                 .contains(Signature));
   }
@@ -112,8 +112,8 @@ llvm::Error checkReplaceable(const std::string &Path, const OutputForm &Form) {
 } // namespace
 
 llvm::Error
-writeWhole(const std::string &Given, const OutputForm &Form,
-           llvm::function_ref<llvm::Error(const std::string &)> Write) {
+writeAtomically(const std::string &Given, const OutputForm &Form,
+                llvm::function_ref<llvm::Error(const std::string &)> Write) {
   // Ignore SIGXFSZ, so that a write past the file size limit fails with an
   // ordinary error.
   std::signal(SIGXFSZ, SIG_IGN);

@@ -20,8 +20,8 @@ struct OutputForm {
 /// Calls Write with a temporary path beside Path, and renames the result to
 /// Path if Write succeeds.
 llvm::Error
-writeWhole(const std::string &Path, const OutputForm &Form,
-           llvm::function_ref<llvm::Error(const std::string &)> Write);
+writeAtomically(const std::string &Path, const OutputForm &Form,
+                llvm::function_ref<llvm::Error(const std::string &)> Write);
 
 } // namespace gpuinstr
 

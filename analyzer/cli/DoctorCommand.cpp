@@ -9,7 +9,7 @@
 namespace gpuinstr {
 namespace {
 
-void print(const Findings &List) {
+void print(const CheckResults &List) {
   constexpr unsigned StateWidth = 9;
   constexpr unsigned TopicWidth = 13;
   for (const CheckResult &Check : List) {
@@ -27,7 +27,7 @@ void print(const Findings &List) {
   llvm::outs().flush();
 }
 
-bool all(const Findings &List) {
+bool all(const CheckResults &List) {
   return llvm::all_of(List, [](const CheckResult &F) { return F.Works; });
 }
 
@@ -43,14 +43,14 @@ CheckResult checkCounters() {
 } // namespace
 
 int doctorCommand() {
-  const Findings Installation = checkInstallation();
+  const CheckResults Installation = checkInstallation();
   print(Installation);
-  const Findings Compilers = checkHostCompilers();
+  const CheckResults Compilers = checkHostCompilers();
   print(Compilers);
-  const Findings Cuda = checkCuda();
+  const CheckResults Cuda = checkCuda();
   print(Cuda);
   print({checkCounters()});
-  const Findings OpenCL = checkOpenCL();
+  const CheckResults OpenCL = checkOpenCL();
   print(OpenCL);
 
   const bool CanBuild =

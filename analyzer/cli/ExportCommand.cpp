@@ -38,7 +38,7 @@ constexpr Format Formats[] = {
 int writeOutput(const ExportInput &Input, const std::string &Path,
                 const OutputForm &Form,
                 llvm::function_ref<llvm::Error(const std::string &)> Write) {
-  if (llvm::Error Problem = writeWhole(Path, Form, Write))
+  if (llvm::Error Problem = writeAtomically(Path, Form, Write))
     return fail("cannot write " + Path + ": " +
                 llvm::toString(std::move(Problem)));
   printCaveats(Input.Run, Input.Notes);
@@ -49,8 +49,8 @@ int writeOutput(const ExportInput &Input, const std::string &Path,
 
 std::vector<std::string> exportChoices() {
   std::vector<std::string> Names;
-  for (const Format &Next : Formats)
-    Names.emplace_back(Next.Name);
+  for (const Format &Known : Formats)
+    Names.emplace_back(Known.Name);
   return Names;
 }
 

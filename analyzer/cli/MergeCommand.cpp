@@ -3,7 +3,7 @@
 #include "output/Text.h"
 #include "output/merge/Merge.h"
 #include "output/merge/Tree.h"
-#include "profile/Gaps.h"
+#include "profile/MissingData.h"
 #include "support/Job.h"
 
 namespace gpuinstr {
@@ -22,13 +22,13 @@ int writeResult(const std::vector<RunFiles> &Inputs,
             writeMerged(Inputs, !Options.NoEvents, Path).moveInto(Notes))
       return Problem;
     llvm::Expected<std::vector<std::string>> Gaps =
-        gapsIn(Path, Options.Output);
+        missingDataIn(Path, Options.Output);
     if (Gaps)
       llvm::append_range(Notes, *Gaps);
     return Gaps.takeError();
   };
   if (llvm::Error Problem =
-          writeWhole(Options.Output, {false, nullptr, true}, Write))
+          writeAtomically(Options.Output, {false, nullptr, true}, Write))
     return fail("cannot write " + Options.Output + ": " +
                 llvm::toString(std::move(Problem)));
   printNotes(Notes);
@@ -79,7 +79,7 @@ int mergeAsTree(const Mpi &Job, const MergeOptions &Options) {
 } // namespace
 
 int mergeCommand(const MergeOptions &Options) {
-  const std::optional<JobPlace> Place = findJobPlace();
+  const std::optional<RankInJob> Place = findRankInJob();
   if (Options.Alone || (!Place && Options.MpiLibrary.empty()))
     return mergeAlone(Options);
   llvm::Expected<Mpi> Job = Mpi::start(Options.MpiLibrary);

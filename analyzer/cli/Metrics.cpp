@@ -72,17 +72,17 @@ std::string chipOfFirstGpu(OptionalLibrary &Cupti) {
 /// metrics that the chip lacks. Returns 0 if none is left.
 size_t launchesFor(const metrics::Catalog &Chip,
                    std::vector<metrics::Wanted> &List) {
-  llvm::erase_if(List,
-                 [&](metrics::Wanted &Next) { return !Chip.resolve(Next); });
+  llvm::erase_if(
+      List, [&](metrics::Wanted &Metric) { return !Chip.resolve(Metric); });
   std::vector<metrics::Wanted> OfKernels = List;
-  llvm::erase_if(OfKernels, [](const metrics::Wanted &Next) {
-    return Next.Terms.empty();
+  llvm::erase_if(OfKernels, [](const metrics::Wanted &Metric) {
+    return Metric.Terms.empty();
   });
   size_t Launches = List.size() - OfKernels.size();
   if (!OfKernels.empty())
-    for (const metrics::Group &Next :
+    for (const metrics::Group &Group :
          metrics::formGroups(Chip, OfKernels, false))
-      Launches += Next.Setup.Passes;
+      Launches += Group.Setup.Passes;
   return Launches;
 }
 
@@ -179,13 +179,14 @@ whyNoChipHas(const std::vector<metrics::Wanted> &List) {
   std::vector<std::string> Chips = Cupti->Api.chips();
   std::stable_partition(Chips.begin(), Chips.end(),
                         [](const std::string &C) { return C == "GH100"; });
-  for (const metrics::Wanted &Next : List)
+  for (const metrics::Wanted &Metric : List)
     if (llvm::none_of(Chips, [&](const std::string &Name) {
           const metrics::Catalog Chip(Cupti->Api, Name);
-          metrics::Wanted Copy = Next;
+          metrics::Wanted Copy = Metric;
           return Chip.isOpen() && Chip.resolve(Copy);
         }))
-      return metrics::Catalog(Cupti->Api, Chips.front()).whyUnknown(Next.Name);
+      return metrics::Catalog(Cupti->Api, Chips.front())
+          .whyUnknown(Metric.Name);
   return std::nullopt;
 }
 #else
@@ -215,9 +216,9 @@ std::optional<std::string> whyBadMetrics(const std::string &Text) {
     return Why;
   // Without CUPTI, the only possible check is that Nsight Compute's names all
   // contain a double underscore.
-  for (const metrics::Wanted &Next : List)
-    if (!llvm::StringRef(Next.Name).contains("__"))
-      return metrics::unknownName(Next.Name, {});
+  for (const metrics::Wanted &Metric : List)
+    if (!llvm::StringRef(Metric.Name).contains("__"))
+      return metrics::unknownName(Metric.Name, {});
   return std::nullopt;
 }
 

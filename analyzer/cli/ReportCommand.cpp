@@ -35,7 +35,7 @@ int withProfile(const std::string &Path,
 void printCaveats(const Profile &Run, const std::vector<std::string> &Caveats) {
   for (const std::string &Caveat : Caveats)
     llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
-  if (!Run.Suspects.empty())
+  if (!Run.UnfinishedLines.empty())
     llvm::errs() << "gpuinstr: note: some launches are not known to have "
                     "finished; the text and JSON reports name them\n";
 }
@@ -69,7 +69,7 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   // Unfinished launches on several ranks also need the trace, which aligns the
   // ranks' clocks to find the oldest launch.
   std::optional<Trace> Events;
-  if (ListsEvents || (!Run.Suspects.empty() && Run.Ranks.size() > 1))
+  if (ListsEvents || (!Run.UnfinishedLines.empty() && Run.Ranks.size() > 1))
     Events.emplace(Run);
   const Report Content{Run,
                        Events ? &*Events : nullptr,

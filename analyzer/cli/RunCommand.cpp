@@ -24,7 +24,7 @@ void say(const std::string &Text) {
 
 /// Sets the variables that the program and all its children will share.
 std::string prepareRun(const RunOptions &Options, const Settings &Chosen,
-                       const std::optional<JobPlace> &Job) {
+                       const std::optional<RankInJob> &Job) {
   std::string Folder = Chosen.Output;
   if (Folder.empty() && Job)
     Folder = defaultJobFolder(Chosen.ProfileFolder, *Job);
@@ -53,7 +53,7 @@ bool isOfRank(llvm::StringRef Recording, uint32_t Rank) {
 /// Lists in Run the recordings that the program has just made. If there are
 /// none, prints a message and returns false.
 bool findNewRecordings(RunFiles &Run, const std::vector<std::string> &Earlier,
-                       const std::optional<JobPlace> &Job,
+                       const std::optional<RankInJob> &Job,
                        const std::string &Program) {
   Run.Recordings = recordingsIn(Run.Folder);
   llvm::erase_if(Run.Recordings, [&](const std::string &Path) {
@@ -150,7 +150,7 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
   if (llvm::Error Problem = openLog(Options.LogFile, 0, Out))
     return {fail(llvm::toString(std::move(Problem)), UsageError)};
 
-  const std::optional<JobPlace> Job = findJobPlace();
+  const std::optional<RankInJob> Job = findRankInJob();
   RunFiles Run{prepareRun(Options, Chosen, Job), {}, Job.has_value()};
   const std::vector<std::string> Earlier = recordingsIn(Run.Folder);
   passOnStopSignals();

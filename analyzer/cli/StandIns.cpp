@@ -16,9 +16,9 @@ namespace path = llvm::sys::path;
 template <typename Action>
 void forEachEntry(const llvm::Twine &Folder, const Action &Visit) {
   std::error_code Error;
-  for (fs::directory_iterator Next(Folder, Error), End; !Error && Next != End;
-       Next.increment(Error))
-    Visit(Next->path());
+  for (fs::directory_iterator Entry(Folder, Error), End; !Error && Entry != End;
+       Entry.increment(Error))
+    Visit(Entry->path());
 }
 
 bool isCompilerName(llvm::StringRef Name) {

@@ -54,7 +54,7 @@ std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
       ++Left;
       continue;
     }
-    const Change &Time = Line.IsRegression && !Line.DeviceNs.isReal()
+    const Change &Time = Line.IsRegression && !Line.DeviceNs.exceedsNoise()
                              ? Line.HostNs
                              : Line.time();
     Rows.push_back(
@@ -63,8 +63,10 @@ std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
           Line.Before ? durationText(wholeNumber(Time.Before)) : NoValue,
           Line.After ? durationText(wholeNumber(Time.After)) : NoValue,
           relativeText(Time),
-          Line.calls().isReal() ? fromTo(Line.calls(), countText) : NoValue,
-          Line.bytes().isReal() ? fromTo(Line.bytes(), bytesText) : NoValue},
+          Line.calls().exceedsNoise() ? fromTo(Line.calls(), countText)
+                                      : NoValue,
+          Line.bytes().exceedsNoise() ? fromTo(Line.bytes(), bytesText)
+                                      : NoValue},
          placeText(Line),
          whatText(Line.latest()),
          Line.latest().Kind == GPUINSTR_KIND_KERNEL});
@@ -77,7 +79,7 @@ std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
 std::vector<std::string> summaryOf(const Comparison &Found) {
   const auto Total = [](const char *Title, const Change &Delta) {
     return Title + fromTo(Delta, durationText) + " (" + relativeText(Delta) +
-           (Delta.isReal() ? ")" : ", within the noise)");
+           (Delta.exceedsNoise() ? ")" : ", within the noise)");
   };
   return {countOf(Found.RunsBefore, "run", "runs") + " against " +
               countText(Found.RunsAfter),

@@ -98,7 +98,7 @@ Fields fieldsOf(const Shape &Launch) {
   return fieldsOf(Launch, {Topic::Launch});
 }
 
-Fields fieldsOf(const Suspect &Unfinished) {
+Fields fieldsOf(const UnfinishedLine &Unfinished) {
   return around(Unfinished.Of, {{"launches", Unfinished.Launches},
                                 {"oldest_ns", Unfinished.OldestNs}});
 }

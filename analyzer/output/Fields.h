@@ -33,7 +33,7 @@ Fields fieldsOf(const Row &Whole, std::initializer_list<FigureId> Ids);
 Fields fieldsOf(const Subject &Of);
 Fields fieldsOf(const Location &Place);
 Fields fieldsOf(const Shape &Launch);
-Fields fieldsOf(const Suspect &Unfinished);
+Fields fieldsOf(const UnfinishedLine &Unfinished);
 
 /// Produces the fields of events. The fields that depend only on the subject
 /// and the launch shape are cached.

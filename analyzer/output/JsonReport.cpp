@@ -121,8 +121,8 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
     writeObjects(Json, "devices", Run.Devices,
                  [&](const Device &Gpu) { return fieldsOf(Gpu, Run); });
     writeObjects(
-        Json, "unfinished", Content.Suspects,
-        [](const Suspect &Unfinished) { return fieldsOf(Unfinished); });
+        Json, "unfinished", Content.UnfinishedLines,
+        [](const UnfinishedLine &Unfinished) { return fieldsOf(Unfinished); });
     writeJob(Json, Run);
     Json.attributeArray("rows", [&] {
       for (const Row &ReportRow : Content.Rows)

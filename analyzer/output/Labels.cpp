@@ -20,8 +20,8 @@ Labels::Labels(const Profile &Run)
         return P.Host == Run.Processes.front().Host;
       })) {
   std::set<llvm::StringRef> Sources;
-  for (const Origin &Next : Run.Origins)
-    for (const Location &Place : Next.Path)
+  for (const Origin &CallOrigin : Run.Origins)
+    for (const Location &Place : CallOrigin.Path)
       Sources.insert(Place.Source);
   for (const auto &[Key, Place] : Run.DeviceLines)
     Sources.insert(Place.Source);
@@ -92,11 +92,11 @@ std::string Labels::what(const Subject &Of) {
   return Of.Name;
 }
 
-std::string Labels::node(const CallTree::Node &Next) const {
-  if (!Next.Rows.empty())
-    return what(Next.Rows.front()->Of);
-  return Next.At.Function.empty() ? place(Next.At)
-                                  : withoutSignature(Next.At.Function);
+std::string Labels::node(const CallTree::Node &TreeNode) const {
+  if (!TreeNode.Rows.empty())
+    return what(TreeNode.Rows.front()->Of);
+  return TreeNode.At.Function.empty() ? place(TreeNode.At)
+                                      : withoutSignature(TreeNode.At.Function);
 }
 
 std::string Labels::call(const Subject &Of) {

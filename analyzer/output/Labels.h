@@ -21,7 +21,7 @@ public:
   std::string deviceNumber(const Device &Which, bool WithHost = true) const;
   /// Labels a node of the call tree: a caller by its function, and an operation
   /// as what() does.
-  std::string node(const CallTree::Node &Next) const;
+  std::string node(const CallTree::Node &TreeNode) const;
   static std::string what(const Subject &Of);
   /// Labels the host side of an operation: the API function, "launch" and the
   /// kernel's name, or the range's name.

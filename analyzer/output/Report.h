@@ -21,7 +21,8 @@ struct Report {
   bool ListsCalls;
 
   std::vector<Row> Rows = groupRows(Run, By);
-  std::vector<Suspect> Suspects = Events ? Events->suspects() : Run.Suspects;
+  std::vector<UnfinishedLine> UnfinishedLines =
+      Events ? Events->unfinishedLines() : Run.UnfinishedLines;
 };
 
 void printText(const Report &Content, llvm::raw_ostream &Out);

@@ -26,15 +26,15 @@ inline std::vector<uint64_t> distinctPids(const Profile &Run) {
   return Pids;
 }
 
-inline std::string nameOf(const Slice &Next) {
-  return printable(Next.isWork() ? Labels::what(*Next.Of)
-                                 : Labels::call(*Next.Of));
+inline std::string nameOf(const Slice &Interval) {
+  return printable(Interval.isWork() ? Labels::what(*Interval.Of)
+                                     : Labels::call(*Interval.Of));
 }
 
 /// "gpu.kernel" for work, and "host.kernel" for its launch.
-inline std::string categoryOf(const Slice &Next) {
-  return (Next.isWork() ? "gpu." : "host.") +
-         kindName(Next.Of->Kind.value_or(0)).str();
+inline std::string categoryOf(const Slice &Interval) {
+  return (Interval.isWork() ? "gpu." : "host.") +
+         kindName(Interval.Of->Kind.value_or(0)).str();
 }
 
 inline std::string nameOf(const Track &On, const Labels &Words) {

@@ -17,8 +17,9 @@ size_t CallTree::child(size_t Parent, const Location &At, unsigned Line,
   return Known->second;
 }
 
-void CallTree::add(const Row &Next) {
-  const auto &[Where, Path] = std::tie(Next.Of.From->Where, Next.Of.From->Path);
+void CallTree::add(const Row &ReportRow) {
+  const auto &[Where, Path] =
+      std::tie(ReportRow.Of.From->Where, ReportRow.Of.From->Path);
   size_t At = 0;
   for (const Location &Caller : Path) {
     const bool MadeTheCall = &Caller == &Path.back() &&
@@ -26,16 +27,16 @@ void CallTree::add(const Row &Next) {
                              Caller.Line == Where.Line;
     At = child(At, Caller, MadeTheCall ? 0 : Caller.Line, nullptr);
   }
-  At = child(At, Where, Where.Line, &Next.Of);
-  Nodes[At].Rows.push_back(&Next);
+  At = child(At, Where, Where.Line, &ReportRow.Of);
+  Nodes[At].Rows.push_back(&ReportRow);
 }
 
 std::vector<double>
 CallTree::inclusive(llvm::function_ref<double(const Row &)> Figure) const {
   std::vector<double> Sums(Nodes.size());
   for (size_t I = Nodes.size() - 1; I > 0; --I) {
-    for (const Row *Next : Nodes[I].Rows)
-      Sums[I] += Figure(*Next);
+    for (const Row *ReportRow : Nodes[I].Rows)
+      Sums[I] += Figure(*ReportRow);
     Sums[Nodes[I].Parent] += Sums[I];
   }
   return Sums;
@@ -43,9 +44,9 @@ CallTree::inclusive(llvm::function_ref<double(const Row &)> Figure) const {
 
 CallTree deviceTimeTree(const Profile &Run) {
   CallTree Tree;
-  for (const Row &Next : Run.Rows)
-    if (Next.Sum.DeviceNs.value_or(0))
-      Tree.add(Next);
+  for (const Row &ReportRow : Run.Rows)
+    if (ReportRow.Sum.DeviceNs.value_or(0))
+      Tree.add(ReportRow);
   return Tree;
 }
 

@@ -18,7 +18,7 @@ public:
     std::vector<const Row *> Rows;
   };
 
-  void add(const Row &Next);
+  void add(const Row &ReportRow);
   /// The root is first, and a parent is before its children.
   const std::vector<Node> &nodes() const { return Nodes; }
   /// Returns, for each node, the sum of Figure over the node and its
@@ -37,8 +37,8 @@ private:
 
 /// Builds the tree of the rows that have device time.
 CallTree deviceTimeTree(const Profile &Run);
-inline double deviceNsOf(const Row &Next) {
-  return static_cast<double>(Next.Sum.DeviceNs.value_or(0));
+inline double deviceNsOf(const Row &ReportRow) {
+  return static_cast<double>(ReportRow.Sum.DeviceNs.value_or(0));
 }
 
 } // namespace gpuinstr

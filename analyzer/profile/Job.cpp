@@ -46,17 +46,17 @@ void findRanks(Profile &Run) {
 
 void settleDeviceNumbers(Profile &Run) {
   std::map<std::pair<std::string, ApiFamily>, std::vector<Device *>> ByHost;
-  for (Device &Next : Run.Devices)
-    ByHost[{Next.Host, Next.Family}].push_back(&Next);
+  for (Device &Gpu : Run.Devices)
+    ByHost[{Gpu.Host, Gpu.Family}].push_back(&Gpu);
   for (auto &[Host, Devices] : ByHost) {
     std::set<unsigned> Numbers;
     if (llvm::all_of(Devices, [&](const Device *D) {
           return Numbers.insert(D->Ordinal).second;
         }))
       continue;
-    for (const auto &[Number, Next] : llvm::enumerate(Devices)) {
-      Next->Ordinal = Number;
-      Next->IsRenumbered = true;
+    for (const auto &[Number, Gpu] : llvm::enumerate(Devices)) {
+      Gpu->Ordinal = Number;
+      Gpu->IsRenumbered = true;
     }
   }
 }
@@ -64,15 +64,15 @@ void settleDeviceNumbers(Profile &Run) {
 RankMatrix trafficBetweenRanks(const Profile &Run) {
   RankMatrix Sent;
   RankMatrix Received;
-  for (const Row &Next : Run.Rows) {
-    if (!Next.Of.Rank)
+  for (const Row &ReportRow : Run.Rows) {
+    if (!ReportRow.Of.Rank)
       continue;
-    for (const auto &[Peer, Part] : Next.Sum.Sent)
+    for (const auto &[Peer, Part] : ReportRow.Sum.Sent)
       if (Peer >= 0)
-        Sent[{*Next.Of.Rank, Peer}].add(Part);
-    for (const auto &[Peer, Part] : Next.Sum.Received)
+        Sent[{*ReportRow.Of.Rank, Peer}].add(Part);
+    for (const auto &[Peer, Part] : ReportRow.Sum.Received)
       if (Peer >= 0)
-        Received[{Peer, *Next.Of.Rank}].add(Part);
+        Received[{Peer, *ReportRow.Of.Rank}].add(Part);
   }
   // Use the receiver's count if it is higher, as when the sender's recording is
   // missing or its calls had no probes.

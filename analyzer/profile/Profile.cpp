@@ -1,7 +1,7 @@
 #include "profile/Profile.h"
 
-#include "profile/Gaps.h"
 #include "profile/Job.h"
+#include "profile/MissingData.h"
 #include "profile/RowBuilder.h"
 #include "profile/Sources.h"
 #include "recording/Progress.h"
@@ -149,7 +149,7 @@ std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
   Locator Places(Run.Recordings, Lines);
   DevicesByIdentity KnownDevices;
   for (Process &Owner : Run.Processes) {
-    noteGaps(Owner, Run);
+    noteMissingData(Owner, Run);
     addRows(Owner, Places, KnownDevices, Run);
   }
   addSourceHashes(Lines, Run);
@@ -161,9 +161,10 @@ std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
   for (Device &Shared : Run.Devices)
     if (Shared.BusyIsEstimate)
       Shared.BusyNs = std::min(Shared.BusyNs, Run.WallNs);
-  llvm::stable_sort(Run.Suspects, [](const Suspect &A, const Suspect &B) {
-    return A.OldestNs < B.OldestNs;
-  });
+  llvm::stable_sort(Run.UnfinishedLines,
+                    [](const UnfinishedLine &A, const UnfinishedLine &B) {
+                      return A.OldestNs < B.OldestNs;
+                    });
   for (const Row &Part : Run.Rows) {
     invariant(Part.Of.From && Part.Of.In,
               "an ungrouped row has an origin and a process");

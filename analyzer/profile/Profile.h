@@ -12,7 +12,7 @@
 namespace gpuinstr {
 
 /// One line's launches, on one stream, that are not known to have finished.
-struct Suspect {
+struct UnfinishedLine {
   Subject Of;
   uint64_t Launches;
   /// When the oldest of these launches was made, measured from the start of the
@@ -45,8 +45,9 @@ struct Profile {
   std::vector<Row> Rows;
   Totals Overall;
   /// The unfinished launches of processes that ended abnormally, oldest first
-  /// by each host's own clock. Trace::suspects orders them on a common clock.
-  std::vector<Suspect> Suspects;
+  /// by each host's own clock. Trace::unfinishedLines orders them on a common
+  /// clock.
+  std::vector<UnfinishedLine> UnfinishedLines;
 
   /// The earliest start of any process.
   uint64_t StartUnixNs = 0;

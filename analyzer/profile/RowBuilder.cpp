@@ -253,9 +253,10 @@ private:
     const record::Operation &Operation = Source.Operations.get(Id);
     Subject Called = Owner.CallSubjects[Id] = subjectOf(Operation);
     if (const auto [Launches, OldestNs] = Unfinished.get(Id); Launches)
-      Into.Suspects.push_back({Called, Launches,
-                               Owner.StartUnixNs - Into.StartUnixNs +
-                                   minus(OldestNs, Source.Header.StartNs)});
+      Into.UnfinishedLines.push_back(
+          {Called, Launches,
+           Owner.StartUnixNs - Into.StartUnixNs +
+               minus(OldestNs, Source.Header.StartNs)});
     uint64_t AllWeight = 0;
     for (const uint32_t WorkId : WorkIds)
       AllWeight += Source.WorkTotals.get(WorkId).Weight;

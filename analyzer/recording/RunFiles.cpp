@@ -14,9 +14,9 @@ namespace fs = llvm::sys::fs;
 std::vector<std::string> entriesOf(llvm::StringRef Folder) {
   std::vector<std::string> Entries;
   std::error_code Error;
-  for (fs::directory_iterator Next(Folder, Error), End; !Error && Next != End;
-       Next.increment(Error))
-    Entries.push_back(Next->path());
+  for (fs::directory_iterator Entry(Folder, Error), End; !Error && Entry != End;
+       Entry.increment(Error))
+    Entries.push_back(Entry->path());
   llvm::sort(Entries);
   return Entries;
 }

@@ -97,10 +97,10 @@ std::string shortened(llvm::StringRef Function, size_t Width) {
     Name = withArgumentsTo(Name, Deepest);
   if (Name.size() > Width)
     Name = llvm::StringRef(Name).split('<').first.str();
-  return withoutEnd(Name, Width);
+  return truncated(Name, Width);
 }
 
-std::string withoutEnd(const std::string &Name, size_t Width) {
+std::string truncated(const std::string &Name, size_t Width) {
   if (Name.size() <= Width)
     return Name;
   size_t Kept = Width > 3 ? Width - 3 : 0;

@@ -20,7 +20,7 @@ std::string withoutSignature(llvm::StringRef Function);
 std::string shortened(llvm::StringRef Function, size_t Width);
 
 /// Truncates a name that is longer than Width bytes, and ends it with "...".
-std::string withoutEnd(const std::string &Name, size_t Width);
+std::string truncated(const std::string &Name, size_t Width);
 
 } // namespace gpuinstr
 

@@ -36,10 +36,10 @@ std::string utf8(const std::string &Bytes) {
 
 json::Array savedForm(const std::vector<Frame> &Frames) {
   json::Array List;
-  for (const Frame &Next : Frames)
-    List.push_back(json::Object{{"source", utf8(Next.Source)},
-                                {"line", Next.Line},
-                                {"function", utf8(Next.Function)}});
+  for (const Frame &StackFrame : Frames)
+    List.push_back(json::Object{{"source", utf8(StackFrame.Source)},
+                                {"line", StackFrame.Line},
+                                {"function", utf8(StackFrame.Function)}});
   return List;
 }
 
@@ -122,8 +122,8 @@ Symbols::Symbols(const std::string &RunFolder,
   if (Stored Own{CachePath, ""};
       fs::is_regular_file(CachePath) && !fs::file_size(CachePath, Own.Size))
     load(Own);
-  for (const Stored &Next : Merged)
-    load(Next);
+  for (const Stored &Region : Merged)
+    load(Region);
 }
 
 Symbols::~Symbols() = default;
@@ -166,8 +166,8 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
   std::vector<Frame> Frames = Found == Known.end() || Found->second.empty()
                                   ? std::vector<Frame>(1)
                                   : Found->second;
-  for (Frame &Next : Frames)
-    Next.Module = llvm::sys::path::filename(Path);
+  for (Frame &StackFrame : Frames)
+    StackFrame.Module = llvm::sys::path::filename(Path);
   return Frames;
 }
 

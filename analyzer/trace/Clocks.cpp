@@ -17,12 +17,12 @@ std::vector<uint32_t> clockOfEach(const Profile &Run,
   std::map<std::tuple<std::string, std::string, int64_t>, uint32_t> Known;
   std::vector<uint32_t> Clocks;
   Clocks.reserve(Run.Processes.size());
-  for (const Process &Next : Run.Processes)
+  for (const Process &Proc : Run.Processes)
     Clocks.push_back(
         Known
             .try_emplace(
-                {Next.RunId, Next.Host,
-                 Divided.count(Next.Host) ? Next.Rank.value_or(-1) : 0},
+                {Proc.RunId, Proc.Host,
+                 Divided.count(Proc.Host) ? Proc.Rank.value_or(-1) : 0},
                 Known.size())
             .first->second);
   return Clocks;
@@ -54,8 +54,8 @@ std::vector<int64_t> findShifts(size_t Clocks, const ClockBounds &Bounds) {
       }
   std::vector<int64_t> Sorted = Shifts;
   llvm::sort(Sorted);
-  for (int64_t &Next : Shifts)
-    Next -= Sorted[(Clocks - 1) / 2];
+  for (int64_t &Shift : Shifts)
+    Shift -= Sorted[(Clocks - 1) / 2];
   // That leaves some messages taking no time at all. So each clock goes back to
   // where it was if it can, and else to the middle of its bounds.
   std::vector<std::vector<std::pair<uint32_t, int64_t>>> Lower(Clocks);

@@ -205,17 +205,18 @@ Count Trace::lastKernelNs(size_t Process) const {
   return Ns ? Count(ProcessClock(*this, Process).fromRecorded(*Ns)) : Count();
 }
 
-std::vector<Suspect> Trace::suspects() const {
-  std::vector<Suspect> Aligned = Run.Suspects;
-  for (Suspect &Unfinished : Aligned) {
+std::vector<UnfinishedLine> Trace::unfinishedLines() const {
+  std::vector<UnfinishedLine> Aligned = Run.UnfinishedLines;
+  for (UnfinishedLine &Unfinished : Aligned) {
     const size_t Process = Unfinished.Of.In->Recorded - Run.Recordings.data();
     Unfinished.OldestNs =
         ProcessClock(*this, Process)
             .fromOwnTime(std::min<uint64_t>(Unfinished.OldestNs, FarthestNs));
   }
-  llvm::stable_sort(Aligned, [](const Suspect &A, const Suspect &B) {
-    return A.OldestNs < B.OldestNs;
-  });
+  llvm::stable_sort(Aligned,
+                    [](const UnfinishedLine &A, const UnfinishedLine &B) {
+                      return A.OldestNs < B.OldestNs;
+                    });
   return Aligned;
 }
 

@@ -38,7 +38,7 @@ struct TimedCall : Span {
   /// The address that it allocated or freed, or 0.
   uint64_t Address;
   /// The handle of the event that it gave to the program, or 0.
-  uint64_t GivenEvent;
+  uint64_t ProducedEvent;
 };
 
 /// A kernel, copy or fill. If its record was lost, Of has no origin.
@@ -94,8 +94,8 @@ public:
   const std::map<uint32_t, SlotUsers> &threadsOf(size_t Process) const {
     return Logs[Process].Slots;
   }
-  /// The profile's suspects, oldest first on the aligned clock.
-  std::vector<Suspect> suspects() const;
+  /// The profile's unfinished lines, oldest first on the aligned clock.
+  std::vector<UnfinishedLine> unfinishedLines() const;
 
   /// Visits one process's events in order of start.
   void visit(size_t Process, EventVisitor &Visitor) const;

@@ -57,17 +57,17 @@ struct Numbering {
 
 /// Returns the process's messages, sorted by the call that sent or received
 /// them.
-std::vector<Passing> messagesOf(const Trace &Events, size_t Process) {
-  std::vector<Passing> Passed;
+std::vector<MessageEndpoint> messagesOf(const Trace &Events, size_t Process) {
+  std::vector<MessageEndpoint> Passed;
   Events.forEachMessageSentBy(
       Process, [&](const Message &Whole) { Passed.push_back({Whole, true}); });
   Events.forEachMessageReceivedBy(
       Process, [&](const Message &Whole) { Passed.push_back({Whole, false}); });
-  const auto Key = [](const Passing &End) {
+  const auto Key = [](const MessageEndpoint &End) {
     return std::tuple(End.own().Thread, End.own().Sequence, End.id(),
                       !End.IsSend);
   };
-  llvm::sort(Passed, [&](const Passing &A, const Passing &B) {
+  llvm::sort(Passed, [&](const MessageEndpoint &A, const MessageEndpoint &B) {
     return Key(A) < Key(B);
   });
   return Passed;
@@ -90,8 +90,8 @@ public:
     if (Waits)
       New.Awaited = Waits.mapped();
     place(New, Role::Thread, Made.Id.Thread);
-    if (Made.GivenEvent && Visitor.wantsWaits())
-      GiversByEvent[Made.GivenEvent] = New.Number;
+    if (Made.ProducedEvent && Visitor.wantsWaits())
+      GiversByEvent[Made.ProducedEvent] = New.Number;
   }
 
   void work(const TimedWork &Done) override {
@@ -132,15 +132,16 @@ public:
   void finish() { endUpTo(UINT64_MAX); }
 
 private:
-  llvm::ArrayRef<Passing> passedBy(CallId Call) const {
-    const auto IdOf = [](const Passing &End) {
+  llvm::ArrayRef<MessageEndpoint> passedBy(CallId Call) const {
+    const auto IdOf = [](const MessageEndpoint &End) {
       return CallId{End.own().Thread, End.own().Sequence};
     };
     const auto First = llvm::partition_point(
-        Passed, [&](const Passing &End) { return IdOf(End) < Call; });
+        Passed, [&](const MessageEndpoint &End) { return IdOf(End) < Call; });
     return llvm::ArrayRef(Passed)
         .drop_front(First - Passed.begin())
-        .take_while([&](const Passing &End) { return !(Call < IdOf(End)); });
+        .take_while(
+            [&](const MessageEndpoint &End) { return !(Call < IdOf(End)); });
   }
 
   uint64_t linkOf(CallId Call) {
@@ -236,7 +237,7 @@ private:
   const std::map<uint32_t, SlotUsers> &Slots;
   TrackVisitor &Visitor;
   Numbering &Counts;
-  const std::vector<Passing> Passed;
+  const std::vector<MessageEndpoint> Passed;
   std::map<uint32_t, uint64_t> ThreadNumbers;
   /// For each event handle, the Slice::Number of the latest call that produced
   /// it.

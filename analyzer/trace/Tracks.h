@@ -32,7 +32,7 @@ struct Track {
 };
 
 /// A message, as seen from either its send call or its receive call.
-struct Passing {
+struct MessageEndpoint {
   Message Whole;
   bool IsSend;
 
@@ -60,7 +60,7 @@ struct Slice {
   uint64_t Link = 0;
   /// The call's messages. Sent messages leave at StartNs, and received messages
   /// arrive at EndNs.
-  llvm::ArrayRef<Passing> Messages = {};
+  llvm::ArrayRef<MessageEndpoint> Messages = {};
   /// Slices are numbered from 1 across all processes. Device work has a
   /// sequence of its own, separate from all other slices.
   uint64_t Number = 0;
@@ -81,7 +81,7 @@ public:
   virtual ~TrackVisitor() = default;
 
   virtual void addTrack(const Track &New) = 0;
-  virtual void begin(const Slice &Next) = 0;
+  virtual void begin(const Slice &Interval) = 0;
   virtual void end(const Slice &) {}
   virtual void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) = 0;
   /// Slice::Awaited is filled in only on request, because it takes memory for

@@ -87,9 +87,10 @@ inline bool parseMode(std::string_view Text, format::Mode &Value) {
 
 inline bool parseApis(std::string_view Text, TimedApis &Value) {
   const std::string Word = lowercase(Text);
-  Value = {Word == "runtime" || Word == "both",
-           Word == "driver" || Word == "both"};
-  return Value.Runtime || Value.Driver;
+  if (Word != "runtime" && Word != "driver" && Word != "both")
+    return false;
+  Value = {Word != "driver", Word != "runtime"};
+  return true;
 }
 
 inline bool parseSwitch(std::string_view Text, bool &Value) {

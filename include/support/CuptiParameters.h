@@ -14,14 +14,14 @@
 
 /// Declares a parameter block.
 #define GPUINSTR_PARAMETERS(Type, Name)                                        \
-  ::gpuinstr::WithRoom<Type> Name{};                                           \
+  ::gpuinstr::PaddedParameters<Type> Name{};                                   \
   Name.structSize = ::gpuinstr::ParameterSize<Type>::Value
 
 namespace gpuinstr {
 
 /// Adds padding after a parameter struct. CUPTI 13.2 and later write to their
 /// new fields even when structSize says that the struct ends before them.
-template <typename Block> struct WithRoom : Block {
+template <typename Block> struct PaddedParameters : Block {
   std::array<char, 256> ForNewerFields;
 };
 

@@ -3,7 +3,7 @@
 #ifndef GPUINSTR_SUPPORT_CUPTISEARCH_H
 #define GPUINSTR_SUPPORT_CUPTISEARCH_H
 
-#include "support/CuptiFit.h"
+#include "support/CuptiSupport.h"
 
 #include <cstdlib>
 #include <string>

@@ -14,7 +14,7 @@
 
 namespace gpuinstr {
 
-struct JobPlace {
+struct RankInJob {
   uint32_t Rank = 0;
   /// The number of ranks, or 0 if the launcher does not give it.
   uint32_t Size = 0;
@@ -169,7 +169,7 @@ inline bool predatesLaunch(const std::string &Path) {
 } // namespace job
 
 /// Returns nothing unless this process belongs to a job of several ranks.
-inline std::optional<JobPlace> findJobPlace() {
+inline std::optional<RankInJob> findRankInJob() {
   for (const job::Launcher &Launcher : job::Launchers) {
     const std::optional<uint32_t> Rank = job::numberOf(Launcher.Rank);
     if (!Rank)
@@ -179,7 +179,7 @@ inline std::optional<JobPlace> findJobPlace() {
                                   : std::string(job::textOf(Launcher.Keys[0]));
     if (First.empty())
       continue;
-    JobPlace Place{*Rank, job::numberOf(Launcher.Size).value_or(0), 0};
+    RankInJob Place{*Rank, job::numberOf(Launcher.Size).value_or(0), 0};
     // A single rank is no parallel job. Neither is a shell, whose programs run
     // one after another and should each get their own folder.
     if (Place.Size == 1 || job::isSlurmShellStep(Launcher) ||
@@ -201,7 +201,7 @@ inline std::optional<JobPlace> findJobPlace() {
 /// is reused. Each rank then finds its own old file in the folder, so all the
 /// ranks move on to the same numbered name.
 inline std::string defaultJobFolder(const std::string &Within,
-                                    const JobPlace &Place) {
+                                    const RankInJob &Place) {
   const std::string Stem = (Within.empty() ? "" : Within + "/") +
                            std::string(format::DefaultRunsFolder) + "/" +
                            Place.name();

@@ -98,9 +98,9 @@ void readRelocations(Section &Table) {
 }
 
 void writeRelocations(Section &Table) {
-  for (const Relocation &Next : Table.Relocations) {
-    Elf64_Rela Entry{Next.Offset, 0, Next.Addend};
-    Entry.setSymbolAndType(Next.Symbol, Next.Type);
+  for (const Relocation &Reloc : Table.Relocations) {
+    Elf64_Rela Entry{Reloc.Offset, 0, Reloc.Addend};
+    Entry.setSymbolAndType(Reloc.Symbol, Reloc.Type);
     append(Table.Bytes, Entry, relocationSize(Table));
   }
 }
@@ -115,12 +115,12 @@ void writeSymbols(ElfObject &Object) {
          {}});
   std::string Entries;
   std::string WideHomes;
-  for (Symbol &Next : Object.Symbols) {
-    const bool IsWide = Next.Home >= SHN_LORESERVE;
-    if (Next.Home)
-      Next.Entry.st_shndx = IsWide ? uint32_t{SHN_XINDEX} : Next.Home;
-    append(Entries, Next.Entry);
-    append(WideHomes, IsWide ? Next.Home : 0);
+  for (Symbol &Sym : Object.Symbols) {
+    const bool IsWide = Sym.Home >= SHN_LORESERVE;
+    if (Sym.Home)
+      Sym.Entry.st_shndx = IsWide ? uint32_t{SHN_XINDEX} : Sym.Home;
+    append(Entries, Sym.Entry);
+    append(WideHomes, IsWide ? Sym.Home : 0);
   }
   Object.Sections[Object.SymbolTable].Bytes = std::move(Entries);
   if (Homes)
@@ -153,15 +153,15 @@ llvm::Expected<ElfObject> ElfObject::read(llvm::StringRef Bytes) {
   if (!Object.SymbolTable)
     return Object;
   readSymbols(Object);
-  for (Section &Next : Object.Sections)
-    if (Next.holdsRelocations())
-      readRelocations(Next);
-    else if (Next.Header.sh_link == Object.SymbolTable &&
+  for (Section &Part : Object.Sections)
+    if (Part.holdsRelocations())
+      readRelocations(Part);
+    else if (Part.Header.sh_link == Object.SymbolTable &&
              !llvm::is_contained<uint32_t>({SHT_NULL, SHT_GROUP,
                                             SHT_SYMTAB_SHNDX, SHT_LLVM_ADDRSIG,
                                             SHT_LLVM_CALL_GRAPH_PROFILE},
-                                           Next.Header.sh_type))
-      return llvm::createStringError("the object's section " + Next.Name +
+                                           Part.Header.sh_type))
+      return llvm::createStringError("the object's section " + Part.Name +
                                      " is of an unknown kind");
   return Object;
 }
@@ -177,36 +177,36 @@ std::string ElfObject::write() && {
       invariant(Entry.Symbol < Symbols.size(), "each relocation has a symbol");
   writeSymbols(*this);
   std::string Bytes(sizeof Header, '\0');
-  for (Section &Next : llvm::drop_begin(Sections)) {
-    if (Next.holdsRelocations())
-      writeRelocations(Next);
-    if (Next.Header.sh_type != SHT_NOBITS) {
+  for (Section &Part : llvm::drop_begin(Sections)) {
+    if (Part.holdsRelocations())
+      writeRelocations(Part);
+    if (Part.Header.sh_type != SHT_NOBITS) {
       Bytes.resize(llvm::alignTo(
-          Bytes.size(), std::max<uint64_t>(Next.Header.sh_addralign, 1)));
-      Next.Header.sh_size = Next.Bytes.size();
+          Bytes.size(), std::max<uint64_t>(Part.Header.sh_addralign, 1)));
+      Part.Header.sh_size = Part.Bytes.size();
     }
-    Next.Header.sh_offset = Bytes.size();
-    Bytes += Next.Bytes;
+    Part.Header.sh_offset = Bytes.size();
+    Bytes += Part.Bytes;
   }
   const bool HasMany = Sections.size() >= SHN_LORESERVE;
   Header.e_shnum = HasMany ? 0 : Sections.size();
   Sections.front().Header.sh_size = HasMany ? Sections.size() : 0;
   Header.e_shoff = llvm::alignTo(Bytes.size(), alignof(Elf64_Shdr));
   Bytes.resize(Header.e_shoff);
-  for (const Section &Next : Sections)
-    append(Bytes, Next.Header);
+  for (const Section &Part : Sections)
+    append(Bytes, Part.Header);
   std::memcpy(Bytes.data(), &Header, sizeof Header);
   return Bytes;
 }
 
 bool ElfObject::hasSymbol(llvm::StringRef Name) const {
   return llvm::any_of(Symbols,
-                      [&](const Symbol &Next) { return Next.Name == Name; });
+                      [&](const Symbol &Sym) { return Sym.Name == Name; });
 }
 
 uint32_t ElfObject::findSection(llvm::StringRef Name) const {
   const auto Found = llvm::find_if(
-      Sections, [&](const Section &Next) { return Next.Name == Name; });
+      Sections, [&](const Section &Part) { return Part.Name == Name; });
   return Found == Sections.end() ? 0 : Found - Sections.begin();
 }
 
@@ -222,20 +222,19 @@ uint32_t ElfObject::addLocalSymbols(const std::vector<Symbol> &New) {
   const auto NewNumber = [&](uint64_t Old) {
     return Old < First ? Old : Old + New.size();
   };
-  for (Section &Next : Sections) {
-    for (Relocation &Entry : Next.Relocations)
+  for (Section &Part : Sections) {
+    for (Relocation &Entry : Part.Relocations)
       Entry.Symbol = NewNumber(Entry.Symbol);
-    if (Next.Header.sh_type == SHT_GROUP)
-      Next.Header.sh_info = NewNumber(Next.Header.sh_info);
-    if (Next.Header.sh_type == SHT_LLVM_ADDRSIG)
-      Next.Bytes = renumberedList(Next.Bytes, NewNumber);
+    if (Part.Header.sh_type == SHT_GROUP)
+      Part.Header.sh_info = NewNumber(Part.Header.sh_info);
+    if (Part.Header.sh_type == SHT_LLVM_ADDRSIG)
+      Part.Bytes = renumberedList(Part.Bytes, NewNumber);
   }
   Table.sh_info += New.size();
   Symbols.insert(Symbols.begin() + First, New.begin(), New.end());
-  for (Symbol &Next : llvm::MutableArrayRef(Symbols).slice(First, New.size()))
-    Next.Entry.st_name =
-        Next.Name.empty() ? 0
-                          : addName(Sections[Table.sh_link].Bytes, Next.Name);
+  for (Symbol &Sym : llvm::MutableArrayRef(Symbols).slice(First, New.size()))
+    Sym.Entry.st_name =
+        Sym.Name.empty() ? 0 : addName(Sections[Table.sh_link].Bytes, Sym.Name);
   return First;
 }
 

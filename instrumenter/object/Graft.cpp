@@ -23,9 +23,9 @@ public:
     copySections();
     copyLocalSymbols();
     bindGlobalSymbols();
-    for (const Section &Next : Wrappers.Sections)
-      if (Next.holdsRelocations() && Places[Next.Header.sh_info].Home)
-        copyRelocations(Next);
+    for (const Section &Part : Wrappers.Sections)
+      if (Part.holdsRelocations() && Places[Part.Header.sh_info].Home)
+        copyRelocations(Part);
     for (const auto &[Number, Use] : llvm::enumerate(Uses))
       if (const uint32_t Entry = LocalsByName.lookup(entryName(Use, Number)))
         Users.Sections[Use.Table].Relocations[Use.Entry].Symbol = Entry;
@@ -93,9 +93,9 @@ private:
 
   void copyRelocations(const Section &From) {
     const Place To = Places[From.Header.sh_info];
-    auto Table = llvm::find_if(Users.Sections, [&](const Section &Next) {
-      return To.Offset && Next.holdsRelocations() &&
-             Next.Header.sh_info == To.Home;
+    auto Table = llvm::find_if(Users.Sections, [&](const Section &Part) {
+      return To.Offset && Part.holdsRelocations() &&
+             Part.Header.sh_info == To.Home;
     });
     if (Table == Users.Sections.end()) {
       Section New{From.Name, From.Header, {}, {}};
@@ -127,11 +127,11 @@ llvm::Error graftWrappers(ElfObject &Users, const ElfObject &Wrappers) {
   if (Users.Header.e_machine != Wrappers.Header.e_machine)
     return llvm::createStringError(
         "the wrappers were compiled for another processor");
-  const auto IsShared = [](const Symbol &Next) {
-    return Next.Entry.getBinding() == STB_GLOBAL && !Next.isUndefined();
+  const auto IsShared = [](const Symbol &Sym) {
+    return Sym.Entry.getBinding() == STB_GLOBAL && !Sym.isUndefined();
   };
-  const auto IsTied = [](const Section &Next) {
-    return Next.Header.sh_flags & (SHF_GROUP | SHF_LINK_ORDER);
+  const auto IsTied = [](const Section &Part) {
+    return Part.Header.sh_flags & (SHF_GROUP | SHF_LINK_ORDER);
   };
   if (llvm::any_of(Wrappers.Symbols, IsShared) ||
       llvm::any_of(Wrappers.Sections, IsTied))

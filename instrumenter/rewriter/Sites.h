@@ -1,4 +1,4 @@
-// Writes the string that stands for a site (gpuinstr/SiteText.h). It
+// Writes the string that stands for a site (contract/SiteText.h). It
 // needs no declaration, so it is valid wherever a call is, and it has no
 // counter, so an inline function is the same in every unit.
 #ifndef GPUINSTR_INSTRUMENTER_REWRITER_SITES_H

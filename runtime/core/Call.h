@@ -103,7 +103,7 @@ struct Call {
   /// For a call that waits: what will have finished if it succeeds.
   EventMark Awaited;
   /// The handle of the event that the call has given to the program, or 0.
-  uint64_t GivenEvent = 0;
+  uint64_t ProducedEvent = 0;
 
   cuda::CallState Cuda;
   opencl::CallState OpenCL;

@@ -90,7 +90,7 @@ Process::Process(std::unique_ptr<RecordingFile> Opened)
       Recording(currentRun().Options.FromStart),
       ExitWaitLeftNs(currentRun().Options.ExitWaitMs * int64_t{1'000'000}) {
   File->header().Program = Names.string(os::executablePath());
-  if (const std::optional<JobPlace> &Place = currentRun().Job)
+  if (const std::optional<RankInJob> &Place = currentRun().Job)
     Job = Names.define(format::JobRecord{0, Place->Size});
 }
 

@@ -22,7 +22,7 @@ Run startRun() {
   os::rememberSandbox(Options.InSandbox);
   os::rememberMainThread();
   os::makeRoomForDescriptor();
-  New.Job = findJobPlace();
+  New.Job = findRankInJob();
   if (Options.Output.empty() && New.Job)
     Options.Output = defaultJobFolder(Options.ProfileFolder, *New.Job);
   if (Options.Output.empty())

@@ -13,7 +13,7 @@ struct Run {
   /// The folder as the user would type it.
   std::string ShownOutput;
   uint64_t StartNs = 0;
-  std::optional<JobPlace> Job = {};
+  std::optional<RankInJob> Job = {};
 };
 
 /// The first call reads the settings, and exports the run's folder and id.

@@ -243,7 +243,7 @@ GPUINSTR_HOT_PATH void ThreadLog::close(Call &Open) {
       !(Probe.flags & GPUINSTR_ADDRESS_LIST);
   Events.write(format::EventKind::Call, Open.StartNs, Open.Id.Sequence, Ns,
                Open.Id.Operation, Bytes, format::zigzag(Probe.status),
-               MovesOwnership ? Probe.address : Open.GivenEvent);
+               MovesOwnership ? Probe.address : Open.ProducedEvent);
 }
 
 HostCall ThreadLog::countHostCall(const char *Site, const CallPath &Path,

@@ -226,7 +226,7 @@ void CudaBackend::followEffects(ThreadLog &Thread, Call &Open) {
   if (Waits::concerns(Open))
     Marks.end(Open);
   if (Probe.flags & GPUINSTR_RECORDS_EVENT)
-    Open.GivenEvent = Probe.object;
+    Open.ProducedEvent = Probe.object;
   // A query that was answered "not ready" has not waited for its event.
   if (Thread.recordsWaitsOf(Open) &&
       (Open.Flags & GPUINSTR_POLLS) == (Probe.flags & GPUINSTR_POLLS))

@@ -94,7 +94,7 @@ uint32_t OpenCLBackend::nameOf(const Library *Api, const gpuinstr_probe &Probe,
   auto *Kernel = handle<cl_kernel>(Probe.object);
   // Asked each time, because a released kernel's handle comes again.
   const std::string_view Name =
-      Api && Probe.kind == GPUINSTR_KIND_KERNEL && Fakes.isReal(Kernel)
+      Api && Probe.kind == GPUINSTR_KIND_KERNEL && Fakes.exceedsNoise(Kernel)
           ? queryText(Api->GetKernelInfo, Kernel, CL_KERNEL_FUNCTION_NAME,
                       Buffer)
           : directionName(Probe.direction);
@@ -119,7 +119,7 @@ GPUINSTR_HOT_PATH void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
 }
 
 void OpenCLBackend::beginQueueCreation(Call &Open) {
-  if (!Fakes.isReal(handle<cl_device_id>(Open.Probe->object)))
+  if (!Fakes.exceedsNoise(handle<cl_device_id>(Open.Probe->object)))
     return;
   void *Argument = Open.Probe->properties_argument;
   QueueCreation &New = *(Open.OpenCL.Creation = new QueueCreation);
@@ -171,7 +171,7 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   }
   if (Probe.status == CL_SUCCESS) {
     if (const cl_event *Given = programsEventPlace(Open))
-      Open.GivenEvent = reinterpret_cast<uintptr_t>(*Given);
+      Open.ProducedEvent = reinterpret_cast<uintptr_t>(*Given);
     if (Thread.recordsWaitsOf(Open))
       recordWaits(*Api, Thread, Open);
     if (Probe.kind == GPUINSTR_KIND_ALLOC)
@@ -199,7 +199,7 @@ void OpenCLBackend::followView(const Library &Api, gpuinstr_probe &Probe) {
   auto *Made = handle<cl_mem>(Probe.address);
   const bool MayBeView = Probe.memory == GPUINSTR_MEMORY_NONE ||
                          (Probe.flags & GPUINSTR_COUNTS_PIXELS);
-  if (!MayBeView || !Api.GetMemObjectInfo || !Fakes.isReal(Made))
+  if (!MayBeView || !Api.GetMemObjectInfo || !Fakes.exceedsNoise(Made))
     return;
   cl_mem Parent =
       query<cl_mem>(Api.GetMemObjectInfo, Made, CL_MEM_ASSOCIATED_MEMOBJECT)
@@ -258,7 +258,7 @@ void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
                          "time; build that code with gpuinstr-cc");
     return;
   }
-  if (!Event || !Fakes.isReal(*Event) ||
+  if (!Event || !Fakes.exceedsNoise(*Event) ||
       (Event != ownEventPlace(Open) && Api.RetainEvent(*Event) != CL_SUCCESS))
     return;
   Command Enqueued{

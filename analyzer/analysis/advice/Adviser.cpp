@@ -32,9 +32,9 @@ bool usesGpu(const Process &Owner) {
 /// The rules that watch calls, which share one pass over the events.
 class CallRules final : public ActivityVisitor {
 public:
-  explicit CallRules(const Adviser &Given) {
+  explicit CallRules(const Adviser &Advice) {
 #define RULE(...)
-#define CALL_RULE(Facts, Function, ...) All.push_back(Function(Given));
+#define CALL_RULE(Facts, Function, ...) All.push_back(Function(Advice));
 #include "analysis/advice/Rules.def"
   }
 
@@ -50,7 +50,7 @@ public:
     for (const auto &Watcher : All)
       Watcher->work(Done);
   }
-  void concludeNext(Adviser &Given) { All[Concluded++]->conclude(Given); }
+  void concludeNext(Adviser &Advice) { All[Concluded++]->conclude(Advice); }
 
 private:
   std::vector<std::unique_ptr<CallRule>> All;
@@ -74,12 +74,12 @@ Adviser::Adviser(const Trace &Events)
   }
 }
 
-bool Adviser::matters(uint64_t SavingNs) const {
+bool Adviser::isWorthReporting(uint64_t SavingNs) const {
   return SavingNs >= 100'000 &&
          SavingNs >= run().Overall.DeviceNs.value_or(0) / 20;
 }
 
-bool Adviser::matters(double SavingNs, const KernelRow &Kernel) const {
+bool Adviser::isWorthReporting(double SavingNs, const KernelRow &Kernel) const {
   // A shorter kernel spends most of its time starting and ending.
   constexpr double ShortestNs = 5000;
   return Kernel.LaunchNs >= ShortestNs && SavingNs >= 4 * ShortestNs &&
@@ -134,13 +134,13 @@ Verdict Adviser::finish() {
 }
 
 Verdict advise(const Trace &Events) {
-  Adviser Given(Events);
-  CallRules Watchers(Given);
-  Given.watchCalls(Watchers);
-#define RULE(Facts, Function, ...) Function(Given);
-#define CALL_RULE(...) Watchers.concludeNext(Given);
+  Adviser Advice(Events);
+  CallRules Watchers(Advice);
+  Advice.watchCalls(Watchers);
+#define RULE(Facts, Function, ...) Function(Advice);
+#define CALL_RULE(...) Watchers.concludeNext(Advice);
 #include "analysis/advice/Rules.def"
-  return Given.finish();
+  return Advice.finish();
 }
 
 bool deliversResult(const Subject &Of) {

@@ -27,8 +27,8 @@ public:
   const std::vector<size_t> &tracedProcesses() const { return Traced; }
 
   /// Whether a saving on the host is worth a change to the program.
-  bool matters(uint64_t SavingNs) const;
-  bool matters(double SavingNs, const KernelRow &Kernel) const;
+  bool isWorthReporting(uint64_t SavingNs) const;
+  bool isWorthReporting(double SavingNs, const KernelRow &Kernel) const;
 
   void add(Finding New);
   void addNearPeak(const Subject &Of, const Bound &Busiest) {
@@ -56,7 +56,7 @@ private:
 class CallRule : public ActivityVisitor {
 public:
   /// Adds the rule's findings. Called after the rule has seen every call.
-  virtual void conclude(Adviser &Given) = 0;
+  virtual void conclude(Adviser &Advice) = 0;
 };
 
 /// Whether the work brings data to the host, which may be waiting to read it.
@@ -66,9 +66,9 @@ bool deliversResult(const Subject &Of);
 /// as blocking when its work ended before the call did.
 bool isBlockingCopy(const HostCall &Call);
 
-#define RULE(Facts, Function, ...) void Function(Adviser &Given);
+#define RULE(Facts, Function, ...) void Function(Adviser &Advice);
 #define CALL_RULE(Facts, Function, ...)                                        \
-  std::unique_ptr<CallRule> Function(const Adviser &Given);
+  std::unique_ptr<CallRule> Function(const Adviser &Advice);
 #include "analysis/advice/Rules.def"
 
 } // namespace gpuinstr

@@ -13,7 +13,7 @@ struct FailedCall {
   uint64_t Calls;
   /// If the device itself failed, the number of lines whose launches may be to
   /// blame. Otherwise 0.
-  uint64_t SuspectLines = 0;
+  uint64_t UnfinishedLines = 0;
 };
 
 struct Leak {

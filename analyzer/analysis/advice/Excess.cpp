@@ -4,7 +4,7 @@
 
 namespace gpuinstr {
 
-std::vector<Excess> findExcess(const Adviser &Given, const KernelRow &Kernel,
+std::vector<Excess> findExcess(const Adviser &Advice, const KernelRow &Kernel,
                                std::string_view Made, std::string_view Ideal,
                                double CyclesEach) {
   const Counters &Counted = Kernel.Sum.Counted;
@@ -26,7 +26,7 @@ std::vector<Excess> findExcess(const Adviser &Given, const KernelRow &Kernel,
   for (const Excess &Access : Found)
     All += Access.Made - Access.Ideal;
   const double SavingNs = Kernel.savingOfCycles(All * CyclesEach);
-  if (!Given.matters(SavingNs, Kernel))
+  if (!Advice.isWorthReporting(SavingNs, Kernel))
     return {};
   for (Excess &Access : Found)
     Access.SavingNs = SavingNs * (Access.Made - Access.Ideal) / All;

@@ -19,7 +19,7 @@ struct Excess {
 /// Returns the lines at which the counter Made is about twice the counter Ideal
 /// or more, if the saving is worth a change. CyclesEach is the cost of one
 /// transaction.
-std::vector<Excess> findExcess(const Adviser &Given, const KernelRow &Kernel,
+std::vector<Excess> findExcess(const Adviser &Advice, const KernelRow &Kernel,
                                std::string_view Made, std::string_view Ideal,
                                double CyclesEach);
 

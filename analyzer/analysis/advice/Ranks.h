@@ -10,13 +10,13 @@ namespace gpuinstr {
 /// of the run's wall time, and at least 10 ms. The wall time here excludes the
 /// time in which ranks wait for the job to start, because no change to the
 /// program can shorten that.
-inline uint64_t leastWaitThatMatters(const Adviser &Given) {
+inline uint64_t leastWaitThatMatters(const Adviser &Advice) {
   constexpr uint64_t LeastNs = 10'000'000;
   uint64_t StartingNs = 0;
-  for (const auto &[Of, Sum] : Given.lines())
+  for (const auto &[Of, Sum] : Advice.lines())
     if (Of.Means.has(Trait::StartsJob) && Sum.HostSpread)
       StartingNs += Sum.HostSpread->MeanNs;
-  return std::max(LeastNs, minus(Given.run().WallNs, StartingNs) / 10);
+  return std::max(LeastNs, minus(Advice.run().WallNs, StartingNs) / 10);
 }
 
 } // namespace gpuinstr

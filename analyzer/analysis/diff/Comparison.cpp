@@ -76,11 +76,11 @@ LineChange compareLine(const LinePair &Pair, size_t Runs) {
 const char *LineChange::status() const {
   if (!Before || !After)
     return Before ? "vanished" : "appeared";
-  if (time().isReal())
+  if (time().exceedsNoise())
     return time().After > time().Before ? "slower" : "faster";
-  return IsRegression                           ? "slower"
-         : calls().isReal() || bytes().isReal() ? "changed"
-                                                : "same";
+  return IsRegression                                       ? "slower"
+         : calls().exceedsNoise() || bytes().exceedsNoise() ? "changed"
+                                                            : "same";
 }
 
 bool Comparison::fails() const {
@@ -114,8 +114,9 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
     Found.DeviceNs.Before += Line.DeviceNs.Before;
     Found.DeviceNs.After += Line.DeviceNs.After;
     Found.DeviceNs.Noise += Line.DeviceNs.Noise;
-    RealChange +=
-        Line.DeviceNs.isReal() ? Line.DeviceNs.After - Line.DeviceNs.Before : 0;
+    RealChange += Line.DeviceNs.exceedsNoise()
+                      ? Line.DeviceNs.After - Line.DeviceNs.Before
+                      : 0;
   }
   // If the total fails the gate, clear its noise, so that the report does not
   // also call the change "within the noise".
@@ -137,7 +138,7 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
       Found.Flaws.push_back(*Runs->Unreliable);
   Found.HiddenByNoise =
       llvm::count_if(Found.Lines, [&](const LineChange &Line) {
-        return Line.Before && !Line.DeviceNs.isReal() &&
+        return Line.Before && !Line.DeviceNs.exceedsNoise() &&
                Line.DeviceNs.After > Found.DeviceNs.After / 10 &&
                Exceeds({Line.DeviceNs.Before, Line.DeviceNs.After, 0});
       });

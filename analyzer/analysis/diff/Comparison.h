@@ -15,9 +15,9 @@ struct Change {
   /// How far Before and After may differ by chance.
   double Noise = 0;
 
-  bool isReal() const { return std::abs(After - Before) > Noise; }
+  bool exceedsNoise() const { return std::abs(After - Before) > Noise; }
   bool exceeds(double Fraction) const {
-    return isReal() && After > Before * (1 + Fraction);
+    return exceedsNoise() && After > Before * (1 + Fraction);
   }
 };
 

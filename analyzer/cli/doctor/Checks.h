@@ -3,7 +3,7 @@
 #ifndef GPUINSTR_ANALYZER_CLI_DOCTOR_CHECKS_H
 #define GPUINSTR_ANALYZER_CLI_DOCTOR_CHECKS_H
 
-#include "support/CuptiFit.h"
+#include "support/CuptiSupport.h"
 #include "support/Subprocess.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -19,7 +19,7 @@ struct CheckResult {
   std::string Detail;
   std::string Remedy = {};
 };
-using Findings = std::vector<CheckResult>;
+using CheckResults = std::vector<CheckResult>;
 
 /// Makes a failed result from a text of the form "reason; remedy".
 inline CheckResult failedCheck(const char *Topic, llvm::StringRef Reason) {
@@ -28,12 +28,12 @@ inline CheckResult failedCheck(const char *Topic, llvm::StringRef Reason) {
 }
 
 /// Checks gpuinstr's own files, and the GPUINSTR_* variables.
-Findings checkInstallation();
-Findings checkHostCompilers();
+CheckResults checkInstallation();
+CheckResults checkHostCompilers();
 /// Checks nvcc, the driver, its devices and CUPTI.
-Findings checkCuda();
+CheckResults checkCuda();
 CheckResult checkCounterPermission();
-Findings checkOpenCL();
+CheckResults checkOpenCL();
 
 /// Returns the include folder of the nvcc on PATH, or "" if there is no nvcc.
 std::string toolkitIncludeFolder();
@@ -68,7 +68,7 @@ private:
 struct FoundCupti {
   std::string Name;
   OptionalLibrary Library;
-  CuptiFit Fit;
+  CuptiSupport Fit;
 };
 /// Finds the CUPTI that the runtime would load for a program built with the
 /// nvcc on PATH.

@@ -35,7 +35,7 @@ CheckResult checkNvcc(int &Release) {
   return {true, "nvcc", Detail};
 }
 
-void checkDevices(OptionalLibrary &Driver, Findings &Into) {
+void checkDevices(OptionalLibrary &Driver, CheckResults &Into) {
   int Count = 0;
   const int Status = Driver.call("cuInit", 0U);
   if (Status != 0 || Driver.call("cuDeviceGetCount", &Count) != 0 || !Count)
@@ -99,15 +99,15 @@ FoundCupti findCupti() {
           Name, Library,
           fitOfLibrary([&](const char *Symbol) { return Library.find(Symbol); },
                        Driver)};
-  return {
-      "",
-      {},
-      CuptiFit::unusable((Chosen.empty() ? "no CUPTI for this driver was found"
-                                         : "GPUINSTR_CUPTI names " + Chosen +
-                                               ", which cannot be loaded") +
-                         "; install the toolkit's cuda-cupti package, or set "
-                         "GPUINSTR_CUPTI to "
-                         "the path of libcupti.so.12 or .13")};
+  return {"",
+          {},
+          CuptiSupport::unusable(
+              (Chosen.empty() ? "no CUPTI for this driver was found"
+                              : "GPUINSTR_CUPTI names " + Chosen +
+                                    ", which cannot be loaded") +
+              "; install the toolkit's cuda-cupti package, or set "
+              "GPUINSTR_CUPTI to "
+              "the path of libcupti.so.12 or .13")};
 }
 
 std::string toolkitIncludeFolder() {
@@ -119,9 +119,9 @@ std::string toolkitIncludeFolder() {
   return path::parent_path(path::parent_path(Real)).str() + "/include";
 }
 
-Findings checkCuda() {
+CheckResults checkCuda() {
   int ToolkitRelease = 0;
-  Findings List = {checkNvcc(ToolkitRelease)};
+  CheckResults List = {checkNvcc(ToolkitRelease)};
   OptionalLibrary Driver("libcuda.so.1");
   const int Release = driverRelease();
   const std::string Supports = "supports CUDA " + releaseText(Release);

@@ -17,14 +17,14 @@ std::string nameOf(OptionalLibrary &Loader, const char *Query, Handle Object,
 
 } // namespace
 
-Findings checkOpenCL() {
+CheckResults checkOpenCL() {
   constexpr cl_uint Most = 32;
   OptionalLibrary Loader("libOpenCL.so.1");
   if (!Loader.isLoaded())
     return {
         {false, "OpenCL", "no libOpenCL.so.1",
          "install ocl-icd-opencl-dev, and a driver such as pocl-opencl-icd"}};
-  Findings List;
+  CheckResults List;
   std::array<cl_platform_id, Most> Platforms{};
   cl_uint PlatformCount = 0;
   Loader.call("clGetPlatformIDs", Most, Platforms.data(), &PlatformCount);

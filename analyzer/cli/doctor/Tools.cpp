@@ -19,8 +19,8 @@ std::optional<std::string> outputOf(const Command &Words) {
   return Text ? (*Text)->getBuffer().str() : "";
 }
 
-Findings checkInstallation() {
-  Findings List;
+CheckResults checkInstallation() {
+  CheckResults List;
   const char *Reinstall = "install gpuinstr again, and move it only as a whole";
   for (const std::string &Tool :
        {installation::wrapper(), installation::rewriter()})
@@ -38,8 +38,8 @@ Findings checkInstallation() {
   return List;
 }
 
-Findings checkHostCompilers() {
-  Findings List;
+CheckResults checkHostCompilers() {
+  CheckResults List;
   for (const std::string Name : {"gcc", "g++", "clang", "clang++"}) {
     if (const auto Version = outputOf({Name, "--version"}))
       List.push_back({true, Name, Version->substr(0, Version->find('\n'))});

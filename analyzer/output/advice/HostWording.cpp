@@ -6,11 +6,11 @@ namespace gpuinstr {
 Wording wordingOf(const evidence::FailedCall &Facts, const Finding &Found,
                   const Labels &) {
   const Subject &Of = Found.Of;
-  if (Facts.SuspectLines)
+  if (Facts.UnfinishedLines)
     return {"the device failed with " + errorText(Facts.Error) +
                 ", perhaps in " + phraseFor(Of),
             "This is the oldest of " +
-                countOf(Facts.SuspectLines, "line", "lines") +
+                countOf(Facts.UnfinishedLines, "line", "lines") +
                 " whose launches are not known to have finished; 'gpuinstr "
                 "report' lists them. Every later call failed.",
             "Check the kernel's indices and pointers; for CUDA, "

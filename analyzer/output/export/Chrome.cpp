@@ -41,28 +41,30 @@ public:
              Object{{"sort_index", New.order()}});
   }
 
-  void begin(const Slice &Next) override {
-    open('X', *Next.On, Next.StartNs);
-    writeMicroseconds(Out << R"(,"dur":)", Next.EndNs - Next.StartNs);
-    if (Next.Link) {
+  void begin(const Slice &Interval) override {
+    open('X', *Interval.On, Interval.StartNs);
+    writeMicroseconds(Out << R"(,"dur":)", Interval.EndNs - Interval.StartNs);
+    if (Interval.Link) {
       Out << R"(,"bind_id":"0x)";
-      Out.write_hex(Next.Link)
-          << (Next.isWork() ? R"(","flow_in":true)" : R"(","flow_out":true)");
+      Out.write_hex(Interval.Link)
+          << (Interval.isWork() ? R"(","flow_in":true)"
+                                : R"(","flow_out":true)");
     }
-    Out << subjectText(Next);
-    if (Next.Bytes)
-      Out << R"(,"bytes":)" << Next.Bytes;
-    if (Next.Status)
-      Out << R"(,"status":)" << Next.Status;
-    if (Next.Launch)
-      Out << launchText(*Next.Launch);
+    Out << subjectText(Interval);
+    if (Interval.Bytes)
+      Out << R"(,"bytes":)" << Interval.Bytes;
+    if (Interval.Status)
+      Out << R"(,"status":)" << Interval.Status;
+    if (Interval.Launch)
+      Out << launchText(*Interval.Launch);
     Out << "}}";
-    for (const Passing &Passed : Next.Messages) {
+    for (const MessageEndpoint &Passed : Interval.Messages) {
       // Viewers attach a flow event to the slice that encloses it, so put the
       // arrival 1 ns before the slice's end.
-      open(Passed.IsSend ? 's' : 'f', *Next.On,
-           Passed.IsSend ? Next.StartNs
-                         : std::max(Next.StartNs, minus(Next.EndNs, 1)));
+      open(Passed.IsSend ? 's' : 'f', *Interval.On,
+           Passed.IsSend
+               ? Interval.StartNs
+               : std::max(Interval.StartNs, minus(Interval.EndNs, 1)));
       Out << R"(,"name":"message","cat":"message","bp":"e","id":)"
           << Passed.id() << R"(,"args":{"bytes":)" << Passed.Whole.Bytes
           << R"(,"tag":)" << Passed.Whole.Tag << "}}";
@@ -94,11 +96,11 @@ private:
 
   /// Returns the JSON fields for the slice's subject. The "args" object is left
   /// open for the caller to extend and close.
-  const std::string &subjectText(const Slice &Next) {
-    std::string &Text = Texts[Next.Of];
-    if (const Location &Where = Next.Of->From->Where; Text.empty())
-      Text = R"(,"name":)" + quoted(nameOf(Next)) + R"(,"cat":)" +
-             quoted(categoryOf(Next)) + R"(,"args":{"file":)" +
+  const std::string &subjectText(const Slice &Interval) {
+    std::string &Text = Texts[Interval.Of];
+    if (const Location &Where = Interval.Of->From->Where; Text.empty())
+      Text = R"(,"name":)" + quoted(nameOf(Interval)) + R"(,"cat":)" +
+             quoted(categoryOf(Interval)) + R"(,"args":{"file":)" +
              quoted(printable(Where.Source)) + R"(,"line":)" +
              std::to_string(Where.Line) + R"(,"function":)" +
              quoted(printable(Where.Function));

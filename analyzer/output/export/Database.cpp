@@ -5,20 +5,20 @@
 namespace gpuinstr {
 namespace {
 
-void bind(sqlite3_stmt *Statement, int Column, const llvm::json::Value &Next) {
+void bind(sqlite3_stmt *Statement, int Column, const llvm::json::Value &Value) {
   std::optional<std::string> Text;
-  if (const auto Own = Next.getAsString())
+  if (const auto Own = Value.getAsString())
     Text = Own->str();
-  else if (Next.getAsArray())
-    llvm::raw_string_ostream(Text.emplace()) << Next;
+  else if (Value.getAsArray())
+    llvm::raw_string_ostream(Text.emplace()) << Value;
   if (Text)
     sqlite3_bind_text64(Statement, Column, Text->data(), Text->size(),
                         SQLITE_TRANSIENT, SQLITE_UTF8);
-  else if (const auto Truth = Next.getAsBoolean())
+  else if (const auto Truth = Value.getAsBoolean())
     sqlite3_bind_int(Statement, Column, *Truth);
-  else if (const auto Whole = Next.getAsInteger())
+  else if (const auto Whole = Value.getAsInteger())
     sqlite3_bind_int64(Statement, Column, *Whole);
-  else if (const auto Real = Next.getAsNumber())
+  else if (const auto Real = Value.getAsNumber())
     sqlite3_bind_double(Statement, Column, *Real);
   else
     sqlite3_bind_null(Statement, Column);
@@ -88,8 +88,8 @@ void Database::insert(const char *Table, const Fields &Values) {
   if (!Statement)
     return;
   int Column = 0;
-  for (const auto &[Name, Next] : Values)
-    bind(Statement, ++Column, Next);
+  for (const auto &[Name, Value] : Values)
+    bind(Statement, ++Column, Value);
   step(Statement);
 }
 
@@ -99,9 +99,9 @@ void Database::insertNumbers(
   if (!Statement)
     return;
   int Column = 0;
-  for (const std::optional<int64_t> &Next : Values)
-    if (Next)
-      sqlite3_bind_int64(Statement, ++Column, *Next);
+  for (const std::optional<int64_t> &Value : Values)
+    if (Value)
+      sqlite3_bind_int64(Statement, ++Column, *Value);
     else
       sqlite3_bind_null(Statement, ++Column);
   step(Statement);

@@ -39,13 +39,13 @@ OTF2_ErrorCode keepFirstFailure(void *First, const char *, uint64_t,
   return Code;
 }
 
-OTF2_RegionRole roleOf(const Slice &Next) {
-  if (Next.isWork())
-    return Next.Of->Kind == GPUINSTR_KIND_KERNEL
+OTF2_RegionRole roleOf(const Slice &Interval) {
+  if (Interval.isWork())
+    return Interval.Of->Kind == GPUINSTR_KIND_KERNEL
                ? OTF2_REGION_ROLE_FUNCTION
                : OTF2_REGION_ROLE_DATA_TRANSFER;
-  return Next.Of->Kind == GPUINSTR_KIND_RANGE ? OTF2_REGION_ROLE_CODE
-                                              : OTF2_REGION_ROLE_WRAPPER;
+  return Interval.Of->Kind == GPUINSTR_KIND_RANGE ? OTF2_REGION_ROLE_CODE
+                                                  : OTF2_REGION_ROLE_WRAPPER;
 }
 
 OTF2_Paradigm paradigmOf(const Subject &Of) {
@@ -120,18 +120,18 @@ public:
                              : nullptr});
   }
 
-  void begin(const Slice &Next) override {
+  void begin(const Slice &Interval) override {
     if (!Failure.empty())
       return;
-    if (Next.Bytes)
-      OTF2_AttributeList_AddUint64(Attributes, Bytes, Next.Bytes);
-    if (Next.Status)
-      OTF2_AttributeList_AddInt64(Attributes, Status, Next.Status);
-    if (Next.Link)
-      OTF2_AttributeList_AddUint64(Attributes, Link, Next.Link);
-    OTF2_EvtWriter_Enter(writerOf(*Next.On), Attributes, Next.StartNs,
-                         regionOf(Next));
-    addMessages(Next, true);
+    if (Interval.Bytes)
+      OTF2_AttributeList_AddUint64(Attributes, Bytes, Interval.Bytes);
+    if (Interval.Status)
+      OTF2_AttributeList_AddInt64(Attributes, Status, Interval.Status);
+    if (Interval.Link)
+      OTF2_AttributeList_AddUint64(Attributes, Link, Interval.Link);
+    OTF2_EvtWriter_Enter(writerOf(*Interval.On), Attributes, Interval.StartNs,
+                         regionOf(Interval));
+    addMessages(Interval, true);
   }
 
   void end(const Slice &Done) override {
@@ -178,7 +178,7 @@ private:
   };
 
   void addMessages(const Slice &Call, bool Sent) {
-    for (const Passing &Endpoint : Call.Messages)
+    for (const MessageEndpoint &Endpoint : Call.Messages)
       if (Endpoint.IsSend == Sent)
         (Sent ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
             writerOf(*Call.On), nullptr, Sent ? Call.StartNs : Call.EndNs,
@@ -214,7 +214,7 @@ private:
     if (IsNew)
       OTF2_GlobalDefWriter_WriteString(
           Definitions, Known->second,
-          withoutEnd(printable(Text), Longest).c_str());
+          truncated(printable(Text), Longest).c_str());
     return Known->second;
   }
 
@@ -233,22 +233,22 @@ private:
     return Groups++;
   }
 
-  OTF2_RegionRef regionOf(const Slice &Next) {
-    if (const auto Known = RegionsBySubject.find(Next.Of);
+  OTF2_RegionRef regionOf(const Slice &Interval) {
+    if (const auto Known = RegionsBySubject.find(Interval.Of);
         Known != RegionsBySubject.end())
       return Known->second;
-    const Location &Where = Next.Of->From->Where;
-    const OTF2_StringRef Name = text(nameOf(Next));
-    const OTF2_StringRef Category = text(categoryOf(Next));
+    const Location &Where = Interval.Of->From->Where;
+    const OTF2_StringRef Name = text(nameOf(Interval));
+    const OTF2_StringRef Category = text(categoryOf(Interval));
     const OTF2_StringRef File = text(Where.Source);
     const auto [Known, IsNew] =
         Regions.try_emplace({Name, Category, File, Where.Line}, Regions.size());
     if (IsNew)
       OTF2_GlobalDefWriter_WriteRegion(
-          Definitions, Known->second, Name, Name, Category, roleOf(Next),
-          paradigmOf(*Next.Of), OTF2_REGION_FLAG_NONE, File, Where.Line,
+          Definitions, Known->second, Name, Name, Category, roleOf(Interval),
+          paradigmOf(*Interval.Of), OTF2_REGION_FLAG_NONE, File, Where.Line,
           Where.Line);
-    return RegionsBySubject[Next.Of] = Known->second;
+    return RegionsBySubject[Interval.Of] = Known->second;
   }
 
   void closeLocations() {
@@ -321,7 +321,7 @@ llvm::Error writeOtf2(const ExportInput &Input, const std::string &Folder) {
     Writer.finish();
     OTF2_Archive_SetDescription(
         Archive,
-        withoutEnd(printable(llvm::join(Input.Notes, ". ")), 32 << 10).c_str());
+        truncated(printable(llvm::join(Input.Notes, ". ")), 32 << 10).c_str());
     OTF2_Archive_CloseEvtFiles(Archive);
     OTF2_Archive_CloseDefFiles(Archive);
     OTF2_Archive_Close(Archive);

@@ -112,24 +112,27 @@ public:
     });
   }
 
-  void begin(const Slice &Next) override {
-    const Names &Known = namesOf(Next);
-    writeEvent(event::Begin, Next.On->Id + 1, Next.StartNs, [&](Proto &Event) {
-      Event.add_uint64(event::Name, Known.Name);
-      Event.add_uint64(event::Category, Known.Category);
-      if (Known.Location)
-        Event.add_uint64(event::Location, Known.Location);
-      if (Next.Link)
-        Event.add_fixed64(event::Flow, Next.Link);
-      addMessages(Event, Next, true);
-      if (Next.Bytes)
-        annotate(Event, "bytes").add_uint64(annotation::Unsigned, Next.Bytes);
-      if (Next.Status)
-        annotate(Event, "status").add_int64(annotation::Signed, Next.Status);
-      if (Next.Launch)
-        for (const auto &[Name, Fact] : factsOf(*Next.Launch))
-          annotate(Event, Name).add_string(annotation::Text, Fact);
-    });
+  void begin(const Slice &Interval) override {
+    const Names &Known = namesOf(Interval);
+    writeEvent(event::Begin, Interval.On->Id + 1, Interval.StartNs,
+               [&](Proto &Event) {
+                 Event.add_uint64(event::Name, Known.Name);
+                 Event.add_uint64(event::Category, Known.Category);
+                 if (Known.Location)
+                   Event.add_uint64(event::Location, Known.Location);
+                 if (Interval.Link)
+                   Event.add_fixed64(event::Flow, Interval.Link);
+                 addMessages(Event, Interval, true);
+                 if (Interval.Bytes)
+                   annotate(Event, "bytes")
+                       .add_uint64(annotation::Unsigned, Interval.Bytes);
+                 if (Interval.Status)
+                   annotate(Event, "status")
+                       .add_int64(annotation::Signed, Interval.Status);
+                 if (Interval.Launch)
+                   for (const auto &[Name, Fact] : factsOf(*Interval.Launch))
+                     annotate(Event, Name).add_string(annotation::Text, Fact);
+               });
   }
 
   void end(const Slice &Done) override {
@@ -170,7 +173,7 @@ private:
   /// flow id goes on the end of its slice. The start may precede the send.
   static void addMessages(Proto &Event, const Slice &Call, bool Sent) {
     constexpr uint64_t ApartFromLinks = uint64_t{1} << 63;
-    for (const Passing &Passed : Call.Messages)
+    for (const MessageEndpoint &Passed : Call.Messages)
       if (Passed.IsSend == Sent)
         Event.add_fixed64(Sent ? event::Flow : event::EndingFlow,
                           ApartFromLinks | Passed.id());
@@ -222,13 +225,13 @@ private:
     return Id;
   }
 
-  const Names &namesOf(const Slice &Next) {
-    Names &Known = NamesBySubject[Next.Of];
+  const Names &namesOf(const Slice &Interval) {
+    Names &Known = NamesBySubject[Interval.Of];
     if (Known.Name)
       return Known;
-    Known.Name = intern(interned::Names, nameOf(Next));
-    Known.Category = intern(interned::Categories, categoryOf(Next));
-    if (const Location &Where = Next.Of->From->Where; Where.Line) {
+    Known.Name = intern(interned::Names, nameOf(Interval));
+    Known.Category = intern(interned::Categories, categoryOf(Interval));
+    if (const Location &Where = Interval.Of->From->Where; Where.Line) {
       Proto Data(NewlyInterned);
       Proto Entry(Data, interned::Locations);
       Entry.add_uint64(interned::Id, Known.Location = ++LastId);

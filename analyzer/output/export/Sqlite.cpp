@@ -70,7 +70,7 @@ public:
                    Fields{{"clock_shift_ns", 0}},
                true);
     Out.create("devices", fieldsOf(Device(), Run));
-    Out.create("unfinished", fieldsOf(Suspect{}));
+    Out.create("unfinished", fieldsOf(UnfinishedLine{}));
     Out.create("frames",
                Fields{{"path", 0}, {"depth", 0}} + fieldsOf(Location()));
     Out.create("totals", keysOf(0, {}) + fieldsOf(Row()), true);
@@ -89,7 +89,7 @@ public:
     }
     for (const Device &Gpu : Run.Devices)
       Out.insert("devices", fieldsOf(Gpu, Run));
-    for (const Suspect &Unfinished : Events.suspects())
+    for (const UnfinishedLine &Unfinished : Events.unfinishedLines())
       Out.insert("unfinished", fieldsOf(Unfinished));
     for (size_t I = 0; I < Run.Rows.size(); ++I) {
       Out.insert("totals",
@@ -128,23 +128,24 @@ public:
                           {"lane", New.Lane}});
   }
 
-  void begin(const Slice &Next) override {
+  void begin(const Slice &Interval) override {
     const auto [Operation, IsNew] =
-        Operations.try_emplace(Next.Of, Operations.size() + 1);
+        Operations.try_emplace(Interval.Of, Operations.size() + 1);
     if (IsNew)
-      Out.insert("operations", keysOf(Operation->second, *Next.Of) +
-                                   fieldsOf(*Next.Of) +
-                                   meaningFields(*Next.Of));
-    Out.insertNumbers(Next.isWork() ? "work" : "calls",
-                      {Operation->second, Next.On->Id, Next.StartNs,
-                       Next.EndNs - Next.StartNs, nullIfZero(Next.Bytes),
-                       Next.isWork() ? shapeOf(Next.Launch) : Next.Status,
-                       nullIfZero(Next.Link)});
+      Out.insert("operations", keysOf(Operation->second, *Interval.Of) +
+                                   fieldsOf(*Interval.Of) +
+                                   meaningFields(*Interval.Of));
+    Out.insertNumbers(
+        Interval.isWork() ? "work" : "calls",
+        {Operation->second, Interval.On->Id, Interval.StartNs,
+         Interval.EndNs - Interval.StartNs, nullIfZero(Interval.Bytes),
+         Interval.isWork() ? shapeOf(Interval.Launch) : Interval.Status,
+         nullIfZero(Interval.Link)});
     // A slice's number is its rowid, because each slice adds one row.
-    for (const uint64_t Giver : Next.Awaited)
-      Out.insertNumbers("waits", {Next.Number, nullIfZero(Giver)});
-    if (Next.GraphNode)
-      Out.insertNumbers("graph_work", {Next.Number, Next.GraphNode});
+    for (const uint64_t Giver : Interval.Awaited)
+      Out.insertNumbers("waits", {Interval.Number, nullIfZero(Giver)});
+    if (Interval.GraphNode)
+      Out.insertNumbers("graph_work", {Interval.Number, Interval.GraphNode});
   }
 
   bool wantsWaits() const override { return true; }

@@ -32,7 +32,7 @@ std::string asName(const std::string &Text) {
   // A call path of 66 names must fit in the 64 KiB that TAU's pprof allows for
   // a line.
   constexpr size_t LongestName = 600;
-  std::string Safe = withoutEnd(printable(Text), LongestName);
+  std::string Safe = truncated(printable(Text), LongestName);
   for (const auto &[Old, New] : {std::pair("=>", "=_"),
                                  {" C ", " C_"},
                                  {"[@]", "(@)"},
@@ -90,11 +90,12 @@ public:
     Out << llvm::format("\"%s\" 1 %.0f %.0f %.0f 0 GROUP=\"TAU_DEFAULT\" \n",
                         Root, Top.Children, Top.Exclusive, Top.Inclusive);
     for (const auto *Timers : {&Flat, &Paths})
-      for (const auto &[Name, Next] : *Timers)
+      for (const auto &[Name, Measured] : *Timers)
         Out << '"' << Name
-            << llvm::format("\" %.0f %.0f %.15G %.15G 0 GROUP=\"", Next.Calls,
-                            Next.Children, Next.Exclusive, Next.Inclusive)
-            << (Timers == &Paths ? "TAU_CALLPATH|" : "") << Next.Group
+            << llvm::format("\" %.0f %.0f %.15G %.15G 0 GROUP=\"",
+                            Measured.Calls, Measured.Children,
+                            Measured.Exclusive, Measured.Inclusive)
+            << (Timers == &Paths ? "TAU_CALLPATH|" : "") << Measured.Group
             << "\" \n";
     Out << "0 aggregates\n";
     writeBytes(Out);
@@ -122,10 +123,10 @@ private:
     }
   };
 
-  double figureOf(const Row &Next) const {
+  double figureOf(const Row &ReportRow) const {
     if (Metric == Time)
       return static_cast<double>(
-                 (Thread.Stream ? Next.Sum.DeviceNs : Next.Sum.HostNs)
+                 (Thread.Stream ? ReportRow.Sum.DeviceNs : ReportRow.Sum.HostNs)
                      .value_or(0)) /
              1e3;
     if (!Thread.Stream)
@@ -133,8 +134,8 @@ private:
     // Write the mean times the calls, because readers divide by the calls.
     // Readers also assume that a metric with "time" in its name is in
     // microseconds, so convert such counters from nanoseconds.
-    const double Sum = Next.Sum.Counted.mean(Metric).value_or(0) *
-                       static_cast<double>(Next.Sum.Calls);
+    const double Sum = ReportRow.Sum.Counted.mean(Metric).value_or(0) *
+                       static_cast<double>(ReportRow.Sum.Calls);
     return !std::isfinite(Sum)             ? 0
            : Metric.find("gpu__time") == 0 ? Sum / 1e3
                                            : Sum;
@@ -151,23 +152,26 @@ private:
         [](const Row &R) { return static_cast<double>(R.Sum.Calls); });
     std::vector<std::string> Names = {Root};
     for (size_t I = 1; I < Nodes.size(); ++I) {
-      const CallTree::Node &Next = Nodes[I];
-      const Subject *Of = Next.Rows.empty() ? nullptr : &Next.Rows.front()->Of;
+      const CallTree::Node &TreeNode = Nodes[I];
+      const Subject *Of =
+          TreeNode.Rows.empty() ? nullptr : &TreeNode.Rows.front()->Of;
       const std::string Own = timerName(
-          Of && !Thread.Stream ? Labels::call(*Of) : Words.node(Next), Next.At);
+          Of && !Thread.Stream ? Labels::call(*Of) : Words.node(TreeNode),
+          TreeNode.At);
       Timer New =
           Of ? Timer{Calls[I], 0, Sums[I], Sums[I], groupOf(*Of, Thread.Stream)}
              : Timer{Calls[I], Calls[I], 0, Sums[I]};
       const bool IsRecursive =
-          llvm::is_contained(llvm::split(Names[Next.Parent], " => "), Own);
-      Names.push_back(Names[Next.Parent] + " => " + Own);
+          llvm::is_contained(llvm::split(Names[TreeNode.Parent], " => "), Own);
+      Names.push_back(Names[TreeNode.Parent] + " => " + Own);
       Paths[Names.back()].add(New);
       New.Inclusive = IsRecursive ? New.Exclusive : New.Inclusive;
       Flat[Own].add(New);
     }
-    for (const Row *Next : Thread.Ranges)
-      Flat[timerName(Next->Of.Name, Next->Of.From->Where)].add(
-          {static_cast<double>(Next->Sum.Calls), 0, 0, figureOf(*Next)});
+    for (const Row *ReportRow : Thread.Ranges)
+      Flat[timerName(ReportRow->Of.Name, ReportRow->Of.From->Where)].add(
+          {static_cast<double>(ReportRow->Sum.Calls), 0, 0,
+           figureOf(*ReportRow)});
     const double Whole = std::ceil(std::max(
         Sums[0], Metric == Time ? static_cast<double>(Owner.WallNs) / 1e3 : 0));
     return {1, Calls[0], std::floor(Whole - Sums[0]), Whole};
@@ -190,7 +194,7 @@ private:
     Out << "<metadata>";
     for (const auto &[Name, Fact] : Facts) {
       Out << "<attribute><name>" << Name << "</name><value>";
-      llvm::printHTMLEscaped(withoutEnd(printable(Fact), 4000), Out);
+      llvm::printHTMLEscaped(truncated(printable(Fact), 4000), Out);
       Out << "</value></attribute>";
     }
     Out << "</metadata>\n";
@@ -200,8 +204,8 @@ private:
   /// individual sizes, so each copy is given the mean size for its line.
   void writeBytes(llvm::raw_ostream &Out) const {
     std::map<std::string, std::pair<CounterValues, double>> Events;
-    for (const CallTree::Node &Next : Thread.Tree.nodes())
-      for (const Row *Copy : Next.Rows)
+    for (const CallTree::Node &TreeNode : Thread.Tree.nodes())
+      for (const Row *Copy : TreeNode.Rows)
         if (const uint64_t Calls = minus(Copy->Sum.Calls, Copy->Sum.Failed);
             Thread.Stream && Copy->Of.Kind == GPUINSTR_KIND_COPY && Calls &&
             Copy->Sum.Bytes) {
@@ -233,17 +237,18 @@ private:
 /// stream comes last.
 using TauThreads = std::map<uint64_t, TauThread>;
 
-void addRow(const Row &Next, TauThreads &Threads) {
-  if (Next.Of.Kind == GPUINSTR_KIND_RANGE)
-    Threads[0].Ranges.push_back(&Next);
-  else if (Next.Sum.HostNs)
-    Threads[0].Tree.add(Next);
-  if (!Next.Sum.DeviceNs && !Next.Sum.Profiled)
+void addRow(const Row &ReportRow, TauThreads &Threads) {
+  if (ReportRow.Of.Kind == GPUINSTR_KIND_RANGE)
+    Threads[0].Ranges.push_back(&ReportRow);
+  else if (ReportRow.Sum.HostNs)
+    Threads[0].Tree.add(ReportRow);
+  if (!ReportRow.Sum.DeviceNs && !ReportRow.Sum.Profiled)
     return;
-  TauThread &On = Threads[Next.Of.OnStream ? uint64_t{Next.Of.OnStream->Id} + 1
-                                           : UINT64_MAX];
-  On.Stream = &Next.Of;
-  On.Tree.add(Next);
+  TauThread &On =
+      Threads[ReportRow.Of.OnStream ? uint64_t{ReportRow.Of.OnStream->Id} + 1
+                                    : UINT64_MAX];
+  On.Stream = &ReportRow.Of;
+  On.Tree.add(ReportRow);
 }
 
 } // namespace
@@ -253,8 +258,8 @@ llvm::Error writeTau(const ExportInput &Input, const std::string &Folder) {
   const Labels Words(Run);
   const std::vector<std::string> &Notes = Input.Notes;
   std::map<const Process *, TauThreads> ByProcess;
-  for (const Row &Next : Run.Rows)
-    addRow(Next, ByProcess[Next.Of.In]);
+  for (const Row &ReportRow : Run.Rows)
+    addRow(ReportRow, ByProcess[ReportRow.Of.In]);
   std::vector<std::string> Metrics = {Time};
   for (const auto &[Name, Values] : kernelCounters(Run.Overall.Counted))
     Metrics.push_back(Name);

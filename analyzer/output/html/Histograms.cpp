@@ -27,10 +27,10 @@ Histograms::Scale Histograms::scaleOf(size_t Line) const {
   return {Low, std::max<double>(Max.value_or(0), Low * 1.001 + 1)};
 }
 
-void Histograms::add(size_t Line, const Slice &Next) {
-  if (Next.isWork() == Lines[Line].Sum.DeviceNs.has_value())
+void Histograms::add(size_t Line, const Slice &Interval) {
+  if (Interval.isWork() == Lines[Line].Sum.DeviceNs.has_value())
     ++FromEvents[Line][scaleOf(Line).binOf(
-        static_cast<double>(Next.EndNs - Next.StartNs))];
+        static_cast<double>(Interval.EndNs - Interval.StartNs))];
 }
 
 llvm::json::Value Histograms::describe(size_t Line) const {

@@ -14,7 +14,7 @@ public:
   explicit Histograms(const PageIndex &Index)
       : Lines(Index.Lines), FromEvents(Lines.size()) {}
 
-  void add(size_t Line, const Slice &Next);
+  void add(size_t Line, const Slice &Interval);
   /// Returns a line's histogram. It is built from the events if none is
   /// missing, and otherwise from the coarser buckets in the totals.
   llvm::json::Value describe(size_t Line) const;

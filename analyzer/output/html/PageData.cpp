@@ -226,7 +226,7 @@ Array describeRoofline(const Profile &Run, const PageIndex &Index) {
 
 Array describeUnfinished(const Trace &Events, const PageIndex &Index) {
   Array List;
-  for (const Suspect &Unfinished : Events.suspects())
+  for (const UnfinishedLine &Unfinished : Events.unfinishedLines())
     List.push_back(
         Object{{"short", shortName(Unfinished.Of, Labels::what(Unfinished.Of))},
                {"launches", Unfinished.Launches},
@@ -267,7 +267,7 @@ std::string shortName(const Subject &Of, const std::string &Name) {
   const std::string Safe = printable(Name);
   return printable(Of.Kind == GPUINSTR_KIND_KERNEL
                        ? shortened(withoutSignature(Safe), Longest)
-                       : withoutEnd(Safe, Longest));
+                       : truncated(Safe, Longest));
 }
 
 Value describeRun(const Trace &Events, const PageOptions &Options,

@@ -9,18 +9,18 @@ namespace gpuinstr {
 using llvm::json::Array;
 using llvm::json::Object;
 
-TimelineData::KnownSubject TimelineData::subjectOf(const Slice &Next) {
-  const auto [Known, IsNew] = SubjectIds.try_emplace(Next.Of);
+TimelineData::KnownSubject TimelineData::subjectOf(const Slice &Interval) {
+  const auto [Known, IsNew] = SubjectIds.try_emplace(Interval.Of);
   if (!IsNew)
     return Known->second;
-  const Subject &Of = *Next.Of;
+  const Subject &Of = *Interval.Of;
   Known->second = {static_cast<uint32_t>(Subjects.size()), Index.lineOf(Of)};
   const bool IsLaunch =
-      !Next.isWork() && Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty();
+      !Interval.isWork() && Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty();
   Subjects.push_back(
-      Object{{"name", nameOf(Next)},
+      Object{{"name", nameOf(Interval)},
              {"short", IsLaunch ? "launch " + shortName(Of, Of.Name)
-                                : shortName(Of, nameOf(Next))},
+                                : shortName(Of, nameOf(Interval))},
              {"kind", kindName(Of.Kind.value_or(0))},
              {"range", printable(Of.InRange ? Of.InRange->path() : "")},
              {"place", Index.placeOf(Of.From->Where)}});
@@ -50,10 +50,10 @@ size_t TimelineData::messagesShown() const {
 }
 
 void TimelineData::addArrowEnds(const Slice &Call) {
-  for (const Passing &Next : Call.Messages)
-    if (Next.id() % OneArrowIn == 0)
-      Arrows[Next.id()][!Next.IsSend] = {
-          Call.On->Id, Call.Depth, Next.IsSend ? Call.StartNs : Call.EndNs};
+  for (const MessageEndpoint &Endpoint : Call.Messages)
+    if (Endpoint.id() % OneArrowIn == 0)
+      Arrows[Endpoint.id()][!Endpoint.IsSend] = {
+          Call.On->Id, Call.Depth, Endpoint.IsSend ? Call.StartNs : Call.EndNs};
 }
 
 Array TimelineData::describeArrows() const {
@@ -72,25 +72,27 @@ Array TimelineData::describeArrows() const {
   return Numbers;
 }
 
-void TimelineData::begin(const Slice &Next) {
-  const auto [Id, Line] = subjectOf(Next);
+void TimelineData::begin(const Slice &Interval) {
+  const auto [Id, Line] = subjectOf(Interval);
   if (Line)
-    Spreads.add(*Line, Next);
-  if (Next.EndNs < Options.FromNs || Next.StartNs > Options.ToNs) {
+    Spreads.add(*Line, Interval);
+  if (Interval.EndNs < Options.FromNs || Interval.StartNs > Options.ToNs) {
     ++Outside;
     return;
   }
   ++Shown;
-  if (Next.isWork())
-    Busy.add(*Next.Of, {Next.StartNs, std::min(Next.EndNs, Options.ToNs)});
-  addArrowEnds(Next);
+  if (Interval.isWork())
+    Busy.add(*Interval.Of,
+             {Interval.StartNs, std::min(Interval.EndNs, Options.ToNs)});
+  addArrowEnds(Interval);
   const bool StaysAlone = Alone.size() < Options.MostEvents / 4 &&
-                          Alone.insert({Id, Next.Status != 0}).second;
-  add(*Next.On, Next.Depth,
-      {Next.StartNs, Next.EndNs, 1, Next.EndNs - Next.StartNs, Next.Bytes,
-       Next.Link,
-       Next.isWork() ? shapeOf(Next.Launch) : format::zigzag(Next.Status), Id,
-       StaysAlone});
+                          Alone.insert({Id, Interval.Status != 0}).second;
+  add(*Interval.On, Interval.Depth,
+      {Interval.StartNs, Interval.EndNs, 1, Interval.EndNs - Interval.StartNs,
+       Interval.Bytes, Interval.Link,
+       Interval.isWork() ? shapeOf(Interval.Launch)
+                         : format::zigzag(Interval.Status),
+       Id, StaysAlone});
 }
 
 void TimelineData::setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) {
@@ -121,19 +123,19 @@ void TimelineData::add(const Track &On, unsigned Depth, const Item &New) {
 }
 
 bool TimelineData::absorb(const Track &On, Item &Group,
-                          const Item &Next) const {
-  if (Next.EndNs - Group.StartNs >= GroupNs || Group.StaysAlone ||
-      Next.StaysAlone)
+                          const Item &Element) const {
+  if (Element.EndNs - Group.StartNs >= GroupNs || Group.StaysAlone ||
+      Element.StaysAlone)
     return false;
-  if (Next.Weight > Group.Weight)
-    Group.Subject = Next.Subject;
+  if (Element.Weight > Group.Weight)
+    Group.Subject = Element.Subject;
   const bool IsMemory = On.Is == Track::Role::Memory;
   Group = {Group.StartNs,
-           Next.EndNs,
-           Group.Count + Next.Count,
-           IsMemory ? std::max(Group.Weight, Next.Weight)
-                    : Group.Weight + Next.Weight,
-           IsMemory ? Next.Bytes : Group.Bytes + Next.Bytes,
+           Element.EndNs,
+           Group.Count + Element.Count,
+           IsMemory ? std::max(Group.Weight, Element.Weight)
+                    : Group.Weight + Element.Weight,
+           IsMemory ? Element.Bytes : Group.Bytes + Element.Bytes,
            0,
            0,
            Group.Subject};
@@ -145,9 +147,9 @@ void TimelineData::coarsen() {
   for (auto &[Of, Rows] : Tracks)
     for (std::vector<Item> &Row : Rows) {
       size_t Kept = 0;
-      for (const Item &Next : Row)
-        if (!Kept || !absorb(Of, Row[Kept - 1], Next))
-          Row[Kept++] = Next;
+      for (const Item &Element : Row)
+        if (!Kept || !absorb(Of, Row[Kept - 1], Element))
+          Row[Kept++] = Element;
       Items -= Row.size() - Kept;
       Row.resize(Kept);
     }
@@ -168,19 +170,19 @@ llvm::json::Value TimelineData::finish(std::string &Encoded) {
         Sizes.push_back(Row.size());
       uint64_t LastNs = 0;
       uint64_t LastSequence = 0;
-      for (const Item &Next : Row) {
+      for (const Item &Element : Row) {
         const uint64_t Sequence =
-            Next.Link & ((uint64_t{1} << LinkSequenceBits) - 1);
-        const uint64_t Ns = Next.EndNs - Next.StartNs;
+            Element.Link & ((uint64_t{1} << LinkSequenceBits) - 1);
+        const uint64_t Ns = Element.EndNs - Element.StartNs;
         for (const uint64_t Field :
-             {minus(Next.StartNs, std::exchange(LastNs, Next.EndNs)), Ns,
-              Next.Count,
-              Of.Is == Track::Role::Memory ? Next.Weight
-                                           : minus(Ns, Next.Weight),
-              Next.Bytes, uint64_t{Next.Subject}, Next.Detail,
-              Next.Link >> LinkSequenceBits})
+             {minus(Element.StartNs, std::exchange(LastNs, Element.EndNs)), Ns,
+              Element.Count,
+              Of.Is == Track::Role::Memory ? Element.Weight
+                                           : minus(Ns, Element.Weight),
+              Element.Bytes, uint64_t{Element.Subject}, Element.Detail,
+              Element.Link >> LinkSequenceBits})
           llvm::encodeULEB128(Field, Out);
-        if (Next.Link)
+        if (Element.Link)
           llvm::encodeULEB128(
               format::zigzag(static_cast<int64_t>(
                   Sequence - std::exchange(LastSequence, Sequence))),

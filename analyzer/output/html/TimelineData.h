@@ -19,7 +19,7 @@ public:
         OneArrowIn(1 + messagesShown() / (Options.MostEvents / 10 + 1)) {}
 
   void addTrack(const Track &New) override { Tracks.push_back({New, {}}); }
-  void begin(const Slice &Next) override;
+  void begin(const Slice &Interval) override;
   void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) override;
 
   /// Call this after walkTracks. Returns the timeline's description, and writes
@@ -69,10 +69,10 @@ private:
   /// Returns a row number and a time for both ends of each arrow. The tracks
   /// must already be sorted.
   llvm::json::Array describeArrows() const;
-  KnownSubject subjectOf(const Slice &Next);
+  KnownSubject subjectOf(const Slice &Interval);
   uint64_t shapeOf(const Shape *Launch);
   void add(const Track &On, unsigned Depth, const Item &New);
-  bool absorb(const Track &On, Item &Group, const Item &Next) const;
+  bool absorb(const Track &On, Item &Group, const Item &Element) const;
   void coarsen();
 
   const Trace &Events;

@@ -56,26 +56,28 @@ std::vector<std::string> printableLines(llvm::StringRef Text) {
     size_t Column = 0;
     for (const llvm::StringRef Part : llvm::split(Line.rtrim(), '\t')) {
       const bool FollowsTab = Part.begin() != Line.begin();
-      const std::string Next =
+      const std::string Character =
           std::string(FollowsTab ? 4 - Column % 4 : 0, ' ') + printable(Part);
-      Column += columnsOf(Next);
-      Shown += Next;
+      Column += columnsOf(Character);
+      Shown += Character;
     }
   }
   return Lines;
 }
 
 Annotations::Annotations(const Profile &Run) {
-  for (const Row &Next : Run.Rows)
-    if (Next.Of.From->Where.Line && Next.Of.Kind != GPUINSTR_KIND_RANGE) {
-      lineAt(Next.Of.From->Where).Own.add(Next.Sum);
-      Files[Next.Of.From->Where.Source].DeviceNs +=
-          Next.Sum.DeviceNs.value_or(0);
-      addCallers(Next);
+  for (const Row &ReportRow : Run.Rows)
+    if (ReportRow.Of.From->Where.Line &&
+        ReportRow.Of.Kind != GPUINSTR_KIND_RANGE) {
+      lineAt(ReportRow.Of.From->Where).Own.add(ReportRow.Sum);
+      Files[ReportRow.Of.From->Where.Source].DeviceNs +=
+          ReportRow.Sum.DeviceNs.value_or(0);
+      addCallers(ReportRow);
     }
-  for (const Row &Next : groupRows(Run, Grouping::Line))
-    if (showsCounters(Next) && Next.Of.From && Next.Of.From->Where.Line)
-      addKernel(Next);
+  for (const Row &ReportRow : groupRows(Run, Grouping::Line))
+    if (showsCounters(ReportRow) && ReportRow.Of.From &&
+        ReportRow.Of.From->Where.Line)
+      addKernel(ReportRow);
   addDeviceLines(groupRows(Run, Grouping::Name));
 }
 
@@ -85,18 +87,18 @@ Annotations::Line &Annotations::lineAt(const Location &Place) {
   return In.Lines[Place.Line];
 }
 
-void Annotations::addCallers(const Row &Next) {
-  const Origin &From = *Next.Of.From;
+void Annotations::addCallers(const Row &ReportRow) {
+  const Origin &From = *ReportRow.Of.From;
   // A recursive call counts once.
   std::set<Line *> Counted = {&lineAt(From.Where)};
   for (const Location &Caller : From.Path) {
-    if (!Next.Sum.DeviceNs ||
+    if (!ReportRow.Sum.DeviceNs ||
         (Caller.Source == From.Where.Source && Caller.Line == From.Where.Line))
       return;
     if (!Caller.Line || isWellKnownHeader(Caller.Source))
       continue;
     if (Line &At = lineAt(Caller); Counted.insert(&At).second)
-      At.CalleesNs = At.CalleesNs.value_or(0) + *Next.Sum.DeviceNs;
+      At.CalleesNs = At.CalleesNs.value_or(0) + *ReportRow.Sum.DeviceNs;
   }
 }
 

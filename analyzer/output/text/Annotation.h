@@ -54,7 +54,7 @@ private:
   };
 
   Line &lineAt(const Location &Place);
-  void addCallers(const Row &Next);
+  void addCallers(const Row &ReportRow);
   void addKernel(const Row &Kernel);
   void addDeviceLines(const std::vector<Row> &Kernels);
 

@@ -84,8 +84,8 @@ void printCalls(const Trace &Events, const Labels &Words,
       });
 }
 
-void printTimeline(const Trace &Events, const Labels &Words,
-                   llvm::raw_ostream &Out) {
+void printDeviceWork(const Trace &Events, const Labels &Words,
+                     llvm::raw_ostream &Out) {
   printListing(
       "GPU operations in order",
       {{"start (ms)", "time", "stream", "grid", "block", "regs", "shared",
@@ -105,10 +105,11 @@ void printTimeline(const Trace &Events, const Labels &Words,
       });
 }
 
-std::vector<TableRow> suspectTable(const Report &Content, const Labels &Words) {
+std::vector<TableRow> unfinishedTable(const Report &Content,
+                                      const Labels &Words) {
   std::vector<TableRow> Rows = {
       {{"oldest (ms)", "launches", "process", "stream"}, "line", "what"}};
-  for (const auto &[Of, Launches, OldestNs] : Content.Suspects)
+  for (const auto &[Of, Launches, OldestNs] : Content.UnfinishedLines)
     Rows.push_back(
         rowOf(Of,
               {millisecondsText(OldestNs), countText(Launches),

@@ -16,10 +16,11 @@ std::vector<std::string> resourceFigures(const Shape &Launch);
 
 void printCalls(const Trace &Events, const Labels &Words,
                 llvm::raw_ostream &Out);
-void printTimeline(const Trace &Events, const Labels &Words,
-                   llvm::raw_ostream &Out);
+void printDeviceWork(const Trace &Events, const Labels &Words,
+                     llvm::raw_ostream &Out);
 
-std::vector<TableRow> suspectTable(const Report &Content, const Labels &Words);
+std::vector<TableRow> unfinishedTable(const Report &Content,
+                                      const Labels &Words);
 
 } // namespace gpuinstr
 

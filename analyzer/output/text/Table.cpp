@@ -72,14 +72,14 @@ void TableLayout::print(llvm::raw_ostream &Out,
               std::string(leftOf(PlaceWidth + Gap, columnsOf(Place), Gap), ' ');
     }
     Line += Row.IsFunction ? shortened(printable(Row.What), WhatWidth)
-                           : withoutEnd(printable(Row.What), WhatWidth);
+                           : truncated(printable(Row.What), WhatWidth);
     Out << toned(Out, &Row == &Titles ? Tone::Strong : Row.Shown,
                  llvm::StringRef(Line).rtrim())
         << '\n';
     for (const std::string &Detail : Row.Details)
       Out << std::string(PlaceColumn, ' ')
-          << withoutEnd(printable(Detail),
-                        leftOf(PageWidth, PlaceColumn, NarrowestWhat))
+          << truncated(printable(Detail),
+                       leftOf(PageWidth, PlaceColumn, NarrowestWhat))
           << '\n';
   };
   Print(Titles);

@@ -27,11 +27,11 @@ public:
   void print() {
     printHeading();
     printSummary();
-    printSuspects();
+    printUnfinished();
     if (Content.ListsCalls)
       printCalls(*Content.Events, Words, Out);
     if (Content.ListsWork) {
-      printTimeline(*Content.Events, Words, Out);
+      printDeviceWork(*Content.Events, Words, Out);
     } else if (!Content.ListsCalls && Content.By == Grouping::Rank) {
       printSection(rankTable(Run, Words));
       printTraffic();
@@ -362,13 +362,13 @@ private:
                  managedMemoryTable(Content.Rows, Words), Content.Top);
   }
 
-  void printSuspects() {
+  void printUnfinished() {
     std::string Title = "Launches not known to have finished";
     const auto Failed = llvm::find_if(
         Run.Processes, [](const Process &P) { return P.DeviceError; });
     if (Failed != Run.Processes.end())
       Title += " before " + errorText(Failed->DeviceError);
-    printSection(Title + ", oldest first", suspectTable(Content, Words),
+    printSection(Title + ", oldest first", unfinishedTable(Content, Words),
                  Content.Top);
   }
 

@@ -3,7 +3,7 @@
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_PROFILERAPI_H
 
 #include "cuda/cupti/Library.h"
-#include "support/CuptiFit.h"
+#include "support/CuptiSupport.h"
 #include "support/MetricCatalog.h"
 
 #define GPUINSTR_PROFILER_FUNCTIONS(F)                                         \

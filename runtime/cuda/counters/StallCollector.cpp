@@ -60,8 +60,9 @@ public:
   }
 
 private:
-  template <typename Parameters> WithRoom<Parameters> parameters() const {
-    WithRoom<Parameters> Result{};
+  template <typename Parameters>
+  PaddedParameters<Parameters> parameters() const {
+    PaddedParameters<Parameters> Result{};
     Result.size = ParameterSize<Parameters>::Value;
     Result.ctx = Context;
     return Result;
@@ -158,7 +159,7 @@ private:
   bool IsEnabled = false;
   std::vector<uint32_t> Indices;
   std::map<uint32_t, std::string> Reasons;
-  WithRoom<CUpti_PCSamplingData> Data{};
+  PaddedParameters<CUpti_PCSamplingData> Data{};
   std::vector<CUpti_PCSamplingPCData> Instructions;
   std::vector<CUpti_PCSamplingStallReason> Counts;
 };

@@ -11,7 +11,7 @@ TurnTaker::TurnTaker(Process &Owner, const Cupti &Tracing,
 
 void TurnTaker::addModule(std::string_view Bytes) {
   const Cubin Code(Bytes);
-  WithRoom<CUpti_GetCubinCrcParams> Get{};
+  PaddedParameters<CUpti_GetCubinCrcParams> Get{};
   Get.size = ParameterSize<CUpti_GetCubinCrcParams>::Value;
   Get.cubinSize = Bytes.size();
   Get.cubin = Bytes.data();

@@ -41,7 +41,7 @@ std::optional<Cupti> Cupti::load(const std::string &Toolkit, int DriverRelease,
   void *Library = openCupti(Toolkit, DriverRelease, Failure);
   if (!Library)
     return std::nullopt;
-  const CuptiFit Fit = fitOfLibrary(
+  const CuptiSupport Fit = fitOfLibrary(
       [&](const char *Name) { return os::findSymbol(Library, Name); },
       DriverRelease);
   Failure = Fit.WhyNoTimes;

@@ -30,12 +30,12 @@ public:
     }
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     constexpr uint64_t FewestRepeats = 4;
     for (const Tally &Sum : Repeats.all())
-      if (Sum.Calls >= FewestRepeats && Given.matters(Sum.SavingNs))
-        Given.add({*Sum.Of, evidence::AllocationInLoop{Sum.Calls, Sum.Other},
-                   Sum.Ns, Sum.SavingNs, nullptr, &Sum.Other->From->Where});
+      if (Sum.Calls >= FewestRepeats && Advice.isWorthReporting(Sum.SavingNs))
+        Advice.add({*Sum.Of, evidence::AllocationInLoop{Sum.Calls, Sum.Other},
+                    Sum.Ns, Sum.SavingNs, nullptr, &Sum.Other->From->Where});
   }
 
 private:

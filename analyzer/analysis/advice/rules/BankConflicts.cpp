@@ -3,13 +3,13 @@
 
 namespace gpuinstr {
 
-void findBankConflicts(Adviser &Given) {
-  for (const KernelRow &Kernel : Given.kernels())
+void findBankConflicts(Adviser &Advice) {
+  for (const KernelRow &Kernel : Advice.kernels())
     for (const auto &[Line, Made, Ideal, SavingNs] :
-         findExcess(Given, Kernel, metrics::inside::Wavefronts,
+         findExcess(Advice, Kernel, metrics::inside::Wavefronts,
                     metrics::inside::IdealWavefronts, CyclesPerWavefront))
-      Given.add({Kernel.Of, evidence::BankConflicts{{Made, Ideal}},
-                 wholeNumber(Kernel.Ns), wholeNumber(SavingNs), Line});
+      Advice.add({Kernel.Of, evidence::BankConflicts{{Made, Ideal}},
+                  wholeNumber(Kernel.Ns), wholeNumber(SavingNs), Line});
 }
 
 } // namespace gpuinstr

@@ -3,10 +3,10 @@
 
 namespace gpuinstr {
 
-void findDivergence(Adviser &Given) {
+void findDivergence(Adviser &Advice) {
   namespace inside = metrics::inside;
   constexpr double WarpSize = 32;
-  for (const KernelRow &Kernel : Given.kernels()) {
+  for (const KernelRow &Kernel : Advice.kernels()) {
     const Counters &Counted = Kernel.Sum.Counted;
     const double Instructions = Counted.mean(inside::Instructions).value_or(0);
     const double Branches = Counted.mean(inside::DivergentBranches).value_or(0);
@@ -17,10 +17,10 @@ void findDivergence(Adviser &Given) {
                           Instructions / WarpSize;
     const double SavingNs = Kernel.savingOfCycles(Instructions * (1 - Active) *
                                                   CyclesPerInstruction);
-    if (Active < 0.6 && Given.matters(SavingNs, Kernel))
-      Given.add({Kernel.Of, evidence::Divergence{Branches, Active},
-                 wholeNumber(Kernel.Ns), wholeNumber(SavingNs),
-                 heaviestLine(Counted, inside::DivergentBranches)});
+    if (Active < 0.6 && Advice.isWorthReporting(SavingNs, Kernel))
+      Advice.add({Kernel.Of, evidence::Divergence{Branches, Active},
+                  wholeNumber(Kernel.Ns), wholeNumber(SavingNs),
+                  heaviestLine(Counted, inside::DivergentBranches)});
   }
 }
 

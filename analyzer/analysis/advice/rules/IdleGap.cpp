@@ -20,11 +20,11 @@ public:
       add(Call.Of, nullptr, Kernels->idleBetween(Call.Start, Call.End));
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     constexpr uint64_t LeastRegularNs = 1'000'000;
     constexpr uint64_t FewestRegularGaps = 3;
     constexpr uint64_t ShortestLoneGapNs = 100'000'000;
-    const uint64_t BusyNs = Given.run().busyNs().value_or(0);
+    const uint64_t BusyNs = Advice.run().busyNs().value_or(0);
     for (const Tally &Sum : Gaps.all()) {
       const uint64_t LongGaps = Sum.Amount;
       // Overlapping host code with GPU work can save at most the GPU's busy
@@ -37,10 +37,10 @@ public:
       const bool IsVeryLong =
           Sum.Ns >= ShortestLoneGapNs * std::max<uint64_t>(LongGaps, 1);
       if ((IsRegular || IsVeryLong) && Sum.Ns >= BusyNs / 5 &&
-          Given.matters(SavingNs))
-        Given.add({*Sum.Of, evidence::IdleGap{LongGaps, Sum.Other}, Sum.Ns,
-                   SavingNs, nullptr,
-                   Sum.Other ? &Sum.Other->From->Where : nullptr});
+          Advice.isWorthReporting(SavingNs))
+        Advice.add({*Sum.Of, evidence::IdleGap{LongGaps, Sum.Other}, Sum.Ns,
+                    SavingNs, nullptr,
+                    Sum.Other ? &Sum.Other->From->Where : nullptr});
     }
   }
 

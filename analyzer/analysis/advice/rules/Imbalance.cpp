@@ -46,10 +46,10 @@ ByRank timesOf(const Row &Line) {
   return Times;
 }
 
-Comparison slowestLine(const Adviser &Given, const ByRank &Ranks,
+Comparison slowestLine(const Adviser &Advice, const ByRank &Ranks,
                        int64_t Slow) {
   Comparison Worst;
-  for (const Row &Line : Given.lines()) {
+  for (const Row &Line : Advice.lines()) {
     if (Line.Of.Kind == GPUINSTR_KIND_MPI ||
         Line.Of.Kind == GPUINSTR_KIND_RANGE ||
         Line.Of.Kind == GPUINSTR_KIND_SYNC || waitsForRanks(Line.Of))
@@ -76,13 +76,13 @@ public:
 
 /// Finds the host code in which rank Slow most exceeds the other ranks. This
 /// takes another pass over the events, so call it only when needed.
-Comparison slowestHostCode(const Adviser &Given, const ByRank &Ranks,
+Comparison slowestHostCode(const Adviser &Advice, const ByRank &Ranks,
                            int64_t Slow) {
   HostGaps Host;
   // The window is 0, because host gaps do not depend on device work and no call
   // has to be kept until its work starts.
-  for (const size_t Index : Given.tracedProcesses())
-    visitActivity(Given.events(), Index, Host, 0);
+  for (const size_t Index : Advice.tracedProcesses())
+    visitActivity(Advice.events(), Index, Host, 0);
   Comparison Worst;
   for (const Tally &Gap : Host.Gaps.all())
     if (const Comparison Candidate = compare(Host.Times[&Gap], Ranks, Slow);
@@ -93,15 +93,15 @@ Comparison slowestHostCode(const Adviser &Given, const ByRank &Ranks,
 
 /// Returns each rank's total time waiting for other ranks. Ranks that did not
 /// finish are left out, because their last wait was never timed.
-ByRank waitsOf(const Adviser &Given) {
+ByRank waitsOf(const Adviser &Advice) {
   ByRank Waits;
-  for (const Process &Proc : Given.run().Processes)
+  for (const Process &Proc : Advice.run().Processes)
     if (Proc.Rank && Proc.Complete)
       Waits[*Proc.Rank] = 0;
-  for (const Process &Proc : Given.run().Processes)
+  for (const Process &Proc : Advice.run().Processes)
     if (Proc.Rank && !Proc.Complete)
       Waits.erase(*Proc.Rank);
-  for (const Row &Line : Given.lines())
+  for (const Row &Line : Advice.lines())
     if (waitsForRanks(Line.Of))
       for (const auto &[Rank, Ns] : timesOf(Line))
         if (const auto Own = Waits.find(Rank); Own != Waits.end())
@@ -109,7 +109,7 @@ ByRank waitsOf(const Adviser &Given) {
   return Waits;
 }
 
-const Subject &longestWait(const Adviser &Given, const ByRank &Ranks,
+const Subject &longestWait(const Adviser &Advice, const ByRank &Ranks,
                            int64_t Slow) {
   const auto Lag = [&](const Row &Line) {
     const Comparison Times = waitsForRanks(Line.Of)
@@ -118,7 +118,7 @@ const Subject &longestWait(const Adviser &Given, const ByRank &Ranks,
     return minus(Times.UsualNs, Times.OwnNs);
   };
   return llvm::max_element(
-             Given.lines(),
+             Advice.lines(),
              [&](const Row &A, const Row &B) { return Lag(A) < Lag(B); })
       ->Of;
 }
@@ -126,22 +126,22 @@ const Subject &longestWait(const Adviser &Given, const ByRank &Ranks,
 } // namespace
 
 // The rank that everyone waits for is the one that waits least.
-void findImbalance(Adviser &Given) {
-  const ByRank Waits = waitsOf(Given);
+void findImbalance(Adviser &Advice) {
+  const ByRank Waits = waitsOf(Advice);
   if (Waits.size() < 2)
     return;
   const auto [Slow, LeastNs] = *llvm::min_element(Waits, llvm::less_second());
   const uint64_t LagNs = compare(Waits, Waits, Slow).UsualNs - LeastNs;
-  if (LagNs < leastWaitThatMatters(Given))
+  if (LagNs < leastWaitThatMatters(Advice))
     return;
-  const Subject &Wait = longestWait(Given, Waits, Slow);
+  const Subject &Wait = longestWait(Advice, Waits, Slow);
   if (!Wait.From)
     return;
-  Comparison Cause = slowestLine(Given, Waits, Slow);
+  Comparison Cause = slowestLine(Advice, Waits, Slow);
   // Prefer to blame a GPU call or kernel, because slow host code may only be
   // polling for a slow kernel.
   if (Cause.excess() < LagNs / 2)
-    if (const Comparison Host = slowestHostCode(Given, Waits, Slow);
+    if (const Comparison Host = slowestHostCode(Advice, Waits, Slow);
         Host.excess() > Cause.excess())
       Cause = Host;
   evidence::Imbalance Facts{Slow, LagNs, Wait, std::nullopt, {}};
@@ -154,9 +154,9 @@ void findImbalance(Adviser &Given) {
   const bool KnowsCause = Cause.excess() >= LagNs / 3;
   if (KnowsCause)
     Facts.Cause = {Cause.OwnNs, Cause.UsualNs, Cause.Until};
-  Given.add({KnowsCause ? *Cause.Of : Wait, Facts,
-             AllNs - LeastNs * Waits.size(), AllNs / Waits.size() - LeastNs,
-             nullptr, KnowsCause ? &Wait.From->Where : nullptr});
+  Advice.add({KnowsCause ? *Cause.Of : Wait, Facts,
+              AllNs - LeastNs * Waits.size(), AllNs / Waits.size() - LeastNs,
+              nullptr, KnowsCause ? &Wait.From->Where : nullptr});
 }
 
 } // namespace gpuinstr

@@ -28,12 +28,12 @@ std::map<CallId, Message> latestMessages(const Trace &Events, size_t Process) {
 
 } // namespace
 
-void findLateSenders(Adviser &Given) {
-  const std::deque<Process> &Processes = Given.run().Processes;
+void findLateSenders(Adviser &Advice) {
+  const std::deque<Process> &Processes = Advice.run().Processes;
   Tallies Waits;
   std::map<const Tally *, WaitsByPair> ByPair;
   for (size_t Index = 0; Index < Processes.size(); ++Index)
-    for (const auto &[Call, Passed] : latestMessages(Given.events(), Index)) {
+    for (const auto &[Call, Passed] : latestMessages(Advice.events(), Index)) {
       const MessageEnd &Send = Passed.Send;
       const Subject &Sender =
           Processes[Send.ProcessIndex].CallSubjects.get(Send.Operation);
@@ -46,17 +46,17 @@ void findLateSenders(Adviser &Given) {
       Sum.Ns += WaitNs;
       ByPair[&Sum][{Send.ProcessIndex, Index}] += WaitNs;
     }
-  const uint64_t LeastNs = leastWaitThatMatters(Given);
+  const uint64_t LeastNs = leastWaitThatMatters(Advice);
   for (const Tally &Sum : Waits.all()) {
     const auto [Worst, Ns] =
         *llvm::max_element(ByPair[&Sum], llvm::less_second());
     // Two ranks that wait equally long for each other are only taking turns.
     if (minus(Ns, ByPair[&Sum][{Worst.second, Worst.first}]) >= LeastNs)
-      Given.add({*Sum.Of,
-                 evidence::LateSender{Processes[Worst.first].Rank.value_or(0),
-                                      Processes[Worst.second].Rank.value_or(0),
-                                      Ns, Sum.Calls, Sum.Other},
-                 Sum.Ns, std::nullopt, nullptr, &Sum.Other->From->Where});
+      Advice.add({*Sum.Of,
+                  evidence::LateSender{Processes[Worst.first].Rank.value_or(0),
+                                       Processes[Worst.second].Rank.value_or(0),
+                                       Ns, Sum.Calls, Sum.Other},
+                  Sum.Ns, std::nullopt, nullptr, &Sum.Other->From->Where});
   }
 }
 

@@ -2,16 +2,16 @@
 
 namespace gpuinstr {
 
-void findLeaks(Adviser &Given) {
+void findLeaks(Adviser &Advice) {
   // A process that ended early never reached its frees, so it would show false
   // leaks.
-  if (!llvm::all_of(Given.run().Processes, [](const Process &Owner) {
+  if (!llvm::all_of(Advice.run().Processes, [](const Process &Owner) {
         return Owner.Complete && !Owner.DeviceError;
       }))
     return;
-  for (const auto &[Of, Sum] : Given.lines())
+  for (const auto &[Of, Sum] : Advice.lines())
     if (Sum.UnfreedBytes > 0U && Of.From && Of.From->IsProbed)
-      Given.add({Of, evidence::Leak{*Sum.UnfreedBytes, Sum.Bytes, Sum.Calls}});
+      Advice.add({Of, evidence::Leak{*Sum.UnfreedBytes, Sum.Bytes, Sum.Calls}});
 }
 
 } // namespace gpuinstr

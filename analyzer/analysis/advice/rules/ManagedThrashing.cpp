@@ -2,14 +2,14 @@
 
 namespace gpuinstr {
 
-void findManagedThrashing(Adviser &Given) {
+void findManagedThrashing(Adviser &Advice) {
   // One trip each way is what explicit copies would cost too.
   constexpr double FewestTrips = 3;
   constexpr uint64_t SmallestMigration = 64 << 10;
   // What a fault costs beyond its migration. bench/advice_constants.py measures
   // it.
   constexpr uint64_t FaultNs = 6'300;
-  for (const auto &[Of, Sum] : Given.lines()) {
+  for (const auto &[Of, Sum] : Advice.lines()) {
     if (!Sum.MigrationNs || !Sum.Bytes)
       continue;
     const evidence::ManagedThrashing Moved{
@@ -25,8 +25,8 @@ void findManagedThrashing(Adviser &Given) {
     const uint64_t Ns = *Sum.MigrationNs + Faults * FaultNs;
     const uint64_t SavingNs =
         wholeNumber(static_cast<double>(Ns) * (1 - 1 / Trips));
-    if (Given.matters(SavingNs))
-      Given.add({Of, Moved, Ns, SavingNs});
+    if (Advice.isWorthReporting(SavingNs))
+      Advice.add({Of, Moved, Ns, SavingNs});
   }
 }
 

@@ -38,11 +38,11 @@ public:
       Waits.add(Call.Of, Earlier->Of).Ns += Call.ns();
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     for (const Tally &Sum : Waits.all())
-      if (Sum.Calls > 1 && Given.matters(Sum.Ns))
-        Given.add({*Sum.Of, evidence::NeedlessSync{Sum.Calls, Sum.Other},
-                   Sum.Ns, Sum.Ns, nullptr, &Sum.Other->From->Where});
+      if (Sum.Calls > 1 && Advice.isWorthReporting(Sum.Ns))
+        Advice.add({*Sum.Of, evidence::NeedlessSync{Sum.Calls, Sum.Other},
+                    Sum.Ns, Sum.Ns, nullptr, &Sum.Other->From->Where});
   }
 
 private:

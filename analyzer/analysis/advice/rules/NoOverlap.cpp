@@ -52,8 +52,8 @@ std::optional<Cause> causeOf(const HostCall &First, const HostCall &Second) {
 
 class MissedOverlaps final : public CallRule {
 public:
-  explicit MissedOverlaps(const Adviser &Given) {
-    for (const KernelRow &Kernel : Given.kernels())
+  explicit MissedOverlaps(const Adviser &Advice) {
+    for (const KernelRow &Kernel : Advice.kernels())
       if (Kernel.Of.OnDevice && Kernel.Launch.Fit &&
           Kernel.Launch.Fit->Waves <= 0.5)
         SmallKernels.emplace(Kernel.Of.Name, Kernel.Of.OnDevice->Name);
@@ -75,17 +75,17 @@ public:
     Sum.SavingNs += std::min(First->Work->ns(), Second.Work->ns());
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     // By using separate streams the program has asked for overlap, so even a
     // small loss is worth reporting.
     const uint64_t LeastNs =
-        std::max<uint64_t>(5000, Given.run().busyNs().value_or(0) / 200);
+        std::max<uint64_t>(5000, Advice.run().busyNs().value_or(0) / 200);
     for (const Tally &Sum : Pairs.all())
       if (Sum.SavingNs >= LeastNs)
-        Given.add({*Sum.Of,
-                   evidence::NoOverlap{static_cast<Cause>(Sum.Case), Sum.Calls,
-                                       Sum.Other},
-                   Sum.Ns, Sum.SavingNs, nullptr, &Sum.Other->From->Where});
+        Advice.add({*Sum.Of,
+                    evidence::NoOverlap{static_cast<Cause>(Sum.Case), Sum.Calls,
+                                        Sum.Other},
+                    Sum.Ns, Sum.SavingNs, nullptr, &Sum.Other->From->Where});
   }
 
 private:
@@ -118,8 +118,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<CallRule> watchMissedOverlaps(const Adviser &Given) {
-  return std::make_unique<MissedOverlaps>(Given);
+std::unique_ptr<CallRule> watchMissedOverlaps(const Adviser &Advice) {
+  return std::make_unique<MissedOverlaps>(Advice);
 }
 
 } // namespace gpuinstr

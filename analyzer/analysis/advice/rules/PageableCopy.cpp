@@ -3,7 +3,7 @@
 
 namespace gpuinstr {
 
-void findPageableCopies(Adviser &Given) {
+void findPageableCopies(Adviser &Advice) {
   // The time of a smaller copy is mostly fixed overhead, which pinning does not
   // remove.
   constexpr uint64_t SmallestBytes = 256 << 10;
@@ -15,7 +15,7 @@ void findPageableCopies(Adviser &Given) {
   // The rate at which memory is pinned, not counting the cost of first touching
   // it. The saving allows for pinning the buffer once.
   constexpr uint64_t PinnedBytesPerNs = 10;
-  for (const auto &[Of, Sum] : Given.linesByModel()) {
+  for (const auto &[Of, Sum] : Advice.linesByModel()) {
     if (Of.Kind != GPUINSTR_KIND_COPY || !Sum.Timed ||
         Sum.TimedBytes / Sum.Timed < SmallestBytes ||
         (Of.OnDevice && Of.OnDevice->Limits.SharesHostMemory))
@@ -32,11 +32,11 @@ void findPageableCopies(Adviser &Given) {
     const uint64_t SavingNs =
         minus(Ns, wholeNumber(static_cast<double>(Bytes) / PinnedRate) +
                       Sum.TimedBytes / Sum.Timed / PinnedBytesPerNs);
-    if (SavingNs >= Ns / 4 && Given.matters(SavingNs))
-      Given.add({Of,
-                 evidence::PageableCopy{Bytes, PinnedRate, Link.has_value(),
-                                        IsInferred},
-                 Ns, SavingNs});
+    if (SavingNs >= Ns / 4 && Advice.isWorthReporting(SavingNs))
+      Advice.add({Of,
+                  evidence::PageableCopy{Bytes, PinnedRate, Link.has_value(),
+                                         IsInferred},
+                  Ns, SavingNs});
   }
 }
 

@@ -13,12 +13,12 @@ struct Users {
 
 } // namespace
 
-void findSharedGpus(Adviser &Given) {
+void findSharedGpus(Adviser &Advice) {
   constexpr uint64_t LeastNs = 1'000'000;
   // The key includes the run id, because separate jobs that use a device one
   // after another do not share it.
   std::map<std::pair<std::string, const Device *>, Users> ByDevice;
-  for (const auto &[Of, Sum] : Given.run().Rows) {
+  for (const auto &[Of, Sum] : Advice.run().Rows) {
     if (!Of.Rank || !Of.OnDevice || !Of.OnDevice->Limits.IsGpu)
       continue;
     Users &Own = ByDevice[{Of.In->RunId, Of.OnDevice}];
@@ -45,7 +45,7 @@ void findSharedGpus(Adviser &Given) {
     return;
   evidence::SharedGpu Facts{{}, SharedGpus - 1};
   llvm::append_range(Facts.Ranks, llvm::make_first_range(Worst->DeviceNs));
-  Given.add({*Worst->Chooser, Facts, WorstNs});
+  Advice.add({*Worst->Chooser, Facts, WorstNs});
 }
 
 } // namespace gpuinstr

@@ -31,15 +31,15 @@ public:
     Sum.Amount += Call.Work->Bytes;
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     constexpr uint64_t FewestCopies = 50;
     constexpr uint64_t LargeCopyBytesPerNs = 12;
     for (const Tally &Sum : Copies.all())
       if (const uint64_t SavingNs =
               minus(Sum.Ns, Sum.Amount / LargeCopyBytesPerNs);
-          Sum.Calls >= FewestCopies && Given.matters(SavingNs))
-        Given.add({*Sum.Of, evidence::SmallCopies{Sum.Calls, Sum.Amount},
-                   Sum.Ns, SavingNs});
+          Sum.Calls >= FewestCopies && Advice.isWorthReporting(SavingNs))
+        Advice.add({*Sum.Of, evidence::SmallCopies{Sum.Calls, Sum.Amount},
+                    Sum.Ns, SavingNs});
   }
 
 private:

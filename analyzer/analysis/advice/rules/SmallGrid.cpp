@@ -3,7 +3,7 @@
 namespace gpuinstr {
 namespace {
 
-void judge(const KernelRow &Kernel, Adviser &Given) {
+void judge(const KernelRow &Kernel, Adviser &Advice) {
   constexpr double ShortestNs = 20'000;
   constexpr double ShortestSerialNs = 1e6;
   const std::optional<Extent> &Size =
@@ -22,10 +22,11 @@ void judge(const KernelRow &Kernel, Adviser &Given) {
       Blocks * volume(*Kernel.Launch.Block) <= Kernel.Limits.WarpSize &&
       Ns < ShortestSerialNs)
     return;
-  if (Given.matters(SavingNs, Kernel))
-    Given.add({Kernel.Of,
-               evidence::SmallGrid{Blocks, Units, wholeNumber(Kernel.LaunchNs)},
-               wholeNumber(Ns), wholeNumber(SavingNs)});
+  if (Advice.isWorthReporting(SavingNs, Kernel))
+    Advice.add(
+        {Kernel.Of,
+         evidence::SmallGrid{Blocks, Units, wholeNumber(Kernel.LaunchNs)},
+         wholeNumber(Ns), wholeNumber(SavingNs)});
 }
 
 /// Small kernels that mostly run side by side fill the device together, and get
@@ -36,18 +37,18 @@ public:
     OverlappedLessAlone[Done.Of] += Done.Overlaps ? 1 : -1;
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     // Without events, only the overlap of the whole run is known.
-    const Profile &Run = Given.run();
-    if (Given.tracedProcesses().empty() && Run.busyNs() &&
+    const Profile &Run = Advice.run();
+    if (Advice.tracedProcesses().empty() && Run.busyNs() &&
         Run.Overall.DeviceNs > *Run.busyNs() / 2 * 3)
       return;
     std::map<std::string, int64_t> ByName;
     for (const auto &[Of, Difference] : OverlappedLessAlone)
       ByName[Of->Name] += Difference;
-    for (const KernelRow &Kernel : Given.kernels())
+    for (const KernelRow &Kernel : Advice.kernels())
       if (ByName[Kernel.Of.Name] <= 0)
-        judge(Kernel, Given);
+        judge(Kernel, Advice);
   }
 
 private:

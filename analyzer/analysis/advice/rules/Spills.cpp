@@ -3,7 +3,7 @@
 
 namespace gpuinstr {
 
-void findSpills(Adviser &Given) {
+void findSpills(Adviser &Advice) {
   namespace inside = metrics::inside;
   // printf and the slow paths of sin and cos reserve this much, and seldom use
   // it.
@@ -11,7 +11,7 @@ void findSpills(Adviser &Given) {
   // bench/advice_constants.py measures it.
   constexpr double CyclesPerLocalSector = 0.94;
   constexpr double SectorBytes = 32;
-  for (const KernelRow &Kernel : Given.kernels()) {
+  for (const KernelRow &Kernel : Advice.kernels()) {
     const Counters &Counted = Kernel.Sum.Counted;
     const uint64_t Bytes = Kernel.Launch.LocalBytesPerThread.value_or(0);
     const std::optional<double> Sectors = Counted.mean(inside::LocalSectors);
@@ -20,8 +20,8 @@ void findSpills(Adviser &Given) {
     const double SavingNs =
         Sectors ? Kernel.savingOfCycles(*Sectors * CyclesPerLocalSector)
                 : Kernel.Ns / 2;
-    if (Given.matters(SavingNs, Kernel))
-      Given.add(
+    if (Advice.isWorthReporting(SavingNs, Kernel))
+      Advice.add(
           {Kernel.Of,
            evidence::Spills{Bytes, Kernel.Launch.Registers,
                             Sectors ? Count(wholeNumber(*Sectors * SectorBytes))

@@ -2,13 +2,13 @@
 
 namespace gpuinstr {
 
-void findStagedPeerCopies(Adviser &Given) {
+void findStagedPeerCopies(Adviser &Advice) {
   // A direct copy crosses one link instead of two, so it takes at most half as
   // long.
-  for (const auto &[Of, Sum] : Given.lines())
-    if (Sum.StagedBytes && Given.matters(Sum.StagedNs / 2))
-      Given.add({Of, evidence::StagedPeerCopy{*Sum.StagedBytes}, Sum.StagedNs,
-                 Sum.StagedNs / 2});
+  for (const auto &[Of, Sum] : Advice.lines())
+    if (Sum.StagedBytes && Advice.isWorthReporting(Sum.StagedNs / 2))
+      Advice.add({Of, evidence::StagedPeerCopy{*Sum.StagedBytes}, Sum.StagedNs,
+                  Sum.StagedNs / 2});
 }
 
 } // namespace gpuinstr

@@ -33,17 +33,18 @@ public:
       addWait(Call);
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     constexpr uint64_t FewestWaits = 10;
     for (const Tally &Sum : Waits.all()) {
       // The host may need the copied result in every iteration, so report such
       // a copy only if the loss is large.
       const bool IsNeeded =
-          deliversResult(*Sum.Of) && Sum.SavingNs / 3 < Given.run().busyNs();
-      if (Sum.Calls >= FewestWaits && Given.matters(Sum.SavingNs) && !IsNeeded)
-        Given.add({*Sum.Of,
-                   evidence::SyncInLoop{Sum.Calls, deliversResult(*Sum.Of)},
-                   Sum.Ns, Sum.SavingNs});
+          deliversResult(*Sum.Of) && Sum.SavingNs / 3 < Advice.run().busyNs();
+      if (Sum.Calls >= FewestWaits && Advice.isWorthReporting(Sum.SavingNs) &&
+          !IsNeeded)
+        Advice.add({*Sum.Of,
+                    evidence::SyncInLoop{Sum.Calls, deliversResult(*Sum.Of)},
+                    Sum.Ns, Sum.SavingNs});
     }
   }
 

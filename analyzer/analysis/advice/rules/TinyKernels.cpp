@@ -26,12 +26,12 @@ public:
     Sum.SavingNs += IdleNs;
   }
 
-  void conclude(Adviser &Given) override {
+  void conclude(Adviser &Advice) override {
     constexpr uint64_t FewestLaunches = 100;
     for (const Tally &Sum : Launches.all())
       if (Sum.Calls >= FewestLaunches && Sum.SavingNs > Sum.Ns / 2 &&
-          Given.matters(Sum.SavingNs))
-        Given.add(
+          Advice.isWorthReporting(Sum.SavingNs))
+        Advice.add(
             {*Sum.Of, evidence::TinyKernels{Sum.Calls}, Sum.Ns, Sum.SavingNs});
   }
 

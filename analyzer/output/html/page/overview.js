@@ -129,7 +129,7 @@ function adviceList(run) {
  * @return {View}
  */
 export function overviewView(run) {
-  const suspects = run.unfinished.map(
+  const unfinished = run.unfinished.map(
       next => make('li', [
         placeLink(next.place),
         ` ${countOf(next.launches, 'launch', 'launches')} of ${
@@ -140,12 +140,12 @@ export function overviewView(run) {
         'div.page',
         [
           tiles(run),
-          suspects.length > 0 &&
+          unfinished.length > 0 &&
               make(
                   'div.notice.fault',
                   [
                     make('b', ['Not known to have finished, oldest first']),
-                    make('ul', suspects)
+                    make('ul', unfinished)
                   ]),
           run.notes.length > 0 &&
               make('div.notice', run.notes.map(note => make('p', [sentence(

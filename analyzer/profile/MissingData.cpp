@@ -1,4 +1,4 @@
-#include "profile/Gaps.h"
+#include "profile/MissingData.h"
 
 #include "contract/Metrics.h"
 #include "profile/Grouping.h"
@@ -112,8 +112,8 @@ void noteEndings(Profile &Run) {
   noteByRanks(Endings, Run);
 }
 
-llvm::Expected<std::vector<std::string>> gapsIn(const std::string &Path,
-                                                const std::string &ShownAs) {
+llvm::Expected<std::vector<std::string>>
+missingDataIn(const std::string &Path, const std::string &ShownAs) {
   llvm::Expected<Contents> Found = listContents({Path});
   if (!Found)
     return Found.takeError();
@@ -145,7 +145,7 @@ llvm::Expected<std::vector<std::string>> gapsIn(const std::string &Path,
   return Run.Notes.all();
 }
 
-void noteGaps(const Process &Owner, Profile &Into) {
+void noteMissingData(const Process &Owner, Profile &Into) {
   const Recording &Source = *Owner.Recorded;
   Into.Lost += lostBy(Owner);
   const std::string Who = nameOf(Owner);

@@ -1,8 +1,8 @@
 // Decides whether a CUPTI library can give times and counters with a given
 // driver. The runtime and the commands share this code so that they agree.
 // Releases are numbered as the driver numbers them: 12090 is CUDA 12.9.
-#ifndef GPUINSTR_SUPPORT_CUPTIFIT_H
-#define GPUINSTR_SUPPORT_CUPTIFIT_H
+#ifndef GPUINSTR_SUPPORT_CUPTISUPPORT_H
+#define GPUINSTR_SUPPORT_CUPTISUPPORT_H
 
 #include <algorithm>
 #include <array>
@@ -32,7 +32,7 @@ constexpr int cuptiRelease(unsigned ApiVersion) {
   return Number < 20 ? 12000 : 12000 + std::min(Number - 18, 9) * 10;
 }
 
-struct CuptiFit {
+struct CuptiSupport {
   /// The library's release, or 0 if the library did not report it.
   int Release = 0;
   /// Each is empty if the feature works, and otherwise gives the reason and a
@@ -43,18 +43,19 @@ struct CuptiFit {
   /// any.
   std::string Caveat;
 
-  static CuptiFit unusable(const std::string &Reason) {
+  static CuptiSupport unusable(const std::string &Reason) {
     return {0, Reason, Reason, ""};
   }
 };
 
 /// Both arguments are releases. Driver is 0 if no driver is installed.
-inline CuptiFit fitOfRelease(int Cupti, int Driver) {
+inline CuptiSupport fitOfRelease(int Cupti, int Driver) {
   constexpr int FirstWithCounters = 12060;
   if (!std::count(CuptiMajors.begin(), CuptiMajors.end(), majorOf(Cupti)))
-    return CuptiFit::unusable("the CUPTI that was found is not that of CUDA 12 "
-                              "or 13; set GPUINSTR_CUPTI to one that is");
-  CuptiFit Fit{Cupti, "", "", ""};
+    return CuptiSupport::unusable(
+        "the CUPTI that was found is not that of CUDA 12 "
+        "or 13; set GPUINSTR_CUPTI to one that is");
+  CuptiSupport Fit{Cupti, "", "", ""};
   // Counters use a private interface of the driver. A CUPTI that is newer than
   // the driver is therefore accepted only if it is known to collect counters
   // with the first driver of its major release.
@@ -82,22 +83,22 @@ inline CuptiFit fitOfRelease(int Cupti, int Driver) {
 
 /// FindSymbol gives the address of one of the library's functions, or null.
 template <typename Finder>
-CuptiFit fitOfLibrary(Finder FindSymbol, int Driver) {
+CuptiSupport fitOfLibrary(Finder FindSymbol, int Driver) {
   // This function first appeared in CUPTI 13.2, from which on every call needs
   // the driver. In 13.2 itself, even cuptiGetVersion overflows the stack if
   // there is no suitable driver.
   if (FindSymbol("cuptiActivityGetStructSize") && majorOf(Driver) < 13)
-    return CuptiFit::unusable(
+    return CuptiSupport::unusable(
         "CUPTI 13.2 and later answer only with a driver of CUDA 13; install "
         "one, or set GPUINSTR_CUPTI to an older CUPTI");
   const auto GetVersion =
       reinterpret_cast<int (*)(unsigned *)>(FindSymbol("cuptiGetVersion"));
   unsigned Version = 0;
   if (const int Status = GetVersion ? GetVersion(&Version) : 0)
-    return CuptiFit::unusable("CUPTI did not start (error " +
-                              std::to_string(Status) +
-                              "); set GPUINSTR_CUPTI to one that is no newer "
-                              "than the driver");
+    return CuptiSupport::unusable(
+        "CUPTI did not start (error " + std::to_string(Status) +
+        "); set GPUINSTR_CUPTI to one that is no newer "
+        "than the driver");
   return fitOfRelease(cuptiRelease(Version), Driver);
 }
 
