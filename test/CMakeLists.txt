@@ -34,6 +34,10 @@ foreach(part analyzer instrumenter runtime)
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   add_test(NAME unit.${part} COMMAND ${part}_tests --gtest_brief=1)
 endforeach()
+add_test(NAME stage_order COMMAND Python3::Interpreter
+  "${CMAKE_CURRENT_SOURCE_DIR}/tools/stage_order.py"
+  "${PROJECT_BINARY_DIR}/compile_commands.json"
+  recording symbols profile trace analysis output cli)
 target_sources(analyzer_tests PRIVATE unit/advice_tests.cpp unit/job_tests.cpp
   unit/trace_tests.cpp)
 # Optimising the tests would only make them slow to build.

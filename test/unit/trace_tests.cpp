@@ -176,8 +176,8 @@ TEST(Trace, MovesSuspectsWithTheirClockAndLeavesTheProfileAlone) {
                Channel, 1 - Rank});
   }
   const Trace &Events = Made.load();
-  EXPECT_EQ(Events.suspects().front().Of.Rank, 0);
-  EXPECT_LT(Events.suspects().back().OldestNs, 1000U);
+  EXPECT_EQ(Events.unfinishedLines().front().Of.Rank, 0);
+  EXPECT_LT(Events.unfinishedLines().back().OldestNs, 1000U);
   EXPECT_EQ(Made.Loaded->Processes[0].StartUnixNs, AheadNs);
   EXPECT_GT(Events.clockShiftNs(1) - Events.clockShiftNs(0), AheadNs - 1000);
 }
