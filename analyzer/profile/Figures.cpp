@@ -42,6 +42,27 @@ Count hostMean(const Totals &Sum) {
                       : meanOf(Sum.HostNs, minus(Sum.Calls, Sum.Profiled));
 }
 
+/// Assumes that the times are spread evenly within the middle one's bucket.
+Count deviceMedian(const Totals &Sum) {
+  double ToSkip = 0;
+  for (const auto &[Bucket, Times] : Sum.DeviceHistogram)
+    ToSkip += static_cast<double>(Times) / 2;
+  for (const auto &[Bucket, Times] : Sum.DeviceHistogram) {
+    if (ToSkip > static_cast<double>(Times)) {
+      ToSkip -= static_cast<double>(Times);
+      continue;
+    }
+    const bool IsFirst = Bucket == Sum.DeviceHistogram.begin()->first;
+    const bool IsLast = Bucket == Sum.DeviceHistogram.rbegin()->first;
+    const uint64_t Edge = uint64_t{1} << Bucket;
+    const uint64_t Low = IsFirst ? Sum.DeviceMinNs.value_or(Edge) : Edge;
+    const uint64_t High = IsLast ? Sum.DeviceMaxNs.value_or(Edge) : 2 * Edge;
+    return Low + wholeNumber(static_cast<double>(minus(High, Low)) * ToSkip /
+                             static_cast<double>(Times));
+  }
+  return std::nullopt;
+}
+
 std::optional<int64_t> onlyPeer(const Totals &Sum) {
   std::set<int64_t> Peers;
   for (const auto *Side : {&Sum.Sent, &Sum.Received})

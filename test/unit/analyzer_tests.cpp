@@ -1,4 +1,5 @@
 #include "output/Text.h"
+#include "profile/Figures.h"
 #include "profile/Profile.h"
 #include "recording/Unfinished.h"
 #include "symbols/Names.h"
@@ -27,6 +28,25 @@ TEST(Names, LoseTheirSignature) {
             "f::$_0::operator()");
   EXPECT_EQ(demangled("__nv_static_25__abc_4_a_cu_main__Z1kPi"), "k(int*)");
   EXPECT_EQ(demangled("i"), "i");
+}
+
+std::optional<double> medianOf(std::initializer_list<uint64_t> Times) {
+  Row Whole;
+  for (const uint64_t Ns : Times) {
+    Totals One;
+    One.DeviceMinNs = One.DeviceMaxNs = Ns;
+    One.DeviceHistogram[llvm::Log2_64(Ns)] = 1;
+    Whole.Sum.add(One);
+  }
+  return figure(FigureId::DeviceMedianNs).numberOf(Whole);
+}
+
+TEST(Figures, TheMedianIsNotMovedByAnOutlier) {
+  EXPECT_EQ(medianOf({}), std::nullopt);
+  EXPECT_EQ(medianOf({700}), 700);
+  EXPECT_EQ(medianOf({600, 700, 800}), 700);
+  EXPECT_EQ(medianOf({3, 700, 9'000'000}), 768);
+  EXPECT_EQ(medianOf({1000, 1000, 1000, 9'000'000}), 1016);
 }
 
 TEST(Text, FiguresHaveThreeDigits) {
