@@ -48,18 +48,14 @@ void writeLine(llvm::raw_ostream &Out, const Fields &List, bool Titles) {
   Out << '\n';
 }
 
-Fields rowFields(const Row &ReportRow, Grouping By) {
-  Fields List = fieldsOf(ReportRow);
-  if (By != Grouping::Path)
-    return List;
+llvm::json::Value pathText(const Row &ReportRow) {
   std::vector<std::string> Places;
   if (ReportRow.Of.From)
     for (const Location &Place : ReportRow.Of.From->Path)
       Places.push_back(Place.Line
                            ? Place.File + ":" + std::to_string(Place.Line)
                            : Place.Module);
-  List.emplace_back("path", textValue(llvm::join(Places, " > ")));
-  return List;
+  return textValue(llvm::join(Places, " > "));
 }
 
 } // namespace
@@ -80,11 +76,19 @@ void printCsv(const Report &Content, llvm::raw_ostream &Out) {
     return Content.Events->forEachWork(WriteEvent);
   }
   const auto WithCounters = [&](const Row &ReportRow) {
-    Fields List = rowFields(ReportRow, Content.By);
+    Fields List = fieldsOf(ReportRow);
+    // The figures that the first release lacked go last, so that scripts still
+    // find the path and the counters in the same columns.
+    const size_t Figures = List.size();
+    const auto FirstAdded =
+        &figure(FigureId::DeviceCalls) - rowFigures().data();
+    if (Content.By == Grouping::Path)
+      List.emplace_back("path", pathText(ReportRow));
     for (const auto &[Name, Values] : Content.Run.Overall.Counted.Whole)
       List.emplace_back(Name, showsCounters(ReportRow)
                                   ? ReportRow.Sum.Counted.mean(Name)
                                   : std::nullopt);
+    std::rotate(List.begin() + FirstAdded, List.begin() + Figures, List.end());
     return List;
   };
   writeLine(Out, WithCounters({}), true);

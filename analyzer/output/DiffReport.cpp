@@ -133,9 +133,15 @@ std::vector<std::string> notesOf(const Comparison &Found) {
 } // namespace
 
 std::string flawText(const Flaw &Found) {
-  return Found.Folder + (Found.Why == Flaw::Cause::DidNotFinish
-                             ? " did not finish well"
-                             : " lacks device times");
+  switch (Found.Why) {
+  case Flaw::Cause::DidNotFinish:
+    return Found.Folder + " did not finish well";
+  case Flaw::Cause::IsDamaged:
+    return Found.Folder + " has a damaged recording";
+  case Flaw::Cause::LacksDeviceTimes:
+    break;
+  }
+  return Found.Folder + " lacks device times";
 }
 
 void printDiffText(const Comparison &Found, size_t Top,

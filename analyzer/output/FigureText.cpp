@@ -62,13 +62,14 @@ for its columns. An unknown value is `null`, never 0. `gpuinstr report --list-fi
 
 ## A row
 
-A row adds up many calls. The column "Grouped by" says how their values combine:
+A row adds up many calls. The column "Combined as" says how their values combine:
 
-- `sum`, `least`, `greatest` and `last` are what they say, and `any` is true if any call's value is true.
+- `sum` adds the values, `least` and `greatest` take the extremes, and `last` takes the latest.
+- `any` is true if any call's value is true.
 - `computed` is worked out from the row's other totals.
 - `common` is the value that all the calls share. If they differ, it is `null`.
 
-| Name | Unit | Grouped by | Meaning |
+| Name | Unit | Combined as | Meaning |
 |---|---|---|---|
 )";
   for (const Figure &Which : rowFigures())

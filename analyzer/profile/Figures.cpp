@@ -42,25 +42,43 @@ Count hostMean(const Totals &Sum) {
                       : meanOf(Sum.HostNs, minus(Sum.Calls, Sum.Profiled));
 }
 
-/// Assumes that the times are spread evenly within the middle one's bucket.
-Count deviceMedian(const Totals &Sum) {
-  double ToSkip = 0;
-  for (const auto &[Bucket, Times] : Sum.DeviceHistogram)
-    ToSkip += static_cast<double>(Times) / 2;
+/// Estimates the device time with this rank among all, from 0. It assumes that
+/// the times in a bucket of the histogram are spread evenly.
+double deviceTimeOfRank(const Totals &Sum, uint64_t Rank, uint64_t All) {
+  const auto Min = static_cast<double>(Sum.DeviceMinNs.value_or(0));
+  const auto Max = static_cast<double>(Sum.DeviceMaxNs.value_or(0));
+  if (Rank == 0 || Rank == All - 1)
+    return Rank == 0 ? Min : Max;
   for (const auto &[Bucket, Times] : Sum.DeviceHistogram) {
-    if (ToSkip > static_cast<double>(Times)) {
-      ToSkip -= static_cast<double>(Times);
-      continue;
-    }
-    const bool IsFirst = Bucket == Sum.DeviceHistogram.begin()->first;
-    const bool IsLast = Bucket == Sum.DeviceHistogram.rbegin()->first;
-    const uint64_t Edge = uint64_t{1} << Bucket;
-    const uint64_t Low = IsFirst ? Sum.DeviceMinNs.value_or(Edge) : Edge;
-    const uint64_t High = IsLast ? Sum.DeviceMaxNs.value_or(Edge) : 2 * Edge;
-    return Low + wholeNumber(static_cast<double>(minus(High, Low)) * ToSkip /
-                             static_cast<double>(Times));
+    const auto Edge = static_cast<double>(uint64_t{1} << Bucket);
+    const double Low = std::max(Edge, Min);
+    if (Rank < Times)
+      return Low + (std::min(2 * Edge, Max) - Low) *
+                       (static_cast<double>(Rank) + 0.5) /
+                       static_cast<double>(Times);
+    Rank -= Times;
   }
-  return std::nullopt;
+  return Max;
+}
+
+Count deviceMedian(const Totals &Sum) {
+  uint64_t All = 0;
+  for (const auto &[Bucket, Times] : Sum.DeviceHistogram)
+    All += Times;
+  if (!All || !Sum.DeviceNs || !Sum.DeviceMinNs || !Sum.DeviceMaxNs)
+    return std::nullopt;
+  const uint64_t Median =
+      wholeNumber((deviceTimeOfRank(Sum, (All - 1) / 2, All) +
+                   deviceTimeOfRank(Sum, All / 2, All)) /
+                  2);
+  if (Sum.DeviceIsEstimate)
+    return Median;
+  // Half of the times are at least the median, and half are at most the median.
+  // The mean therefore bounds it on both sides.
+  const uint64_t TwoMeans = wholeNumber(2 * static_cast<double>(*Sum.DeviceNs) /
+                                        static_cast<double>(All));
+  return std::max(std::min(Median, minus(TwoMeans, *Sum.DeviceMinNs)),
+                  minus(TwoMeans, *Sum.DeviceMaxNs));
 }
 
 std::optional<int64_t> onlyPeer(const Totals &Sum) {

@@ -102,6 +102,9 @@ void scaleSamples(const record::WorkTotals &Record, uint64_t Calls,
   Sum.DeviceIsEstimate = true;
   for (auto &[Launch, Part] : Sum.Launches)
     Part = {OwnCalls, *Sum.DeviceNs};
+  // Short calls are sampled less often, so samples alone would not add up.
+  for (auto &[Bucket, Times] : Sum.DeviceHistogram)
+    Times = std::max(Times, scaled(Times, OwnCalls, Record.Timed));
   if (Sum.QueuedNs)
     Sum.QueuedNs = scaled(*Sum.QueuedNs, OwnCalls, Record.Timed);
 }

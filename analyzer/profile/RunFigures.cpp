@@ -22,7 +22,7 @@ const char *modeName(format::Mode Mode) {
 // clang-format off
 #define RUN(Value) [](const Profile &Run) { return figureValue(Value); }
 constexpr FigureOf<Profile> OfRun[] = {
-  {"lost", Unit::Number, "Calls and device records that are in no figure.", RUN(Run.Lost)},
+  {"lost", Unit::Number, "Calls and device records that were lost, and are missing from all totals.", RUN(Run.Lost)},
   {"lost_events", Unit::Number, "Events that are in the totals, but not in the event log.", RUN(Run.LostEvents)},
   {"untimed", Unit::Number, "Calls that should have a device time and have none.", RUN(Run.Overall.Untimed)},
   {"device_estimated", Unit::Flag, "Device times were scaled up from samples. Busy time is then unknown.", RUN(Run.Overall.DeviceIsEstimate)},
@@ -31,7 +31,7 @@ constexpr FigureOf<Profile> OfRun[] = {
   {"peak_bytes", Unit::Bytes, "The peak of device memory, summed over devices and processes.", RUN(Run.Overall.PeakBytes)},
   {"kernel_ns", Unit::Nanoseconds, "The device time of all kernels.", RUN(deviceNsOfKind(Run.Overall, GPUINSTR_KIND_KERNEL))},
   {"copy_ns", Unit::Nanoseconds, "The device time of all copies.", RUN(deviceNsOfKind(Run.Overall, GPUINSTR_KIND_COPY))},
-  {"memset_ns", Unit::Nanoseconds, "The device time of all fills.", RUN(deviceNsOfKind(Run.Overall, GPUINSTR_KIND_MEMSET))},
+  {"memset_ns", Unit::Nanoseconds, "The device time of all memsets.", RUN(deviceNsOfKind(Run.Overall, GPUINSTR_KIND_MEMSET))},
 };
 
 #define PROCESS(Value) [](const Process &Own) { return figureValue(Value); }

@@ -118,10 +118,13 @@ void showUserCode(llvm::StringRef Rewritten, const Language &Dialect,
 void describeApis(llvm::raw_ostream &Out) {
   Out << "# Probed functions\n\n"
          "`gpuinstr-rewrite --apis` prints this page from "
-         "`include/contract/Apis.def`. A name also stands for\nits `_v2`, "
-         "`_ptsz`, `_ptds` and `_c` forms and its C++ overloads. `<<<>>>` is "
-         "probed "
-         "as a `kernel`.\n";
+         "`include/contract/Apis.def`. Each name also covers\nits C++ "
+         "overloads and the suffixes `_v2` to `_v4`, `_ptsz`, `_ptds` and "
+         "`_c`. `<<<>>>` is probed as a `kernel`.\n\n"
+         "NCCL calls are reported with the kind `mpi`. A function that is "
+         "\"followed, not reported\" has no row in the report.\n"
+         "One that \"hides the profiling flag\" is intercepted so that the "
+         "program does not see the flag that gpuinstr adds.\n";
   for (const auto &[Title, Prefix] : {std::pair{"CUDA runtime API", "cuda"},
                                       {"CUDA driver API", "cu"},
                                       {"OpenCL", "cl"},

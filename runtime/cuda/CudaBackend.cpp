@@ -230,7 +230,8 @@ void CudaBackend::followEffects(ThreadLog &Thread, Call &Open) {
   // A query that was answered "not ready" has not waited for its event.
   if (Thread.recordsWaitsOf(Open) &&
       (Open.Flags & GPUINSTR_POLLS) == (Probe.flags & GPUINSTR_POLLS))
-    Thread.addWait(Open, Probe.object);
+    Thread.addWait(Open,
+                   Marks.wasRecordedInTrace(Probe.object) ? Probe.object : 0);
   if (Sampler && (Probe.flags & Waits::WaitFlags))
     Sampler->collect();
   if (Probe.flags & GPUINSTR_ENDS_CAPTURE)

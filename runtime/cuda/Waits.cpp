@@ -24,11 +24,24 @@ void Waits::begin(Call &Open) {
   }
 }
 
+void Waits::noteRecording(const Call &Open) {
+  const uint64_t Event = Open.Probe->object;
+  Events.set(Event, Open.Awaited);
+  if (!Open.Ignored && !HasIgnored.load(std::memory_order_relaxed))
+    return;
+  const std::lock_guard Guard(IgnoredLock);
+  HasIgnored = true;
+  if (Open.Ignored)
+    ByIgnoredCalls.insert(Event);
+  else
+    ByIgnoredCalls.erase(Event);
+}
+
 void Waits::end(const Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   const auto [Ticket, On] = Open.Awaited;
   if (Probe.flags & GPUINSTR_RECORDS_EVENT)
-    Events.set(Probe.object, Open.Awaited);
+    noteRecording(Open);
   if (!(Probe.flags & WaitFlags))
     return;
   if (!isAboutEvent(Probe) && !(Probe.flags & GPUINSTR_HAS_STREAM))

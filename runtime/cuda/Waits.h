@@ -6,6 +6,8 @@
 #include "core/EventMarks.h"
 #include "cuda/Topology.h"
 
+#include <unordered_set>
+
 namespace gpuinstr::cuda {
 
 class Waits {
@@ -21,12 +23,25 @@ public:
   GPUINSTR_SIDE_PATH void begin(Call &Open);
   /// After a call that succeeded.
   GPUINSTR_SIDE_PATH void end(const Call &Open);
+  /// False if the latest call that recorded this event was excluded or paused.
+  bool wasRecordedInTrace(uint64_t Event) {
+    if (!HasIgnored.load(std::memory_order_relaxed))
+      return true;
+    const std::lock_guard Guard(IgnoredLock);
+    return !ByIgnoredCalls.count(Event);
+  }
 
 private:
+  void noteRecording(const Call &Open);
+
   Tickets &Issued;
   Topology &Devices;
   const Driver &Api;
   EventMarks Events;
+  /// Spares the lock in a program that ignores no call.
+  std::atomic<bool> HasIgnored{false};
+  std::mutex IgnoredLock;
+  std::unordered_set<uint64_t> ByIgnoredCalls;
 };
 
 } // namespace gpuinstr::cuda

@@ -32,7 +32,8 @@ uint64_t calibrate(const Command &Done, uint64_t QueuedNs) {
   return Offset = OnHost - QueuedNs;
 }
 
-void readTimes(const Library &Api, Command &Done, Process &Owner) {
+void readTimes(const Library &Api, Command &Done, Process &Owner,
+               RecordedEvents &Shared) {
   const auto Time = [&](cl_profiling_info Name) {
     return query<cl_ulong>(Api.GetEventProfilingInfo, Done.Event, Name);
   };
@@ -48,8 +49,10 @@ void readTimes(const Library &Api, Command &Done, Process &Owner) {
   Result.EndNs = *End;
   if (Owner.file().mode() == format::Mode::Light)
     Done.Plan->observe(*End - *Start);
-  const uint64_t Queued =
-      std::min(Time(CL_PROFILING_COMMAND_QUEUED).value_or(*Start), *Start);
+  const auto Reported = Time(CL_PROFILING_COMMAND_QUEUED);
+  if (Done.IsShared && Reported)
+    Shared.setQueuedNs(Done.Event, *Reported);
+  const uint64_t Queued = std::min(Reported.value_or(*Start), *Start);
   if (Queued > Done.On->LatestQueuedNs.load(std::memory_order_relaxed))
     Done.On->LatestQueuedNs.store(Queued, std::memory_order_relaxed);
   Result.QueuedNs = *Start - Queued;
@@ -275,7 +278,7 @@ bool Collector::read(const Library &Api, Command &Next) {
   if (isFatal(Status))
     Owner.tickets().failDevice(Status);
   if (Status == CL_COMPLETE)
-    readTimes(Api, Next, Owner);
+    readTimes(Api, Next, Owner, Shared);
   else
     Owner.names().note("an OpenCL command was accepted but then failed with "
                        "status " +

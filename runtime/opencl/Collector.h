@@ -4,6 +4,7 @@
 
 #include "core/Mailboxes.h"
 #include "opencl/Queues.h"
+#include "opencl/RecordedEvents.h"
 
 namespace gpuinstr::opencl {
 
@@ -23,7 +24,8 @@ struct Awaited {
 
 class Collector {
 public:
-  Collector(Process &Owner, Queues &Known) : Owner(Owner), Known(Known) {}
+  Collector(Process &Owner, Queues &Known, RecordedEvents &Shared)
+      : Owner(Owner), Known(Known), Shared(Shared) {}
 
   /// Collects as well, when many of the thread's commands have waited, or long.
   void add(const Library &Api, ThreadLog &Thread, const Command &Enqueued);
@@ -58,6 +60,7 @@ private:
 
   Process &Owner;
   Queues &Known;
+  RecordedEvents &Shared;
   Mailboxes<Command> Posted;
 
   std::mutex ReleasedLock;

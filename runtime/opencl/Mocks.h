@@ -47,7 +47,7 @@ public:
   /// program has called is a mock.
   bool replaceQuery(const Library &Api, bool IsOfEvent, void (*Called)());
   /// isDriversHandle, with a note in the report if it is neither that nor null.
-  bool exceedsNoise(const void *Handle) {
+  bool isReal(const void *Handle) {
     if (isDriversHandle(Handle))
       return true;
     if (Handle && !SaidDummy.load(std::memory_order_relaxed))

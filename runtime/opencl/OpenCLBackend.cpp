@@ -43,21 +43,6 @@ void saveOverwrittenWait(Call &Open) {
     Open.OpenCL.Event = *Place;
 }
 
-/// The list is read only after the driver has accepted it.
-void recordWaits(const Library &Api, ThreadLog &Thread, Call &Open) {
-  const auto *List = static_cast<const cl_event *>(Open.Probe->wait_list);
-  for (size_t I = 0; List && I < Open.Probe->wait_count; ++I) {
-    cl_event Event =
-        &List[I] == programsEventPlace(Open) ? Open.OpenCL.Event : List[I];
-    // A user event may have the handle of an earlier command's event.
-    const bool IsOfCommand =
-        isDriversHandle(Event) &&
-        query<cl_command_type>(Api.GetEventInfo, Event,
-                               CL_EVENT_COMMAND_TYPE) != CL_COMMAND_USER;
-    Thread.addWait(Open, IsOfCommand ? reinterpret_cast<uintptr_t>(Event) : 0);
-  }
-}
-
 size_t bytesPerPixel(const Library *Api, cl_mem Image) {
   return Api && isDriversHandle(Image)
              ? query<size_t>(Api->GetImageInfo, Image, CL_IMAGE_ELEMENT_SIZE)
@@ -94,7 +79,7 @@ uint32_t OpenCLBackend::nameOf(const Library *Api, const gpuinstr_probe &Probe,
   auto *Kernel = handle<cl_kernel>(Probe.object);
   // Asked each time, because a released kernel's handle comes again.
   const std::string_view Name =
-      Api && Probe.kind == GPUINSTR_KIND_KERNEL && Fakes.exceedsNoise(Kernel)
+      Api && Probe.kind == GPUINSTR_KIND_KERNEL && Fakes.isReal(Kernel)
           ? queryText(Api->GetKernelInfo, Kernel, CL_KERNEL_FUNCTION_NAME,
                       Buffer)
           : directionName(Probe.direction);
@@ -119,7 +104,7 @@ GPUINSTR_HOT_PATH void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
 }
 
 void OpenCLBackend::beginQueueCreation(Call &Open) {
-  if (!Fakes.exceedsNoise(handle<cl_device_id>(Open.Probe->object)))
+  if (!Fakes.isReal(handle<cl_device_id>(Open.Probe->object)))
     return;
   void *Argument = Open.Probe->properties_argument;
   QueueCreation &New = *(Open.OpenCL.Creation = new QueueCreation);
@@ -170,10 +155,7 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
                      Made ? Made->Added : AddedFlag::None);
   }
   if (Probe.status == CL_SUCCESS) {
-    if (const cl_event *Given = programsEventPlace(Open))
-      Open.ProducedEvent = reinterpret_cast<uintptr_t>(*Given);
-    if (Thread.recordsWaitsOf(Open))
-      recordWaits(*Api, Thread, Open);
+    followEvents(*Api, Thread, Open);
     if (Probe.kind == GPUINSTR_KIND_ALLOC)
       followView(*Api, Probe);
   }
@@ -194,12 +176,32 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
     Commands.collectUnlessBusy(*Api);
 }
 
+// The wait list is read only now, when the driver has accepted it.
+void OpenCLBackend::followEvents(const Library &Api, ThreadLog &Thread,
+                                 Call &Open) {
+  const cl_event *Place = programsEventPlace(Open);
+  const auto *List = Thread.recordsWaitsOf(Open)
+                         ? static_cast<const cl_event *>(Open.Probe->wait_list)
+                         : nullptr;
+  for (size_t I = 0; List && I < Open.Probe->wait_count; ++I) {
+    cl_event Event = &List[I] == Place ? Open.OpenCL.Event : List[I];
+    Thread.addWait(Open, Recorded.contains(Api, Event)
+                             ? reinterpret_cast<uintptr_t>(Event)
+                             : 0);
+  }
+  if (Place && !Open.Ignored && Owner.file().mode() == format::Mode::Trace &&
+      Fakes.isReal(*Place)) {
+    Open.ProducedEvent = reinterpret_cast<uintptr_t>(*Place);
+    Recorded.add(Api, *Place);
+  }
+}
+
 // A sub-buffer, or an image over a buffer, has no memory of its own.
 void OpenCLBackend::followView(const Library &Api, gpuinstr_probe &Probe) {
   auto *Made = handle<cl_mem>(Probe.address);
   const bool MayBeView = Probe.memory == GPUINSTR_MEMORY_NONE ||
                          (Probe.flags & GPUINSTR_COUNTS_PIXELS);
-  if (!MayBeView || !Api.GetMemObjectInfo || !Fakes.exceedsNoise(Made))
+  if (!MayBeView || !Api.GetMemObjectInfo || !Fakes.isReal(Made))
     return;
   cl_mem Parent =
       query<cl_mem>(Api.GetMemObjectInfo, Made, CL_MEM_ASSOCIATED_MEMOBJECT)
@@ -258,12 +260,13 @@ void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
                          "time; build that code with gpuinstr-cc");
     return;
   }
-  if (!Event || !Fakes.exceedsNoise(*Event) ||
+  if (!Event || !Fakes.isReal(*Event) ||
       (Event != ownEventPlace(Open) && Api.RetainEvent(*Event) != CL_SUCCESS))
     return;
   Command Enqueued{
       *Event,       &Target,    Target.Target, &Open.Counted->Samples,
       Open.StartNs, Open.EndNs, workOf(Open)};
+  Enqueued.IsShared = Open.ProducedEvent != 0;
   // A kernel without a name may be a mock's.
   if (Probe.kind == GPUINSTR_KIND_KERNEL && Probe.object && Open.Name)
     Enqueued.Description.Shape = shapeOf(Api, Probe, Enqueued.Target->Handle);

@@ -13,7 +13,7 @@ public:
 
   explicit OpenCLBackend(Process &Owner)
       : Owner(Owner), Fakes(Owner.names()), Known(Owner, Fakes),
-        Commands(Owner, Known) {}
+        Commands(Owner, Known, Recorded) {}
 
   GPUINSTR_SIDE_PATH void begin(ThreadLog &Thread, Call &Open) override;
   void measure(Call &Open) override;
@@ -37,6 +37,7 @@ private:
   void endEnqueue(const Library &Api, ThreadLog &Thread, Call &Open,
                   Queue &Target);
   GPUINSTR_SIDE_PATH void followView(const Library &Api, gpuinstr_probe &Probe);
+  void followEvents(const Library &Api, ThreadLog &Thread, Call &Open);
   void markEvent(Call &Open);
   /// Whether the flag that an event's or a queue's handle leads to is ours.
   static bool hasOurFlag(const Library &Api, const Queue &Target,
@@ -46,6 +47,7 @@ private:
   Process &Owner;
   Mocks Fakes;
   Queues Known;
+  RecordedEvents Recorded;
   Collector Commands;
   EventMarks Marks;
   std::atomic<bool> SaidUnprofiled{false};

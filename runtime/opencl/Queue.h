@@ -39,6 +39,8 @@ struct Command {
   uint64_t CallEndNs;
   /// All but the times.
   Work Description;
+  /// The program has the event too, and may wait for it.
+  bool IsShared = false;
   /// The driver will call us when it has finished.
   bool IsWatched = false;
 };

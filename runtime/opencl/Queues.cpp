@@ -50,7 +50,7 @@ Queue *Queues::get(const Library &Api, cl_command_queue Handle) {
 
 Queue *Queues::describe(const Library &Api, cl_command_queue Handle,
                         AddedFlag Added) {
-  if (!Fakes.exceedsNoise(Handle))
+  if (!Fakes.isReal(Handle))
     return nullptr;
   InUse = &Api;
   const auto DeviceHandle =

@@ -6,6 +6,8 @@
 // RUN: %python %tools/query.py run.db %inputs/waits.sql | FileCheck %s
 #include "cuda_must.h"
 
+#include <gpuinstr.h>
+
 __global__ void idle() {}
 
 int main() {
@@ -20,6 +22,11 @@ int main() {
   MUST(cudaStreamWaitEvent(Side, Event));
   MUST(cudaEventRecord(Event, Side));
   // CHECK-NEXT: line [[@LINE+1]] waits for line [[@LINE-1]]
+  MUST(cudaEventSynchronize(Event));
+  GPUINSTR_STOP();
+  MUST(cudaEventRecord(Event, Main));
+  GPUINSTR_START();
+  // CHECK-NEXT: line [[@LINE+1]] waits for no recorded call
   MUST(cudaEventSynchronize(Event));
 
   cudaGraph_t Graph = nullptr;

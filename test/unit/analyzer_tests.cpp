@@ -1,6 +1,7 @@
 #include "output/Text.h"
 #include "profile/Figures.h"
 #include "profile/Profile.h"
+#include "profile/RecordTotals.h"
 #include "recording/Unfinished.h"
 #include "symbols/Names.h"
 
@@ -34,7 +35,7 @@ std::optional<double> medianOf(std::initializer_list<uint64_t> Times) {
   Row Whole;
   for (const uint64_t Ns : Times) {
     Totals One;
-    One.DeviceMinNs = One.DeviceMaxNs = Ns;
+    One.DeviceNs = One.DeviceMinNs = One.DeviceMaxNs = Ns;
     One.DeviceHistogram[llvm::Log2_64(Ns)] = 1;
     Whole.Sum.add(One);
   }
@@ -47,6 +48,26 @@ TEST(Figures, TheMedianIsNotMovedByAnOutlier) {
   EXPECT_EQ(medianOf({600, 700, 800}), 700);
   EXPECT_EQ(medianOf({3, 700, 9'000'000}), 768);
   EXPECT_EQ(medianOf({1000, 1000, 1000, 9'000'000}), 1016);
+  EXPECT_EQ(medianOf({100, 9000}), 4550);
+  EXPECT_EQ(medianOf({520, 520, 520, 520, 1020}), 720);
+}
+
+TEST(Figures, TheMedianWeighsSamplesByTheCallsThatTheyStandFor) {
+  Row Whole;
+  const auto Add = [&](uint64_t Ns, uint64_t Samples, uint64_t Calls) {
+    record::WorkTotals Record;
+    Record.Timed = Samples;
+    Record.Weight = Calls;
+    Record.WeightedNs = Ns * Calls;
+    Record.OnDevice = {Ns * Samples, Ns, Ns};
+    Record.Durations[llvm::Log2_64(Ns)] = Samples;
+    Totals Part = workTotals(Record, {});
+    scaleSamples(Record, Calls, Calls, Part);
+    Whole.Sum.add(Part);
+  };
+  Add(5000, 30, 3000);
+  Add(800'000, 100, 200);
+  EXPECT_LT(figure(FigureId::DeviceMedianNs).numberOf(Whole), 10'000);
 }
 
 TEST(Text, FiguresHaveThreeDigits) {

@@ -53,9 +53,13 @@ const Series &SideLine::of(const Figure &Which) const {
 
 void Side::add(const Profile &Run) {
   WallNs.Values.push_back(static_cast<double>(Run.WallNs));
-  if (llvm::any_of(Run.Processes, [](const Process &P) {
-        return !P.Complete || P.DeviceError;
+  if (llvm::any_of(Run.Recordings, [](const Recording &Source) {
+        return !Source.Damage.empty();
       }))
+    Unreliable = {Flaw::Cause::IsDamaged, Run.Folder};
+  else if (llvm::any_of(Run.Processes, [](const Process &P) {
+             return !P.Complete || P.DeviceError;
+           }))
     Unreliable = {Flaw::Cause::DidNotFinish, Run.Folder};
   else if (!Run.Overall.Timed || !Run.Overall.hasEnoughDeviceTimes(Run.Lost))
     Unreliable = {Flaw::Cause::LacksDeviceTimes, Run.Folder};

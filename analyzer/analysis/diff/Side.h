@@ -36,7 +36,7 @@ struct SideLine {
 
 /// Why a run's times cannot be relied on.
 struct Flaw {
-  enum class Cause : uint8_t { DidNotFinish, LacksDeviceTimes };
+  enum class Cause : uint8_t { DidNotFinish, IsDamaged, LacksDeviceTimes };
 
   Cause Why;
   std::string Folder;

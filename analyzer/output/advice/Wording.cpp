@@ -26,7 +26,7 @@ std::vector<std::string> limitsOf(const Verdict &Found, const Profile &Run) {
   if (Found.LacksEvents)
     Notes.emplace_back(
         "waits, idle time, overlap and loops are judged only in a run with "
-        "GPUINSTR_MODE=trace and device times");
+        "GPUINSTR_MODE=trace, and with device times for 99% of its work");
   if (Run.Overall.Profiled)
     Notes.emplace_back(
         "counting makes launches wait, so judge waits and overlap by a run "

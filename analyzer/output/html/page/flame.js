@@ -61,8 +61,7 @@ export function flameView(run) {
         `${timeText(node.ns, isEstimate)}, ${
             percentText(node.ns, nodes[0].ns)}`,
         at, children[at].length > 0);
-    // If this node is a caller of the top frame, find its child on the path to
-    // that frame. A parent always has a lower index than its children.
+    // Finds this node's child on the path to the top frame, if there is one.
     let onPath = top;
     while (onPath > at && nodes[onPath].parent > at)
       onPath = nodes[onPath].parent;
