@@ -51,8 +51,9 @@ llvm_tool() { echo "/usr/lib/llvm-$LLVM_VERSION/bin/${1:-}"; }
 
 install_build_packages() {
   choose_llvm
-  install_packages build-essential cmake ninja-build libcli11-dev zlib1g-dev \
-    libzstd-dev "llvm-$LLVM_VERSION-dev" "libclang-$LLVM_VERSION-dev" \
+  # If ccache came only with the tests, every compile command would then change.
+  install_packages build-essential cmake ninja-build ccache libcli11-dev \
+    zlib1g-dev libzstd-dev "llvm-$LLVM_VERSION-dev" "libclang-$LLVM_VERSION-dev" \
     opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd libprotozero-dev \
     libsqlite3-dev libopen-trace-format2-dev
 }
@@ -60,7 +61,7 @@ install_build_packages() {
 install_test_packages() {
   install_build_packages
   install_packages "llvm-$LLVM_VERSION-tools" "clang-$LLVM_VERSION" python3 \
-    libgtest-dev ccache opencl-clhpp-headers libboost-dev libviennacl-dev \
+    libgtest-dev opencl-clhpp-headers libboost-dev libviennacl-dev \
     libopenmpi-dev openmpi-bin meson autoconf file xz-utils python3-venv \
     chromium chromium-driver fonts-dejavu-core otf2-tools sqlite3 \
     libmpich-dev mpich faketime gfortran golang-go sccache
@@ -76,7 +77,7 @@ install_fuzz_packages() {
 
 install_aarch64_packages() {
   install_build_packages
-  install_packages "llvm-$LLVM_VERSION-tools" python3 ccache googletest \
+  install_packages "llvm-$LLVM_VERSION-tools" python3 googletest \
     g++-aarch64-linux-gnu qemu-user
 }
 
