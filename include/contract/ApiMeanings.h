@@ -17,10 +17,10 @@ inline Meaning meaningOfApi(std::string_view Api) {
     uint16_t Traits;
   };
   // clang-format off
-#define BEFORE(Code)
-#define BEGUN(Code)
-#define STATUS(Code)
-#define AFTER(Code)
+#define BEFORE(...)
+#define BEGUN(...)
+#define STATUS(...)
+#define AFTER(...)
 #define CORRECTED(Query)
 #define MEANS(Name) | static_cast<uint16_t>(Trait::Name)
 #include "contract/ApiFacts.def"

@@ -72,10 +72,11 @@ const Api *findApi(llvm::StringRef Identifier) {
 }
 
 // Last in the file, because the facts' names are short.
-#define BEFORE(Code) "\1" Code
-#define BEGUN(Code) "\5" Code
-#define STATUS(Code) "\2" Code
-#define AFTER(Code) "\3" Code
+#define TEXT_OF(...) #__VA_ARGS__
+#define BEFORE(...) "\1" TEXT_OF(__VA_ARGS__)
+#define BEGUN(...) "\5" TEXT_OF(__VA_ARGS__)
+#define STATUS(...) "\2" TEXT_OF(__VA_ARGS__)
+#define AFTER(...) "\3" TEXT_OF(__VA_ARGS__)
 #define CORRECTED(Query) "\4GPUINSTR_QUERY_" #Query
 #define MEANS(Trait)
 #include "contract/ApiFacts.def"
