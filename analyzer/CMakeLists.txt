@@ -23,6 +23,7 @@ gpuinstr_add_stage(profile AFTER symbols SOURCES
   CallTree.cpp
   CounterReader.cpp
   Counters.cpp
+  Coverage.cpp
   Figures.cpp
   MissingData.cpp
   Grouping.cpp
@@ -148,6 +149,7 @@ add_executable(gpuinstr
   cli/ExportCommand.cpp
   cli/Main.cpp
   cli/MergeCommand.cpp
+  cli/Injection.cpp
   cli/Metrics.cpp
   cli/Nvprof.cpp
   cli/Options.cpp

@@ -5,9 +5,11 @@ set(sources
   core/Catalog.cpp
   core/EventWriter.cpp
   core/linux/Files.cpp
+  core/linux/FrameRules.cpp
   core/linux/Heap.cpp
   core/linux/Modules.cpp
   core/linux/Processes.cpp
+  core/linux/Redirection.cpp
   core/linux/Sandbox.cpp
   core/linux/Stacks.cpp
   core/linux/Symbols.cpp
@@ -19,7 +21,9 @@ set(sources
   core/Run.cpp
   core/Sanitizers.cpp
   core/ThreadLog.cpp
+  core/Unwinder.cpp
   core/WorkLog.cpp
+  Coverage.cpp
   cuda/counters/Cubin.cpp
   cuda/counters/KernelChoice.cpp
   cuda/counters/LineTable.cpp
@@ -36,13 +40,18 @@ set(sources
   messages/MessageLog.cpp
   openacc/OpenAcc.cpp
   opencl/Collector.cpp
+  opencl/Hooks.cpp
   opencl/Library.cpp
+  opencl/Loaders.cpp
   opencl/Mocks.cpp
   opencl/OpenCLBackend.cpp
   opencl/ProfilingFlag.cpp
   opencl/Queues.cpp
   Probes.cpp
+  python/Interpreter.cpp
+  python/Stacks.cpp
   ranges/Entry.cpp
+  ranges/Kokkos.cpp
   ranges/Nvtx.cpp
   ranges/NvtxPayloads.cpp
   ranges/Ranges.cpp)
@@ -54,6 +63,7 @@ if(GPUINSTR_HAS_CUPTI)
     cuda/cupti/CuptiTracer.cpp
     cuda/cupti/GraphEdges.cpp
     cuda/cupti/GraphNodes.cpp
+    cuda/cupti/Interruptions.cpp
     cuda/cupti/Issuers.cpp
     cuda/cupti/Library.cpp
     cuda/cupti/TracedFunctions.cpp)
@@ -75,8 +85,8 @@ elseif(GPUINSTR_HAS_CUPTI)
   list(APPEND sources cuda/counters/NoCounters.cpp)
 endif()
 
-# It expands the API table, whose short macro names must not reach other files.
-set_source_files_properties(core/Operations.cpp PROPERTIES
+# These expand the API table, whose short macro names must not reach other files.
+set_source_files_properties(core/Operations.cpp opencl/Hooks.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(gpuinstr_runtime_needs INTERFACE)
@@ -117,6 +127,16 @@ function(gpuinstr_add_shared_runtime name folder)
     OUTPUT_NAME gpuinstr
     SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+
+  add_library(${name}_opencl MODULE opencl/Shim.cpp)
+  target_include_directories(${name}_opencl PRIVATE .)
+  target_link_libraries(${name}_opencl PRIVATE ${name} gpuinstr_sysroot)
+  target_link_options(${name}_opencl PRIVATE LINKER:--as-needed LINKER:-z,nodelete)
+  set_target_properties(${name}_opencl PROPERTIES
+    OUTPUT_NAME gpuinstr-opencl
+    BUILD_WITH_INSTALL_RPATH ON
+    INSTALL_RPATH "$ORIGIN"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
 endfunction()
 
 function(gpuinstr_add_sanitized_runtime name folder)
@@ -153,7 +173,8 @@ target_sources(gpuinstr_runtime PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/shared.o")
 set_target_properties(gpuinstr_runtime PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(gpuinstr_runtime PRIVATE gpuinstr_sysroot Threads::Threads
   ${CMAKE_DL_LIBS})
-install(TARGETS gpuinstr_runtime LIBRARY DESTINATION "${GPUINSTR_RUNTIME_DIR}")
+install(TARGETS gpuinstr_runtime gpuinstr_runtime_opencl
+  LIBRARY DESTINATION "${GPUINSTR_RUNTIME_DIR}")
 
 # For --static-runtime, every symbol but the ABI's is made local. It links into
 # C programs, and cannot clash with a program's own C++ library.

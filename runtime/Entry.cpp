@@ -1,8 +1,11 @@
 // The runtime's start and end, and its exports other than the probes.
+#include "Coverage.h"
 #include "cuda/CudaBackend.h"
 #include "cuda/KernelNames.h"
 #include "openacc/OpenAcc.h"
+#include "opencl/Loaders.h"
 #include "opencl/OpenCLBackend.h"
+#include "python/Stacks.h"
 #include "ranges/Ranges.h"
 
 using namespace gpuinstr;
@@ -19,7 +22,10 @@ __attribute__((constructor(101))) void onLoad() {
     Process::installHooks();
     if (gpuinstr_probes_off)
       return;
+    python::findInterpreter();
     ranges::requestNvtx();
+    ranges::requestKokkos();
+    opencl::requestLoaderNotice();
     openacc::requestEvents();
     if (currentRun().Options.Mode == format::Mode::Light)
       return;
@@ -31,7 +37,13 @@ __attribute__((constructor(101))) void onLoad() {
   });
 }
 
-__attribute__((destructor(101))) void onUnload() { shielded(Process::finish); }
+__attribute__((destructor(101))) void onUnload() {
+  shielded([] {
+    if (Process *Self = Process::ifStarted())
+      noteUnseenLibraries(*Self);
+    Process::finish();
+  });
+}
 
 } // namespace
 
@@ -51,7 +63,7 @@ int gpuinstr_opencl_query(unsigned query, void (*real)(), void *object,
   shielded([&] {
     if (Process *Self = Process::ifStarted())
       Corrected = Self->backend<opencl::OpenCLBackend>().correctQuery(
-          query, real, object, name, size, value, SizeOut);
+          query, real, true, object, name, size, value, SizeOut);
   });
   if (Corrected)
     return *Corrected;
@@ -82,7 +94,10 @@ void gpuinstr_cuda_starting() {
 
 /// The CUDA driver calls this as it starts: see requestDriverNotice.
 __attribute__((visibility("default"))) int InitializeInjection() {
-  gpuinstr_cuda_starting();
+  // Light mode needs no notice, except to say that it has seen nothing.
+  if (currentRun().Options.Mode != format::Mode::Light ||
+      currentRun().WasInjected)
+    gpuinstr_cuda_starting();
   return 1;
 }
 

@@ -1,5 +1,8 @@
 // The exports that bracket a call. Each finds the process, thread and back end,
 // and leaves the work to them.
+#include "Probes.h"
+
+#include "Callers.h"
 #include "cuda/CudaBackend.h"
 #include "opencl/OpenCLBackend.h"
 
@@ -34,7 +37,8 @@ const char *locate(const gpuinstr_probe &Probe, ThreadLog &Thread,
   return nullptr;
 }
 
-/// Key is 0 for a call that is to have no shortcut.
+/// Key is 0 for a call that is to have no shortcut. An empty Path is found
+/// here.
 GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
                                     CallPath &Path, uint64_t Key) {
   withThread([&](Process &Self, ThreadLog &Thread) {
@@ -48,10 +52,12 @@ GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
       return;
     if (!Site)
       Site = locate(Probe, Thread, Path);
-    if (!Site) {
-      unwindFrames(Path);
+    if (!Site)
       Site = "0000000000000000\0A<<<>>>\0";
-    }
+    if (!Path.Depth)
+      findCallers(Self, Thread, Path);
+    else if (python::IsPresent)
+      python::addFrames(Self, Thread, Path);
     Thread.count(*Open, Site, Path);
     if (Shortcut New{Key, Epoch, Open->Counted, Open->Stream, Open->Device,
                      nullptr, Open->Name, Open->Range};
@@ -133,6 +139,11 @@ GPUINSTR_SLOW_PATH ThreadLog *prepareForLaunches(const char *Toolkit) {
 
 } // namespace
 
+void gpuinstr::beginUnprobed(gpuinstr_probe &Probe, const char *Site) {
+  CallPath Path;
+  beginInFull(Probe, Site, Path, 0);
+}
+
 // What these do outside withThread touches only the thread's own memory, and
 // cannot fail or change errno.
 // NOLINTBEGIN(readability-identifier-naming): the C ABI's names
@@ -141,9 +152,10 @@ extern "C" {
 GPUINSTR_HOT_PATH void gpuinstr_probe_begin(gpuinstr_probe *probe) {
   ThreadLog *Thread = Process::threadIfAny();
   CallPath Path;
-  const char *Site = Thread && cuda::CudaBackend::mayHaveShortcut(*probe)
-                         ? locate(*probe, *Thread, Path)
-                         : nullptr;
+  const char *Site =
+      Thread && cuda::CudaBackend::mayHaveShortcut(*probe) && !python::IsPresent
+          ? locate(*probe, *Thread, Path)
+          : nullptr;
   const uint64_t Key = Site ? Thread->shortcutKey(*probe, Site, Path) : 0;
   const Shortcut *Known = Site ? Thread->shortcuts().find(Key) : nullptr;
   if (!Known || !Thread->repeat(*probe, *Known))

@@ -67,6 +67,7 @@ install_test_packages() {
     libmpich-dev mpich faketime gfortran golang-go sccache
   install_cuda12
   install_conda_gcc
+  install_pythons
   install_readers
 }
 
@@ -151,7 +152,27 @@ install_sysroots() {
     sysroot_linux-64=2.28 sysroot_linux-aarch64=2.28 gcc_impl_linux-aarch64=14
 }
 
-# Other projects' readers of our exports, and the browser's driver.
+# Each release of CPython whose frames the runtime reads, and one that it cannot.
+pythons_home=${XDG_CACHE_HOME:-$HOME/.cache}/gpuinstr/pythons
+
+pythons_folder() { [ ! -x "$pythons_home/3.14t/bin/python3" ] || echo "$pythons_home"; }
+
+install_pythons() {
+  local release
+  [ -z "$(pythons_folder)" ] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "No micromamba, so only this system's Python will be tested."
+    return
+  fi
+  echo "Installing Python 3.10 to 3.14 from conda-forge in $pythons_home"
+  for release in 3.10 3.11 3.12 3.13 3.14; do
+    micromamba create -y -q -p "$pythons_home/$release" -c conda-forge "python=$release"
+  done
+  micromamba create -y -q -p "$pythons_home/3.14t" -c conda-forge 'python=3.14=*_cp314t'
+}
+
+# Other projects' readers of our exports, the browser's driver, PyOpenCL, and
+# the CUDA toolkit's OpenCL loader.
 readers_home=${XDG_CACHE_HOME:-$HOME/.cache}/gpuinstr/readers
 
 install_readers() {

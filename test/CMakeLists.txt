@@ -25,6 +25,7 @@ find_program(GPUINSTR_LIT NAMES lit.py lit
   REQUIRED)
 set(GPUINSTR_TEST_CUDA12 "" CACHE PATH "A CUDA 12 toolkit to test with as well")
 set(GPUINSTR_TEST_CONDA_GCC "" CACHE FILEPATH "Conda's gcc, to test links with")
+set(GPUINSTR_TEST_PYTHONS "" CACHE PATH "A folder of releases of Python")
 set(GPUINSTR_TEST_READERS "" CACHE FILEPATH "A Python that has readers.txt")
 
 foreach(part analyzer instrumenter runtime)
@@ -66,14 +67,15 @@ function(gpuinstr_add_lit name)
     -sv --no-progress-bar "-Dprefix=${PROJECT_BINARY_DIR}"
     "-Dllvm_tools=${GPUINSTR_LLVM_TOOLS_DIR}" "-Dcuda12=${GPUINSTR_TEST_CUDA12}"
     "-Dreaders=${GPUINSTR_TEST_READERS}" "-Dconda_gcc=${GPUINSTR_TEST_CONDA_GCC}"
+    "-Dpythons=${GPUINSTR_TEST_PYTHONS}"
     "-Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch" ${ARGN})
   # A suite of which nothing could run has not passed.
   set_tests_properties(lit.${name} PROPERTIES TIMEOUT 1200
     SKIP_REGULAR_EXPRESSION "Unsupported: +[0-9]+ \\(100.00%\\)")
 endfunction()
 
-foreach(suite builds cuda driver export gpu html jobs linked opencl report rewriter
-    runtime)
+foreach(suite builds cuda driver export gpu html jobs linked opencl python report
+    rewriter runtime)
   gpuinstr_add_lit(${suite} ${suite})
 endforeach()
 gpuinstr_add_lit(conda package/conda.test)

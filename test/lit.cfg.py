@@ -1,9 +1,11 @@
 """Configures lit. Parameters: prefix, llvm_tools, scratch and, optionally,
 opencl (part of a platform's name), cuda12 (a second toolkit's folder), kills (how
-many), readers (a Python that has readers.txt), sanitizer (asan or tsan: the
-runtime that is built with it) and mpi (the suffix of an MPI's commands, as .mpich)."""
+many), readers (a Python that has readers.txt), pythons (a folder with a folder for
+each release of Python), sanitizer (asan or tsan: the runtime that is built with it)
+and mpi (the suffix of an MPI's commands, as .mpich)."""
 
 import glob
+import importlib.util
 import os
 import platform
 import re
@@ -64,7 +66,12 @@ if "no libcuda.so.1" in doctor:
     config.available_features.add("no-driver")
 if config.environment["TEST_OPENCL_PLATFORM"] == "Portable":
     config.available_features.add("pocl")
-config.available_features.update(filter(params.get, ["cuda12", "readers"]))
+config.available_features.update(filter(params.get, ["cuda12", "readers", "pythons"]))
+if importlib.util.find_spec("torch"):
+    config.available_features.add("torch")
+pythons = params.get("pythons", here)
+readers_home = os.path.dirname(os.path.dirname(params.get("readers", "")))
+toolkit_loader = glob.glob(f"{readers_home}/lib/*/site-packages/nvidia/cuda_opencl/lib")
 for feature, header in (
     ("opencl-hpp", "CL/opencl.hpp"),
     ("boost-compute", "boost/compute.hpp"),
@@ -176,7 +183,10 @@ config.substitutions += [
     ("%same", f"bash {here}/tools/same.sh"),
     ("%twins", f"bash {here}/tools/twins.sh"),
     ("%readers", f"env PYTHONPATH={here}/tools {params.get('readers')} -B"),
+    ("%toolkit_loader", "".join(toolkit_loader)),
     ("%tools", f"{here}/tools"),
+    ("%pythons", " ".join(sorted(glob.glob(f"{pythons}/3.??/bin/python3")))),
+    ("%unknown_python", f"{pythons}/3.14t/bin/python3"),
     ("%python", sys.executable),
     ("%prefix", prefix),
     ("%root", os.path.dirname(here)),

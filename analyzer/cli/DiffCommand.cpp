@@ -6,6 +6,9 @@
 namespace gpuinstr {
 namespace {
 
+/// The exit status when a side is blind or empty.
+constexpr int LacksWork = 3;
+
 llvm::Expected<Side> loadSide(const std::vector<std::string> &Paths) {
   Side Result;
   for (const std::string &Path : Paths) {
@@ -55,7 +58,7 @@ int diffCommand(DiffOptions Options) {
       return fail(
           flawText(*Into->Unreliable) +
               ", so it can neither pass nor fail; 'gpuinstr report' says why",
-          UsageError);
+          Into->LacksWork ? LacksWork : UsageError);
   }
   const Comparison Found = compare(Sides[0], Sides[1], Limit);
   if (Options.Format == "json")
@@ -64,7 +67,9 @@ int diffCommand(DiffOptions Options) {
     printDiffMarkdown(Found, Options.Top, llvm::outs());
   else
     printDiffText(Found, Options.Top, llvm::outs());
-  return checkOutput(llvm::outs()) ? UsageError : Found.fails();
+  if (checkOutput(llvm::outs()))
+    return UsageError;
+  return Sides[0].LacksWork || Sides[1].LacksWork ? LacksWork : Found.fails();
 }
 
 } // namespace gpuinstr

@@ -1,4 +1,5 @@
 #include "cli/Commands.h"
+#include "cli/Injection.h"
 #include "cli/Metrics.h"
 #include "cli/Nvprof.h"
 #include "contract/Settings.h"
@@ -61,8 +62,7 @@ bool findNewRecordings(RunFiles &Run, const std::vector<std::string> &Earlier,
            (Job && !isOfRank(Path, Job->Rank));
   });
   if (Run.Recordings.empty())
-    say("nothing was recorded: " + Program +
-        " made no GPU call, or was not built with gpuinstr-cc");
+    say("nothing was recorded: " + whyNothingWasRecorded(Program));
   return !Run.Recordings.empty();
 }
 
@@ -153,6 +153,8 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report) {
   const std::optional<RankInJob> Job = findRankInJob();
   RunFiles Run{prepareRun(Options, Chosen, Job), {}, Job.has_value()};
   const std::vector<std::string> Earlier = recordingsIn(Run.Folder);
+  if (Chosen.Mode != format::Mode::Off)
+    requestInjection(Options.Program.front());
   passOnStopSignals();
   const Outcome Result = runAndWait(Options.Program);
   if (Result.StartError) {

@@ -6,18 +6,34 @@
 
 namespace gpuinstr {
 
-/// Returns a sentence for each kind of data that was lost or not timed. Events
-/// is null if no events were read.
+/// The profile's gaps, after one for the calls that have no device time.
+inline std::vector<Gap> gapsOf(const Profile &Run) {
+  std::vector<Gap> Gaps;
+  if (const uint64_t Untimed = Run.Overall.Untimed)
+    Gaps.push_back({format::GapCause::UntimedWork,
+                    countOf(Untimed, "call that gave the device work has",
+                            "calls that gave the device work have") +
+                        " no device time, so GPU time is understated"});
+  llvm::append_range(Gaps, Run.Gaps);
+  return Gaps;
+}
+
+/// Events is null if no events were read.
+inline std::vector<std::string> notesOf(const Profile &Run,
+                                        const Trace *Events) {
+  std::vector<std::string> Notes = Run.Notes.all();
+  if (Events)
+    llvm::append_range(Notes, Events->notes());
+  return Notes;
+}
+
+/// Returns the sentences of the gaps, and then the notes.
 inline std::vector<std::string> caveatsOf(const Profile &Run,
                                           const Trace *Events) {
   std::vector<std::string> Caveats;
-  if (const uint64_t Untimed = Run.Overall.Untimed)
-    Caveats.push_back(countOf(Untimed, "call that gave the device work has",
-                              "calls that gave the device work have") +
-                      " no device time, so GPU time is understated");
-  llvm::append_range(Caveats, Run.Notes.all());
-  if (Events)
-    llvm::append_range(Caveats, Events->notes());
+  for (const Gap &Missing : gapsOf(Run))
+    Caveats.push_back(Missing.Text);
+  llvm::append_range(Caveats, notesOf(Run, Events));
   return Caveats;
 }
 

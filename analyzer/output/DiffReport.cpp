@@ -138,6 +138,10 @@ std::string flawText(const Flaw &Found) {
     return Found.Folder + " did not finish well";
   case Flaw::Cause::IsDamaged:
     return Found.Folder + " has a damaged recording";
+  case Flaw::Cause::IsBlind:
+    return Found.Folder + " may have missed device work";
+  case Flaw::Cause::IsEmpty:
+    return Found.Folder + " has no timed device work";
   case Flaw::Cause::LacksDeviceTimes:
     break;
   }

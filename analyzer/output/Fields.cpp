@@ -113,6 +113,10 @@ const Fields &EventFields::of(const TimedCall &Made) {
                              {"bytes", 0},
                              {"status", 0},
                              {"thread", 0}});
+  if (Made.Of->RecordedName)
+    for (auto &[Name, Own] : List)
+      if (Name == "name")
+        Own = textValue(Made.Of->instanceName(Made.Numbers));
   return withValues(List, {Made.StartNs, Made.ns(), unlessZero(Made.Bytes),
                            Made.Status, Made.Id.Thread});
 }

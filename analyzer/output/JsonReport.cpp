@@ -19,6 +19,18 @@ void writeObjects(OStream &Json, llvm::StringRef Name, const Range &Items,
   });
 }
 
+const char *nameOf(format::GapCause Cause) {
+  switch (Cause) {
+  case format::GapCause::UntimedWork:
+    return "untimed-work";
+  case format::GapCause::Limit:
+    return "limit";
+  case format::GapCause::UnseenWork:
+    break;
+  }
+  return "unseen-work";
+}
+
 void writeCounters(OStream &Json, const Counters &Counted) {
   Json.attributeObject("counters", [&] {
     for (const auto &[Name, Values] : Counted.Whole)
@@ -116,6 +128,10 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
     Json.attributeArray("notes", [&] {
       for (const std::string &Caveat : caveatsOf(Run, Content.Events))
         Json.value(textValue(Caveat));
+    });
+    writeObjects(Json, "gaps", gapsOf(Run), [](const Gap &Missing) {
+      return Fields{{"cause", nameOf(Missing.Cause)},
+                    {"text", textValue(Missing.Text)}};
     });
     writeProcesses(Json, Content);
     writeObjects(Json, "devices", Run.Devices,

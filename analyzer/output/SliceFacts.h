@@ -31,6 +31,13 @@ inline std::string nameOf(const Slice &Interval) {
                                      : Labels::call(*Interval.Of));
 }
 
+/// "step 7" for a slice that nameOf calls "step #". Empty for any other slice.
+inline std::string instanceNameOf(const Slice &Interval) {
+  return Interval.Of->RecordedName
+             ? printable(Interval.Of->instanceName(Interval.Numbers))
+             : "";
+}
+
 /// "gpu.kernel" for work, and "host.kernel" for its launch.
 inline std::string categoryOf(const Slice &Interval) {
   return (Interval.isWork() ? "gpu." : "host.") +

@@ -94,19 +94,36 @@ void sortByTime(std::vector<Row> &Rows) {
   });
 }
 
-std::vector<Row> rangeRows(const Profile &Run) {
+/// Whether the range lies inside another of the same name.
+bool isRecursive(const Range &Inner) {
+  for (const Range *Outer = Inner.Parent; Outer; Outer = Outer->Parent)
+    if (Outer->Unnested == Inner.Unnested)
+      return true;
+  return false;
+}
+
+/// With ByName, the ranges of one name are one range, wherever they are nested.
+/// Time inside several of them then counts once.
+std::vector<Row> rangeRows(const Profile &Run, bool ByName) {
   std::vector<Row> Entries;
   std::map<const Range *, Totals> Inside;
   for (const Row &Part : Run.Rows) {
     if (Part.Of.Kind == GPUINSTR_KIND_RANGE || !Part.Of.InRange) {
-      Entries.push_back(Part);
+      auto &[Of, Sum] = Entries.emplace_back(Part);
+      if (ByName && Of.InRange && isRecursive(*Of.InRange))
+        Sum.HostNs = 0;
+      if (ByName && Of.InRange)
+        Of.InRange = Of.InRange->Unnested;
       continue;
     }
     Totals Work = Part.Sum;
     Work.clearOwnCalls();
     Work.Bytes =
         Part.Of.Kind == GPUINSTR_KIND_ALLOC ? std::nullopt : Work.Bytes;
+    std::set<const Range *> Around;
     for (const Range *Outer = Part.Of.InRange; Outer; Outer = Outer->Parent)
+      Around.insert(ByName ? Outer->Unnested : Outer);
+    for (const Range *Outer : Around)
       Inside[Outer].add(Work);
   }
   std::vector<Row> Groups = addedUp(Entries, Grouping::Range);
@@ -129,7 +146,7 @@ std::vector<Row> rangeRows(const Profile &Run) {
 GroupKey groupOf(const Subject &Of, Grouping By) {
   if (By == Grouping::Stream)
     return {{}, Of.OnStream};
-  if (By == Grouping::Range)
+  if (isByRange(By))
     return {{}, Of.InRange};
   if (By == Grouping::Device)
     return {{}, Of.OnDevice};
@@ -147,9 +164,13 @@ GroupKey groupOf(const Subject &Of, Grouping By) {
 
 const std::map<std::string, Grouping> &groupingsByName() {
   static const std::map<std::string, Grouping> Names = {
-      {"line", Grouping::Line},     {"name", Grouping::Name},
-      {"path", Grouping::Path},     {"stream", Grouping::Stream},
-      {"device", Grouping::Device}, {"range", Grouping::Range},
+      {"line", Grouping::Line},
+      {"name", Grouping::Name},
+      {"path", Grouping::Path},
+      {"stream", Grouping::Stream},
+      {"device", Grouping::Device},
+      {"range", Grouping::Range},
+      {"range-name", Grouping::RangeName},
       {"rank", Grouping::Rank},
   };
   return Names;
@@ -162,8 +183,9 @@ llvm::StringRef groupingName(Grouping By) {
 }
 
 std::vector<Row> groupRows(const Profile &Run, Grouping By) {
-  std::vector<Row> Groups =
-      By == Grouping::Range ? rangeRows(Run) : addedUp(Run.Rows, By, Run.Ranks);
+  std::vector<Row> Groups = isByRange(By)
+                                ? rangeRows(Run, By == Grouping::RangeName)
+                                : addedUp(Run.Rows, By, Run.Ranks);
   sortByTime(Groups);
   return Groups;
 }

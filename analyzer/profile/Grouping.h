@@ -5,7 +5,20 @@
 
 namespace gpuinstr {
 
-enum class Grouping : uint8_t { Line, Name, Path, Range, Stream, Device, Rank };
+enum class Grouping : uint8_t {
+  Line,
+  Name,
+  Path,
+  Range,
+  RangeName,
+  Stream,
+  Device,
+  Rank
+};
+
+inline bool isByRange(Grouping By) {
+  return By == Grouping::Range || By == Grouping::RangeName;
+}
 
 /// Maps the values of --by to groupings.
 const std::map<std::string, Grouping> &groupingsByName();

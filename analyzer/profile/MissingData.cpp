@@ -159,7 +159,8 @@ void noteMissingData(const Process &Owner, Profile &Into) {
   if (Owner.Mode == format::Mode::Light)
     Into.Notes.add(
         "light mode counts probed calls exactly and estimates their times "
-        "from samples; it cannot see the work of closed libraries or other "
+        "from samples; it cannot see the CUDA work of closed libraries or "
+        "other "
         "code without probes, the inside of graphs, or managed memory's "
         "migrations");
   noteDamage(Source, Owner, Into);
@@ -170,26 +171,24 @@ void noteMissingData(const Process &Owner, Profile &Into) {
         {Source.Header.LostTimestamps,
          " device operations came back without valid times"}})
     if (Lost)
-      Into.Notes.add("in " + Who + ", " + std::to_string(Lost) + Text);
+      Into.addGap(format::GapCause::Limit,
+                  "in " + Who + ", " + std::to_string(Lost) + Text);
   if (const uint64_t Lost = Source.Header.LostEvents) {
     Into.LostEvents += Lost;
     const uint64_t FromNs =
         minus(Source.Header.EventsStoppedNs, Source.Header.StartNs);
-    Into.Notes.add(
+    Into.addGap(
+        format::GapCause::Limit,
         "the event log of " + Who +
-        " stopped, at GPUINSTR_TRACE_LIMIT or because the file could not "
-        "grow (a full disk, say): from " +
-        std::to_string(FromNs / 1'000'000) + " ms on, " + std::to_string(Lost) +
-        " events are in the totals only");
+            " stopped, at GPUINSTR_TRACE_LIMIT or because the file could not "
+            "grow (a full disk, say): from " +
+            std::to_string(FromNs / 1'000'000) + " ms on, " +
+            std::to_string(Lost) + " events are in the totals only");
   }
   if (Source.IgnoredCalls)
     Into.Notes.add("in " + Who + ", " + std::to_string(Source.IgnoredCalls) +
                    " calls are left out on request: recording was stopped, or "
                    "--select excludes them");
-  for (const auto &[Id, Probe] : Source.Sites)
-    if (!Probe.AddressTaken.empty())
-      Into.Notes.add("the program takes the address of " + Probe.AddressTaken +
-                     "; calls of it through a pointer are in no figure");
   for (const std::string &Text : Source.Notes)
     Into.Notes.add(Text);
 }

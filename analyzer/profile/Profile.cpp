@@ -1,5 +1,6 @@
 #include "profile/Profile.h"
 
+#include "profile/Coverage.h"
 #include "profile/Job.h"
 #include "profile/MissingData.h"
 #include "profile/RowBuilder.h"
@@ -96,6 +97,10 @@ void addProcesses(Profile &Run) {
   for (const Recording &Source : Run.Recordings) {
     Run.Processes.push_back(processOf(Source));
     Run.StartUnixNs = std::min(Run.StartUnixNs, Source.Header.StartUnixNs);
+    for (const auto &[Id, Record] : Source.Ranges)
+      if (const std::string &Name = Source.Strings.get(Record.Name);
+          llvm::is_contained(Name, format::NumberMark))
+        Run.RangePatterns.insert(Name);
   }
   Run.WallNs = wallNsOf(Run.Processes);
   findRanks(Run);
@@ -170,6 +175,7 @@ std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
               "an ungrouped row has an origin and a process");
     Run.Overall.add(Part.Sum);
   }
+  findGaps(Run);
   noteRowGaps(Run);
   return Built;
 }
@@ -188,6 +194,20 @@ loadProfile(const RunFiles &Run) {
     return Recordings.takeError();
   return buildProfile(Run, std::move(*Recordings), Found->Frames,
                       std::move(Notes));
+}
+
+void Profile::addGap(format::GapCause Cause, const std::string &Text) {
+  constexpr size_t MostGaps = 64;
+  if (llvm::any_of(Gaps, [&](const Gap &Known) { return Known.Text == Text; }))
+    return;
+  if (Gaps.size() < MostGaps)
+    Gaps.push_back({Cause, Text});
+  else
+    Notes.add(Text);
+}
+
+bool Profile::isBlind() const {
+  return llvm::any_of(Processes, [](const Process &P) { return P.IsBlind; });
 }
 
 Count Profile::busyNs() const {

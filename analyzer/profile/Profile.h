@@ -20,6 +20,12 @@ struct UnfinishedLine {
   uint64_t OldestNs;
 };
 
+/// Something that the run is known to lack, which limits what can be concluded.
+struct Gap {
+  format::GapCause Cause;
+  std::string Text;
+};
+
 struct Profile {
   Profile() = default;
   /// Rows point into the other members, so a profile cannot be copied or moved.
@@ -34,6 +40,11 @@ struct Profile {
   std::deque<Stream> Streams;
   std::deque<Origin> Origins;
   std::set<Range> Ranges;
+  /// What Range::Unnested points to.
+  std::set<Range> UnnestedRanges;
+  /// The patterns of numbered names that any process has folded. All the names
+  /// that match one are shown as the pattern.
+  std::set<std::string> RangePatterns;
   /// The lines of device code, keyed by source file and line number.
   std::map<std::pair<std::string, unsigned>, Location> DeviceLines;
   /// The hashes of each source file's contents as it was compiled, by the hash
@@ -63,8 +74,13 @@ struct Profile {
   uint64_t Lost = 0;
   /// Events that are in the totals only.
   uint64_t LostEvents = 0;
+  std::vector<Gap> Gaps;
   NoteList Notes;
 
+  /// Adds a gap, unless it is there already.
+  void addGap(format::GapCause Cause, const std::string &Text);
+  /// Whether some device work may be in no figure.
+  bool isBlind() const;
   /// The sum of the devices' busy times. It is unknown if nothing was timed, or
   /// only samples were.
   Count busyNs() const;

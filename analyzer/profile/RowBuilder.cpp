@@ -67,7 +67,8 @@ public:
   void run() {
     addDevices();
     for (const auto &[Id, Record] : Source.Streams)
-      Streams[Id] = &Into.Streams.emplace_back(Stream{&Owner, Id, Record.Role});
+      Streams[Id] = &Into.Streams.emplace_back(
+          Stream{&Owner, Id, Record.Role, Source.Strings.get(Record.Name)});
     for (const auto &[Id, Record] : Source.Shapes)
       Owner.Shapes[Id] = Shape::from(Record);
     for (const auto &[Id, Record] : Source.MemoryPools)
@@ -126,6 +127,15 @@ private:
       std::tie(Of.Source, Of.Destination) = std::pair(From, To);
   }
 
+  /// The runtime keeps a pattern's first few names apart, because it cannot
+  /// know that more will follow.
+  std::string rangeName(uint32_t Id) const {
+    const std::string &Name = Source.Strings.get(Id);
+    const std::string Pattern = format::splitRangeName(Name).Pattern;
+    return format::joinRangeName(Into.RangePatterns.count(Pattern) ? Pattern
+                                                                   : Name);
+  }
+
   /// Ranges are visited in order of id, so a parent is added before its
   /// children.
   void addRanges() {
@@ -136,9 +146,9 @@ private:
       Ranges[Id] = Parent;
       if (Depth > Deepest || Budget.isOverdrawn())
         continue;
-      Ranges[Id] =
-          &*Into.Ranges.insert({Source.Strings.get(Record.Name), Parent, Depth})
-                .first;
+      const std::string Name = rangeName(Record.Name);
+      const Range &Unnested = *Into.UnnestedRanges.insert({Name}).first;
+      Ranges[Id] = &*Into.Ranges.insert({Name, Parent, Depth, &Unnested}).first;
       Budget.charge(Ranges[Id]);
     }
   }
@@ -178,17 +188,20 @@ private:
 
   Subject subjectOf(const record::Operation &Operation) {
     if (Operation.IsOverflow && !std::exchange(HasOverflowed, true))
-      Into.Notes.add(
-          "there were too many distinct call paths and streams to keep "
-          "apart; the later ones are counted by site alone");
+      Into.addGap(format::GapCause::Limit,
+                  "there were too many distinct call paths and streams to keep "
+                  "apart; the later ones are counted by site alone");
     Subject Result;
     Result.Kind = Operation.Kind;
     Result.Api = Source.Sites.get(Operation.Site).Api;
     const bool HasOwnName = Operation.Kind == GPUINSTR_KIND_KERNEL ||
                             Operation.Kind == GPUINSTR_KIND_COPY;
     Result.Name = HasOwnName ? name(Operation.Name) : Result.Api;
-    if (Operation.Kind == GPUINSTR_KIND_RANGE)
-      Result.Name = Source.Strings.get(Operation.Name);
+    if (Operation.Kind == GPUINSTR_KIND_RANGE) {
+      const std::string &Recorded = Source.Strings.get(Operation.Name);
+      Result.Name = rangeName(Operation.Name);
+      Result.RecordedName = Recorded == Result.Name ? nullptr : &Recorded;
+    }
     Result.InRange = Ranges.get(Operation.Range);
     Result.From = &Into.Origins.emplace_back(Places.locate(
         Source, Operation,

@@ -8,7 +8,9 @@ namespace gpuinstr {
 std::string Stream::name() const {
   static constexpr std::array<const char *, 4> Roles = {
       "", " (default)", " (thread's)", " and later"};
-  return std::to_string(Id) + Roles[static_cast<size_t>(Role)];
+  return std::to_string(Id) + (GivenName.empty()
+                                   ? Roles[static_cast<size_t>(Role)]
+                                   : " (" + GivenName + ")");
 }
 
 std::string Subject::streamName() const {

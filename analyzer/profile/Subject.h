@@ -3,6 +3,7 @@
 #ifndef GPUINSTR_ANALYZER_PROFILE_SUBJECT_H
 #define GPUINSTR_ANALYZER_PROFILE_SUBJECT_H
 
+#include "contract/RangeNames.h"
 #include "profile/Shape.h"
 #include "symbols/Locator.h"
 
@@ -30,6 +31,8 @@ struct Stream {
   const Process *Owner = nullptr;
   uint32_t Id = 0;
   format::StreamRole Role = format::StreamRole::Created;
+  /// The name that the program gave it through NVTX.
+  std::string GivenName = {};
 
   /// For example "2 (default)".
   std::string name() const;
@@ -41,6 +44,9 @@ struct Range {
   std::string Name;
   const Range *Parent = nullptr;
   size_t Depth = 1;
+  /// The range without a parent that stands for all those of this name. It is
+  /// null in that range itself.
+  const Range *Unnested = nullptr;
 
   /// For example "outer/inner".
   std::string path() const;
@@ -68,7 +74,14 @@ struct Subject {
   const Device *Source = nullptr;
   const Device *Destination = nullptr;
   Meaning Means = {};
+  /// Set if Name is "step #" or the like, and stands for many names. It is the
+  /// name or the pattern that these calls were recorded with.
+  const std::string *RecordedName = nullptr;
 
+  /// The name of one call, which is "step 7" where Name is "step #".
+  std::string instanceName(const format::RangeNameNumbers &Numbers) const {
+    return RecordedName ? format::joinRangeName(*RecordedName, Numbers) : Name;
+  }
   bool isOpenCL() const { return Means.Family == ApiFamily::OpenCL; }
   /// A copy that goes in this direction.
   bool copies(gpuinstr_direction Direction) const {
@@ -96,6 +109,8 @@ struct Process {
   std::string RunId;
   bool Complete = false;
   bool IsRunning = false;
+  /// Some of its device work may be in no figure. Profile::Gaps says why.
+  bool IsBlind = false;
   format::Mode Mode = format::Mode::Trace;
   /// The first error that left a device unusable, or 0.
   int64_t DeviceError = 0;

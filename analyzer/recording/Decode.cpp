@@ -32,7 +32,21 @@ std::optional<record::Times> knownTimes(uint64_t Sum, uint64_t Min,
 }
 
 record::Module decode(const format::ModuleRecord &In) {
-  return {In.Path, In.BuildId, In.FileSize, In.FileModifiedNs};
+  return {In.Path, In.BuildId, In.FileSize, In.FileModifiedNs,
+          (In.Flags & format::IsScript) != 0};
+}
+
+record::Gap decode(const format::GapRecord &In) {
+  using format::GapCause;
+  // A cause that a later release has added is taken to be the worst.
+  for (const GapCause Known : {GapCause::UntimedWork, GapCause::Limit})
+    if (In.Cause == static_cast<uint32_t>(Known))
+      return {Known, In.Text};
+  return {GapCause::UnseenWork, In.Text};
+}
+
+record::ThreadName decode(const format::ThreadNameRecord &In) {
+  return {In.Name, In.SystemThreadId};
 }
 
 record::Device decode(const format::DeviceRecord &In) {
@@ -56,7 +70,8 @@ std::pair<uint32_t, DeviceLimits> decode(const format::DeviceLimitsRecord &In) {
 }
 
 record::Stream decode(const format::StreamRecord &In) {
-  return {static_cast<format::StreamRole>(In.Role & 3), In.FinishedTicket};
+  return {static_cast<format::StreamRole>(In.Role & 3), In.FinishedTicket,
+          In.Name};
 }
 
 record::Operation decode(const format::OperationRecord &In) {
@@ -334,6 +349,10 @@ bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
     return add<CommunicatorRecord>(Body, Into.Communicators);
   case RecordKind::Traffic:
     return add<TrafficRecord>(Body, Into.Traffic);
+  case RecordKind::Gap:
+    return add<GapRecord>(Body, Into.Gaps);
+  case RecordKind::ThreadName:
+    return add<ThreadNameRecord>(Body, Into.ThreadNames);
   }
   // Skip a kind of record that a later release has added.
   return true;
@@ -371,6 +390,8 @@ record::Header decodeHeader(const format::FileHeader &Stored) {
   Out.LostWork = Lost(format::Loss::Work);
   Out.LostTimestamps = Lost(format::Loss::Timestamps);
   Out.LostEvents = Lost(format::Loss::Events);
+  Out.SawAllOpenCL = Stored.CoverageFlags & format::SawAllOpenCL;
+  Out.WasInjected = Stored.CoverageFlags & format::WasInjected;
   return Out;
 }
 

@@ -83,6 +83,11 @@ void addEvents(format::EventKind Kind, const Fields &In, const Event &Common,
                   In[WorkBytes], In[WorkGraph] << 32 | In[WorkNode]})
         .Thread = idIn(In[WorkThread]);
     break;
+  case EventKind::NumberedRange:
+    Add(NumberedRangeEvent{idIn(In[RangeOperation]),
+                           {In[RangeNumbers], In[RangeNumbers + 1],
+                            In[RangeNumbers + 2], In[RangeNumbers + 3]}});
+    break;
   case EventKind::Wait:
     Add(WaitEvent{In[AwaitedHandle]});
     break;

@@ -3,6 +3,7 @@
 #ifndef GPUINSTR_ANALYZER_RECORDING_EVENTS_H
 #define GPUINSTR_ANALYZER_RECORDING_EVENTS_H
 
+#include "contract/RangeNames.h"
 #include "recording/InputFile.h"
 #include "recording/Recording.h"
 
@@ -18,6 +19,12 @@ struct CallEvent {
   /// The address that the call allocated or freed, or the handle of the event
   /// that it gave the program.
   uint64_t Handle;
+};
+
+/// An instance of a range whose name is a pattern.
+struct NumberedRangeEvent {
+  uint32_t Operation;
+  format::RangeNameNumbers Numbers;
 };
 
 /// A kernel, copy or fill on a device.
@@ -78,8 +85,14 @@ struct Event {
   uint64_t Sequence;
   uint32_t Thread;
   std::variant<CallEvent, WorkEvent, MessageEvent, WaitEvent, GraphEdgeEvent,
-               ThreadStartEvent, CollectionEvent, MemoryEvent>
+               ThreadStartEvent, CollectionEvent, MemoryEvent,
+               NumberedRangeEvent>
       What;
+
+  bool isCallOrRange() const {
+    return std::holds_alternative<CallEvent>(What) ||
+           std::holds_alternative<NumberedRangeEvent>(What);
+  }
 };
 
 class EventReader {

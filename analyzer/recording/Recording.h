@@ -63,6 +63,8 @@ struct Recording {
   ById<uint32_t> DeviceSources;
   ById<record::DeviceLine> DeviceLines;
   ById<record::Communicator> Communicators;
+  ById<record::Gap> Gaps;
+  ById<record::ThreadName> ThreadNames;
   std::vector<record::Traffic> Traffic;
   std::vector<record::CallTotals> CallTotals;
   std::vector<record::Pending> Pending;

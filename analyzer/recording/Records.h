@@ -82,6 +82,24 @@ struct Header {
   uint64_t LostWork = 0;
   uint64_t LostTimestamps = 0;
   uint64_t LostEvents = 0;
+
+  /// The OpenCL calls without a probe are all recorded too.
+  bool SawAllOpenCL = false;
+  /// The program was not linked with the runtime, so the recording starts at
+  /// its first GPU call.
+  bool WasInjected = false;
+};
+
+/// Something that the runtime knew the recording to lack.
+struct Gap {
+  format::GapCause Cause = format::GapCause::UnseenWork;
+  /// The string id of a sentence.
+  uint32_t Text = 0;
+};
+
+struct ThreadName {
+  uint32_t Name = 0;
+  uint64_t SystemId = 0;
 };
 
 /// A place in the source where a function is called.
@@ -110,13 +128,15 @@ struct ReturnAddress {
   uint64_t Address;
 };
 
-/// A program or shared library.
+/// A program, a shared library or a Python file.
 struct Module {
   /// These two are string ids.
   uint32_t Path = 0;
   uint32_t BuildId = 0;
   uint64_t FileSize = 0;
   uint64_t FileModifiedNs = 0;
+  /// Its frames hold a format::scriptAddress.
+  bool IsScript = false;
 };
 
 struct Device {
@@ -135,6 +155,8 @@ struct Stream {
   format::StreamRole Role = format::StreamRole::Created;
   /// Launches with a lower ticket have finished.
   uint64_t FinishedTicket = 0;
+  /// The string id of the name that the program gave it, or 0.
+  uint32_t Name = 0;
 };
 
 /// The source and destination of a copy between two devices. Both are 0 for any

@@ -10,7 +10,9 @@
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 namespace gpuinstr {
 namespace {
@@ -20,8 +22,11 @@ namespace json = llvm::json;
 
 std::string buildOf(const Recording &Source, const record::Module &Module) {
   const std::string &BuildId = Source.Strings.get(Module.BuildId);
+  // Files that were installed together may agree in both size and time.
+  const std::string Script =
+      Module.IsScript ? Source.Strings.get(Module.Path) + "+" : "";
   return !BuildId.empty() ? BuildId
-                          : std::to_string(Module.FileSize) + "@" +
+                          : Script + std::to_string(Module.FileSize) + "@" +
                                 std::to_string(Module.FileModifiedNs);
 }
 
@@ -96,6 +101,24 @@ std::string readSourceTable(const std::string &Path) {
   return llvm::toHex(llvm::join(Entries, ""), true);
 }
 
+/// Returns what a Python file's site::SourcesSection would be, if it had one.
+/// For a file that has changed since the run, the hash matches no contents.
+std::string scriptSourceTable(const std::string &Path,
+                              const record::Module &Module) {
+  const auto Text =
+      llvm::StringRef(Path).ends_with(".py") && fs::is_regular_file(Path)
+          ? llvm::MemoryBuffer::getFile(Path)
+          : std::make_error_code(std::errc::invalid_argument);
+  if (!Text)
+    return "";
+  const std::array<uint64_t, 2> Entry = {
+      llvm::xxh3_64bits(normalizedPath("", Path)),
+      matches(Path, "", Module) ? llvm::xxh3_64bits((*Text)->getBuffer()) : 0};
+  return llvm::toHex(
+      llvm::StringRef(reinterpret_cast<const char *>(&Entry), sizeof Entry),
+      true);
+}
+
 std::string known(const std::string &Text) {
   return Text == llvm::DILineInfo::BadString ? "" : Text;
 }
@@ -144,6 +167,12 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
   const record::Module &Module = Source.Modules.get(Return.Module);
   const uint64_t Address = Return.Address;
   const std::string &Path = Source.Strings.get(Module.Path);
+  if (Module.IsScript)
+    return {{llvm::StringRef(Path).starts_with("<") ? Path
+                                                    : normalizedPath("", Path),
+             static_cast<unsigned>(Address & format::LastScriptLine),
+             Source.Strings.get(Address >> format::ScriptLineBits),
+             llvm::sys::path::filename(Path).str()}};
   const std::string Identity = buildOf(Source, Module);
   const std::string Key = keyOf(Source, Return);
   if (!Known.count(Key) && isUnchanged(Source, Module, Identity)) {
@@ -175,10 +204,12 @@ const std::string &Symbols::sourceTable(const Recording &Source,
                                         const record::Module &Module) {
   const std::string Identity = buildOf(Source, Module);
   const auto [Entry, IsNew] = SourceTables.try_emplace(Identity + "+sources");
-  if (IsNew && isUnchanged(Source, Module, Identity)) {
-    Entry->second = readSourceTable(Source.Strings.get(Module.Path));
-    HasNew |= !Entry->second.empty();
-  }
+  const std::string &Path = Source.Strings.get(Module.Path);
+  if (IsNew && Module.IsScript)
+    Entry->second = scriptSourceTable(Path, Module);
+  else if (IsNew && isUnchanged(Source, Module, Identity))
+    Entry->second = readSourceTable(Path);
+  HasNew |= IsNew && !Entry->second.empty();
   return Entry->second;
 }
 

@@ -27,7 +27,7 @@ bool isSelected(const Event &Read, Selection Wanted) {
   if (Wanted == Selection::AllButMessages)
     return !std::holds_alternative<record::MessageEvent>(Read.What);
   return Wanted == Selection::Calls
-             ? std::holds_alternative<record::CallEvent>(Read.What)
+             ? Read.isCallOrRange()
              : std::holds_alternative<record::WorkEvent>(Read.What);
 }
 

@@ -27,6 +27,15 @@ uint64_t countChunks(const Profile &Run) {
 
 TimedCall timedCall(const Process &Owner, Span When,
                     const record::Event &Read) {
+  if (const auto *Range = std::get_if<record::NumberedRangeEvent>(&Read.What))
+    return {When,
+            &Owner.CallSubjects.get(Range->Operation),
+            {Read.Thread, Read.Sequence},
+            0,
+            0,
+            0,
+            0,
+            Range->Numbers};
   const auto &Call = std::get<record::CallEvent>(Read.What);
   const Subject &Of = Owner.CallSubjects.get(Call.Operation);
   const bool GivesEvent =
@@ -233,7 +242,7 @@ void Trace::visit(size_t Process, EventVisitor &Visitor) const {
                     Order.chunksLeft());
     const Span When = Clock.spanOf(*Read);
     const auto &What = Read->What;
-    if (std::holds_alternative<record::CallEvent>(What))
+    if (Read->isCallOrRange())
       Visitor.call(timedCall(Owner, When, *Read));
     else if (std::holds_alternative<record::WorkEvent>(What))
       Visitor.work(timedWork(Owner, When, *Read));

@@ -39,6 +39,8 @@ struct TimedCall : Span {
   uint64_t Address;
   /// The handle of the event that it gave to the program, or 0.
   uint64_t ProducedEvent;
+  /// For Subject::instanceName.
+  format::RangeNameNumbers Numbers{};
 };
 
 /// A kernel, copy or fill. If its record was lost, Of has no origin.

@@ -85,6 +85,7 @@ public:
     Slice New{Made.Of, nullptr,    Made.StartNs, Made.EndNs,
               0,       Made.Bytes, Made.Status};
     New.Link = issuesWork(*Made.Of) ? linkOf(Made.Id) : 0;
+    New.Numbers = Made.Numbers;
     New.Messages = passedBy(Made.Id);
     const auto Waits = AwaitedByCall.extract(Made.Id);
     if (Waits)
@@ -216,8 +217,13 @@ private:
     if (Known == Slots.end())
       return "thread";
     const auto [FirstId, Threads] = Known->second;
+    std::string Given;
+    for (const auto &[Id, Named] : Owner.Recorded->ThreadNames)
+      if (Named.SystemId == FirstId)
+        Given = " (" + Owner.Recorded->Strings.get(Named.Name) + ")";
     return (FirstId == Owner.Pid ? "main thread"
                                  : "thread " + std::to_string(FirstId)) +
+           Given +
            (Threads > 1 ? " and " + std::to_string(Threads - 1) + " later"
                         : "");
   }

@@ -70,6 +70,8 @@ struct Slice {
   llvm::ArrayRef<uint64_t> Awaited = {};
   /// For device work, the graph node that was replayed; otherwise 0.
   uint64_t GraphNode = 0;
+  /// For Subject::instanceName.
+  format::RangeNameNumbers Numbers{};
 
   bool isWork() const { return On->Is == Track::Role::Stream; }
 };

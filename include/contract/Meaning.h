@@ -44,6 +44,7 @@ enum class Trait : uint16_t {
   /// The events that the call waited for were not recorded, because the program
   /// was built or run with gpuinstr's first release.
   WaitsAreUnknown = 1 << 8,
+  LaunchesGraph = 1 << 9,
 };
 
 struct Meaning {

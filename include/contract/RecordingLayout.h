@@ -42,6 +42,14 @@ enum EndingFlag : uint8_t {
   ExitedInCall = 1 << 2,
 };
 
+enum CoverageFlag : uint8_t {
+  /// OpenCL's loader gave the runtime every call, from its first one on.
+  SawAllOpenCL = 1 << 0,
+  /// The program was not linked with the runtime. A vendor's library loaded the
+  /// runtime, and the recording starts only then.
+  WasInjected = 1 << 1,
+};
+
 struct FileHeader {
   std::array<char, 8> Magic;
   uint32_t Version;
@@ -69,7 +77,8 @@ struct FileHeader {
   uint32_t Mode;
   /// The string id of the program's path.
   uint32_t Program;
-  std::array<uint64_t, 13> Losses;
+  std::array<uint64_t, 12> Losses;
+  uint64_t CoverageFlags;
   uint64_t EndingFlags;
   /// The first error that left a device unusable, such as an illegal address.
   int64_t DeviceError;
@@ -120,6 +129,8 @@ enum class RecordKind : uint8_t {
   Job = 24,
   Communicator = 25,
   Traffic = 26,
+  Gap = 27,
+  ThreadName = 28,
 };
 
 struct RecordHeader {
@@ -141,6 +152,17 @@ using PathRecord = BytesRecord<RecordKind::Path>;
 /// A sentence for the report that says what is missing and why.
 using NoteRecord = BytesRecord<RecordKind::Note>;
 
+/// Something that the recording is known to lack.
+struct GapRecord {
+  static constexpr RecordKind Kind = RecordKind::Gap;
+  uint32_t Id;
+  /// A GapCause.
+  uint32_t Cause;
+  /// The string id of a sentence for the report.
+  uint32_t Text;
+  uint32_t Reserved;
+};
+
 /// A frame packs a module id with a return address. The address is the
 /// link-time one, without the module's load bias.
 constexpr unsigned FrameAddressBits = 48;
@@ -153,6 +175,11 @@ constexpr uint32_t frameModule(uint64_t Frame) {
 constexpr uint64_t frameAddress(uint64_t Frame) {
   return Frame & ((uint64_t{1} << FrameAddressBits) - 1);
 }
+
+enum ModuleFlag : uint8_t {
+  /// A Python file. Its frames hold a scriptAddress.
+  IsScript = 1 << 0,
+};
 
 struct ModuleRecord {
   static constexpr RecordKind Kind = RecordKind::Module;
@@ -167,7 +194,7 @@ struct ModuleRecord {
   uint64_t FileModifiedNs;
   /// The string id of the build id, in hex digits.
   uint32_t BuildId;
-  uint32_t Reserved;
+  uint32_t Flags;
 };
 static_assert(sizeof(ModuleRecord) == 56);
 
@@ -234,7 +261,8 @@ struct StreamRecord {
   uint32_t Id;
   uint32_t Device;
   uint32_t Role;
-  uint32_t Reserved;
+  /// The string id of the name that the program gave it through NVTX, or 0.
+  uint32_t Name;
   /// Launches with a lower ticket have finished.
   uint64_t FinishedTicket;
 };
@@ -351,7 +379,16 @@ struct ThreadRecord {
   uint64_t LostEvents;
 };
 
-/// A named range. Its parent is the range that was current when it began.
+/// The name that the program gave a thread through NVTX.
+struct ThreadNameRecord {
+  static constexpr RecordKind Kind = RecordKind::ThreadName;
+  uint32_t Id;
+  uint32_t Name;
+  uint64_t SystemThreadId;
+};
+
+/// A named range. Its parent is the range that was current when it began. The
+/// name may be a pattern: see contract/RangeNames.h.
 struct RangeRecord {
   static constexpr RecordKind Kind = RecordKind::Range;
   uint32_t Id;
@@ -575,6 +612,8 @@ enum class EventKind : uint8_t {
   /// start and sequence number.
   Wait = 7,
   GraphEdge = 8,
+  /// An instance of a range whose name is a pattern.
+  NumberedRange = 9,
 };
 
 /// Every event begins with these three fields.
@@ -609,6 +648,11 @@ enum WorkField : uint8_t {
   WorkGraph,
   WorkNode,
   WorkFieldCount
+};
+/// The numbers that fill the pattern follow the operation, in order.
+enum NumberedRangeField : uint8_t {
+  RangeOperation = Duration + 1,
+  RangeNumbers
 };
 enum ThreadStartField : uint8_t { SystemThreadId = Duration + 1 };
 enum MemoryField : uint8_t { MemoryPool = Duration + 1, MemoryLiveBytes };

@@ -32,6 +32,23 @@ enum class MessageRole : uint8_t {
   GivesAndTakes = 5,
 };
 
+enum class GapCause : uint8_t {
+  /// Some device work may be in no figure.
+  UnseenWork = 1,
+  /// Some device work is counted, but has no device time.
+  UntimedWork = 2,
+  /// The totals have all the work, but some of its detail did not fit.
+  Limit = 3,
+};
+
+/// In a Python frame, the place of the address is taken by the string id of the
+/// function's name and by the line.
+constexpr unsigned ScriptLineBits = 24;
+constexpr uint32_t LastScriptLine = (1 << ScriptLineBits) - 1;
+constexpr uint64_t scriptAddress(uint32_t Function, uint32_t Line) {
+  return uint64_t{Function} << ScriptLineBits | (Line & LastScriptLine);
+}
+
 /// Bucket N of a histogram counts durations from 2^N up to 2^(N+1) ns. The last
 /// bucket also counts all longer ones.
 constexpr unsigned HistogramBuckets = 40;

@@ -14,10 +14,10 @@ namespace gpuinstr {
 /// Returns the paths and bare library names to try, best first. IncludeFolder
 /// belongs to the toolkit that built the program, and may be empty. A CUPTI of
 /// a later major release than the driver cannot work, so it is left out.
-/// DriverRelease is 0 if there is no driver.
+/// DriverRelease is 0 if there is no driver. Folders are tried first.
 inline std::vector<std::string>
-cuptiCandidates(const std::string &IncludeFolder, int DriverRelease) {
-  std::vector<std::string> Folders;
+cuptiCandidates(const std::string &IncludeFolder, int DriverRelease,
+                std::vector<std::string> Folders = {}) {
   const auto AddToolkit = [&](const std::string &Root) {
     for (const char *Under : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"})
       Folders.push_back(Root + Under);

@@ -32,12 +32,33 @@ llvm::StringRef apiNameOf(const Candidate &Site) {
 }
 
 bool isMissedThroughPointer(const Api &Row) {
-  const bool IsSeenByCupti = llvm::is_contained(
-      {"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync",
-       "cudaMallocFromPoolAsync", "cudaFree", "cudaFreeAsync", "cuMemAlloc",
-       "cuMemAllocManaged", "cuMemAllocAsync", "cuMemAllocFromPoolAsync",
-       "cuMemFree", "cuMemFreeAsync"},
-      Row.Name);
+  const bool IsSeenByCupti = llvm::is_contained({"cudaMalloc",
+                                                 "cudaMallocManaged",
+                                                 "cudaMallocAsync",
+                                                 "cudaMallocFromPoolAsync",
+                                                 "cudaFree",
+                                                 "cudaFreeAsync",
+                                                 "cuMemAlloc",
+                                                 "cuMemAllocManaged",
+                                                 "cuMemAllocAsync",
+                                                 "cuMemAllocFromPoolAsync",
+                                                 "cuMemFree",
+                                                 "cuMemFreeAsync",
+                                                 "cudaMallocPitch",
+                                                 "cuMemAllocPitch",
+                                                 "cudaMallocHost",
+                                                 "cudaHostAlloc",
+                                                 "cudaFreeHost",
+                                                 "cuMemAllocHost",
+                                                 "cuMemHostAlloc",
+                                                 "cuMemFreeHost",
+                                                 "cudaDeviceSynchronize",
+                                                 "cudaStreamSynchronize",
+                                                 "cudaEventSynchronize",
+                                                 "cuCtxSynchronize",
+                                                 "cuStreamSynchronize",
+                                                 "cuEventSynchronize"},
+                                                Row.Name);
   return Row.Name.starts_with("clEnqueue") ||
          (llvm::is_contained({"ALLOC", "FREE", "SYNC"}, Row.Kind) &&
           !IsSeenByCupti);

@@ -37,7 +37,12 @@ struct Library;
 struct Queue;
 struct QueueCreation;
 
+/// The places where a call can be seen, in the order in which it passes them.
+enum class Station : uint8_t { None, Probe, Layer, Driver };
+
 struct CallState {
+  /// The last station that the call has passed.
+  Station Passed = Station::None;
   /// Null if the call goes to a mock.
   const Library *Api = nullptr;
   Queue *Target = nullptr;
@@ -57,12 +62,17 @@ namespace openacc {
 class OpenRegions;
 } // namespace openacc
 
+namespace python {
+class SeenStacks;
+} // namespace python
+
 /// Each is made on first use, and lasts as long as the thread's slot.
 struct ThreadBackendState {
   Mailbox<cuda::CorrelationEntry> *Correlations = nullptr;
   Mailbox<opencl::Command> *Commands = nullptr;
   messages::MessageLog *Messages = nullptr;
   openacc::OpenRegions *DataRegions = nullptr;
+  python::SeenStacks *PythonStacks = nullptr;
 };
 
 } // namespace gpuinstr

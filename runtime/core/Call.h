@@ -15,7 +15,10 @@ inline bool expectsWork(const gpuinstr_probe &Probe) {
   return !(Probe.flags & GPUINSTR_NEVER_TIMED) &&
          (Probe.kind == GPUINSTR_KIND_KERNEL ||
           Probe.kind == GPUINSTR_KIND_COPY ||
-          Probe.kind == GPUINSTR_KIND_MEMSET);
+          Probe.kind == GPUINSTR_KIND_MEMSET ||
+          // OpenCL times a command buffer as a whole, and CUDA each node.
+          (Probe.kind == GPUINSTR_KIND_GRAPH &&
+           Probe.backend == GPUINSTR_BACKEND_OPENCL));
 }
 
 inline bool returnsAtOnce(const gpuinstr_probe &Probe) {

@@ -7,16 +7,6 @@
 namespace gpuinstr {
 namespace {
 
-/// On aarch64 a function may sign its return address before it saves it. The
-/// signature lies in the upper bits, and differs with the stack pointer.
-uintptr_t withoutSignature(uintptr_t ReturnAddress) {
-#ifdef __aarch64__
-  // xpaclri, in the form that a processor which cannot sign passes over.
-  __asm__("mov x30, %0; hint 7; mov %0, x30" : "+r"(ReturnAddress) : : "x30");
-#endif
-  return ReturnAddress;
-}
-
 /// Follows frame pointers while IsReadable(address) holds. The walk reads other
 /// functions' frames, which sanitizers guard.
 template <typename Test>
@@ -82,17 +72,6 @@ void walkFromOtherStack(const os::FrameRecord &Innermost,
   });
 }
 
-void unwindFrames(CallPath &Path) {
-  Path.Depth = os::unwindStack(Path.Addresses.data(), CallPath::Deepest);
-  for (size_t I = 0; I < Path.Depth; ++I)
-    Path.Addresses[I] = withoutSignature(Path.Addresses[I]);
-  std::replace(Path.Addresses.begin(), Path.Addresses.begin() + Path.Depth,
-               UnwindingSwap.Found, UnwindingSwap.Given);
-  // No site tells apart libraries that were loaded in turn at one address.
-  Path.Hash = hashBytes(Path.Addresses.data(), Path.Depth * sizeof(uintptr_t),
-                        os::moduleGeneration());
-}
-
 CallPaths::Interned CallPaths::intern(const CallPath &Path) {
   // Ask the loader before locking: a library's constructor may hit a probe.
   const uint64_t Current = os::moduleGeneration();
@@ -105,11 +84,11 @@ CallPaths::Interned CallPaths::intern(const CallPath &Path) {
     refreshModules(std::move(Loaded));
     Generation = Current;
   }
-  std::array<uint64_t, CallPath::Deepest> Frames{};
-  size_t Count = 0;
+  std::vector<uint64_t> Frames;
   bool MayBeUnloaded = false;
-  for (; Count < Path.Depth; ++Count) {
-    const uintptr_t Address = Path.Addresses[Count];
+  for (size_t I = 0; I < Path.Depth; ++I) {
+    const uintptr_t Address =
+        Path.Unwound ? Path.Unwound[I] : Path.Addresses[I];
     const auto Owner =
         std::find_if(Modules.begin(), Modules.end(), [&](const Module &M) {
           return Address > M.Loaded.Code.Begin && Address <= M.Loaded.Code.End;
@@ -117,10 +96,24 @@ CallPaths::Interned CallPaths::intern(const CallPath &Path) {
     const uint32_t Id = Owner == Modules.end() ? 0 : moduleId(*Owner);
     if (!Id)
       break;
-    Frames[Count] = format::makeFrame(Id, Address - Owner->Loaded.LoadBias);
+    Frames.push_back(format::makeFrame(Id, Address - Owner->Loaded.LoadBias));
     MayBeUnloaded |= !Owner->Loaded.IsPermanent;
   }
-  return {Names.path(Frames.data(), Count), MayBeUnloaded};
+  if (Path.Script)
+    Frames.insert(Frames.end(), Path.Script->begin(), Path.Script->end());
+  return {Names.path(Frames.data(), Frames.size()), MayBeUnloaded};
+}
+
+uint64_t CallPaths::scriptFrame(const std::string &File,
+                                std::string_view Function, uint32_t Line) {
+  const std::lock_guard Guard(Lock);
+  uint32_t &Id = ScriptsByPath[File];
+  if (!Id)
+    if (const auto *Record = define({File, {}, 0, {}}, format::IsScript))
+      Id = Record->Id;
+  return Id ? format::makeFrame(
+                  Id, format::scriptAddress(Names.string(Function), Line))
+            : 0;
 }
 
 void CallPaths::refreshModules(std::vector<os::LoadedModule> Loaded) {
@@ -146,17 +139,22 @@ void CallPaths::refreshModules(std::vector<os::LoadedModule> Loaded) {
 }
 
 uint32_t CallPaths::moduleId(Module &Entry) {
-  constexpr uint32_t LargestId = (1 << (64 - format::FrameAddressBits)) - 1;
-  if (!Entry.Record && Defined < LargestId) {
-    ++Defined;
-    const os::LoadedModule &Loaded = Entry.Loaded;
-    const os::FileVersion File = os::fileVersion(Loaded.Path);
-    Entry.Record = Names.define(format::ModuleRecord{
-        0, Names.string(Loaded.Path), Loaded.LoadBias, os::monotonicNs(), 0,
-        File.Size, File.ModifiedNs,
-        Loaded.BuildId.empty() ? 0 : Names.string(Loaded.BuildId), 0});
-  }
+  if (!Entry.Record)
+    Entry.Record = define(Entry.Loaded, 0);
   return Entry.Record ? Entry.Record->Id : 0;
+}
+
+format::ModuleRecord *CallPaths::define(const os::LoadedModule &Loaded,
+                                        uint32_t Flags) {
+  constexpr uint32_t LargestId = (1 << (64 - format::FrameAddressBits)) - 1;
+  if (Defined == LargestId)
+    return nullptr;
+  ++Defined;
+  const os::FileVersion File = os::fileVersion(Loaded.Path);
+  return Names.define(format::ModuleRecord{
+      0, Names.string(Loaded.Path), Loaded.LoadBias, os::monotonicNs(), 0,
+      File.Size, File.ModifiedNs,
+      Loaded.BuildId.empty() ? 0 : Names.string(Loaded.BuildId), Flags});
 }
 
 } // namespace gpuinstr

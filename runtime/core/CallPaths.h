@@ -9,10 +9,27 @@ namespace gpuinstr {
 /// Return addresses, innermost first.
 struct CallPath {
   static constexpr size_t Deepest = 64;
+  /// Frameworks put many frames between a program's call and the GPU's.
+  static constexpr size_t DeepestUnwound = 160;
+
   std::array<uintptr_t, Deepest> Addresses;
   size_t Depth = 0;
   uint64_t Hash = 0;
+  /// If it is set, the addresses are here instead.
+  const uintptr_t *Unwound = nullptr;
+  /// The Python frames around the native ones, as they are recorded; or null.
+  const std::vector<uint64_t> *Script = nullptr;
 };
+
+/// On aarch64 a function may sign its return address before it saves it. The
+/// signature lies in the upper bits, and differs with the stack pointer.
+inline uintptr_t withoutSignature(uintptr_t ReturnAddress) {
+#ifdef __aarch64__
+  // xpaclri, in the form that a processor which cannot sign passes over.
+  __asm__("mov x30, %0; hint 7; mov %0, x30" : "+r"(ReturnAddress) : : "x30");
+#endif
+  return ReturnAddress;
+}
 
 /// Follows frame pointers from Innermost, never reading outside Stack.
 void walkFrames(os::FrameRecord Innermost, os::AddressRange Stack,
@@ -36,16 +53,6 @@ inline void walkFrames(const os::FrameRecord &Innermost,
     walkFromOtherStack(Innermost, Range, Path);
 }
 
-/// A return address that unwindFrames is to give in place of another.
-struct FrameSwap {
-  uintptr_t Found;
-  uintptr_t Given;
-};
-inline thread_local FrameSwap UnwindingSwap;
-
-/// Slower, but passes through libraries built without frame pointers.
-GPUINSTR_SIDE_PATH void unwindFrames(CallPath &Path);
-
 class CallPaths {
 public:
   explicit CallPaths(Catalog &Names) : Names(Names) {}
@@ -58,6 +65,9 @@ public:
   /// Cuts the path at the first address in no module's code: a caller without
   /// a frame pointer leaves anything in that register.
   Interned intern(const CallPath &Path);
+  /// A Python frame, as it is recorded; 0 if there is no room for its file.
+  uint64_t scriptFrame(const std::string &File, std::string_view Function,
+                       uint32_t Line);
 
 private:
   struct Module {
@@ -68,11 +78,13 @@ private:
 
   void refreshModules(std::vector<os::LoadedModule> Loaded);
   uint32_t moduleId(Module &Entry);
+  format::ModuleRecord *define(const os::LoadedModule &Loaded, uint32_t Flags);
 
   Catalog &Names;
   std::atomic<uint64_t> Generation{0};
   std::mutex Lock;
   std::vector<Module> Modules;
+  std::unordered_map<std::string, uint32_t> ScriptsByPath;
   uint32_t Defined = 0;
 };
 

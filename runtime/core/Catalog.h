@@ -18,8 +18,20 @@ public:
   }
   uint32_t site(const char *Site);
   uint32_t path(const uint64_t *Frames, size_t Count);
-  /// Past the limit, a new range counts as its parent.
-  uint32_t range(uint32_t Name, uint32_t Parent);
+
+  struct NamedRange {
+    uint32_t Id = 0;
+    uint32_t Name = 0;
+    /// The name is a pattern: see contract/RangeNames.h.
+    bool IsPattern = false;
+
+    explicit operator bool() const { return Id != 0; }
+  };
+  /// Past the limit, a new range has the id 0, and its name is not kept.
+  NamedRange range(std::string_view Name, uint32_t Parent);
+
+  /// Says at the top of the report that something is missing; once.
+  void gap(format::GapCause Cause, std::string_view Text);
   /// Says something in the report; once, however often it is called.
   void note(std::string_view Text) { intern<format::NoteRecord>(Text); }
   /// Also warns on standard error.
@@ -27,8 +39,13 @@ public:
 
   /// Past the limit an operation loses its path and stream, then its name.
   uint32_t operation(format::OperationRecord Operation);
+  /// A copy without the id, to make a related operation from.
+  format::OperationRecord operationWithId(uint32_t Id);
   /// Past the limit, a device's new streams share one id.
   format::StreamRecord *newStream(uint32_t Device, format::StreamRole Role);
+
+  void nameStream(format::StreamRecord &Stream, std::string_view Name);
+  void nameThread(uint64_t SystemId, std::string_view Name);
 
   /// Gives Value the next id of its kind. Null when there is no room.
   template <typename Record> Record *define(const Record &Value) {
@@ -74,6 +91,8 @@ private:
   uint32_t internLocked(const Record &Value, std::string_view Tail,
                         uint32_t Limit);
   template <typename Record> uint32_t intern(std::string_view Bytes);
+  uint32_t stringLocked(std::string_view Text, uint32_t Limit);
+  bool shouldFoldLocked(std::string_view Name, const std::string &Pattern);
 
   std::mutex Lock;
   RecordWriter Writer;
@@ -82,6 +101,8 @@ private:
   std::vector<const format::OperationRecord *> Operations;
   std::vector<std::string_view> Sites;
   std::unordered_map<uint64_t, uint32_t> IdsByHash;
+  /// The hashes of the names that each pattern has had, up to a limit.
+  std::unordered_map<std::string, std::vector<uint64_t>> NamesByPattern;
   std::unordered_map<uint32_t, format::StreamRecord *> OverflowByDevice;
 };
 

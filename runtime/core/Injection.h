@@ -1,28 +1,24 @@
-// The CUDA driver and NVTX each load the tool that a variable names.
+// Asks vendors' libraries to load this runtime as their tool.
 #ifndef GPUINSTR_RUNTIME_CORE_INJECTION_H
 #define GPUINSTR_RUNTIME_CORE_INJECTION_H
 
+#include "contract/Injection.h"
 #include "core/Os.h"
-
-#include <cstdlib>
 
 namespace gpuinstr {
 
-inline bool isOurLibrary(std::string_view Path) {
-  return Path.find("/libgpuinstr.so") != std::string_view::npos;
+/// Empty if the runtime is linked into the user's own code, which other
+/// processes must not load.
+inline std::string injectablePath() {
+  const std::string Path = os::ownLibraryPath().value_or("");
+  return injection::isRuntime(Path) ? Path : "";
 }
 
-/// Nsight and compute-sanitizer enter a program this way. Null if none has.
-inline const char *otherInjectedTool(const char *Variable) {
-  const char *Path = std::getenv(Variable);
-  return Path && *Path && !isOurLibrary(Path) ? Path : nullptr;
-}
-
+/// Leaves another tool's request alone.
 inline void requestInjection(const char *Variable) {
-  // Not when linked into the user's own code, which children must not load.
-  if (const auto Path = os::ownLibraryPath();
-      Path && isOurLibrary(*Path) && !otherInjectedTool(Variable))
-    os::exportVariable(Variable, *Path);
+  if (const std::string Path = injectablePath();
+      !Path.empty() && !injection::otherTool(Variable))
+    os::exportVariable(Variable, Path);
 }
 
 } // namespace gpuinstr

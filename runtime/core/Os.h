@@ -32,6 +32,10 @@ uint64_t processId();
 uint64_t parentProcessId();
 uint64_t processStartMark();
 uint64_t threadId();
+std::string threadName();
+/// Whether the program is setuid or the like, so that its environment is
+/// another user's.
+bool hasRaisedPrivileges();
 /// Differs among live threads, and takes no call to find; 0 where it would.
 inline uintptr_t threadMark() {
   uintptr_t Mark = 0;
@@ -152,6 +156,9 @@ void runOnSpareStack(LambdaRef<> Body);
 void runOnProgramStack(LambdaRef<> Body);
 /// Asks the kernel whether the word at Address can be read. Keeps errno.
 bool isReadable(uintptr_t Address);
+/// Copies memory that another thread may unmap at any time. False if it is not
+/// there, or if the system forbids such a copy.
+bool copyIfMapped(void *To, uintptr_t From, size_t Size);
 /// Where a frame would be, had the thread not changed to a spare stack.
 GPUINSTR_SIDE_PATH uintptr_t placeOnProgramStack(uintptr_t Address);
 /// False for an address that is not mapped, or is a static variable's.
@@ -165,6 +172,30 @@ struct FrameRecord {
 
 /// Follows unwind tables, for stacks without frame pointers. Innermost first.
 size_t unwindStack(uintptr_t *Addresses, size_t Capacity);
+
+/// How to get from a function's frame to its caller's, at one return address.
+struct FrameRule {
+  enum Base : uint8_t {
+    None,
+    StackPointer,
+    FramePointer,
+    /// The function has no caller, or no unwind table.
+    Outermost,
+    /// Only unwindStack can pass this frame.
+    Complex
+  };
+
+  /// The caller's stack pointer is at this offset from the register From.
+  Base From = None;
+  int32_t Offset = 0;
+  /// Where the caller's frame pointer is saved, from the caller's stack
+  /// pointer. It is 0 if the register still holds it.
+  int16_t SavedFramePointer = 0;
+
+  explicit operator bool() const { return From != None; }
+};
+/// Reads the unwind tables. The answer is always Complex, except on x86-64.
+FrameRule frameRuleAt(uintptr_t ReturnAddress);
 
 /// Whether an exception is in flight in the program's own C++ library.
 bool programIsUnwinding();
@@ -197,12 +228,32 @@ public:
   virtual bool imports(std::string_view Name) const = 0;
   /// Not weakly, as all probed code imports the loader's functions.
   virtual bool mustImport(std::string_view Name) const = 0;
+  /// The words through which it calls the imported function of that name.
+  virtual std::vector<void **> importSlots(std::string_view Name) const = 0;
+  virtual AddressRange code() const = 0;
+  /// The PROT_ bits of an address that it holds, once it is relocated.
+  virtual int protectionOf(const void *Address) const = 0;
 
 protected:
   ~ModuleTables() = default;
 };
 /// In the order of loading. Visit must not load or unload one.
 void forEachModule(LambdaRef<const ModuleTables &> Visit);
+/// The first loaded module's export of that name, or null. Unlike findSymbol,
+/// it also looks in libraries that were loaded privately.
+void *firstDefinition(std::string_view Name);
+/// Stores a pointer in a table, even one that the loader has made read-only.
+bool overwritePointer(void **Place, void *Value);
+
+struct Redirection {
+  const char *Function;
+  void *To;
+};
+/// Sends a module's calls of imported functions elsewhere. It applies to each
+/// loaded module whose name starts with NameStart. To find the real functions,
+/// use firstDefinition.
+void redirectImports(const std::vector<Redirection> &List,
+                     std::string_view NameStart = {});
 /// The names of all that a module's file defines, unless it is stripped.
 void forEachFunctionIn(const std::string &Path,
                        LambdaRef<std::string_view> Visit);
@@ -226,6 +277,9 @@ struct FileVersion {
   uint64_t ModifiedNs = 0;
 };
 FileVersion fileVersion(const std::string &Path);
+/// The first line of each file in the folder whose name has that ending.
+std::vector<std::string> firstLinesIn(const std::string &Folder,
+                                      std::string_view Ending);
 
 /// Never unloaded; null on failure.
 void *openLibrary(const std::string &Name);

@@ -34,6 +34,7 @@ format::FileHeader describeProcess(const Run &Current) {
   Header.StartNs = ForkedNs ? ForkedNs : Current.StartNs;
   Header.StartUnixNs = os::unixNs() - (os::monotonicNs() - Header.StartNs);
   Header.Mode = static_cast<uint32_t>(Current.Options.Mode);
+  Header.CoverageFlags = Current.WasInjected ? format::WasInjected : 0;
   return Header;
 }
 

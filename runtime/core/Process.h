@@ -60,6 +60,7 @@ public:
 
   RecordingFile &file() { return *File; }
   Catalog &names() { return Names; }
+  CallPaths &paths() { return Paths; }
   WorkLog &work() { return Work; }
   Allocations &memory() { return Memory; }
   Tickets &tickets() { return Waits; }
@@ -89,6 +90,7 @@ public:
     return Likely && Likely->isThisThreads() ? Likely : ThisThread.Log;
   }
 
+  bool hasBackend(gpuinstr_backend Id) const { return Backends[Id]; }
   /// Makes the back end on first use. Its constructor must be quick.
   template <typename Derived> Derived &backend() {
     std::atomic<Backend *> &Slot = Backends[Derived::Id];

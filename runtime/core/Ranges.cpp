@@ -33,8 +33,7 @@ StartedRanges::Newest StartedRanges::newest(uint32_t Thread) {
 }
 
 void ThreadRanges::push(const OpenRange &Range) {
-  constexpr size_t Deepest = 256;
-  if (Pushed.size() < Deepest)
+  if (!isFull())
     Pushed.push_back(Range);
   else
     ++UntrackedPushes;

@@ -3,6 +3,7 @@
 #ifndef GPUINSTR_RUNTIME_CORE_RANGES_H
 #define GPUINSTR_RUNTIME_CORE_RANGES_H
 
+#include "contract/RangeNames.h"
 #include "core/WorkLog.h"
 
 #include <map>
@@ -18,6 +19,8 @@ struct OpenRange {
   uint64_t StartNs = 0;
   /// The time spent collecting counters before it began.
   uint64_t CollectionNs = 0;
+  /// Set if its name is a pattern.
+  format::RangeNameNumbers Numbers{};
 };
 
 class StartedRanges {
@@ -48,6 +51,10 @@ public:
   ThreadRanges(StartedRanges &Started, uint32_t Thread)
       : Started(Started), Thread(Thread) {}
 
+  static constexpr size_t Deepest = 256;
+
+  bool isFull() const { return Pushed.size() == Deepest; }
+  /// If the stack is full, only the depth is kept.
   void push(const OpenRange &Range);
   /// Null if the domain has none pushed.
   std::optional<OpenRange> pop(const void *Domain);

@@ -40,6 +40,10 @@ public:
     __atomic_fetch_or(&Header->EndingFlags, Flag, __ATOMIC_RELAXED);
   }
 
+  void markCoverage(format::CoverageFlag Flag) {
+    __atomic_fetch_or(&Header->CoverageFlags, Flag, __ATOMIC_RELAXED);
+  }
+
   /// Size includes the chunk's header. Null when the disk is full, or when an
   /// event chunk would pass the limit.
   GPUINSTR_SLOW_PATH format::ChunkHeader *

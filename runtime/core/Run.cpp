@@ -1,6 +1,7 @@
 #include "core/Run.h"
 
-#include "core/Os.h"
+#include "core/Injection.h"
+#include "core/Messages.h"
 #include "support/RunFolder.h"
 
 namespace gpuinstr {
@@ -13,16 +14,34 @@ std::string newRunId() {
   return Id;
 }
 
+bool wasInjected() {
+  bool IsLinked = injectablePath().empty();
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    IsLinked |= Module.name() != injection::OpenCLLibrary.substr(1) &&
+                (Module.needs("libgpuinstr.so.1") ||
+                 Module.imports("gpuinstr_probe_begin"));
+  });
+  return !IsLinked;
+}
+
 Run startRun() {
   os::rememberStandardError();
   Run New{readSettings(os::environment()), {}, os::monotonicNs()};
   Settings &Options = New.Options;
   if (Options.Mode == format::Mode::Off)
     return New;
+  // The user who starts it must not choose where it writes.
+  if (os::hasRaisedPrivileges()) {
+    warn("nothing is recorded: the program is setuid, or has other raised "
+         "privileges");
+    Options.Mode = format::Mode::Off;
+    return New;
+  }
   os::rememberSandbox(Options.InSandbox);
   os::rememberMainThread();
   os::makeRoomForDescriptor();
   New.Job = findRankInJob();
+  New.WasInjected = wasInjected();
   if (Options.Output.empty() && New.Job)
     Options.Output = defaultJobFolder(Options.ProfileFolder, *New.Job);
   if (Options.Output.empty())

@@ -14,6 +14,8 @@ struct Run {
   std::string ShownOutput;
   uint64_t StartNs = 0;
   std::optional<RankInJob> Job = {};
+  /// See format::WasInjected.
+  bool WasInjected = false;
 };
 
 /// The first call reads the settings, and exports the run's folder and id.

@@ -246,6 +246,23 @@ GPUINSTR_HOT_PATH void ThreadLog::close(Call &Open) {
                MovesOwnership ? Probe.address : Open.ProducedEvent);
 }
 
+void ThreadLog::countInitialCopy(const Call &Allocation) {
+  if (!Allocation.Counted || Allocation.Ignored)
+    return;
+  format::OperationRecord Copy =
+      Shared.Names.operationWithId(Allocation.Id.Operation);
+  Copy.CallKind = GPUINSTR_KIND_COPY;
+  Copy.Name = name(directionName(GPUINSTR_DIRECTION_HTOD));
+  Copy.Means.Direction = GPUINSTR_DIRECTION_HTOD;
+  Counter *Own = counterFor(Shared.Names.operation(Copy));
+  if (!Own) {
+    Shared.File.countLoss(format::Loss::Calls);
+    return;
+  }
+  ++Own->Totals.Calls;
+  Own->Totals.Bytes += Allocation.Probe->bytes;
+}
+
 HostCall ThreadLog::countHostCall(const char *Site, const CallPath &Path,
                                   const format::OperationRecord &Facts,
                                   uint64_t Ticks) {
@@ -314,19 +331,23 @@ OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
   Call Begun;
   Begun.Probe = &Probe;
   Begun.Kind = Probe.kind;
-  Begun.Name = name(Name);
   const uint32_t Parent = Ranges.current();
-  Begun.Range = RangesByNameAndParent.get(mixHash(0, Begun.Name, Parent), [&] {
-    return Shared.Names.range(Begun.Name, Parent);
-  });
-  if (Begun.Range != Parent)
+  const Catalog::NamedRange Named =
+      RangesByNameAndParent.get(mixHash(0, hashText(Name), Parent), [&] {
+        return Shared.Names.range(Name, Parent);
+      });
+  Begun.Name = Named.Name;
+  Begun.Range = Named ? Named.Id : Parent;
+  if (Named)
     countIn(Begun, Site, Path);
   Slot.LastActiveNs = Time.now();
   return {Begun.Range,
           nullptr,
           {Begun.Ignored ? 0 : Begun.Id.Operation, Slot.Id, Begun.Id.Sequence},
           Slot.LastActiveNs,
-          Shared.CollectionNs};
+          Shared.CollectionNs,
+          Named.IsPattern ? format::splitRangeName(Name).Numbers
+                          : format::RangeNameNumbers()};
 }
 
 void ThreadLog::endRange(const OpenRange &Range) {
@@ -339,8 +360,11 @@ void ThreadLog::endRange(const OpenRange &Range) {
   const uint64_t Ns = Slot.LastActiveNs - Range.StartNs;
   addHostTime(Own->Totals,
               Ns - std::min(Ns, Shared.CollectionNs - Range.CollectionNs), 1);
-  Events.write(format::EventKind::Call, Range.StartNs, ++LastSequence, Ns,
-               Range.Call.Operation);
+  const auto [First, Second, Third, Fourth] = Range.Numbers;
+  Events.write(First ? format::EventKind::NumberedRange
+                     : format::EventKind::Call,
+               Range.StartNs, ++LastSequence, Ns, Range.Call.Operation, First,
+               Second, Third, Fourth);
 }
 
 } // namespace gpuinstr

@@ -11,6 +11,7 @@
 #include "core/OpenLaunches.h"
 #include "core/Ranges.h"
 #include "core/Regions.h"
+#include "core/Unwinder.h"
 
 namespace gpuinstr {
 
@@ -50,6 +51,7 @@ public:
   HashCache<uint8_t> &siteFacts() { return FactsBySite; }
   RegionCache &regions() { return Regions; }
   ThreadBackendState &backends() { return Backends; }
+  Unwinder &unwinder() { return Callers; }
   FreedBlocks &lastFree() { return LastFree; }
 
   /// Null, and counted as lost, when calls are nested too deeply.
@@ -81,6 +83,9 @@ public:
     Events.write(format::EventKind::GraphEdge, os::monotonicNs(), LastSequence,
                  0, From, To);
   }
+  /// The allocation has also filled its memory from the host's. That copy has
+  /// no time of its own, because it is part of the allocation's host time.
+  GPUINSTR_SIDE_PATH void countInitialCopy(const Call &Allocation);
   /// Adds the call's outcome.
   void close(Call &Open);
   /// Then close makes no system call.
@@ -176,8 +181,9 @@ private:
 
   RecordWriter Writer;
   std::unordered_map<uint32_t, Counter> CountersByOperation;
-  HashCache<uint32_t> RangesByNameAndParent;
+  HashCache<Catalog::NamedRange> RangesByNameAndParent;
   HashCache<uint8_t> FactsBySite;
+  Unwinder Callers;
 };
 
 } // namespace gpuinstr

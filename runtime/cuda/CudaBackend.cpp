@@ -4,13 +4,8 @@
 #include "cuda/KernelNames.h"
 
 namespace gpuinstr::cuda {
-namespace {
 
-constexpr const char *InjectionVariable = "CUDA_INJECTION64_PATH";
-
-} // namespace
-
-void CudaBackend::requestDriverNotice() { requestInjection(InjectionVariable); }
+void CudaBackend::requestDriverNotice() { requestInjection(injection::Cuda); }
 
 void CudaBackend::load(const char *Toolkit) {
   // CUDA does not survive fork, and the child inherits this.
@@ -28,14 +23,19 @@ void CudaBackend::load(const char *Toolkit) {
       WhyUntimed = "light mode needs the driver of CUDA 12 or later";
     else if (IsLight)
       Sampler = std::make_unique<EventSampler>(Owner, Api);
-    else if (const char *Tool = otherInjectedTool(InjectionVariable))
+    else if (const char *Tool = injection::otherTool(injection::Cuda))
       WhyUntimed = "another tool is attached (" + std::string(Tool) + ")";
     else
-      Times =
-          startTracer(Owner, Devices, Api, Toolkit ? Toolkit : "", WhyUntimed);
+      Times = startTracer(Owner, Devices, Api, Marks, Toolkit ? Toolkit : "",
+                          WhyUntimed);
   }
   if (Api.release() == 0)
     Owner.names().note("CUDA calls have no device times: " + WhyUntimed);
+  else if (!Times && (!Sampler || currentRun().WasInjected))
+    Owner.names().gap(
+        format::GapCause::UnseenWork,
+        "CUDA work that has no probe is not recorded: " +
+            (Sampler ? "that needs the mode trace or profile" : WhyUntimed));
   if (!Times && !currentRun().Options.Metrics.empty())
     Owner.names().warnOnce(
         "no counters are collected: " +
@@ -92,6 +92,16 @@ uint32_t CudaBackend::nameOf(const gpuinstr_probe &Probe, ThreadLog &Thread) {
 Placement CudaBackend::placeOf(const gpuinstr_probe &Probe, ThreadLog &Thread) {
   return Devices.stream(streamOf(Probe), Thread,
                         [this] { return Devices.currentDevice(Api); });
+}
+
+format::StreamRecord *CudaBackend::streamRecord(void *Handle,
+                                                ThreadLog &Thread) {
+  if (!awaitStart(nullptr))
+    return nullptr;
+  gpuinstr_probe OnStream{};
+  OnStream.stream = reinterpret_cast<uintptr_t>(Handle);
+  const OwnCalls Unfollowed;
+  return placeOf(OnStream, Thread).Stream;
 }
 
 void CudaBackend::begin(ThreadLog &Thread, Call &Open) {

@@ -33,6 +33,8 @@ public:
   /// Whether begin would do the same for the next such call; completes New.
   bool allowShortcut(const gpuinstr_probe &Probe, Shortcut &New) const;
 
+  format::StreamRecord *streamRecord(void *Handle, ThreadLog &Thread);
+
   void begin(ThreadLog &Thread, Call &Open) override;
   void measure(Call &Open) override;
   void end(ThreadLog &Thread, Call &Open) override;

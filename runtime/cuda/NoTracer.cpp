@@ -3,8 +3,8 @@
 
 namespace gpuinstr::cuda {
 
-Tracer *startTracer(Process &, Topology &, const Driver &, const std::string &,
-                    std::string &Failure) {
+Tracer *startTracer(Process &, Topology &, const Driver &, Waits &,
+                    const std::string &, std::string &Failure) {
   Failure = "gpuinstr was built without CUPTI's headers; install the CUDA "
             "Toolkit and build it again";
   return nullptr;

@@ -3,7 +3,7 @@
 #define GPUINSTR_RUNTIME_CUDA_TRACER_H
 
 #include "core/Process.h"
-#include "cuda/Topology.h"
+#include "cuda/Waits.h"
 
 namespace gpuinstr::cuda {
 
@@ -21,7 +21,8 @@ public:
 /// The tracer lives as long as the process. Null, with the reason in Failure,
 /// when there can be no device times. Toolkit is an include folder, or empty.
 Tracer *startTracer(Process &Owner, Topology &Devices, const Driver &Api,
-                    const std::string &Toolkit, std::string &Failure);
+                    Waits &Marks, const std::string &Toolkit,
+                    std::string &Failure);
 
 } // namespace gpuinstr::cuda
 

@@ -1,7 +1,7 @@
 #include "openacc/OpenAcc.h"
 
+#include "Callers.h"
 #include "contract/SiteText.h"
-#include "core/Process.h"
 
 namespace gpuinstr::openacc {
 
@@ -11,7 +11,7 @@ class OpenRegions {
 public:
   void enter(const CallPath &Path) {
     if (Depth++ < Entries.size())
-      Entries[Depth - 1] = Path;
+      Entries[Depth - 1].assign(Path.Unwound, Path.Unwound + Path.Depth);
   }
 
   /// Both are in one call of one function: the outermost frame that differs.
@@ -20,20 +20,18 @@ public:
       return {};
     if (--Depth >= Entries.size())
       return {};
-    const CallPath &Entry = Entries[Depth];
-    for (size_t Out = 1; Out <= std::min(Path.Depth, Entry.Depth) &&
-                         Path.Depth < CallPath::Deepest;
+    const std::vector<uintptr_t> &Entry = Entries[Depth];
+    for (size_t Out = 1; Out <= std::min(Path.Depth, Entry.size()) &&
+                         Path.Depth < CallPath::DeepestUnwound;
          ++Out)
-      if (Path.Addresses[Path.Depth - Out] !=
-          Entry.Addresses[Entry.Depth - Out])
-        return {Path.Addresses[Path.Depth - Out],
-                Entry.Addresses[Entry.Depth - Out]};
+      if (Path.Unwound[Path.Depth - Out] != Entry[Entry.size() - Out])
+        return {Path.Unwound[Path.Depth - Out], Entry[Entry.size() - Out]};
     return {};
   }
 
 private:
   size_t Depth = 0;
-  std::vector<CallPath> Entries = std::vector<CallPath>(16);
+  std::array<std::vector<uintptr_t>, 16> Entries;
 };
 
 namespace {
@@ -93,11 +91,11 @@ std::string siteOf(const Place &At) {
 }
 
 void onBegin(const Place *At, const Details *More, const void *) {
-  withThread([&](Process &, ThreadLog &Thread) {
+  withThread([&](Process &Self, ThreadLog &Thread) {
     if (Outermost.Ending)
       return;
     CallPath Path;
-    unwindFrames(Path);
+    findCallers(Self, Thread, Path);
     if (More->Construct == DataRegion || More->Construct == HostDataRegion) {
       OpenRegions *&Kept = Thread.backends().DataRegions;
       OpenRegions &Regions = *(Kept = Kept ? Kept : new OpenRegions);
@@ -105,7 +103,7 @@ void onBegin(const Place *At, const Details *More, const void *) {
         Regions.enter(Path);
       } else if (At->Event == ExitData) {
         UnwindingSwap = Regions.leave(Path);
-        unwindFrames(Path);
+        findCallers(Self, Thread, Path);
       }
     }
     format::OperationRecord Facts{};

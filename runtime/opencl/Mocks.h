@@ -11,6 +11,9 @@
 
 namespace gpuinstr::opencl {
 
+/// What cl_khr_icd 2.0 puts first, in a table that may hold nothing else.
+constexpr uintptr_t NewerTableTag = 0x4f50454e434c3331;
+
 /// Whether a handle starts with a table of functions, as every driver's does.
 /// This guards the library where no symbol gives a mock away.
 inline bool isDriversHandle(const void *Handle) {
@@ -21,8 +24,6 @@ inline bool isDriversHandle(const void *Handle) {
     return At % sizeof Words == 0 && os::isReadable(Word) ? *Word : nullptr;
   };
   constexpr size_t GetDeviceInfoIndex = 3;
-  // What cl_khr_icd 2.0 puts first, in a table that may hold nothing else.
-  constexpr uintptr_t NewerTableTag = 0x4f50454e434c3331;
   static std::atomic<const void *> FirstTable{nullptr};
   const void *Table = WordAt(Handle, 0);
   const void *Known = FirstTable.load(std::memory_order_relaxed);

@@ -88,6 +88,7 @@ uint32_t OpenCLBackend::nameOf(const Library *Api, const gpuinstr_probe &Probe,
 
 GPUINSTR_HOT_PATH void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
+  Open.OpenCL.Passed = Station::Probe;
   const Library *Api = Fakes.libraryOf(Probe.site, Thread);
   Open.Name = nameOf(Api, Probe, Thread);
   if (!Api) {
@@ -97,6 +98,11 @@ GPUINSTR_HOT_PATH void OpenCLBackend::begin(ThreadLog &Thread, Call &Open) {
   Open.OpenCL.Api = Api;
   if ((Probe.flags & GPUINSTR_HAS_WAIT_LIST) && Probe.wait_count)
     saveOverwrittenWait(Open);
+  if (Probe.kind == GPUINSTR_KIND_GRAPH && !Probe.stream) {
+    Open.Probe->flags |= GPUINSTR_HAS_STREAM;
+    Open.Probe->stream = reinterpret_cast<uintptr_t>(
+        Known.queueOfCommandBuffer(handle<void *>(Probe.object)));
+  }
   if (Probe.flags & GPUINSTR_CREATES_STREAM)
     beginQueueCreation(Open);
   else if (Probe.flags & GPUINSTR_HAS_STREAM)
@@ -156,8 +162,10 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
   }
   if (Probe.status == CL_SUCCESS) {
     followEvents(*Api, Thread, Open);
-    if (Probe.kind == GPUINSTR_KIND_ALLOC)
+    if (Probe.kind == GPUINSTR_KIND_ALLOC) {
       followView(*Api, Probe);
+      followInitialCopy(*Api, Thread, Open);
+    }
   }
   auto *Target = Open.OpenCL.Target;
   if (Probe.status == CL_SUCCESS && Target && Open.Weight &&
@@ -213,6 +221,18 @@ void OpenCLBackend::followView(const Library &Api, gpuinstr_probe &Probe) {
   Owner.memory().addView(Probe.address, reinterpret_cast<uintptr_t>(Parent));
 }
 
+void OpenCLBackend::followInitialCopy(const Library &Api, ThreadLog &Thread,
+                                      const Call &Open) {
+  auto *Made = handle<cl_mem>(Open.Probe->address);
+  // A view has its parent's flags, but followView has taken its bytes away.
+  if ((Open.Flags & GPUINSTR_GIVES_HANDLE) && Open.Probe->bytes &&
+      Api.GetMemObjectInfo && isDriversHandle(Made) &&
+      (query<cl_mem_flags>(Api.GetMemObjectInfo, Made, CL_MEM_FLAGS)
+           .value_or(0) &
+       CL_MEM_COPY_HOST_PTR))
+    Thread.countInitialCopy(Open);
+}
+
 // In the other modes every launch's own times show that it has finished.
 void OpenCLBackend::markEvent(Call &Open) {
   cl_event *Event = programsEventPlace(Open);
@@ -255,9 +275,10 @@ void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
   if (!Target.Profiles) {
     if (!SaidUnprofiled.load(std::memory_order_relaxed) &&
         !SaidUnprofiled.exchange(true))
-      Owner.names().note("an OpenCL queue was made without profiling, by code "
-                         "that has no probes, so its commands have no device "
-                         "time; build that code with gpuinstr-cc");
+      Owner.names().gap(
+          format::GapCause::UntimedWork,
+          "an OpenCL queue was made without profiling, before gpuinstr "
+          "could see it, so its commands have no device time");
     return;
   }
   if (!Event || !Fakes.isReal(*Event) ||
@@ -293,11 +314,10 @@ bool OpenCLBackend::hasOurFlag(const Library &Api, const Queue &Target,
                           .value_or(UINT64_MAX) <= Target.LatestQueuedNs;
 }
 
-std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
-                                                  void (*Real)(), void *Object,
-                                                  cl_uint Name, size_t Size,
-                                                  void *Value,
-                                                  size_t *SizeOut) {
+std::optional<cl_int>
+OpenCLBackend::correctQuery(unsigned Query, void (*Real)(), bool MayBeMock,
+                            void *Object, cl_uint Name, size_t Size,
+                            void *Value, size_t *SizeOut) {
   const Library *Api = Known.library();
   if (!Api || !isDriversHandle(Object))
     return std::nullopt;
@@ -314,7 +334,7 @@ std::optional<cl_int> OpenCLBackend::correctQuery(unsigned Query,
   }
   const Queue *Target = Known.find(Handle);
   if (!Target || !hasOurFlag(*Api, *Target, Handle, Event) ||
-      Fakes.replaceQuery(*Api, Event != nullptr, Real))
+      (MayBeMock && Fakes.replaceQuery(*Api, Event != nullptr, Real)))
     return std::nullopt;
   if (Event)
     return CL_PROFILING_INFO_NOT_AVAILABLE;

@@ -23,11 +23,17 @@ public:
   void giveUpWaiting() override {}
 
   Collector &commands() { return Commands; }
+  Queues &queues() { return Known; }
+  /// Null for a queue that is not known.
+  format::StreamRecord *streamRecord(void *Handle, ThreadLog &) {
+    const Queue *Found = Known.find(static_cast<cl_command_queue>(Handle));
+    return Found ? Found->Stream.load() : nullptr;
+  }
 
   /// The answer to gpuinstr_opencl_query, unless the real one will do.
   std::optional<cl_int> correctQuery(unsigned Query, void (*Real)(),
-                                     void *Object, cl_uint Name, size_t Size,
-                                     void *Value, size_t *SizeOut);
+                                     bool MayBeMock, void *Object, cl_uint Name,
+                                     size_t Size, void *Value, size_t *SizeOut);
 
 private:
   uint32_t nameOf(const Library *Api, const gpuinstr_probe &Probe,
@@ -37,6 +43,8 @@ private:
   void endEnqueue(const Library &Api, ThreadLog &Thread, Call &Open,
                   Queue &Target);
   GPUINSTR_SIDE_PATH void followView(const Library &Api, gpuinstr_probe &Probe);
+  GPUINSTR_SIDE_PATH void
+  followInitialCopy(const Library &Api, ThreadLog &Thread, const Call &Open);
   void followEvents(const Library &Api, ThreadLog &Thread, Call &Open);
   void markEvent(Call &Open);
   /// Whether the flag that an event's or a queue's handle leads to is ours.

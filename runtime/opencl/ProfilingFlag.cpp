@@ -19,6 +19,7 @@ cl_queue_properties *findBits(PropertyList &List) {
 /// For a list that is only its end mark, PoCL gives the mark back and NVIDIA
 /// gives nothing. A queue made with one tells which this implementation does.
 bool reportsEmptyLists(const Library &Api, cl_command_queue Like) {
+  const OwnCalls Uncounted;
   const auto Context =
       query<cl_context>(Api.GetCommandQueueInfo, Like, CL_QUEUE_CONTEXT);
   const auto Target =

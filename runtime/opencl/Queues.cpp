@@ -1,5 +1,7 @@
 #include "opencl/Queues.h"
 
+#include "opencl/Loaders.h"
+
 #include <CL/cl_ext.h>
 
 namespace gpuinstr::opencl {
@@ -79,6 +81,17 @@ Queue *Queues::describe(const Library &Api, cl_command_queue Handle,
   return &State;
 }
 
+void Queues::addCommandBuffer(const void *Buffer, cl_command_queue MadeFor) {
+  const std::lock_guard Guard(Lock);
+  ByCommandBuffer[Buffer] = MadeFor;
+}
+
+cl_command_queue Queues::queueOfCommandBuffer(const void *Buffer) {
+  const std::lock_guard Guard(Lock);
+  const auto Known = ByCommandBuffer.find(Buffer);
+  return Known == ByCommandBuffer.end() ? nullptr : Known->second;
+}
+
 Device &Queues::device(const Library &Api, cl_device_id Handle) {
   TextBuffer Buffer;
   format::DeviceRecord Record{};
@@ -99,6 +112,7 @@ Device &Queues::device(const Library &Api, cl_device_id Handle) {
   Device &Found = Place->second;
   Guard.unlock();
   if (IsNew && Found.Record) {
+    checkHooks(Owner, Api, Handle);
     format::DeviceLimitsRecord Limits = limitsOf(Api, Handle);
     Limits.Device = Found.Record->Id;
     Owner.names().define(Limits);

@@ -23,6 +23,10 @@ public:
   const Library *library() const { return InUse; }
   Device &device(const Library &Api, cl_device_id Handle);
 
+  void addCommandBuffer(const void *Buffer, cl_command_queue MadeFor);
+  /// Null if the buffer was made where no hook saw it.
+  GPUINSTR_SIDE_PATH cl_command_queue queueOfCommandBuffer(const void *Buffer);
+
 private:
   Process &Owner;
   Mocks &Fakes;
@@ -30,6 +34,7 @@ private:
   std::atomic<const Library *> InUse{nullptr};
   std::mutex Lock;
   std::unordered_map<cl_command_queue, Queue> ByHandle;
+  std::unordered_map<const void *, cl_command_queue> ByCommandBuffer;
   std::unordered_map<cl_device_id, Device> Devices;
 };
 

@@ -1,6 +1,9 @@
 // An NVTX tool. NVTX lives in the program's own headers, and hands a tool its
 // table of function pointers. That interface is fixed, so it is declared here.
 #include "core/Injection.h"
+#include "core/Utf8.h"
+#include "cuda/CudaBackend.h"
+#include "opencl/OpenCLBackend.h"
 #include "ranges/NvtxPayloads.h"
 #include "ranges/Ranges.h"
 
@@ -46,17 +49,8 @@ std::string textOf(const char *Text) { return Text ? Text : ""; }
 
 std::string textOf(const wchar_t *Text) {
   std::string Utf8;
-  for (; Text && *Text; ++Text) {
-    const uint32_t Code = std::char_traits<wchar_t>::to_int_type(*Text);
-    const unsigned Further = Code < 0x80      ? 0
-                             : Code < 0x800   ? 1
-                             : Code < 0x10000 ? 2
-                                              : 3;
-    const unsigned Lead = Further ? 0xff80U >> Further : 0;
-    Utf8 += static_cast<char>(Lead | Code >> 6 * Further);
-    for (unsigned Left = Further; Left-- > 0;)
-      Utf8 += static_cast<char>(0x80 | (Code >> 6 * Left & 0x3f));
-  }
+  for (; Text && *Text; ++Text)
+    appendUtf8(std::char_traits<wchar_t>::to_int_type(*Text), Utf8);
   return Utf8;
 }
 
@@ -146,6 +140,22 @@ uint64_t registerSchema(const void *Domain, const SchemaAttributes *Given) {
   return Id;
 }
 
+template <typename Character>
+void nameThread(uint32_t SystemId, const Character *Name) {
+  withThread([&](Process &Self, ThreadLog &) {
+    Self.names().nameThread(SystemId, textOf(Name));
+  });
+}
+
+template <typename ApiBackend, typename Character>
+void nameStream(void *Handle, const Character *Name) {
+  withThread([&](Process &Self, ThreadLog &Thread) {
+    if (format::StreamRecord *Stream =
+            Self.backend<ApiBackend>().streamRecord(Handle, Thread))
+      Self.names().nameStream(*Stream, textOf(Name));
+  });
+}
+
 template <typename Pointer> Function erased(Pointer Typed) {
   return reinterpret_cast<Function>(Typed);
 }
@@ -161,9 +171,17 @@ void install(const CallbackExports &Exports, int Module,
       *Table[Id] = Handler;
 }
 
+template <typename ApiBackend>
+void installStreamNames(const CallbackExports &Exports, int Module,
+                        unsigned FirstId) {
+  install(Exports, Module,
+          {{FirstId, erased(&nameStream<ApiBackend, char>)},
+           {FirstId + 1, erased(&nameStream<ApiBackend, wchar_t>)}});
+}
+
 } // namespace
 
-void requestNvtx() { requestInjection("NVTX_INJECTION64_PATH"); }
+void requestNvtx() { requestInjection(injection::Nvtx); }
 
 } // namespace gpuinstr::ranges
 
@@ -177,6 +195,9 @@ gpuinstr_nvtx_starting(gpuinstr::ranges::ExportGetter getExports) {
   using namespace gpuinstr::ranges;
   constexpr uint32_t Callbacks = 1;
   constexpr int Core = 1;
+  constexpr int CudaDriver = 2;
+  constexpr int OpenCL = 3;
+  constexpr int CudaRuntime = 4;
   constexpr int Domains = 5;
   const auto *Exports =
       static_cast<const CallbackExports *>(getExports(Callbacks));
@@ -192,7 +213,12 @@ gpuinstr_nvtx_starting(gpuinstr::ranges::ExportGetter getExports) {
            {8, erased(&Handlers<Event>::onPush)},
            {9, erased(&Handlers<const char *>::onPush)},
            {10, erased(&Handlers<const wchar_t *>::onPush)},
-           {11, erased(+[] { return popIn(nullptr); })}});
+           {11, erased(+[] { return popIn(nullptr); })},
+           {14, erased(&nameThread<char>)},
+           {15, erased(&nameThread<wchar_t>)}});
+  installStreamNames<gpuinstr::cuda::CudaBackend>(*Exports, CudaDriver, 5);
+  installStreamNames<gpuinstr::opencl::OpenCLBackend>(*Exports, OpenCL, 5);
+  installStreamNames<gpuinstr::cuda::CudaBackend>(*Exports, CudaRuntime, 3);
   install(
       *Exports, Domains,
       {{2, erased(&Handlers<Event, Handle>::onStart)},

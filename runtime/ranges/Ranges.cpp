@@ -1,13 +1,17 @@
 #include "ranges/Ranges.h"
 
+#include "python/Stacks.h"
+
 namespace gpuinstr::ranges {
 namespace {
 
-OpenRange begin(ThreadLog &Thread, const char *Site, std::string_view Name,
-                const void *Frame) {
+OpenRange begin(Process &Self, ThreadLog &Thread, const char *Site,
+                std::string_view Name, const void *Frame) {
   CallPath Path;
   walkFrames(*static_cast<const os::FrameRecord *>(Frame), Thread.stack(),
              Path);
+  if (python::IsPresent)
+    python::addFrames(Self, Thread, Path);
   return Thread.beginRange(Site, Name.empty() ? "(unnamed)" : Name, Path);
 }
 
@@ -15,8 +19,16 @@ OpenRange begin(ThreadLog &Thread, const char *Site, std::string_view Name,
 
 void push(const char *Site, const void *Domain, std::string_view Name,
           const void *Frame) {
-  withThread([&](Process &, ThreadLog &Thread) {
-    OpenRange Range = begin(Thread, Site, Name, Frame);
+  withThread([&](Process &Self, ThreadLog &Thread) {
+    OpenRange Range;
+    if (Thread.ranges().isFull())
+      Self.names().gap(
+          format::GapCause::Limit,
+          "ranges were nested more than " +
+              std::to_string(ThreadRanges::Deepest) +
+              " deep; the deeper ones count as the range around them");
+    else
+      Range = begin(Self, Thread, Site, Name, Frame);
     Range.Domain = Domain;
     Thread.ranges().push(Range);
   });
@@ -34,7 +46,7 @@ void pop(const void *Domain) {
 uint64_t start(const char *Site, std::string_view Name, const void *Frame) {
   uint64_t Handle = 0;
   withThread([&](Process &Self, ThreadLog &Thread) {
-    Handle = Self.startedRanges().add(begin(Thread, Site, Name, Frame));
+    Handle = Self.startedRanges().add(begin(Self, Thread, Site, Name, Frame));
   });
   return Handle;
 }

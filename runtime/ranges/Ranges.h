@@ -18,6 +18,8 @@ void end(uint64_t Handle);
 /// Asks NVTX, in any module of the process, to send its calls here. Leaves
 /// another tool's request alone.
 void requestNvtx();
+/// Likewise for Kokkos's labels and regions.
+void requestKokkos();
 
 } // namespace gpuinstr::ranges
 

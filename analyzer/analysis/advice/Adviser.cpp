@@ -16,7 +16,7 @@ std::vector<size_t> findTraced(const Profile &Run) {
   }
   std::vector<size_t> Traced;
   for (const auto &[Index, Owner] : llvm::enumerate(Run.Processes))
-    if (Owner.Mode == format::Mode::Trace &&
+    if (Owner.Mode == format::Mode::Trace && !Owner.IsBlind &&
         Sums[&Owner].hasEnoughDeviceTimes(lostBy(Owner)))
       Traced.push_back(Index);
   return Traced;
@@ -96,7 +96,14 @@ void Adviser::add(Finding New) {
   const bool IsOutOfReach =
       New.Of.From && New.Of.From->IsByRuntime && !IsAboutRanks &&
       (New.Of.Kind == GPUINSTR_KIND_COPY || New.Of.Kind == GPUINSTR_KIND_ALLOC);
-  if (New.Of.From && !IsOutOfReach)
+  // A library's wait is not the user's to remove. Nor can a CUDA wait be judged
+  // without the event calls around it, which only probes see.
+  const bool IsUnknownWait =
+      (std::holds_alternative<evidence::NeedlessSync>(New.Facts) ||
+       std::holds_alternative<evidence::SyncInLoop>(New.Facts)) &&
+      New.Of.From && !New.Of.From->IsProbed &&
+      !(New.Of.From->IsDirect && New.Of.isOpenCL());
+  if (New.Of.From && !IsOutOfReach && !IsUnknownWait)
     Result.Findings.push_back(std::move(New));
 }
 
@@ -124,7 +131,10 @@ Verdict Adviser::finish() {
   Result.HasSeveralModels = llvm::any_of(run().Devices, [&](const Device &On) {
     return modelOf(On) != modelOf(run().Devices.front());
   });
-  Result.LacksEvents = Traced.size() < run().Processes.size();
+  Result.LacksEvents =
+      Traced.size() <
+      static_cast<size_t>(llvm::count_if(
+          run().Processes, [](const Process &P) { return !P.IsBlind; }));
   Result.LacksCounters =
       !run().Overall.Counted.mean(metrics::inside::Instructions) &&
       llvm::any_of(Kernels, [](const KernelRow &Kernel) {

@@ -63,6 +63,13 @@ void Side::add(const Profile &Run) {
     Unreliable = {Flaw::Cause::DidNotFinish, Run.Folder};
   else if (!Run.Overall.Timed || !Run.Overall.hasEnoughDeviceTimes(Run.Lost))
     Unreliable = {Flaw::Cause::LacksDeviceTimes, Run.Folder};
+  // A run that only passes messages is not empty.
+  if (const bool IsEmpty = !Run.Overall.Timed && !Run.Overall.MpiNs;
+      IsEmpty || Run.isBlind()) {
+    LacksWork = true;
+    Unreliable = {Run.isBlind() ? Flaw::Cause::IsBlind : Flaw::Cause::IsEmpty,
+                  Run.Folder};
+  }
   Side Latest;
   Latest.Lines = linesOf(Run);
   std::vector<SideLine> Merged;

@@ -36,7 +36,13 @@ struct SideLine {
 
 /// Why a run's times cannot be relied on.
 struct Flaw {
-  enum class Cause : uint8_t { DidNotFinish, IsDamaged, LacksDeviceTimes };
+  enum class Cause : uint8_t {
+    DidNotFinish,
+    IsDamaged,
+    LacksDeviceTimes,
+    IsBlind,
+    IsEmpty
+  };
 
   Cause Why;
   std::string Folder;
@@ -56,6 +62,9 @@ public:
   Series WallNs;
   /// The flaw of the last run that has a flaw.
   std::optional<Flaw> Unreliable;
+  /// Some run is blind or empty, so even a comparison without a limit would
+  /// mislead.
+  bool LacksWork = false;
 
 private:
   std::vector<SideLine> Lines;

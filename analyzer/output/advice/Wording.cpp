@@ -27,6 +27,10 @@ std::vector<std::string> limitsOf(const Verdict &Found, const Profile &Run) {
     Notes.emplace_back(
         "waits, idle time, overlap and loops are judged only in a run with "
         "GPUINSTR_MODE=trace, and with device times for 99% of its work");
+  if (Run.isBlind())
+    Notes.emplace_back(
+        "some device work may be missing, so there is no advice on waits, idle "
+        "time, overlap, loops, leaks or the balance of ranks");
   if (Run.Overall.Profiled)
     Notes.emplace_back(
         "counting makes launches wait, so judge waits and overlap by a run "
@@ -74,6 +78,8 @@ WordedVerdict putIntoWords(const Verdict &Found, const Trace &Events) {
   for (const auto &[Of, Busiest] : Found.NearPeak)
     Said.Notes.push_back(phraseFor(Of) + " at " + Words.place(Of) + " is " +
                          boundText(Busiest) + OnModel(Of));
+  for (const Gap &Missing : Run.Gaps)
+    Said.Notes.push_back(Missing.Text);
   llvm::append_range(Said.Notes, Run.Notes.all());
   llvm::append_range(Said.Notes, Events.notes());
   return Said;

@@ -98,11 +98,13 @@ private:
   /// open for the caller to extend and close.
   const std::string &subjectText(const Slice &Interval) {
     std::string &Text = Texts[Interval.Of];
-    if (const Location &Where = Interval.Of->From->Where; Text.empty())
-      Text = R"(,"name":)" + quoted(nameOf(Interval)) + R"(,"cat":)" +
-             quoted(categoryOf(Interval)) + R"(,"args":{"file":)" +
-             quoted(printable(Where.Source)) + R"(,"line":)" +
-             std::to_string(Where.Line) + R"(,"function":)" +
+    const std::string Own = instanceNameOf(Interval);
+    if (const Location &Where = Interval.Of->From->Where;
+        Text.empty() || !Own.empty())
+      Text = R"(,"name":)" + quoted(Own.empty() ? nameOf(Interval) : Own) +
+             R"(,"cat":)" + quoted(categoryOf(Interval)) +
+             R"(,"args":{"file":)" + quoted(printable(Where.Source)) +
+             R"(,"line":)" + std::to_string(Where.Line) + R"(,"function":)" +
              quoted(printable(Where.Function));
     return Text;
   }

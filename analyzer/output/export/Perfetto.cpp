@@ -52,6 +52,7 @@ enum : uint8_t {
   Type = 9,
   Name = 10,
   Track = 11,
+  NameAsText = 23,
   CounterValue = 30,
   Location = 34,
   Flow = 47,
@@ -114,25 +115,28 @@ public:
 
   void begin(const Slice &Interval) override {
     const Names &Known = namesOf(Interval);
-    writeEvent(event::Begin, Interval.On->Id + 1, Interval.StartNs,
-               [&](Proto &Event) {
-                 Event.add_uint64(event::Name, Known.Name);
-                 Event.add_uint64(event::Category, Known.Category);
-                 if (Known.Location)
-                   Event.add_uint64(event::Location, Known.Location);
-                 if (Interval.Link)
-                   Event.add_fixed64(event::Flow, Interval.Link);
-                 addMessages(Event, Interval, true);
-                 if (Interval.Bytes)
-                   annotate(Event, "bytes")
-                       .add_uint64(annotation::Unsigned, Interval.Bytes);
-                 if (Interval.Status)
-                   annotate(Event, "status")
-                       .add_int64(annotation::Signed, Interval.Status);
-                 if (Interval.Launch)
-                   for (const auto &[Name, Fact] : factsOf(*Interval.Launch))
-                     annotate(Event, Name).add_string(annotation::Text, Fact);
-               });
+    writeEvent(
+        event::Begin, Interval.On->Id + 1, Interval.StartNs, [&](Proto &Event) {
+          if (const std::string Own = instanceNameOf(Interval); Own.empty())
+            Event.add_uint64(event::Name, Known.Name);
+          else
+            Event.add_string(event::NameAsText, Own);
+          Event.add_uint64(event::Category, Known.Category);
+          if (Known.Location)
+            Event.add_uint64(event::Location, Known.Location);
+          if (Interval.Link)
+            Event.add_fixed64(event::Flow, Interval.Link);
+          addMessages(Event, Interval, true);
+          if (Interval.Bytes)
+            annotate(Event, "bytes")
+                .add_uint64(annotation::Unsigned, Interval.Bytes);
+          if (Interval.Status)
+            annotate(Event, "status")
+                .add_int64(annotation::Signed, Interval.Status);
+          if (Interval.Launch)
+            for (const auto &[Name, Fact] : factsOf(*Interval.Launch))
+              annotate(Event, Name).add_string(annotation::Text, Fact);
+        });
   }
 
   void end(const Slice &Done) override {

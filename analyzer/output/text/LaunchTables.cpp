@@ -79,7 +79,8 @@ void printCalls(const Trace &Events, const Labels &Words,
                   Made.Bytes ? bytesText(Made.Bytes) : NoValue,
                   Made.Status ? std::to_string(Made.Status) : NoValue},
                  Words.place(Of),
-                 Of.Api + (HasOwnName ? " " + Of.Name : "")});
+                 Of.Api +
+                     (HasOwnName ? " " + Of.instanceName(Made.Numbers) : "")});
         });
       });
 }

@@ -25,7 +25,14 @@ public:
       : Content(Content), Run(Content.Run), Words(Run), Out(Out) {}
 
   void print() {
+    if (Run.Rows.empty() && caveatsOf(Run, nullptr).empty()) {
+      Out << printable(
+                 llvm::sys::path::filename(Run.Processes.front().Program).str())
+          << " gave no GPU any work.\n";
+      return;
+    }
     printHeading();
+    printGaps();
     printSummary();
     printUnfinished();
     if (Content.ListsCalls)
@@ -48,11 +55,11 @@ public:
       printMemory();
     }
     printFailures();
-    const std::vector<std::string> Caveats = caveatsOf(Run, Content.Events);
-    if (!Caveats.empty())
+    const std::vector<std::string> Notes = notesOf(Run, Content.Events);
+    if (!Notes.empty())
       Out << '\n';
-    for (const std::string &Caveat : Caveats)
-      printWrapped(Out, "Note: ", Caveat + ".");
+    for (const std::string &Note : Notes)
+      printWrapped(Out, "Note: ", Note + ".");
   }
 
 private:
@@ -85,6 +92,14 @@ private:
             Stamp.substr(11, 2) + ":" + Stamp.substr(13) + " UTC";
     printWrapped(Out, "", Text);
     Out << '\n';
+  }
+
+  void printGaps() {
+    const std::vector<Gap> Gaps = gapsOf(Run);
+    for (const Gap &Missing : Gaps)
+      printWrapped(Out, "Incomplete: ", Missing.Text + ".");
+    if (!Gaps.empty())
+      Out << '\n';
   }
 
   void printFigure(llvm::StringRef Title, Count Ns, const std::string &Remark,
@@ -140,6 +155,9 @@ private:
     printKind(GPUINSTR_KIND_COPY, "copies", "copy", "copies");
     if (Run.Overall.DeviceNsByKind.count(GPUINSTR_KIND_MEMSET))
       printKind(GPUINSTR_KIND_MEMSET, "memsets", "memset", "memsets");
+    if (Run.Overall.DeviceNsByKind.count(GPUINSTR_KIND_GRAPH))
+      printKind(GPUINSTR_KIND_GRAPH, "replays", "replay of a command buffer",
+                "replays of command buffers");
   }
 
   void printKind(unsigned Kind, const std::string &Title, llvm::StringRef One,
@@ -166,7 +184,7 @@ private:
       return {std::move(Figures), "stream", "device"};
     if (Content.By == Grouping::Device)
       return {std::move(Figures), "", "device"};
-    if (Content.By == Grouping::Range)
+    if (isByRange(Content.By))
       return {std::move(Figures), "", "range"};
     return {std::move(Figures), isByPlace() ? "line" : "", "what"};
   }
@@ -177,7 +195,7 @@ private:
               Words.device(Of.OnDevice)};
     if (Content.By == Grouping::Device)
       return {std::move(Figures), "", Words.device(Of.OnDevice)};
-    if (Content.By == Grouping::Range)
+    if (isByRange(Content.By))
       return {std::move(Figures), "",
               Of.InRange ? Of.InRange->path() : "(in no range)"};
     return {std::move(Figures), isByPlace() ? Words.place(Of) : "",
@@ -313,8 +331,8 @@ private:
     std::vector<const Row *> Sorted;
     for (const Row &ReportRow : Content.Rows)
       if (ReportRow.Of.Kind == GPUINSTR_KIND_RANGE
-              ? Content.By == Grouping::Range
-              : Content.By != Grouping::Range &&
+              ? isByRange(Content.By)
+              : !isByRange(Content.By) &&
                     (ReportRow.Sum.Calls || ReportRow.Sum.Captured) &&
                     (ReportRow.Sum.HostNs || !ReportRow.Sum.DeviceNs))
         Sorted.push_back(&ReportRow);
@@ -343,7 +361,7 @@ private:
            Text(FigureId::Buffer, !Mixes)}));
       addCallers(Of, Rows.back());
     }
-    printSection(Content.By == Grouping::Range
+    printSection(isByRange(Content.By)
                      ? "Host time by range"
                      : std::string(Run.Overall.MpiNs
                                        ? "Host time in GPU and MPI calls, by "

@@ -9,6 +9,7 @@
 #include <climits>
 #include <csignal>
 #include <cstring>
+#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -194,7 +195,7 @@ std::string startOf(const std::string &Path) {
   if (!mayOpenFiles())
     return "";
   const Descriptor File(Path, O_RDONLY);
-  std::array<char, 32> Text{};
+  std::array<char, PATH_MAX> Text{};
   return read(File.number(), Text.data(), Text.size() - 1) > 0 ? Text.data()
                                                                : "";
 }
@@ -373,6 +374,24 @@ FileVersion fileVersion(const std::string &Path) {
     return {};
   return {static_cast<uint64_t>(Status.st_size),
           Status.st_mtim.tv_sec * 1'000'000'000ULL + Status.st_mtim.tv_nsec};
+}
+
+std::vector<std::string> firstLinesIn(const std::string &Folder,
+                                      std::string_view Ending) {
+  const Uncancellable Guard;
+  std::vector<std::string> Lines;
+  DIR *Listing = mayOpenFiles() ? opendir(Folder.c_str()) : nullptr;
+  if (!Listing)
+    return Lines;
+  while (const dirent *Next = readdir(Listing))
+    if (const std::string_view Name = Next->d_name;
+        Name.size() > Ending.size() &&
+        Name.substr(Name.size() - Ending.size()) == Ending) {
+      const std::string Text = startOf(Folder + "/" + Next->d_name);
+      Lines.push_back(Text.substr(0, Text.find('\n')));
+    }
+  closedir(Listing);
+  return Lines;
 }
 
 bool ticksAreSteady() {

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 #include <cxxabi.h>
+#include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -42,6 +43,14 @@ void sleepMs(unsigned Milliseconds) {
 uint64_t processId() { return getpid(); }
 uint64_t parentProcessId() { return getppid(); }
 uint64_t threadId() { return syscall(SYS_gettid); }
+
+std::string threadName() {
+  std::array<char, 16> Name{};
+  pthread_getname_np(pthread_self(), Name.data(), Name.size());
+  return Name.data();
+}
+
+bool hasRaisedPrivileges() { return getauxval(AT_SECURE) != 0; }
 
 uint64_t processStartMark() {
   const Uncancellable Guard;

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <utility>
 
@@ -188,6 +189,13 @@ bool isReadable(uintptr_t Address) {
   const int Before = errno;
   syscall(SYS_rt_sigprocmask, NoSuchAction, Address, nullptr, sizeof(uint64_t));
   return std::exchange(errno, Before) == EINVAL;
+}
+
+bool copyIfMapped(void *To, uintptr_t From, size_t Size) {
+  const iovec Local{To, Size};
+  const iovec Remote{reinterpret_cast<void *>(From), Size};
+  return syscall(SYS_process_vm_readv, getpid(), &Local, 1, &Remote, 1, 0) ==
+         static_cast<ssize_t>(Size);
 }
 
 uintptr_t placeOnProgramStack(uintptr_t Address) {

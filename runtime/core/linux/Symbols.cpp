@@ -79,7 +79,57 @@ public:
     return Found && ELF64_ST_BIND(Found->st_info) != STB_WEAK;
   }
 
+  std::vector<void **> importSlots(std::string_view Name) const override {
+    std::vector<void **> Slots;
+    if (const Symbol *Wanted = imported(Name))
+      forEachRelocation([&](const ElfW(Rela) & Next) {
+        if (&Symbols[ELF64_R_SYM(Next.r_info)] == Wanted &&
+            fillsImportSlot(ELF64_R_TYPE(Next.r_info)))
+          Slots.push_back(
+              reinterpret_cast<void **>(Info.dlpi_addr + Next.r_offset));
+      });
+    return Slots;
+  }
+
+  AddressRange code() const override {
+    AddressRange All{UINTPTR_MAX, 0};
+    for (unsigned I = 0; I < Info.dlpi_phnum; ++I)
+      if (const ElfW(Phdr) &Segment = Info.dlpi_phdr[I];
+          Segment.p_type == PT_LOAD && (Segment.p_flags & PF_X))
+        All = {std::min(All.Begin, Info.dlpi_addr + Segment.p_vaddr),
+               std::max(All.End,
+                        Info.dlpi_addr + Segment.p_vaddr + Segment.p_memsz)};
+    return All;
+  }
+
+  int protectionOf(const void *Address) const override {
+    const uintptr_t At = reinterpret_cast<uintptr_t>(Address) - Info.dlpi_addr;
+    int Bits = PROT_READ;
+    for (unsigned I = 0; I < Info.dlpi_phnum; ++I) {
+      const ElfW(Phdr) &Segment = Info.dlpi_phdr[I];
+      const uintptr_t End = Segment.p_vaddr + Segment.p_memsz;
+      // The loader leaves the last, partial page of this segment writable.
+      if (Segment.p_type == PT_GNU_RELRO && At >= Segment.p_vaddr &&
+          At < End - End % pageSize())
+        return PROT_READ;
+      if (Segment.p_type == PT_LOAD && At >= Segment.p_vaddr && At < End)
+        Bits |= (Segment.p_flags & PF_W ? PROT_WRITE : 0) |
+                (Segment.p_flags & PF_X ? PROT_EXEC : 0);
+    }
+    return Bits;
+  }
+
 private:
+  static bool fillsImportSlot(uint32_t RelocationType) {
+#ifdef __aarch64__
+    return RelocationType == R_AARCH64_JUMP_SLOT ||
+           RelocationType == R_AARCH64_GLOB_DAT;
+#else
+    return RelocationType == R_X86_64_JUMP_SLOT ||
+           RelocationType == R_X86_64_GLOB_DAT;
+#endif
+  }
+
   const Symbol *imported(std::string_view Name) const {
     const Symbol *Found = nullptr;
     for (uint32_t I = 1, End = unhashedCount(); !Found && I < End; ++I)
@@ -95,19 +145,21 @@ private:
     if (GnuHash[1] > 1)
       return GnuHash[1];
     // The table of a module that exports nothing does not say how many.
-    return std::max(symbolsUsedBy(DT_RELA, DT_RELASZ),
-                    symbolsUsedBy(DT_JMPREL, DT_PLTRELSZ));
+    uint32_t Count = 0;
+    forEachRelocation([&](const ElfW(Rela) & Next) {
+      Count = std::max<uint32_t>(Count, ELF64_R_SYM(Next.r_info) + 1);
+    });
+    return Count;
   }
 
-  uint32_t symbolsUsedBy(int64_t TableTag, int64_t SizeTag) const {
-    const auto *Relocations = table<ElfW(Rela)>(TableTag);
-    uint32_t Count = 0;
-    for (const ElfW(Dyn) *Next = Dynamic; Relocations && Next->d_tag; ++Next)
-      if (Next->d_tag == SizeTag)
-        for (size_t I = 0; I < Next->d_un.d_val / sizeof *Relocations; ++I)
-          Count =
-              std::max<uint32_t>(Count, ELF64_R_SYM(Relocations[I].r_info) + 1);
-    return Count;
+  template <typename Visitor> void forEachRelocation(Visitor Visit) const {
+    for (const auto &[TableTag, SizeTag] :
+         {std::pair{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}}) {
+      const auto *List = table<ElfW(Rela)>(TableTag);
+      for (const ElfW(Dyn) *Next = Dynamic; List && Next->d_tag; ++Next)
+        if (Next->d_tag == SizeTag)
+          std::for_each_n(List, Next->d_un.d_val / sizeof *List, Visit);
+    }
   }
 
   template <typename Entry> const Entry *table(int64_t Tag) const {
@@ -124,7 +176,9 @@ private:
   }
 
   bool isNamed(uint32_t Index, std::string_view Name) const {
-    return Names && Name == Names + Symbols[Index].st_name;
+    const char *Own = Names ? Names + Symbols[Index].st_name : "";
+    return std::strncmp(Own, Name.data(), Name.size()) == 0 &&
+           !Own[Name.size()];
   }
 
   const Symbol *hashed(std::string_view Name) const {

@@ -62,8 +62,8 @@ bool Buffers::takeBack(Filled Buffer, size_t Size) {
 
 void Buffers::awaitFilled(unsigned Milliseconds) {
   std::unique_lock Guard(Lock);
-  HasFilled.wait_for(Guard, std::chrono::milliseconds(Milliseconds),
-                     [this] { return !Unread.empty(); });
+  if (Unread.empty())
+    HasFilled.wait_for(Guard, std::chrono::milliseconds(Milliseconds));
 }
 
 std::optional<Buffers::Filled> Buffers::nextFilled() {

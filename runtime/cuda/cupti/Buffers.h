@@ -30,6 +30,8 @@ public:
 
   /// Returns when a buffer waits to be read, or after that long.
   void awaitFilled(unsigned Milliseconds);
+  /// Ends the wait in awaitFilled, if one is under way.
+  void wakeReader() { HasFilled.notify_one(); }
   std::optional<Filled> nextFilled();
   void recycle(Filled Buffer);
 

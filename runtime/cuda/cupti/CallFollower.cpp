@@ -1,5 +1,7 @@
 #include "cuda/cupti/CallFollower.h"
 
+#include "Callers.h"
+
 #include <utility>
 
 namespace gpuinstr::cuda {
@@ -17,7 +19,7 @@ gpuinstr_probe &standInFor(const TracedFunction &Function) {
 
 bool issuesWork(gpuinstr_kind Kind) {
   return Kind != GPUINSTR_KIND_OTHER && Kind != GPUINSTR_KIND_ALLOC &&
-         Kind != GPUINSTR_KIND_FREE;
+         Kind != GPUINSTR_KIND_FREE && Kind != GPUINSTR_KIND_SYNC;
 }
 
 } // namespace
@@ -114,7 +116,8 @@ void CallFollower::enterCounted(CUpti_CallbackId Id,
   ThreadLog *Thread = Owner.thread();
   Call *Open = Thread ? Thread->innermost() : nullptr;
   // An allocation or a free would disturb a replay too.
-  const bool UsesDevice = Function && Function->Kind != GPUINSTR_KIND_OTHER;
+  const bool UsesDevice = Function && Function->Kind != GPUINSTR_KIND_OTHER &&
+                          Function->Kind != GPUINSTR_KIND_SYNC;
   if (!Counters->enter(Id, Data, UsesDevice ? &*Function : nullptr, Open))
     return;
   Thread->dropHostTimes();
@@ -219,7 +222,11 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
   if (Launch)
     walkFrames(Launch->Origin, Thread.stack(), Path);
   else
-    unwindFrames(Path);
+    findCallers(Owner, Thread, Path);
+  if (Launch && python::IsPresent)
+    python::addFrames(Owner, Thread, Path);
+  if (Waits::concerns(*Open))
+    Marks.begin(*Open);
   Owner.memory().begin(*Open, Thread.lastFree());
   Thread.count(*Open, Launch ? Launch->Site : Function.Site.c_str(), Path);
   if (Open->NeedsContext)
@@ -243,6 +250,10 @@ void CallFollower::onExit(const TracedFunction &Function,
     Probe.status = 0;
   if (Probe.status == 0)
     Function.DescribeResult(Data.functionParams, Probe);
+  if (Probe.status == 0 && Waits::concerns(*Open)) {
+    const OwnCalls Unfollowed;
+    Marks.end(*Open);
+  }
   if (isFatal(Probe.status))
     Owner.tickets().failDevice(Probe.status);
   end(*Thread, *Open);

@@ -5,7 +5,7 @@
 #define GPUINSTR_RUNTIME_CUDA_CUPTI_CALLFOLLOWER_H
 
 #include "core/Process.h"
-#include "cuda/Topology.h"
+#include "cuda/Waits.h"
 #include "cuda/counters/CounterSession.h"
 #include "cuda/cupti/GraphEdges.h"
 #include "cuda/cupti/GraphNodes.h"
@@ -18,9 +18,10 @@ namespace gpuinstr::cuda {
 class CallFollower {
 public:
   CallFollower(Process &Owner, const Cupti &Api, const Driver &DriverApi,
-               Topology &Devices, Correlations &Calls, GraphNodes &Nodes)
+               Topology &Devices, Waits &Marks, Correlations &Calls,
+               GraphNodes &Nodes)
       : Owner(Owner), Api(Api), DriverApi(DriverApi), Devices(Devices),
-        Calls(Calls), Nodes(Nodes) {}
+        Marks(Marks), Calls(Calls), Nodes(Nodes) {}
 
   /// Counting is null unless counters are wanted.
   CUptiResult subscribe(CounterSession *Counting);
@@ -59,6 +60,7 @@ private:
   const Cupti &Api;
   const Driver &DriverApi;
   Topology &Devices;
+  Waits &Marks;
   Correlations &Calls;
   GraphNodes &Nodes;
   GraphEdges Edges;

@@ -3,6 +3,7 @@
 #include "cuda/cupti/ActivityReader.h"
 #include "cuda/cupti/Buffers.h"
 #include "cuda/cupti/CallFollower.h"
+#include "cuda/cupti/Interruptions.h"
 
 namespace gpuinstr::cuda {
 namespace {
@@ -20,9 +21,9 @@ std::chrono::system_clock::time_point deadlineIn(unsigned Ms) {
 class CuptiTracer final : public Tracer {
 public:
   CuptiTracer(Process &Owner, const Cupti &Loaded, Topology &Devices,
-              const Driver &DriverApi)
+              const Driver &DriverApi, Waits &Marks)
       : Owner(Owner), Api(Loaded), Devices(Devices), DriverApi(DriverApi),
-        Follower(Owner, Api, this->DriverApi, Devices, Calls, Nodes),
+        Follower(Owner, Api, this->DriverApi, Devices, Marks, Calls, Nodes),
         Reader(Owner, Api, Devices, Calls, Nodes) {
     Instance = this;
   }
@@ -33,6 +34,8 @@ public:
   }
 
   bool collect() override {
+    if (HasSteppedBack)
+      return true;
     Exiting = true;
     if (Counters)
       Counters->finish();
@@ -57,6 +60,20 @@ private:
   static void *flushAndRead(void *);
   void flush(uint32_t Flags, bool UnlessExiting = false);
   static void pauseForFork();
+  void watchForInterruptions() {
+    // The lock keeps a fork from copying the loader's lock while we hold it.
+    if (const std::unique_lock Guard(FlushLock, std::try_to_lock); Guard)
+      cuda::watchForInterruptions({flushBeforeQuickExit, stepBack}, Api.Handle);
+  }
+  static void flushBeforeQuickExit();
+  static void stepBack();
+  void leaveCupti();
+  void setZeroedBuffers(bool AreZeroed) const {
+    uint8_t Value = AreZeroed;
+    size_t Size = sizeof Value;
+    Api.ActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER,
+                             &Size, &Value);
+  }
   void readFilled();
   void countDropped(CUcontext Context, uint32_t Stream);
 
@@ -77,6 +94,9 @@ private:
   Buffers Lent;
   std::atomic<bool> Exiting{false};
   std::atomic<bool> HasThread{false};
+  std::atomic<bool> HasSteppedBack{false};
+  /// Set by a thread that is about to call _exit, and cleared by ours.
+  std::atomic<bool> WantsFlush{false};
   std::timed_mutex FlushLock;
   std::mutex ReadLock;
 };
@@ -88,10 +108,7 @@ CUptiResult CuptiTracer::start() {
   if (Result)
     return Result;
   // Otherwise CUPTI clears each buffer on the thread that is launching.
-  uint8_t Yes = 1;
-  size_t Size = sizeof Yes;
-  Api.ActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER,
-                           &Size, &Yes);
+  setZeroedBuffers(true);
   // CUPTI's own clock is the wall clock, which can step.
   Result = Api.ActivityRegisterTimestampCallback(os::monotonicNs);
   if (!Result)
@@ -103,6 +120,7 @@ CUptiResult CuptiTracer::start() {
     Follower.unsubscribe();
     return Result;
   }
+  watchForInterruptions();
   HasThread = os::startBackgroundThread(flushAndRead, nullptr);
   if (HasThread)
     pauseForFork();
@@ -128,6 +146,54 @@ void CuptiTracer::pauseForFork() {
         if (HoldsLock)
           Instance->FlushLock.unlock();
       });
+}
+
+// Our thread does the work, because a signal handler may be the caller. Work
+// that is still running is not waited for.
+void CuptiTracer::flushBeforeQuickExit() {
+  constexpr unsigned LongestWaitMs = 1000;
+  CuptiTracer &Self = *Instance;
+  if (&Self.Owner != Process::ifStarted() ||
+      Self.Owner.file().header().Pid != os::processId() || !Self.HasThread ||
+      Self.Exiting || ThisThread.ShieldDepth ||
+      (ThisThread.Log && ThisThread.Log->innermost()))
+    return;
+  Self.WantsFlush = true;
+  for (unsigned Ms = 0; Self.WantsFlush && Ms < LongestWaitMs; ++Ms) {
+    Self.Lent.wakeReader();
+    os::sleepMs(1);
+  }
+}
+
+void CuptiTracer::stepBack() {
+  CuptiTracer &Self = *Instance;
+  static std::once_flag Once;
+  if (&Self.Owner == Process::ifStarted() && !ThisThread.IsInOwnCalls &&
+      !ThisThread.ShieldDepth)
+    shielded([&] { std::call_once(Once, [&] { Self.leaveCupti(); }); });
+}
+
+/// Leaves CUPTI as a new client expects to find it.
+void CuptiTracer::leaveCupti() {
+  const uint64_t AtMs =
+      (os::monotonicNs() - Owner.file().header().StartNs) / 1'000'000;
+  Owner.names().gap(
+      format::GapCause::UnseenWork,
+      "from " + std::to_string(AtMs) +
+          " ms on, CUDA work is not recorded or has no device time: the "
+          "program started to use CUPTI itself, as torch.profiler does");
+  Exiting = true;
+  if (Counters)
+    Counters->finish();
+  Follower.unsubscribe();
+  for (const CUpti_ActivityKind Kind : WorkKinds)
+    Api.ActivityDisable(Kind);
+  Api.ActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+  // The new client must not be handed one of our buffers.
+  giveUpWaiting();
+  setZeroedBuffers(false);
+  Api.ActivityRegisterTimestampCallback(os::unixNs);
+  HasSteppedBack = true;
 }
 
 void CuptiTracer::lendBuffer(uint8_t **Buffer, size_t *Size,
@@ -188,14 +254,23 @@ void *CuptiTracer::flushAndRead(void *) {
   for (uint64_t FlushedNs = os::monotonicNs(); !Instance->Exiting;)
     shielded([&] {
       const uint64_t SinceMs = (os::monotonicNs() - FlushedNs) / 1'000'000;
-      if (SinceMs < FlushPeriodMs) {
+      const bool IsWanted = Instance->WantsFlush;
+      if (SinceMs < FlushPeriodMs && !IsWanted) {
         Instance->Lent.awaitFilled(FlushPeriodMs - SinceMs);
       } else {
-        Instance->flush(0, true);
+        // The last buffer is held back while any work in it is unfinished.
+        if (IsWanted)
+          Instance->giveUpWaiting();
+        else
+          Instance->flush(0, true);
         FlushedNs = os::monotonicNs();
       }
       Instance->Owner.file().prepareEventChunk();
       Instance->readFilled();
+      if (IsWanted)
+        Instance->WantsFlush = false;
+      else if (SinceMs >= FlushPeriodMs)
+        Instance->watchForInterruptions();
     });
   return nullptr;
 }
@@ -203,13 +278,14 @@ void *CuptiTracer::flushAndRead(void *) {
 } // namespace
 
 Tracer *startTracer(Process &Owner, Topology &Devices, const Driver &Api,
-                    const std::string &Toolkit, std::string &Failure) {
+                    Waits &Marks, const std::string &Toolkit,
+                    std::string &Failure) {
   const std::optional<Cupti> Loaded =
       Cupti::load(Toolkit, Api.release(), Failure);
   if (!Loaded)
     return nullptr;
   // Kept even after a failure, since CUPTI may hold its callbacks.
-  auto *New = new CuptiTracer(Owner, *Loaded, Devices, Api);
+  auto *New = new CuptiTracer(Owner, *Loaded, Devices, Api, Marks);
   const CUptiResult Result = New->start();
   if (Result == CUPTI_SUCCESS)
     return New;

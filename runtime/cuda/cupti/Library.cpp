@@ -2,15 +2,36 @@
 
 #include "core/Os.h"
 #include "core/Run.h"
+#include "python/Stacks.h"
 #include "support/CuptiSearch.h"
 
 namespace gpuinstr::cuda {
 namespace {
 
-bool isLoadedAlready() {
-  return std::any_of(CuptiMajors.begin(), CuptiMajors.end(), [](int Major) {
-    return os::findLoadedLibrary("libcupti.so." + std::to_string(Major));
+void *loadedCupti() {
+  for (const int Major : CuptiMajors)
+    if (void *Library =
+            os::findLoadedLibrary("libcupti.so." + std::to_string(Major)))
+      return Library;
+  return nullptr;
+}
+
+/// The folders in which pip installs CUPTI, beside the loaded packages. A
+/// package that is imported later expects to find that copy, and no other.
+std::vector<std::string> pipFolders() {
+  std::vector<std::string> Folders;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    constexpr std::string_view Mark = "-packages/";
+    const size_t At = Module.path().find(Mark);
+    if (At == std::string_view::npos)
+      return;
+    for (const char *Under : {"nvidia/cu13/lib/", "nvidia/cuda_cupti/lib/"})
+      if (std::string Folder =
+              std::string(Module.path().substr(0, At + Mark.size())) + Under;
+          !std::count(Folders.begin(), Folders.end(), Folder))
+        Folders.push_back(std::move(Folder));
   });
+  return Folders;
 }
 
 void *openCupti(const std::string &Toolkit, int DriverRelease,
@@ -21,13 +42,17 @@ void *openCupti(const std::string &Toolkit, int DriverRelease,
     return os::openLibrary(Chosen);
   }
   // CUPTI serves one client. If we came first, the program's own use would
-  // fail.
-  if (isLoadedAlready()) {
+  // fail. But PyTorch loads it whether it needs it or not, and cannot use it
+  // before the driver has started, so there the tracer steps back on demand.
+  if (void *Loaded = loadedCupti()) {
+    if (python::IsPresent)
+      return Loaded;
     Failure = "the program has loaded CUPTI itself; if it does not use it, set "
               "GPUINSTR_CUPTI to that library's path";
     return nullptr;
   }
-  for (const std::string &Name : cuptiCandidates(Toolkit, DriverRelease))
+  for (const std::string &Name :
+       cuptiCandidates(Toolkit, DriverRelease, pipFolders()))
     if (void *Library = os::openLibrary(Name))
       return Library;
   Failure = "no CUPTI for this driver was found; run 'gpuinstr doctor'";

@@ -30,26 +30,56 @@ void onConfiguredStream(const void *Given, gpuinstr_probe &Probe) {
     onStream<CUlaunchConfig>(Config, Probe);
 }
 
-template <typename Parameters, gpuinstr_memory Kind = GPUINSTR_MEMORY_DEVICE>
-TracedFunction allocation() {
+/// Size and Result are the parameters that hold the bytes and get the memory.
+template <typename Parameters, gpuinstr_memory Kind = GPUINSTR_MEMORY_DEVICE,
+          auto Size = &Parameters::bytesize, auto Result = &Parameters::dptr>
+TracedFunction allocation(unsigned Flags = 0) {
   const Describer Before = [](const void *Given, gpuinstr_probe &Probe) {
     Probe.flags |= GPUINSTR_HAS_BYTES;
     Probe.memory = Kind;
-    Probe.bytes = static_cast<const Parameters *>(Given)->bytesize;
+    Probe.bytes = static_cast<const Parameters *>(Given)->*Size;
   };
   const Describer After = [](const void *Given, gpuinstr_probe &Probe) {
-    if (const CUdeviceptr *Result =
-            static_cast<const Parameters *>(Given)->dptr)
-      Probe.address = *Result;
+    const auto &Call = *static_cast<const Parameters *>(Given);
+    if (Call.*Result)
+      std::memcpy(&Probe.address, static_cast<const void *>(Call.*Result),
+                  sizeof Probe.address);
+    if constexpr (std::is_same_v<Parameters, cuMemAllocPitch_v2_params>)
+      Probe.bytes *= Call.pPitch ? *Call.pPitch : 0;
   };
-  return {GPUINSTR_KIND_ALLOC, Before, After, 0, true, {}};
+  return {GPUINSTR_KIND_ALLOC, Before, After, Flags, true, {}};
 }
 
-template <typename Parameters> TracedFunction release() {
+template <typename Parameters> TracedFunction hostAllocation() {
+  return allocation<Parameters, GPUINSTR_MEMORY_PINNED, &Parameters::bytesize,
+                    &Parameters::pp>();
+}
+
+template <typename Parameters, auto Memory = &Parameters::dptr>
+TracedFunction release() {
   const Describer Before = [](const void *Given, gpuinstr_probe &Probe) {
-    Probe.address = static_cast<const Parameters *>(Given)->dptr;
+    std::memcpy(&Probe.address,
+                static_cast<const void *>(
+                    &(static_cast<const Parameters *>(Given)->*Memory)),
+                sizeof Probe.address);
   };
   return {GPUINSTR_KIND_FREE, Before, nothing, 0, true, {}};
+}
+
+void onEvent(const void *Given, gpuinstr_probe &Probe) {
+  Probe.object = reinterpret_cast<uintptr_t>(
+      static_cast<const cuEventSynchronize_params *>(Given)->hEvent);
+  // Like an older probe, it has no wait list: the call that recorded the event
+  // may not have been seen.
+  Probe.size = offsetof(gpuinstr_probe, wait_list);
+}
+
+/// Null for a function that is no wait.
+Describer waitReader(std::string_view Name) {
+  return Name == "cuStreamSynchronize"  ? onStream<cuStreamSynchronize_params>
+         : Name == "cuEventSynchronize" ? onEvent
+         : Name == "cuCtxSynchronize"   ? nothing
+                                        : nullptr;
 }
 
 /// By the full name: cuMemAlloc without _v2 has other parameters.
@@ -64,6 +94,21 @@ std::optional<TracedFunction> memoryFunction(std::string_view Name) {
     return allocation<cuMemAllocAsync_params>();
   if (Name == "cuMemAllocFromPoolAsync")
     return allocation<cuMemAllocFromPoolAsync_params>();
+  if (Name == "cuMemAllocPitch_v2")
+    return allocation<cuMemAllocPitch_v2_params, GPUINSTR_MEMORY_DEVICE,
+                      &cuMemAllocPitch_v2_params::Height>();
+  if (Name == "cuMemCreate")
+    return allocation<cuMemCreate_params, GPUINSTR_MEMORY_DEVICE,
+                      &cuMemCreate_params::size, &cuMemCreate_params::handle>(
+        GPUINSTR_GIVES_HANDLE);
+  if (Name == "cuMemRelease")
+    return release<cuMemRelease_params, &cuMemRelease_params::handle>();
+  if (Name == "cuMemHostAlloc")
+    return hostAllocation<cuMemHostAlloc_params>();
+  if (Name == "cuMemAllocHost_v2")
+    return hostAllocation<cuMemAllocHost_v2_params>();
+  if (Name == "cuMemFreeHost")
+    return release<cuMemFreeHost_params, &cuMemFreeHost_params::p>();
   if (Name == "cuMemFree_v2")
     return release<cuMemFree_v2_params>();
   if (Name == "cuMemFreeAsync")
@@ -164,6 +209,9 @@ std::optional<TracedFunction> classifyFunction(std::string_view Name,
     Flags |= GPUINSTR_LAUNCHES_GRAPH;
   if (Kind != GPUINSTR_KIND_OTHER)
     Function = {Kind, streamReader(Api.Base, Kind), nothing, Flags, true, {}};
+  if (const Describer Waited = waitReader(Api.Base))
+    Function = {GPUINSTR_KIND_SYNC,      Waited, nothing,
+                Flags | GPUINSTR_BLOCKS, true,   {}};
   // Names with underscores are what nvcc's own code calls.
   if (!Function && All && startsWith(Name, "cu")) {
     const bool ReturnsStatus = !startsWith(Name, "cudaGetError") &&

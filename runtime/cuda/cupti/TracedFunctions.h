@@ -38,8 +38,8 @@ struct TracedFunction {
   LaunchRequest (*ReadLaunch)(const void *Parameters) = nullptr;
 };
 
-/// The driver's functions that issue work or own device memory; with All, any
-/// other too. By name, so that those newer than our headers are recognised.
+/// The driver's functions that issue work, wait for it or own memory; with All,
+/// any other too. By name, so that those newer than our headers are recognised.
 std::optional<TracedFunction> classifyFunction(std::string_view Name, bool All);
 
 } // namespace gpuinstr::cuda

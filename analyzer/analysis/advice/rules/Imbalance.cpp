@@ -128,7 +128,7 @@ const Subject &longestWait(const Adviser &Advice, const ByRank &Ranks,
 // The rank that everyone waits for is the one that waits least.
 void findImbalance(Adviser &Advice) {
   const ByRank Waits = waitsOf(Advice);
-  if (Waits.size() < 2)
+  if (Waits.size() < 2 || Advice.run().isBlind())
     return;
   const auto [Slow, LeastNs] = *llvm::min_element(Waits, llvm::less_second());
   const uint64_t LagNs = compare(Waits, Waits, Slow).UsualNs - LeastNs;
