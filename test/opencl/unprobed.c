@@ -37,8 +37,8 @@ static void CL_CALLBACK onDestroyed(cl_mem Gone, void *Unused) {
 }
 
 int main(void) {
-  // CHECK: unprobed.c:[[@LINE+3]] alloc clCreateBuffer calls=1 failed=0 timed=0 bytes=256
-  // CHECK: unprobed.c:[[@LINE+2]] copy clCreateBuffer HtoD calls=1 failed=0 timed=0 bytes=256
+  // CHECK: unprobed.c:[[@LINE+3]] copy clCreateBuffer HtoD calls=1 failed=0 timed=0 bytes=256
+  // CHECK: unprobed.c:[[@LINE+2]] alloc clCreateBuffer calls=1 failed=0 timed=0 bytes=256
   // CHECK: unprobed.c:[[@LINE+1]] stream clCreateCommandQueue calls=1
   prebuiltStart();
   // CHECK: unprobed.c:[[@LINE+2]] kernel clEnqueueNDRangeKernel add calls=7 failed=0 timed=7
