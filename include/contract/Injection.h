@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace gpuinstr::injection {
 
@@ -36,24 +35,17 @@ inline const char *otherTool(const char *Variable) {
   return Path && *Path && !isRuntime(Path) ? Path : nullptr;
 }
 
-/// The libraries in one of OpenCLLists, except any installation's own.
-inline std::vector<std::string> othersIn(const char *Variable) {
+/// The variable's list, with Library in place of any other installation's. It
+/// comes last, because the last layer is the nearest to the program.
+inline std::string listWith(const char *Variable, const std::string &Library) {
   const char *Given = std::getenv(Variable);
-  std::vector<std::string> Others;
+  std::string List;
   for (std::string_view Rest = Given ? Given : ""; !Rest.empty();) {
     const std::string_view Entry = Rest.substr(0, Rest.find(':'));
     Rest.remove_prefix(std::min(Entry.size() + 1, Rest.size()));
     if (Entry.find(OpenCLLibrary) == std::string_view::npos)
-      Others.emplace_back(Entry);
+      List += std::string(Entry) + ':';
   }
-  return Others;
-}
-
-/// Library comes last, because the last layer is the nearest to the program.
-inline std::string listWith(const char *Variable, const std::string &Library) {
-  std::string List;
-  for (const std::string &Other : othersIn(Variable))
-    List += Other + ':';
   return List + Library;
 }
 

@@ -15,7 +15,9 @@ namespace {
 constexpr size_t AllEntries = sizeof(cl_icd_dispatch) / sizeof(void *);
 
 std::atomic<bool> HasLayer{false};
-std::atomic<bool> HookedDriversFirst{false};
+/// The dispatch tables that were hooked before the program could call through
+/// them. A driver that finds no room here counts as hooked late.
+std::array<std::atomic<void **>, 16> HookedFirst;
 
 void **dispatchTableOf(void *Handle) { return *static_cast<void ***>(Handle); }
 
@@ -61,14 +63,32 @@ bool hookDriver(cl_platform_id Platform) {
   return IsWhole;
 }
 
-/// The drivers that Khronos's loader, and so the CUDA toolkit's, would load.
+/// The drivers that Khronos's loader, and so the CUDA toolkit's, has loaded or
+/// will load. OCL_ICD_FILENAMES cannot be read for them, because the loader has
+/// cut its value at the first colon.
 std::vector<std::string> listedDrivers() {
-  std::vector<std::string> Names = injection::othersIn("OCL_ICD_FILENAMES");
+  std::vector<std::string> Names;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    // Whatever else has this function forwards it to the loader, which is busy.
+    if (Module.definition("clGetExtensionFunctionAddress") &&
+        (Module.definition("clIcdGetPlatformIDsKHR") ||
+         !Module.definition("clCreateContext")) &&
+        Module.name().rfind("libOpenCL", 0) != 0 &&
+        Module.name() != injection::OpenCLLibrary.substr(1))
+      Names.emplace_back(Module.path());
+  });
   const char *Folder = std::getenv("OCL_ICD_VENDORS");
   for (std::string &Name :
        os::firstLinesIn(Folder ? Folder : "/etc/OpenCL/vendors", ".icd"))
     Names.push_back(std::move(Name));
   return Names;
+}
+
+void rememberAsHookedFirst(void **Table) {
+  for (std::atomic<void **> &Place : HookedFirst)
+    if (void **Held = nullptr;
+        Place.compare_exchange_strong(Held, Table) || Held == Table)
+      return;
 }
 
 std::vector<cl_platform_id> platformsOf(const std::string &Driver) {
@@ -100,15 +120,15 @@ void requestLoaderNotice() {
 void checkHooks(Process &Owner, const Library &Api, cl_device_id Device) {
   const bool CanBeHooked =
       Api.Name.rfind("libOpenCL", 0) == 0 && !RanOutOfHooks;
-  if (HasLayer || HookedDriversFirst) {
-    if (CanBeHooked) {
-      Owner.file().markCoverage(format::SawAllOpenCL);
-      return;
-    }
-  } else if (CanBeHooked &&
-             hookDriver(query<cl_platform_id>(Api.GetDeviceInfo, Device,
-                                              CL_DEVICE_PLATFORM)
-                            .value_or(nullptr))) {
+  if (CanBeHooked &&
+      (HasLayer || std::count(HookedFirst.begin(), HookedFirst.end(),
+                              dispatchTableOf(Device)))) {
+    Owner.file().markCoverage(format::SawAllOpenCL);
+    return;
+  }
+  if (CanBeHooked && hookDriver(query<cl_platform_id>(Api.GetDeviceInfo, Device,
+                                                      CL_DEVICE_PLATFORM)
+                                    .value_or(nullptr))) {
     Owner.names().note(
         "OpenCL calls without a probe are recorded only from the first probed "
         "queue on, because OpenCL's loader did not load gpuinstr: the runtime "
@@ -145,11 +165,10 @@ void gpuinstr_opencl_loading_drivers() {
   if (gpuinstr_probes_off)
     return;
   gpuinstr::shielded([] {
-    bool HookedAll = true;
     for (const std::string &Driver : listedDrivers())
       for (cl_platform_id Platform : platformsOf(Driver))
-        HookedAll &= hookDriver(Platform);
-    HookedDriversFirst = HookedAll;
+        if (hookDriver(Platform))
+          rememberAsHookedFirst(dispatchTableOf(Platform));
   });
 }
 // NOLINTEND(readability-identifier-naming)

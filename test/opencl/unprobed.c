@@ -10,6 +10,9 @@
 // The CUDA toolkit's loader has no layers.
 // RUN: %if readers %{ env LD_LIBRARY_PATH=%toolkit_loader:$LD_LIBRARY_PATH ./a.out | diff plain.txt - %}
 // RUN: %rows | FileCheck %s --implicit-check-not=note: --implicit-check-not='{{^\?}}'
+// RUN: %if readers %{ env LD_LIBRARY_PATH=%toolkit_loader:$LD_LIBRARY_PATH OCL_ICD_VENDORS=%t \
+// RUN:   OCL_ICD_FILENAMES=libm.so.6:libpocl.so.2 ./a.out | diff plain.txt - %}
+// RUN: %rows | FileCheck %s --implicit-check-not=note: --implicit-check-not='{{^\?}}'
 
 // A program that was not rebuilt has the same rows, if it has line tables.
 // RUN: gcc -g -I%inputs %s -L. -lprebuilt -Wl,-rpath,%t -lOpenCL -o plain
