@@ -44,6 +44,7 @@ gpuinstr_add_stage(trace AFTER profile SOURCES
   EventOrder.cpp
   Matcher.cpp
   Messages.cpp
+  Sizes.cpp
   Survey.cpp
   Trace.cpp
   Tracks.cpp)
@@ -98,6 +99,10 @@ gpuinstr_add_stage(output AFTER analysis SOURCES
   export/Chrome.cpp
   export/Folded.cpp
   export/Tau.cpp
+  export/TauNames.cpp
+  export/TauRecords.cpp
+  export/TauSizes.cpp
+  export/TauTrace.cpp
   html/Histograms.cpp
   html/Page.cpp
   html/PageData.cpp

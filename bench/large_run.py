@@ -16,7 +16,7 @@ from workers import Variant, Worker
 
 # A command makes two events: its call, and its work.
 EVENTS_PER_ROUND = 2 * 4500
-FORMATS = "perfetto", "chrome", "otf2", "sqlite", "tau", "folded"
+FORMATS = "perfetto", "chrome", "otf2", "sqlite", "tau", "tau-trace", "folded"
 COMMANDS = [
     "report",
     "report --events",

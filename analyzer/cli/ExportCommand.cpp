@@ -6,6 +6,8 @@
 #include "output/html/Page.h"
 #include "trace/Trace.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace gpuinstr {
 namespace {
 
@@ -31,9 +33,19 @@ constexpr Format Formats[] = {
     {"chrome", toFile<writeChrome>, "", Events::Needed, {true}},
     {"otf2", GPUINSTR_IF_OTF2(writeOtf2), "OTF2 3", Events::Needed, {false, "traces(\\.otf2|\\.def|/[0-9]+\\.(evt|def))?"}},
     {"tau", writeTau, "", Events::Unused, {false, "MULTI__[^/]*|(MULTI__[^/]*/)?profile(\\.[0-9]+){3}"}},
+    {"tau-trace", writeTauTrace, "", Events::Needed, {false, "tau\\.(trc|edf)"}},
     {"sqlite", GPUINSTR_IF_SQLITE(writeSqlite), "SQLite", Events::Optional, {}},
     {"folded", toFile<writeFolded>, "", Events::Unused, {true}}};
 // clang-format on
+
+/// Returns text such as "tau, sqlite or folded".
+std::string formatsWithoutEvents() {
+  std::vector<llvm::StringRef> Names;
+  for (const Format &Known : Formats)
+    if (Known.Write && Known.Uses != Events::Needed)
+      Names.emplace_back(Known.Name);
+  return llvm::join(llvm::drop_end(Names), ", ") + " or " + Names.back().str();
+}
 
 int writeOutput(const ExportInput &Input, const std::string &Path,
                 const OutputForm &Form,
@@ -64,7 +76,7 @@ int exportCommand(const ExportOptions &Options) {
   return withProfile(Options.Path, [&](const Profile &Run) {
     const std::string Why = whyNoEvents(Run);
     if (Wanted.Uses == Events::Needed && !Why.empty())
-      return fail(Why + ", or export it as tau, sqlite or folded");
+      return fail(Why + ", or export it as " + formatsWithoutEvents());
     if (Options.Format == "folded" && !Run.Overall.DeviceNs)
       return fail(
           "no device work was timed in this run, so there are no stacks");
@@ -72,6 +84,9 @@ int exportCommand(const ExportOptions &Options) {
                           ? nullptr
                           : std::make_unique<const Trace>(Run);
     ExportInput Input{Run, Read.get(), caveatsOf(Run, Read.get())};
+    Input.AddNote = [&](const std::string &Note) {
+      Input.Notes.push_back(Note);
+    };
     if (Read && !Why.empty())
       Input.Notes.push_back(Why);
     return writeOutput(

@@ -116,7 +116,8 @@ CLI::App *addExport(CLI::App &Tool, ExportOptions &Options) {
       ->required();
   Export
       ->add_option("-o,--output", Options.Output,
-                   "A file, or for otf2 and tau a folder; - is standard output")
+                   "A file, or for otf2, tau and tau-trace a folder; - is "
+                   "standard output")
       ->type_name("OUT")
       ->required();
   addPath(*Export, Options.Path);

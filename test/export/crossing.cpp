@@ -1,7 +1,7 @@
 // Ranges that cross each other get lanes, so that every format still nests.
 // REQUIRES: nvcc, readers, otf2-print, sqlite3
 // RUN: %enter && %cxx -I$(dirname $(command -v nvcc))/../include %s -lOpenCL
-// RUN: env GPUINSTR_OUTPUT=few ./a.out 40 && %readers %tools/read_exports.py few perfetto chrome otf2 sqlite
+// RUN: env GPUINSTR_OUTPUT=few ./a.out 40 && %readers %tools/read_exports.py few perfetto chrome otf2 sqlite tau-trace
 // RUN: sqlite3 few.sqlite 'SELECT count(*) BETWEEN 2 AND 41 FROM tracks' | grep -x 1
 // RUN: env GPUINSTR_OUTPUT=many ./a.out 2000 && gpuinstr report many | FileCheck %s
 // CHECK: Note: some ranges that were ended have no time

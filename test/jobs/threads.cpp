@@ -3,6 +3,7 @@
 // RUN: %enter && %mpicxx -O2 %s -pthread && %mpirun -n 2 ./a.out
 // RUN: %job calls bytes | FileCheck %s
 // RUN: gpuinstr export --format chrome -o - | grep '"ph":"f"' | count 320
+// RUN: %if readers %{ %readers %tools/read_exports.py gpuinstr.out/job-* tau-trace | grep 'and 320 messages' %}
 #include <mpi.h>
 
 #include <array>

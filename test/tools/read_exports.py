@@ -8,6 +8,7 @@ import json
 import math
 import os
 import re
+import struct
 import subprocess
 import sys
 from collections import Counter, defaultdict
@@ -26,6 +27,8 @@ class Sums:
 
     def __init__(self):
         self.figures = Counter()
+        # How far a figure may be off, in a format that rounds times.
+        self.slack = Counter()
         self.links = {"gpu": set(), "host": set()}
         self.sent, self.received = {}, {}
 
@@ -201,6 +204,75 @@ def tau(path):
     return sums
 
 
+def tau_definitions(path):
+    """Returns each event's group, name and kind, and the threads of devices."""
+    with open(f"{path}/tau.edf", encoding="utf-8") as file:
+        heading, *lines = file.read().split("\n")[:-1]
+    events, on_device = {}, set()
+    for line in lines:
+        if found := re.match(r"# node (\d+) thread (\d+): (stream|queue)", line):
+            on_device.add((int(found[1]), int(found[2])))
+        elif not line.startswith("#"):
+            id, *event = re.fullmatch(r'(\d+) (\w+) -?\d "([^"]+)" (\w+)', line).groups()
+            events[int(id)] = event
+    assert heading == f"{len(events)} dynamic_trace_events"
+    return events, on_device
+
+
+def tau_records(path, events):
+    """Checks the records around the trace, and returns those in between."""
+    with open(f"{path}/tau.trc", "rb") as file:
+        records = list(struct.iter_unpack("=iHHqQ", file.read()))
+    times = [record[4] for record in records]
+    assert times == sorted(times) and records[0][3] == 3
+    names = [events[record[0]][1] for record in records]
+    threads = len({record[1:3] for record in records})
+    assert names[: 2 * threads] == ["EV_INIT", "WALL_CLOCK"] * threads
+    assert names[-2 * threads :] == ["FLUSH_CLOSE", "WALL_CLOCK"] * threads
+    return records[2 * threads : -2 * threads]
+
+
+def tau_trace(path):
+    """Follows the rules by which TAU's tau2slog2 pairs records."""
+    events, on_device = tau_definitions(path)
+    sums, entered, last, counts = Sums(), defaultdict(list), {}, Counter()
+    records, remote, size = enumerate(tau_records(path, events)), 0, 0
+    for position, (id, node, thread, value, us) in records:
+        (group, name, kind), own = events[id], (node, thread)
+        if name == "RemoteMessageThreadID":
+            remote = value
+        elif kind == "TriggerValue":
+            (_, middle), (_, end) = next(records), next(records)
+            assert middle[0] == end[0] == id and value == end[3] == 0
+            size = middle[3]
+            if name.startswith("Bytes copied"):
+                entered[own][-1][2] = size
+        elif group == "TAU_MESSAGE":
+            low, high = value & 0xFFFFFFFF, value >> 32
+            assert low & 0xFFFF | (high & 0xFFFF) << 16 == min(size, 2**25 - 1)
+            other = (low >> 24 | high >> 24 << 8, remote)
+            tag, remote = (low >> 16 & 255, high >> 16 & 255), 0
+            is_send = name == "MESSAGE_SEND"
+            channel = (own, other, tag) if is_send else (other, own, tag)
+            counts[is_send, channel] += 1
+            side = sums.sent if is_send else sums.received
+            side[channel, counts[is_send, channel]] = position
+        elif value == 1:
+            entered[own].append([id, us, 0])
+        else:
+            begun, start, copied = entered[own].pop()
+            assert (begun, value) == (id, -1)
+            # The converter would drop the second of two equal states.
+            assert last.get(own) != (id, start, us)
+            last[own] = id, start, us
+            line = int(re.search(r"(?:\{(\d+),1\}\])?$", name)[1] or 0)
+            side = "gpu" if own in on_device else "host"
+            sums.add(side, line, (us - start) * 1000, copied)
+            sums.slack[side, line, "ns"] += 1000
+    assert not any(entered.values())
+    return sums
+
+
 def folded(path):
     sums = Sums()
     with open(path, encoding="utf-8") as file:
@@ -214,20 +286,21 @@ def differences(got, wanted, holds=lambda key: True):
     return {
         key: (got.figures[key], wanted.figures[key])
         for key in filter(holds, {*got.figures, *wanted.figures})
-        if got.figures[key] != wanted.figures[key]
+        if abs(got.figures[key] - wanted.figures[key]) > got.slack[key]
     }
 
 
-def check(run, reader, rows):
-    name = reader.__name__
+def check(run, name, reader, rows):
     path = f"{os.path.basename(run)}.{name}"
     output("gpuinstr", "export", "--format", name, "-o", path, run)
     got = reader(path)
     # Hatchet reads call paths alone, and ranges are not among them.
     wanted = reported(row for row in rows if name != "tau" or row["kind"] != "range")
     are_all_timed = all(row["timed"] in (0, row["calls"]) for row in rows)
+    memsets = {row["line"] or 0 for row in rows if row["kind"] == "memset"}
     holds = {
         "tau": lambda key: key[2] == "ns" or (key[2] == "count" and are_all_timed),
+        "tau-trace": lambda key: key[2] != "bytes" or key[1] not in memsets,
         "folded": lambda key: key[0] == "gpu" and key[2] == "ns",
     }.get(name, lambda key: True)
     assert not differences(got, wanted, holds), (name, differences(got, wanted, holds))
@@ -239,9 +312,10 @@ def check(run, reader, rows):
 
 def main(run, *chosen):
     rows = json.loads(output("gpuinstr", "report", "--format", "json", run))["rows"]
-    for reader in perfetto, chrome, otf2, sqlite, tau, folded:
-        if not chosen or reader.__name__ in chosen:
-            check(run, reader, rows)
+    for reader in perfetto, chrome, otf2, sqlite, tau, tau_trace, folded:
+        name = reader.__name__.replace("_", "-")
+        if not chosen or name in chosen:
+            check(run, name, reader, rows)
 
 
 main(*sys.argv[1:])

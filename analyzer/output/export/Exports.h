@@ -6,6 +6,8 @@
 #include "output/WriteFile.h"
 #include "trace/Trace.h"
 
+#include <functional>
+
 namespace gpuinstr {
 
 /// Each exported folder has a file with this text near its start, so that our
@@ -19,11 +21,15 @@ struct ExportInput {
   /// Sentences about missing data. Each format includes them if it has a place
   /// for notes.
   std::vector<std::string> Notes;
+  /// Appends to Notes, for a writer that finds something its format cannot
+  /// show.
+  std::function<void(const std::string &)> AddNote = [](const std::string &) {};
 };
 
 void writeChrome(const ExportInput &Input, llvm::raw_ostream &Out);
 void writeFolded(const ExportInput &Input, llvm::raw_ostream &Out);
 llvm::Error writeTau(const ExportInput &Input, const std::string &Folder);
+llvm::Error writeTauTrace(const ExportInput &Input, const std::string &Folder);
 
 // These are built only where their libraries were found.
 void writePerfetto(const ExportInput &Input, llvm::raw_ostream &Out);

@@ -1,6 +1,8 @@
 // TAU's profile files, in the forms that pprof, ParaProf and Hatchet all read.
 #include "output/Text.h"
 #include "output/export/Exports.h"
+#include "output/export/TauNames.h"
+#include "output/export/TauSizes.h"
 #include "output/text/CounterText.h"
 #include "profile/CallTree.h"
 #include "symbols/Names.h"
@@ -14,6 +16,8 @@
 namespace gpuinstr {
 namespace {
 
+using tau::timerName;
+
 constexpr const char *Root = ".TAU application";
 constexpr const char *Time = "TIME";
 
@@ -24,52 +28,8 @@ struct TauThread {
   CallTree Tree;
   /// Ranges do not nest within call paths, so they are kept outside the tree.
   std::vector<const Row *> Ranges;
+  tau::SizeEvents UserEvents;
 };
-
-/// Replaces the character sequences that TAU's readers treat as syntax, because
-/// the format has no escapes.
-std::string asName(const std::string &Text) {
-  // A call path of 66 names must fit in the 64 KiB that TAU's pprof allows for
-  // a line.
-  constexpr size_t LongestName = 600;
-  std::string Safe = truncated(printable(Text), LongestName);
-  for (const auto &[Old, New] : {std::pair("=>", "=_"),
-                                 {" C ", " C_"},
-                                 {"[@]", "(@)"},
-                                 {"{", "("},
-                                 {"}", ")"},
-                                 {"\"", "'"}})
-    for (size_t At = 0; (At = Safe.find(Old, At)) != Safe.npos;)
-      Safe.replace(At, std::strlen(Old), New);
-  return llvm::StringRef(Safe).ends_with(" C") ? Safe + "_" : Safe;
-}
-
-std::string timerName(const std::string &Name, const Location &At) {
-  if (!At.Line)
-    return asName(Name);
-  std::string File = asName(At.File);
-  std::replace(File.begin(), File.end(), ' ', '_');
-  return asName(Name) + " [{" + File + "} {" + std::to_string(At.Line) + ",1}]";
-}
-
-const char *groupOf(const Subject &Of, bool OnDevice) {
-  if (OnDevice)
-    return Of.Kind == GPUINSTR_KIND_KERNEL ? "TAU_GPU_KERNEL"
-                                           : "TAU_GPU_MEMORY_COPY";
-  return Of.Kind == GPUINSTR_KIND_SYNC ? "TAU_GPU_SYNCHRONIZATION"
-                                       : "TAU_GPU_API";
-}
-
-std::string directionText(const Subject &Copy) {
-  static const std::map<unsigned, const char *> TausNames = {
-      {GPUINSTR_DIRECTION_HTOH, "Host to Host"},
-      {GPUINSTR_DIRECTION_HTOD, "Host to Device"},
-      {GPUINSTR_DIRECTION_DTOH, "Device to Host"},
-      {GPUINSTR_DIRECTION_DTOD, "Device to Device"},
-      {GPUINSTR_DIRECTION_PTOP, "Device to Device"}};
-  const auto Known = TausNames.find(Copy.Means.Direction);
-  return Known == TausNames.end() ? Copy.Name : Known->second;
-}
 
 class ProfileWriter {
 public:
@@ -98,7 +58,7 @@ public:
             << (Timers == &Paths ? "TAU_CALLPATH|" : "") << Measured.Group
             << "\" \n";
     Out << "0 aggregates\n";
-    writeBytes(Out);
+    writeUserEvents(Out);
   }
 
   static std::string metricWord(const std::string &Name) {
@@ -114,7 +74,7 @@ private:
     double Children = 0;
     double Exclusive = 0;
     double Inclusive = 0;
-    const char *Group = "TAU_USER";
+    llvm::StringRef Group = "TAU_USER";
 
     void add(const Timer &More) {
       *this = {Calls + More.Calls, Children + More.Children,
@@ -158,9 +118,9 @@ private:
       const std::string Own = timerName(
           Of && !Thread.Stream ? Labels::call(*Of) : Words.node(TreeNode),
           TreeNode.At);
-      Timer New =
-          Of ? Timer{Calls[I], 0, Sums[I], Sums[I], groupOf(*Of, Thread.Stream)}
-             : Timer{Calls[I], Calls[I], 0, Sums[I]};
+      Timer New = Of ? Timer{Calls[I], 0, Sums[I], Sums[I],
+                             tau::groupsOf(*Of, Thread.Stream)}
+                     : Timer{Calls[I], Calls[I], 0, Sums[I]};
       const bool IsRecursive =
           llvm::is_contained(llvm::split(Names[TreeNode.Parent], " => "), Own);
       Names.push_back(Names[TreeNode.Parent] + " => " + Own);
@@ -191,6 +151,13 @@ private:
       Facts.emplace_back("GPU", Words.device(On->OnDevice));
       Facts.emplace_back("GPU Stream", On->streamName());
     }
+    std::vector<std::string> FromMeans;
+    for (const auto &[Name, Event] : Thread.UserEvents)
+      if (Event.IsFromMeans)
+        FromMeans.push_back(Name);
+    if (!FromMeans.empty())
+      Facts.emplace_back("gpuinstr Events From Means",
+                         llvm::join(FromMeans, "; "));
     Out << "<metadata>";
     for (const auto &[Name, Fact] : Facts) {
       Out << "<attribute><name>" << Name << "</name><value>";
@@ -200,29 +167,18 @@ private:
     Out << "</metadata>\n";
   }
 
-  /// Writes the copy sizes as TAU user events. The totals do not keep
-  /// individual sizes, so each copy is given the mean size for its line.
-  void writeBytes(llvm::raw_ostream &Out) const {
-    std::map<std::string, std::pair<CounterValues, double>> Events;
-    for (const CallTree::Node &TreeNode : Thread.Tree.nodes())
-      for (const Row *Copy : TreeNode.Rows)
-        if (const uint64_t Calls = minus(Copy->Sum.Calls, Copy->Sum.Failed);
-            Thread.Stream && Copy->Of.Kind == GPUINSTR_KIND_COPY && Calls &&
-            Copy->Sum.Bytes) {
-          const auto Bytes = static_cast<double>(*Copy->Sum.Bytes);
-          const double Mean = Bytes / static_cast<double>(Calls);
-          auto &[Sizes, Squares] =
-              Events["Bytes copied from " + asName(directionText(Copy->Of))];
-          Sizes.add({"", Calls, Bytes, Mean, Mean});
-          Squares += Bytes * Mean;
-        }
-    if (!Events.empty())
-      Out << Events.size()
+  void writeUserEvents(llvm::raw_ostream &Out) const {
+    if (!Thread.UserEvents.empty())
+      Out << Thread.UserEvents.size()
           << " userevents\n# eventname numevents max min mean sumsqr\n";
-    for (const auto &[Name, Event] : Events)
-      Out << '"' << Name << "\" " << Event.first.Samples
-          << llvm::format(" %.16G %.16G %.16G %.16G\n", Event.first.Max,
-                          Event.first.Min, Event.first.mean(), Event.second);
+    for (const auto &[Name, Event] : Thread.UserEvents) {
+      const auto &[Samples, Bytes, Min, Max, Squares] = Event.Values;
+      Out << '"' << Name << "\" " << Samples
+          << llvm::format(" %.16G %.16G %.16G %.16G\n", Max, Min,
+                          static_cast<double>(Bytes) /
+                              static_cast<double>(Samples),
+                          Squares);
+    }
   }
 
   const Process &Owner;
@@ -233,22 +189,37 @@ private:
   std::map<std::string, Timer> Paths;
 };
 
-/// Key 0 is the host, and a stream's key is its id plus 1. Work on an unknown
-/// stream comes last.
-using TauThreads = std::map<uint64_t, TauThread>;
+using TauThreads = std::map<tau::ThreadKey, TauThread>;
 
 void addRow(const Row &ReportRow, TauThreads &Threads) {
   if (ReportRow.Of.Kind == GPUINSTR_KIND_RANGE)
-    Threads[0].Ranges.push_back(&ReportRow);
+    Threads[tau::HostThread].Ranges.push_back(&ReportRow);
   else if (ReportRow.Sum.HostNs)
-    Threads[0].Tree.add(ReportRow);
-  if (!ReportRow.Sum.DeviceNs && !ReportRow.Sum.Profiled)
+    Threads[tau::HostThread].Tree.add(ReportRow);
+  const tau::ThreadKey Key = tau::threadOfWork(ReportRow);
+  if (Key == tau::HostThread)
     return;
-  TauThread &On =
-      Threads[ReportRow.Of.OnStream ? uint64_t{ReportRow.Of.OnStream->Id} + 1
-                                    : UINT64_MAX];
-  On.Stream = &ReportRow.Of;
-  On.Tree.add(ReportRow);
+  Threads[Key].Stream = &ReportRow.Of;
+  Threads[Key].Tree.add(ReportRow);
+}
+
+std::map<const Process *, TauThreads> threadsOf(const ExportInput &Input) {
+  std::map<const Process *, TauThreads> ByProcess;
+  for (const Row &ReportRow : Input.Run.Rows)
+    addRow(ReportRow, ByProcess[ReportRow.Of.In]);
+  bool HasMeans = false;
+  for (auto &[Owner, Threads] : tau::sizeEventsOf(Input.Run))
+    for (auto &[Key, Events] : Threads) {
+      for (const auto &[Name, Event] : Events)
+        HasMeans |= Event.IsFromMeans;
+      ByProcess[Owner][Key].UserEvents = std::move(Events);
+    }
+  if (HasMeans)
+    Input.AddNote(
+        "this run lacks the sizes of some single copies or messages, so "
+        "the minimum, maximum and deviation of their TAU events are taken over "
+        "each line's mean size");
+  return ByProcess;
 }
 
 } // namespace
@@ -257,9 +228,7 @@ llvm::Error writeTau(const ExportInput &Input, const std::string &Folder) {
   const Profile &Run = Input.Run;
   const Labels Words(Run);
   const std::vector<std::string> &Notes = Input.Notes;
-  std::map<const Process *, TauThreads> ByProcess;
-  for (const Row &ReportRow : Run.Rows)
-    addRow(ReportRow, ByProcess[ReportRow.Of.In]);
+  std::map<const Process *, TauThreads> ByProcess = threadsOf(Input);
   std::vector<std::string> Metrics = {Time};
   for (const auto &[Name, Values] : kernelCounters(Run.Overall.Counted))
     Metrics.push_back(Name);
@@ -276,7 +245,7 @@ llvm::Error writeTau(const ExportInput &Input, const std::string &Folder) {
     for (size_t Node = 0; Node < Run.Processes.size(); ++Node) {
       const Process &Owner = Run.Processes[Node];
       TauThreads &Threads = ByProcess[&Owner];
-      Threads.try_emplace(0);
+      Threads.try_emplace(tau::HostThread);
       size_t Number = 0;
       for (const auto &Entry : Threads)
         if (llvm::Error Failure =
