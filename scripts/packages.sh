@@ -64,7 +64,7 @@ install_test_packages() {
     libgtest-dev opencl-clhpp-headers libboost-dev libviennacl-dev \
     libopenmpi-dev openmpi-bin meson autoconf file xz-utils python3-venv \
     chromium chromium-driver fonts-dejavu-core otf2-tools sqlite3 \
-    libmpich-dev mpich faketime gfortran golang-go sccache
+    libmpich-dev mpich faketime gfortran golang-go sccache python3-wheel
   install_cuda12
   install_conda_gcc
   install_pythons
@@ -82,6 +82,11 @@ install_aarch64_packages() {
     g++-aarch64-linux-gnu qemu-user
 }
 
+install_wheel_packages() {
+  install_build_packages
+  install_packages python3-wheel
+}
+
 install_packaging_packages() {
   if ! command -v micromamba >/dev/null || [ "$(uname -m)" != x86_64 ]; then
     echo "dev: this needs x86-64, and micromamba to get glibc 2.28 from" \
@@ -89,7 +94,7 @@ install_packaging_packages() {
     exit 1
   fi
   install_aarch64_packages
-  install_packages patchelf xz-utils
+  install_packages patchelf xz-utils python3-wheel
   install_conda_gcc
   install_sysroots
 }

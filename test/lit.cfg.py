@@ -118,6 +118,8 @@ if output_of("unshare", "-rm", "mount", "-t", "tmpfs", "none", here) is not None
     config.available_features.add("mounts")
 if output_of("unshare", "-r", "true") is not None:
     config.available_features.add("user-namespaces")
+if output_of("/usr/bin/python3", "-c", "import ensurepip, wheel") is not None:
+    config.available_features.add("wheel")
 sanitizing_clang = ""
 for name in ["/usr/bin/clang", "clang"]:
     resources = (output_of(name, "-print-resource-dir") or "").strip()
