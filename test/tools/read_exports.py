@@ -235,7 +235,7 @@ def tau_records(path, events):
 def tau_trace(path):
     """Follows the rules by which TAU's tau2slog2 pairs records."""
     events, on_device = tau_definitions(path)
-    sums, entered, last, counts = Sums(), defaultdict(list), {}, Counter()
+    sums, entered, states, counts = Sums(), defaultdict(list), set(), Counter()
     records, remote, size = enumerate(tau_records(path, events)), 0, 0
     for position, (id, node, thread, value, us) in records:
         (group, name, kind), own = events[id], (node, thread)
@@ -263,8 +263,8 @@ def tau_trace(path):
             begun, start, copied = entered[own].pop()
             assert (begun, value) == (id, -1)
             # The converter would drop the second of two equal states.
-            assert last.get(own) != (id, start, us)
-            last[own] = id, start, us
+            assert (own, id, start, us) not in states
+            states.add((own, id, start, us))
             line = int(re.search(r"(?:\{(\d+),1\}\])?$", name)[1] or 0)
             side = "gpu" if own in on_device else "host"
             sums.add(side, line, (us - start) * 1000, copied)

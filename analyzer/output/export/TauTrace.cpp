@@ -178,27 +178,15 @@ public:
 
   void begin(const Slice &Interval) override {
     Thread &On = Threads[Interval.On->Id];
-    // The converter drops a state that equals the one that ended just before
-    // it, as calls within one microsecond do. Another copy of the timer keeps
-    // such a state apart.
-    State Entered{0, Interval.StartNs / 1000, Interval.EndNs / 1000};
-    unsigned Copy = 0;
-    do
-      std::get<0>(Entered) = Defined.timer(Interval, Copy++);
-    while (Entered == On.LastLeft ||
-           (!On.Open.empty() && Entered == On.Open.back()));
-    On.Open.push_back(Entered);
-    add(*Interval.On, Interval.StartNs, std::get<0>(Entered), 1);
+    On.Open.push_back(distinctTimer(Interval, On));
+    add(*Interval.On, Interval.StartNs, On.Open.back(), 1);
     addSize(Interval);
     addMessages(Interval, true);
   }
 
   void end(const Slice &Done) override {
     addMessages(Done, false);
-    Thread &On = Threads[Done.On->Id];
-    On.LastLeft = On.Open.back();
-    On.Open.pop_back();
-    add(*Done.On, Done.EndNs, std::get<0>(On.LastLeft), -1);
+    add(*Done.On, Done.EndNs, Threads[Done.On->Id].Open.pop_back_val(), -1);
   }
 
   void setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) override {
@@ -206,13 +194,31 @@ public:
   }
 
 private:
-  /// A timer's event, and its start and end in microseconds.
-  using State = std::tuple<int32_t, uint64_t, uint64_t>;
   struct Thread {
     uint16_t Number = 0;
-    std::vector<State> Open;
-    State LastLeft;
+    /// The timers that have been entered and not left.
+    llvm::SmallVector<int32_t> Open;
+    uint64_t LastStartUs = 0;
+    /// The timers entered in that microsecond, each with the one that it ends
+    /// in.
+    llvm::SmallVector<std::pair<int32_t, uint64_t>> StartedTogether;
   };
+
+  /// The converter drops a state that has the timer, the start and the end of
+  /// another, as calls within one microsecond do. Each repeat therefore gets a
+  /// copy of the timer.
+  int32_t distinctTimer(const Slice &Interval, Thread &On) {
+    // Only a damaged recording has this many, and the limit bounds its copies.
+    constexpr size_t MostTogether = 256;
+    const uint64_t StartUs = Interval.StartNs / 1000;
+    if (std::exchange(On.LastStartUs, StartUs) != StartUs ||
+        On.StartedTogether.size() == MostTogether)
+      On.StartedTogether.clear();
+    const std::pair Entered(Defined.timer(Interval, 0), Interval.EndNs / 1000);
+    const unsigned Repeats = llvm::count(On.StartedTogether, Entered);
+    On.StartedTogether.push_back(Entered);
+    return Repeats ? Defined.timer(Interval, Repeats) : Entered.first;
+  }
 
   void add(const Track &On, uint64_t Ns, int32_t Event, int64_t Parameter) {
     ++RecordsOfNodes[On.ProcessIndex];
