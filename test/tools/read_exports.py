@@ -213,7 +213,8 @@ def tau_definitions(path):
         if found := re.match(r"# node (\d+) thread (\d+): (stream|queue)", line):
             on_device.add((int(found[1]), int(found[2])))
         elif not line.startswith("#"):
-            id, *event = re.fullmatch(r'(\d+) (\w+) -?\d "([^"]+)" (\w+)', line).groups()
+            found = re.fullmatch(r'(\d+) (\w+) -?\d "([^"]+)" (\w+)', line)
+            id, *event = found.groups()
             events[int(id)] = event
     assert heading == f"{len(events)} dynamic_trace_events"
     return events, on_device
@@ -267,7 +268,8 @@ def tau_trace(path):
             states.add((own, id, start, us))
             line = int(re.search(r"(?:\{(\d+),1\}\])?$", name)[1] or 0)
             side = "gpu" if own in on_device else "host"
-            sums.add(side, line, (us - start) * 1000, copied)
+            if name != "collecting counters":
+                sums.add(side, line, (us - start) * 1000, copied)
             sums.slack[side, line, "ns"] += 1000
     assert not any(entered.values())
     return sums

@@ -69,13 +69,6 @@ const char *collectiveWord(llvm::StringRef Function) {
   return Known == Words.end() ? nullptr : Known->second;
 }
 
-/// The function's name, without the suffix of MPI 4's large-count form.
-llvm::StringRef mpiFunctionOf(const Subject &Of) {
-  llvm::StringRef Function = Of.Api;
-  Function.consume_back("_c");
-  return Function;
-}
-
 } // namespace
 
 std::string asName(const std::string &Text) {
@@ -127,7 +120,9 @@ std::string sizeEventOf(const Subject &Of) {
     return "Bytes copied from " + asName(directionText(Of));
   if (Of.Means.Family != ApiFamily::Mpi)
     return "";
-  llvm::StringRef Function = mpiFunctionOf(Of);
+  // MPI 4's large-count forms share the events of the plain ones.
+  llvm::StringRef Function = Of.Api;
+  Function.consume_back("_c");
   if (const char *Word = collectiveWord(Function))
     return std::string("Message size for ") + Word;
   if (!Function.consume_front("MPI_File_"))
@@ -136,12 +131,6 @@ std::string sizeEventOf(const Subject &Of) {
   return Function.starts_with("read")    ? "MPI-IO Bytes Read"
          : Function.starts_with("write") ? "MPI-IO Bytes Written"
                                          : "";
-}
-
-bool isPointToPoint(const Subject &Of) {
-  llvm::StringRef Function = mpiFunctionOf(Of);
-  Function.consume_back("_init");
-  return Of.Means.Family == ApiFamily::Mpi && !collectiveWord(Function);
 }
 
 const char *messageEvent(bool IsSent) {

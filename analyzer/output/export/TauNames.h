@@ -19,8 +19,7 @@ llvm::StringRef groupsOf(const Subject &Of, bool OnDevice);
 /// The user event that takes the bytes of a copy, a collective or a file
 /// access. It is empty for any other operation.
 std::string sizeEventOf(const Subject &Of);
-/// Whether TAU would count the operation's traffic as single messages.
-bool isPointToPoint(const Subject &Of);
+/// The user event that takes the bytes of all point-to-point messages.
 const char *messageEvent(bool IsSent);
 
 } // namespace gpuinstr::tau

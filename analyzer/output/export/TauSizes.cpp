@@ -37,7 +37,7 @@ public:
       if (Thread == HostThread)
         SizedOnHost.insert(Of.From);
     }
-    if (!isPointToPoint(Of))
+    if (Of.Means.Family != ApiFamily::Mpi)
       return;
     for (const bool IsSent : {true, false})
       for (const auto &[Peer, Passed] : IsSent ? Sum.Sent : Sum.Received)
