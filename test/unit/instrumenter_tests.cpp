@@ -1,3 +1,4 @@
+#include "driver/AddedFlags.h"
 #include "driver/Architectures.h"
 #include "driver/Compiler.h"
 #include "driver/HostCommand.h"
@@ -96,6 +97,22 @@ TEST(HostCommand, OurCommandsKeepDefinitionsAndLeaveDepfiles) {
                  "-Xpreprocessor t -Xpreprocessor -DC a.c")
                 .optionsForSource(false),
             words("-Wp,-DA,-DB -Xpreprocessor -DC"));
+}
+
+TEST(AddedFlags, LeaveTailCallsToAUserWhoHasChosen) {
+  EXPECT_EQ(wholeFrameFlags(host("-O2 a.c")),
+            words("-fno-optimize-sibling-calls"));
+  EXPECT_EQ(wholeFrameFlags(host("-foptimize-sibling-calls a.c")), Command());
+}
+
+// The runtime's thread and exit handlers would outlive the library's code.
+TEST(AddedFlags, KeepALibraryWithAStaticRuntimeLoaded) {
+  const auto StaysLoaded = [](llvm::StringRef Line) {
+    return llvm::is_contained(runtimeFlags(host(Line), true, ""),
+                              "-Wl,-z,nodelete");
+  };
+  EXPECT_TRUE(StaysLoaded("-shared a.o"));
+  EXPECT_FALSE(StaysLoaded("a.o"));
 }
 
 TEST(Compiler, LaunchersEndAtTheWrapper) {
