@@ -21,7 +21,8 @@ constexpr const char *OlderKokkos = "KOKKOS_PROFILE_LIBRARY";
 
 /// Each of these is a list of libraries. The CUDA toolkit's loader has no
 /// layers, and ocl-icd has no list of drivers.
-constexpr std::array OpenCLLists = {"OPENCL_LAYERS", "OCL_ICD_FILENAMES"};
+inline constexpr std::array OpenCLLists = {"OPENCL_LAYERS",
+                                           "OCL_ICD_FILENAMES"};
 /// The library for those lists. It is in the runtime's folder.
 constexpr std::string_view OpenCLLibrary = "/libgpuinstr-opencl.so";
 

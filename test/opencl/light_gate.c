@@ -1,7 +1,9 @@
 // A few calls without a device time are weighed against all calls, and not
 // against light mode's samples, so diff still gives a verdict.
-// RUN: %enter
-// RUN: gcc -I%inputs -DPLAIN -c %s -o plain.o && %cc %s plain.o -lOpenCL
+// The runtime is static, so that it misses the first queue's creation.
+// UNSUPPORTED: sanitizer
+// RUN: %enter && gcc -I%inputs -DPLAIN -c %s -o plain.o
+// RUN: gpuinstr-cc --static-runtime gcc -I%inputs %s plain.o -lOpenCL
 // RUN: env GPUINSTR_MODE=light GPUINSTR_OUTPUT=few ./a.out 8
 // RUN: gpuinstr diff --fail-above 10% few few
 // RUN: env GPUINSTR_MODE=light GPUINSTR_OUTPUT=many ./a.out 800
@@ -17,8 +19,8 @@ cl_command_queue makeUntimedQueue(struct Setup S) {
 #else
 int main(int Count, char **Words) {
   const struct Setup S = setUp();
-  cl_command_queue Timed = clCreateCommandQueue(S.Context, S.Device, 0, NULL);
   cl_command_queue Untimed = makeUntimedQueue(S);
+  cl_command_queue Timed = clCreateCommandQueue(S.Context, S.Device, 0, NULL);
   cl_mem Buffer = clCreateBuffer(S.Context, 0, 4, NULL, NULL);
   cl_kernel Add = kernelOn(S, "add", Buffer);
   const size_t One = 1;

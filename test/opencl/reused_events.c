@@ -1,21 +1,14 @@
 // A wait for an event that no recorded call gave is not put down to an earlier
 // call whose event had the same handle.
-// RUN: %enter
-// RUN: gcc -I%inputs -DPLAIN -c %s -o plain.o && %cc %s plain.o -lOpenCL && ./a.out
+// RUN: %enter && %cc %s -lOpenCL && ./a.out
 // RUN: gpuinstr export --format sqlite -o run.db
 // RUN: %python %tools/query.py run.db %inputs/waits.sql | FileCheck %s
 // CHECK-COUNT-40: waits for no recorded call
 // CHECK-NOT: waits
 #include "opencl_setup.h"
 
-void readValue(cl_command_queue Queue, cl_mem Buffer, cl_event *Done);
+#include <gpuinstr.h>
 
-#ifdef PLAIN
-void readValue(cl_command_queue Queue, cl_mem Buffer, cl_event *Done) {
-  int Value = 0;
-  MUST(clEnqueueReadBuffer(Queue, Buffer, 1, 0, 4, &Value, 0, NULL, Done));
-}
-#else
 int main(void) {
   const struct Setup S = setUp();
   cl_command_queue Queue = clCreateCommandQueue(S.Context, S.Device, 0, NULL);
@@ -29,8 +22,9 @@ int main(void) {
   MUST(clFinish(Queue));
   for (int I = 0; I < 40; ++I)
     MUST(clReleaseEvent(Events[I]));
+  GPUINSTR_STOP();
   for (int I = 0; I < 40; ++I)
-    readValue(Queue, Buffer, Events + I);
+    MUST(clEnqueueReadBuffer(Queue, Buffer, 1, 0, 4, &Value, 0, 0, Events + I));
+  GPUINSTR_START();
   return clWaitForEvents(40, Events);
 }
-#endif
