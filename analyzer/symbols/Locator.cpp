@@ -241,8 +241,11 @@ Origin Locator::locate(const Recording &Source,
                 Source.Strings.get(Source.Modules.get(Return.Module).Path));
           });
   if (Best == Frames.end())
-    Best = llvm::find_if(
-        Frames, [](const Frame &F) { return F.Line || !F.Function.empty(); });
+    Best = llvm::find_if(Frames, [](const Frame &F) {
+      // In a stripped program, only the code that calls main has a name.
+      return F.Line ||
+             (!F.Function.empty() && F.Module.rfind("libc.so", 0) != 0);
+    });
   if (!Frames.empty())
     Result.Where = withSpelling(Best == Frames.end() ? Frames.front() : *Best);
   for (const Frame &Place : llvm::reverse(Frames))
