@@ -21,6 +21,7 @@ gpuinstr_add_stage(symbols AFTER recording SOURCES
 
 gpuinstr_add_stage(profile AFTER symbols SOURCES
   CallTree.cpp
+  Collectives.cpp
   CounterReader.cpp
   Counters.cpp
   Coverage.cpp
@@ -28,6 +29,7 @@ gpuinstr_add_stage(profile AFTER symbols SOURCES
   MissingData.cpp
   Grouping.cpp
   Job.cpp
+  Memberships.cpp
   Profile.cpp
   RecordTotals.cpp
   RowBuilder.cpp
@@ -122,7 +124,8 @@ gpuinstr_export_library(PROTOZERO gpuinstr_output
   HEADER protozero/pbf_writer.hpp SOURCES output/export/Perfetto.cpp)
 gpuinstr_export_library(OTF2 gpuinstr_output
   HEADER otf2/OTF2_Definitions.h CONTAINING "TYPE_ACCELERATOR_STREAM"
-  NAMES otf2 open-trace-format2 SOURCES output/export/Otf2.cpp)
+  NAMES otf2 open-trace-format2
+  SOURCES output/export/Otf2.cpp output/export/Otf2Collectives.cpp)
 gpuinstr_export_library(SQLITE gpuinstr_output HEADER sqlite3.h NAMES sqlite3
   SOURCES output/export/Database.cpp output/export/Sqlite.cpp)
 configure_file(output/export/Libraries.h.in generated/output/export/Libraries.h @ONLY)

@@ -35,9 +35,15 @@ set(sources
   cuda/Topology.cpp
   cuda/Waits.cpp
   Entry.cpp
+  fortran/Adapter.cpp
+  fortran/Bindings.cpp
+  fortran/Hooks.cpp
+  fortran/Rows.cpp
+  messages/CollectiveLog.cpp
   messages/Communicators.cpp
   messages/Entry.cpp
   messages/MessageLog.cpp
+  messages/Neighbors.cpp
   openacc/OpenAcc.cpp
   opencl/Collector.cpp
   opencl/Hooks.cpp
@@ -86,8 +92,8 @@ elseif(GPUINSTR_HAS_CUPTI)
 endif()
 
 # These expand the API table, whose short macro names must not reach other files.
-set_source_files_properties(core/Operations.cpp opencl/Hooks.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(core/Operations.cpp fortran/Rows.cpp opencl/Hooks.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(gpuinstr_runtime_needs INTERFACE)
 target_include_directories(gpuinstr_runtime_needs INTERFACE .)

@@ -2,6 +2,7 @@
 #include "Coverage.h"
 #include "cuda/CudaBackend.h"
 #include "cuda/KernelNames.h"
+#include "fortran/Bindings.h"
 #include "openacc/OpenAcc.h"
 #include "opencl/Loaders.h"
 #include "opencl/OpenCLBackend.h"
@@ -27,6 +28,7 @@ __attribute__((constructor(101))) void onLoad() {
     ranges::requestKokkos();
     opencl::requestLoaderNotice();
     openacc::requestEvents();
+    fortran::hookBindings();
     if (currentRun().Options.Mode == format::Mode::Light)
       return;
     cuda::CudaBackend::requestDriverNotice();
@@ -39,8 +41,10 @@ __attribute__((constructor(101))) void onLoad() {
 
 __attribute__((destructor(101))) void onUnload() {
   shielded([] {
-    if (Process *Self = Process::ifStarted())
+    if (Process *Self = Process::ifStarted()) {
       noteUnseenLibraries(*Self);
+      fortran::noteLateBindings(*Self);
+    }
     Process::finish();
   });
 }

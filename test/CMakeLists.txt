@@ -83,5 +83,6 @@ gpuinstr_add_lit(mpich -Dmpi=.mpich jobs)
 # The tests of libraries spend their time compiling, and add nothing here.
 foreach(sanitizer asan tsan)
   gpuinstr_add_lit(${sanitizer} -Dsanitizer=${sanitizer} opencl runtime
-    cuda/repeats.cu jobs/calls.c jobs/threads.cpp --filter-out "boost|viennacl|cxx_bindings")
+    cuda/repeats.cu jobs/calls.c jobs/collectives.test jobs/fortran.test
+    jobs/threads.cpp --filter-out "boost|viennacl|cxx_bindings")
 endforeach()

@@ -1,7 +1,7 @@
 #include "output/Caveats.h"
 #include "output/Fields.h"
 #include "output/text/CounterText.h"
-#include "profile/Job.h"
+#include "profile/Collectives.h"
 
 namespace gpuinstr {
 namespace {
@@ -106,6 +106,19 @@ void writeJob(OStream &Json, const Profile &Run) {
                                {"to", Entry.first.second},
                                {"messages", Entry.second.Messages},
                                {"bytes", Entry.second.Bytes}};
+               });
+  const CollectiveMatrix Collectives = trafficInCollectives(Run);
+  writeObjects(Json, "collective_traffic", Collectives.Passed,
+               [](const auto &Entry) {
+                 return Fields{{"from", Entry.first.first},
+                               {"to", Entry.first.second},
+                               {"transfers", Entry.second.Messages},
+                               {"bytes", Entry.second.Bytes}};
+               });
+  writeObjects(Json, "collectives_left_out", Collectives.CallsLeftOut,
+               [](const auto &Entry) {
+                 return Fields{{"calls", Entry.second},
+                               {"reason", Entry.first}};
                });
   writeObjects(Json, "peer_copies", peerCopies(Run), [](const Row &ReportRow) {
     Fields List = fieldsOf(ReportRow);

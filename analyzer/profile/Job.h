@@ -17,8 +17,8 @@ void findRanks(Profile &Run);
 /// different processes.
 void settleDeviceNumbers(Profile &Run);
 
-/// Traffic keyed by sending and receiving rank. Collectives are left out,
-/// because they have no single peer.
+/// Traffic keyed by sending and receiving rank. Collectives have a matrix of
+/// their own, in Collectives.h.
 using RankMatrix = std::map<std::pair<int64_t, int64_t>, Traffic>;
 RankMatrix trafficBetweenRanks(const Profile &Run);
 

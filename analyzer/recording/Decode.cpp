@@ -185,7 +185,21 @@ record::DeviceLine decode(const format::DeviceLineRecord &In) {
 }
 
 record::Communicator decode(const format::CommunicatorRecord &In) {
-  return {In.Key, In.NcclRank < 0 ? std::nullopt : std::optional(In.NcclRank)};
+  return {In.Key,
+          In.NcclRank < 0 ? std::nullopt : std::optional(In.NcclRank),
+          In.PeerCount ? std::optional(In.OwnRank) : std::nullopt,
+          In.PeerCount,
+          In.Side,
+          In.IsWorld != 0};
+}
+
+record::CollectiveTraffic decode(const format::CollectiveRecord &In) {
+  using Flow = format::CollectiveFlow;
+  return {In.Communicator,
+          In.Flow > static_cast<uint32_t>(Flow::ToHigherRanks)
+              ? Flow::Unknown
+              : static_cast<Flow>(In.Flow),
+          In.Peer, In.Calls, In.Bytes};
 }
 
 record::Traffic decode(const format::TrafficRecord &In) {
@@ -346,7 +360,10 @@ bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
   case RecordKind::Job:
     return addJob(Body, Into);
   case RecordKind::Communicator:
-    return add<CommunicatorRecord>(Body, Into.Communicators);
+    return add<CommunicatorRecord>(Body, Into.Communicators,
+                                   offsetof(CommunicatorRecord, OwnRank));
+  case RecordKind::Collective:
+    return add<CollectiveRecord>(Body, Into.Collectives);
   case RecordKind::Traffic:
     return add<TrafficRecord>(Body, Into.Traffic);
   case RecordKind::Gap:

@@ -52,6 +52,23 @@ MessageEvent messageIn(const Fields &In) {
       static_cast<MessageRole>(In[CallChannel] & ((1 << MessageRoleBits) - 1))};
 }
 
+/// The first release did not record which collective a call was. A call that
+/// the user has excluded has no operation.
+bool describesCollective(const Fields &In) {
+  using namespace format;
+  const MessageRole Role = messageIn(In).Role;
+  return Role != MessageRole::Send && Role != MessageRole::Receive &&
+         In[CallPostedNs] && In[CallOperation];
+}
+
+CollectiveEvent collectiveIn(const Fields &In) {
+  using namespace format;
+  const uint32_t RootPlusOne = idIn(In[CallPeer]);
+  return {idIn(In[CallChannel] >> MessageRoleBits), idIn(In[CallPostedNs]),
+          RootPlusOne ? std::optional(RootPlusOne - 1) : std::nullopt,
+          In[CallBytes]};
+}
+
 /// Appends the typed events for one stored event. Common supplies the times,
 /// sequence number and thread. A stored call may yield a message as well, and
 /// an unknown kind from a later release yields nothing.
@@ -75,8 +92,13 @@ void addEvents(format::EventKind Kind, const Fields &In, const Event &Common,
                   unzigzag(In[CallStatus]), In[CallHandle]});
     [[fallthrough]];
   case EventKind::Message:
-    if (In[CallChannel])
-      Add(messageIn(In));
+    if (!In[CallChannel])
+      break;
+    Add(messageIn(In));
+    [[fallthrough]];
+  case EventKind::Collective:
+    if (describesCollective(In))
+      Add(collectiveIn(In));
     break;
   case EventKind::Work:
     Add(WorkEvent{idIn(In[WorkField::WorkTotals]), idIn(In[WorkShape]),

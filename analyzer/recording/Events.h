@@ -50,6 +50,16 @@ struct MessageEvent {
   format::MessageRole Role;
 };
 
+/// A call has started an MPI collective.
+struct CollectiveEvent {
+  uint32_t Communicator;
+  /// A gpuinstr_collective.
+  uint32_t Kind;
+  /// A rank in the communicator, or in its remote group.
+  std::optional<uint32_t> Root;
+  uint64_t Bytes;
+};
+
 /// A call waits for a CUDA or OpenCL event. The handle is 0 for an event that
 /// does not come from a GPU call.
 struct WaitEvent {
@@ -86,7 +96,7 @@ struct Event {
   uint32_t Thread;
   std::variant<CallEvent, WorkEvent, MessageEvent, WaitEvent, GraphEdgeEvent,
                ThreadStartEvent, CollectionEvent, MemoryEvent,
-               NumberedRangeEvent>
+               NumberedRangeEvent, CollectiveEvent>
       What;
 
   bool isCallOrRange() const {

@@ -66,6 +66,7 @@ struct Recording {
   ById<record::Gap> Gaps;
   ById<record::ThreadName> ThreadNames;
   std::vector<record::Traffic> Traffic;
+  std::vector<record::CollectiveTraffic> Collectives;
   std::vector<record::CallTotals> CallTotals;
   std::vector<record::Pending> Pending;
   std::vector<std::string> Notes;

@@ -355,6 +355,24 @@ struct Communicator {
   uint64_t Key = 0;
   /// This process's rank in an NCCL communicator. It is empty for MPI.
   std::optional<int32_t> NcclRank;
+  /// This process's rank in an MPI communicator, if it was recorded.
+  std::optional<uint32_t> MpiRank;
+  /// The size of the group, or of the remote group of an intercommunicator.
+  uint32_t PeerCount = 0;
+  /// Tells the two groups of an intercommunicator apart; otherwise it is 0.
+  uint32_t Side = 0;
+  bool IsWorld = false;
+};
+
+/// The data that a process's collectives have passed in one way.
+struct CollectiveTraffic {
+  uint32_t Communicator = 0;
+  format::CollectiveFlow Flow = format::CollectiveFlow::Unknown;
+  /// A rank in the communicator, if the flow has a single peer.
+  uint32_t Peer = 0;
+  uint64_t Calls = 0;
+  /// If the flow has several peers, this is the amount for each.
+  uint64_t Bytes = 0;
 };
 
 /// The messages of one operation to or from one peer.

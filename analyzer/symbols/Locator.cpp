@@ -54,9 +54,9 @@ bool isVendorOrProbeFrame(const Frame &Place) {
 /// ship with line tables, as NCCL does, but their lines are not the user's.
 bool isRuntimeLibrary(llvm::StringRef Module) {
   return llvm::any_of(
-      std::array{"libnccl", "libmpi.", "libmpi_", "libmpich", "libopen-pal",
-                 "mca_", "libucp.", "libuct", "libucc", "libfabric.", "libgomp",
-                 "libomp", "libacc", "libnvomp"},
+      std::array{"libnccl", "libmpi.", "libmpi_", "libmpich", "libmpifort",
+                 "libopen-pal", "mca_", "libucp.", "libuct", "libucc",
+                 "libfabric.", "libgomp", "libomp", "libacc", "libnvomp"},
       [&](const char *Start) { return Module.starts_with(Start); });
 }
 
@@ -71,7 +71,7 @@ bool isInPythonLibrary(llvm::StringRef Path) {
 
 bool isMessageProbe(const Frame &Place) {
   const llvm::StringRef Function = Place.Function;
-  return Function.starts_with("__gpuinstr_MPI_") ||
+  return Function.starts_with("__gpuinstr_MPI") ||
          Function.starts_with("__gpuinstr_nccl");
 }
 

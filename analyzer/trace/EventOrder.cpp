@@ -42,9 +42,11 @@ bool EventOrder::comesBefore(const Event &A, const Event &B) const {
   if (A.StartNs != B.StartNs || Wanted != Selection::AllButMessages)
     return A.StartNs < B.StartNs;
   const auto Rank = [](const Event &Tied) {
+    const bool DescribesCall =
+        std::holds_alternative<record::WaitEvent>(Tied.What) ||
+        std::holds_alternative<record::CollectiveEvent>(Tied.What);
     // Of two calls that also end together, the outer one was written last.
-    return std::tuple(std::holds_alternative<record::WaitEvent>(Tied.What),
-                      Tied.DurationNs, Tied.Sequence);
+    return std::tuple(DescribesCall, Tied.DurationNs, Tied.Sequence);
   };
   return Rank(A) > Rank(B);
 }

@@ -248,6 +248,8 @@ void Trace::visit(size_t Process, EventVisitor &Visitor) const {
       Visitor.work(timedWork(Owner, When, *Read));
     else if (const auto *Wait = std::get_if<record::WaitEvent>(&What))
       Visitor.wait({Read->Thread, Read->Sequence}, Wait->Handle);
+    else if (const auto *Joined = std::get_if<record::CollectiveEvent>(&What))
+      Visitor.collective({Read->Thread, Read->Sequence}, *Joined);
     else if (const auto *Edge = std::get_if<record::GraphEdgeEvent>(&What))
       Visitor.graphEdge(Edge->From, Edge->To);
     else if (const auto *Level = std::get_if<record::MemoryEvent>(&What))

@@ -63,6 +63,9 @@ public:
   virtual void work(const TimedWork &) {}
   /// Comes before the call that waits. See record::WaitEvent.
   virtual void wait(CallId /*Waiter*/, uint64_t /*Handle*/) {}
+  /// Comes before the call that starts the collective.
+  virtual void collective(CallId /*Starter*/, const record::CollectiveEvent &) {
+  }
   virtual void graphEdge(uint64_t /*From*/, uint64_t /*To*/) {}
   /// A new thread has taken the slot over.
   virtual void threadStart(uint32_t /*Thread*/) {}

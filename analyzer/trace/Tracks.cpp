@@ -90,6 +90,9 @@ public:
     const auto Waits = AwaitedByCall.extract(Made.Id);
     if (Waits)
       New.Awaited = Waits.mapped();
+    const auto Joined = CollectivesByCall.extract(Made.Id);
+    if (Joined)
+      New.Collectives = Joined.mapped();
     place(New, Role::Thread, Made.Id.Thread);
     if (Made.ProducedEvent && Visitor.wantsWaits())
       GiversByEvent[Made.ProducedEvent] = New.Number;
@@ -110,6 +113,11 @@ public:
     const auto Giver = GiversByEvent.find(Handle);
     AwaitedByCall[Waiter].push_back(
         Giver == GiversByEvent.end() ? 0 : Giver->second);
+  }
+
+  void collective(CallId Starter,
+                  const record::CollectiveEvent &Joined) override {
+    CollectivesByCall[Starter].push_back(Joined);
   }
 
   void graphEdge(uint64_t From, uint64_t To) override {
@@ -249,6 +257,7 @@ private:
   /// it.
   std::unordered_map<uint64_t, uint64_t> GiversByEvent;
   std::map<CallId, std::vector<uint64_t>> AwaitedByCall;
+  std::map<CallId, std::vector<record::CollectiveEvent>> CollectivesByCall;
   std::map<std::pair<Role, uint32_t>, LaneGroup> Groups;
   std::priority_queue<Ending> Endings;
 };

@@ -72,6 +72,9 @@ struct Slice {
   uint64_t GraphNode = 0;
   /// For Subject::instanceName.
   format::RangeNameNumbers Numbers{};
+  /// The collectives that the call starts. Valid only during
+  /// TrackVisitor::begin.
+  llvm::ArrayRef<record::CollectiveEvent> Collectives = {};
 
   bool isWork() const { return On->Is == Track::Role::Stream; }
 };

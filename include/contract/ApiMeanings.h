@@ -26,7 +26,7 @@ inline Meaning meaningOfApi(std::string_view Api) {
 #include "contract/ApiFacts.def"
 #define CUDA(Name, Kind, Facts) {{#Name}, ApiFamily::Cuda, 0 Facts},
 #define OPENCL(Name, Kind, Facts) {{#Name}, ApiFamily::OpenCL, 0 Facts},
-#define MPI(Name, Facts) {{#Name}, ApiFamily::Mpi, 0 Facts},
+#define MPI(Name, Parameters, Facts) {{#Name}, ApiFamily::Mpi, 0 Facts},
 #define NCCL(Name, Facts) {{#Name}, ApiFamily::Nccl, 0 Facts},
   // clang-format on
   static constexpr Row Rows[] = {

@@ -131,6 +131,7 @@ enum class RecordKind : uint8_t {
   Traffic = 26,
   Gap = 27,
   ThreadName = 28,
+  Collective = 29,
 };
 
 struct RecordHeader {
@@ -577,7 +578,15 @@ struct CommunicatorRecord {
   int32_t NcclRank;
   /// Identifies the communicator. All its members compute the same key.
   uint64_t Key;
+  /// The rest is for MPI, and is absent from the first release's recordings.
+  uint32_t OwnRank;
+  /// The size of the group, or of the remote group of an intercommunicator.
+  uint32_t PeerCount;
+  /// Tells the two groups of an intercommunicator apart; otherwise it is 0.
+  uint32_t Side;
+  uint32_t IsWorld;
 };
+static_assert(sizeof(CommunicatorRecord) == 32);
 
 constexpr unsigned MessageRoleBits = 3;
 
@@ -595,6 +604,22 @@ struct TrafficRecord {
   uint64_t Bytes;
 };
 static_assert(sizeof(TrafficRecord) == 32);
+
+/// The data that one thread slot's collectives have passed in one way. Each
+/// transfer is recorded at only one of its ends. Updated in place.
+struct CollectiveRecord {
+  static constexpr RecordKind Kind = RecordKind::Collective;
+  uint32_t Communicator;
+  /// A CollectiveFlow.
+  uint32_t Flow;
+  /// A rank in the communicator, if the flow has a single peer.
+  uint32_t Peer;
+  uint32_t Reserved;
+  uint64_t Calls;
+  /// If the flow has several peers, this is the amount for each.
+  uint64_t Bytes;
+};
+static_assert(sizeof(CollectiveRecord) == 32);
 
 /// An event is stored as its kind, its length and then its fields in LEB128.
 /// Trailing fields that are 0 are left out. A field whose name ends in Step is
@@ -614,6 +639,9 @@ enum class EventKind : uint8_t {
   GraphEdge = 8,
   /// An instance of a range whose name is a pattern.
   NumberedRange = 9,
+  /// A call starts a collective that says nothing about the ranks' clocks. It
+  /// has the same fields as a Call, with no role and no tag.
+  Collective = 10,
 };
 
 /// Every event begins with these three fields.
@@ -629,12 +657,14 @@ enum CallField : uint8_t {
   /// A communicator's id, shifted left by MessageRoleBits, with a MessageRole
   /// in the low bits.
   CallChannel,
-  /// The peer's rank in the job.
+  /// The peer's rank in the job. For a collective, this is the root's rank in
+  /// the communicator plus one, or 0.
   CallPeer,
   /// The message's tag. For a collective, this is its sequence number within
   /// the communicator.
   CallTag,
-  /// How long before this call the receive was posted.
+  /// How long before this call the receive was posted. For a collective, this
+  /// is a gpuinstr_collective.
   CallPostedNs,
   CallFieldCount
 };

@@ -32,6 +32,19 @@ enum class MessageRole : uint8_t {
   GivesAndTakes = 5,
 };
 
+/// Between which ranks a collective's bytes pass, as one member sees it.
+enum class CollectiveFlow : uint8_t {
+  /// The call's probe is from a release that did not say.
+  Unknown = 0,
+  ToPeer = 1,
+  FromPeer = 2,
+  /// These two apply to every other member, or to every member of the remote
+  /// group.
+  ToEach = 3,
+  FromEach = 4,
+  ToHigherRanks = 5,
+};
+
 enum class GapCause : uint8_t {
   /// Some device work may be in no figure.
   UnseenWork = 1,

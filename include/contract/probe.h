@@ -202,7 +202,41 @@ enum gpuinstr_message_flag {
   GPUINSTR_MAKES_COMMUNICATOR = 1 << 15,
   GPUINSTR_FREES_COMMUNICATOR = 1 << 16,
   /* `bytes` goes to each member. A new NCCL communicator's size is in `tag`. */
-  GPUINSTR_TO_EACH_MEMBER = 1 << 17
+  GPUINSTR_TO_EACH_MEMBER = 1 << 17,
+  /* `shares` gives the size of what comes from each peer, and `bytes` is 0. */
+  GPUINSTR_HAS_SHARES = 1 << 18,
+  /* The receive reads a file, and `bytes` is the most that it can get. */
+  GPUINSTR_READS_FILE = 1 << 19,
+  /* `incoming` describes the receive, since the other fields are the send's. */
+  GPUINSTR_HAS_INCOMING = 1 << 20,
+  /* The probe comes from one of the runtime's hooks, and its site has no line.
+   */
+  GPUINSTR_IS_HOOKED = 1 << 21,
+  /* The flags from this one up hold a gpuinstr_collective. */
+  GPUINSTR_COLLECTIVE_UNIT = 1 << 26
+};
+
+enum gpuinstr_collective {
+  GPUINSTR_COLLECTIVE_NONE = 0,
+  GPUINSTR_COLLECTIVE_BARRIER = 1,
+  GPUINSTR_COLLECTIVE_BCAST = 2,
+  GPUINSTR_COLLECTIVE_GATHER = 3,
+  GPUINSTR_COLLECTIVE_GATHERV = 4,
+  GPUINSTR_COLLECTIVE_SCATTER = 5,
+  GPUINSTR_COLLECTIVE_SCATTERV = 6,
+  GPUINSTR_COLLECTIVE_ALLGATHER = 7,
+  GPUINSTR_COLLECTIVE_ALLGATHERV = 8,
+  GPUINSTR_COLLECTIVE_ALLTOALL = 9,
+  GPUINSTR_COLLECTIVE_ALLTOALLV = 10,
+  GPUINSTR_COLLECTIVE_ALLTOALLW = 11,
+  GPUINSTR_COLLECTIVE_ALLREDUCE = 12,
+  GPUINSTR_COLLECTIVE_REDUCE = 13,
+  GPUINSTR_COLLECTIVE_REDUCE_SCATTER = 14,
+  GPUINSTR_COLLECTIVE_REDUCE_SCATTER_BLOCK = 15,
+  GPUINSTR_COLLECTIVE_SCAN = 16,
+  GPUINSTR_COLLECTIVE_EXSCAN = 17,
+  /* Any collective among the neighbors in a communicator's topology. */
+  GPUINSTR_COLLECTIVE_NEIGHBORS = 18
 };
 
 /* Describes the MPI library that a translation unit was compiled for, so that
@@ -227,6 +261,27 @@ struct gpuinstr_mpi {
    * if nothing was received. */
   gpuinstr_u64 (*read_status)(void *status, int may_be_cancelled, int *source,
                               int *tag);
+  /* Returns the size of `count` elements of a datatype. */
+  gpuinstr_u64 (*bytes)(gpuinstr_u64 count, gpuinstr_u64 type);
+  /* Returns the bytes in a status that has no source, such as a file's. */
+  gpuinstr_u64 (*status_bytes)(void *status);
+};
+
+/* The counts and datatypes of what a collective receives from its peers. A step
+ * is the distance between two peers' entries, and 0 if they all share one. */
+struct gpuinstr_shares {
+  const void *counts;
+  const void *types;
+  unsigned count_size;
+  unsigned count_step;
+  unsigned type_step;
+  int peers; /* not set for neighbors, which the runtime finds itself */
+};
+
+struct gpuinstr_incoming {
+  gpuinstr_u64 bytes; /* the size of the buffer */
+  int source;
+  int tag;
 };
 
 /* Describes one MPI or NCCL call. The struct lives in the wrapper's stack
@@ -251,6 +306,9 @@ struct gpuinstr_message {
   void *statuses_argument; /* the runtime may replace what it addresses */
   gpuinstr_i64 status;     /* 0 is success */
   gpuinstr_u64 own[16];    /* the runtime's */
+  /* Each of these is set only with its flag. */
+  struct gpuinstr_shares shares;
+  struct gpuinstr_incoming incoming;
 };
 
 __attribute__((visibility("default"))) void

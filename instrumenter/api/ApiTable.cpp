@@ -60,7 +60,7 @@ size_t Api::parametersNeeded() const {
 
 const Api *findApi(llvm::StringRef Identifier) {
   if (!Identifier.starts_with("cu") && !Identifier.starts_with("cl") &&
-      !Identifier.starts_with("MPI_") && !Identifier.starts_with("nccl"))
+      !Identifier.starts_with("MPI") && !Identifier.starts_with("nccl"))
     return nullptr;
   static const llvm::StringMap<const Api *> ByName = [] {
     llvm::StringMap<const Api *> Map;
@@ -82,7 +82,7 @@ const Api *findApi(llvm::StringRef Identifier) {
 #include "contract/ApiFacts.def"
 #define CUDA(Name, Kind, Facts) {#Name, "CUDA", #Kind, "" Facts},
 #define OPENCL(Name, Kind, Facts) {#Name, "OPENCL", #Kind, "" Facts},
-#define MPI(Name, Facts) {#Name, "MPI", "MPI", "" Facts},
+#define MPI(Name, Parameters, Facts) {#Name, "MPI", "MPI", "" Facts},
 #define NCCL(Name, Facts) {#Name, "NCCL", "MPI", FLAG(IS_NCCL) Facts},
 
 llvm::ArrayRef<Api> allApis() {

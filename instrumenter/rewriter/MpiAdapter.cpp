@@ -88,19 +88,24 @@ $ int __gpuinstr_mpi_world_rank(gpuinstr_u64 group, int rank) {
   PMPI_Group_free(&world);
   return found;
 }
+$ gpuinstr_u64 __gpuinstr_mpi_status_bytes(void *given) {
+  MPI_Status *status = (MPI_Status *)given;
+  return <bytes>;
+}
 $ gpuinstr_u64 __gpuinstr_mpi_read_status(void *given, int doubtful, int *source, int *tag) {
   MPI_Status *status = (MPI_Status *)given;
   int cancelled = 0;
   if (doubtful) PMPI_Test_cancelled(status, &cancelled);
   *source = cancelled ? -1 : status->MPI_SOURCE;
   *tag = status->MPI_TAG;
-  return *source < 0 ? 0 : <bytes>;
+  return *source < 0 ? 0 : __gpuinstr_mpi_status_bytes(given);
 }
 $ const struct gpuinstr_mpi *__gpuinstr_mpi(void) {
   static const struct gpuinstr_mpi mpi = {
       sizeof(struct gpuinstr_mpi), sizeof(MPI_Request), sizeof(MPI_Status), <constants>,
       __gpuinstr_mpi_world, __gpuinstr_mpi_group, __gpuinstr_mpi_free_group,
-      __gpuinstr_mpi_world_rank, __gpuinstr_mpi_read_status};
+      __gpuinstr_mpi_world_rank, __gpuinstr_mpi_read_status,
+      __gpuinstr_mpi_bytes, __gpuinstr_mpi_status_bytes};
   static int linked;
   if (!__atomic_load_n(&linked, 0)) __atomic_store_n(&linked, <linked> ? 1 : -1, 0);
   return __atomic_load_n(&linked, 0) > 0 ? &mpi : 0;

@@ -14,7 +14,7 @@ constexpr const char *MpiTypes[] = {"MPI_Comm",  "MPI_Count",   "MPI_Datatype",
 
 template <typename Range> bool callsMpi(const Range &Names) {
   return llvm::any_of(
-      Names, [](llvm::StringRef Name) { return Name.starts_with("MPI_"); });
+      Names, [](llvm::StringRef Name) { return Name.starts_with("MPI"); });
 }
 
 /// For the start of the unit. A wrapper stands in the middle of mpi.h, ahead of

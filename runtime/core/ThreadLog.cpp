@@ -296,6 +296,12 @@ void ThreadLog::addMessage(const HostCall &In, const MessageEvent &Passed) {
                Passed.Channel, Passed.Peer, Passed.Tag, Passed.PostedNs);
 }
 
+void ThreadLog::addCollective(const HostCall &In, const MessageEvent &Joined) {
+  Events.write(format::EventKind::Collective, In.StartNs, In.Sequence,
+               In.EndNs - In.StartNs, In.operation(), Joined.Bytes, 0, 0,
+               Joined.Channel, Joined.Peer, 0, Joined.PostedNs);
+}
+
 void ThreadLog::endHostCall(const HostCall &Done, int64_t Status,
                             uint64_t Bytes, const MessageEvent &Passed) {
   if (!Done.Totals)

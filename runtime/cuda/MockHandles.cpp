@@ -14,7 +14,7 @@ struct ProbedFunction {
 constexpr ProbedFunction ProbedFunctions[] = {
 #define CUDA(Name, Kind, Facts) {#Name, GPUINSTR_KIND_##Kind},
 #define OPENCL(Name, Kind, Facts)
-#define MPI(Name, Facts)
+#define MPI(Name, Parameters, Facts)
 #define NCCL(Name, Facts)
 #include "contract/Apis.def"
 #undef CUDA

@@ -17,6 +17,19 @@ uint64_t hashOfMembers(const gpuinstr_mpi &Mpi, uint64_t Group, int Size) {
   return Hash;
 }
 
+format::CommunicatorRecord recordOf(const gpuinstr_message &Call,
+                                    const Communicator &Made, uint64_t Key) {
+  if (!Call.mpi)
+    return {0, Call.peer, Key, 0, 0, 0, 0};
+  return {0,
+          -1,
+          Key,
+          static_cast<uint32_t>(Made.OwnRank),
+          static_cast<uint32_t>(Made.PeerCount),
+          Made.Side,
+          Made.IsWorld};
+}
+
 } // namespace
 
 int Communicator::worldRank(const gpuinstr_mpi &Mpi, int Rank) const {
@@ -74,8 +87,10 @@ uint64_t Communicators::describeMpi(const gpuinstr_mpi &Mpi, uint64_t Like,
   if (!Own)
     return 0;
   uint64_t Members = Into.IsWorld ? 1 : hashOfMembers(Mpi, Own, Into.PeerCount);
-  const uint64_t Remote = Mpi.group(Like, 1, &Into.OwnRank, &Into.PeerCount);
+  int NotAMember = 0;
+  const uint64_t Remote = Mpi.group(Like, 1, &NotAMember, &Into.PeerCount);
   Into.IsInter = Remote != 0;
+  Into.Side = Remote ? static_cast<uint32_t>(Members >> 32) | 1 : 0;
   // A sum, which is the same from both sides.
   if (Remote)
     Members += hashOfMembers(Mpi, Remote, Into.PeerCount);
@@ -108,8 +123,7 @@ Communicator &Communicators::describe(const gpuinstr_message &Call,
     if (Call.mpi)
       Made->Key = Key = mixHash(
           0, Key, Birth == WithoutParent ? ++MadeWithMembers[Key] : Birth);
-    if (const auto *Record = Owner.names().define(
-            format::CommunicatorRecord{0, Call.mpi ? -1 : Call.peer, Key}))
+    if (const auto *Record = Owner.names().define(recordOf(Call, *Made, Key)))
       Made->Id = Record->Id;
     return *(Known = All.emplace_back(std::move(Made)).get());
   }

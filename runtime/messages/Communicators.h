@@ -16,6 +16,8 @@ struct Communicator {
   /// No probe saw it made, so others with its members may have its key.
   bool IsForeign = false;
   bool IsInter = false;
+  /// Differs between the two groups of an intercommunicator; otherwise it is 0.
+  uint32_t Side = 0;
   int OwnRank = -1;
   /// The group that its peers are in, until it is freed.
   std::atomic<uint64_t> Peers{0};

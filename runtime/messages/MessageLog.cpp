@@ -1,9 +1,14 @@
 #include "messages/MessageLog.h"
 
+#include "Callers.h"
+
 namespace gpuinstr::messages {
 namespace {
 
 using format::MessageRole;
+
+constexpr unsigned OrderingFlags =
+    GPUINSTR_FROM_ROOT | GPUINSTR_TO_ROOT | GPUINSTR_AMONG_ALL;
 
 uint64_t requestAt(const gpuinstr_message &Call, int Index) {
   const auto Read = [&](auto Handle) -> uint64_t {
@@ -32,6 +37,21 @@ char *takeStatuses(const gpuinstr_message &Call, void *Spare) {
 uint64_t channelOf(const Communicator &In, MessageRole Role) {
   return uint64_t{In.Id} << format::MessageRoleBits |
          static_cast<uint64_t>(Role);
+}
+
+MessageEvent eventOf(const Posting &Joined, MessageRole Role, uint64_t Number) {
+  const gpuinstr_collective Kind = collectiveIn(Joined.Flags);
+  return {channelOf(*Joined.In, Role),
+          hasRoot(Kind) && Joined.Peer >= 0
+              ? static_cast<uint64_t>(Joined.Peer) + 1
+              : 0,
+          Number, Kind, Joined.Bytes};
+}
+
+/// The first release marked only the collectives that order the ranks' clocks.
+bool isUnmarkedCollective(const gpuinstr_message &Call) {
+  return Call.size <= offsetof(gpuinstr_message, shares) && Call.communicator &&
+         (Call.flags & GPUINSTR_COUNTS_BYTES);
 }
 
 using NcclCounter = int (*)(uint64_t Communicator, int *Count);
@@ -78,17 +98,40 @@ MessageLog::describeBuffers(const gpuinstr_message &Call) {
   return Facts;
 }
 
-void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
-  OpenMessageCall &Open = OpenMessageCall::of(Call);
-  Open.Statuses = nullptr;
-  CallPath Path;
+bool MessageLog::findPath(const gpuinstr_message &Call, CallPath &Path) {
+  if (Call.flags & GPUINSTR_IS_HOOKED)
+    return findHookedPath(Call, Path);
   walkFrames(*static_cast<const os::FrameRecord *>(Call.frame), Thread.stack(),
              Path);
   // A profiling layer of the program's own may carry one call out by others.
   if (OpenCall && std::count(Path.Addresses.begin() + 1,
                              Path.Addresses.begin() + Path.Depth, OpenCall))
-    return;
+    return false;
   OpenCall = Path.Addresses[0];
+  return true;
+}
+
+// MPI's Fortran bindings have no frame pointers.
+bool MessageLog::findHookedPath(const gpuinstr_message &Call, CallPath &Path) {
+  findCallers(Shared.Owner, Thread, Path);
+  const uintptr_t InHook = withoutSignature(
+      static_cast<const os::FrameRecord *>(Call.frame)->ReturnAddress);
+  const uintptr_t *End = Path.Unwound + Path.Depth;
+  if (const uintptr_t *Own = std::find(Path.Unwound, End, InHook); Own != End)
+    Path.Unwound = Own + 1;
+  Path.Depth = End - Path.Unwound;
+  if (OpenCall && std::count(Path.Unwound, End, OpenCall))
+    return false;
+  OpenCall = InHook;
+  return true;
+}
+
+void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
+  OpenMessageCall &Open = OpenMessageCall::of(Call);
+  Open.Statuses = nullptr;
+  CallPath Path;
+  if (!findPath(Call, Path))
+    return;
   Open.Counted =
       Thread.countHostCall(Call.site, Path, describeBuffers(Call), Ticks);
   if (Call.flags & GPUINSTR_FREES_COMMUNICATOR)
@@ -168,8 +211,8 @@ void MessageLog::followMpi(gpuinstr_message &Call) {
     post(Call);
   else if (Call.flags & GPUINSTR_COMPLETES_REQUESTS)
     completeRequests(Call);
-  else if (Call.flags &
-           (GPUINSTR_FROM_ROOT | GPUINSTR_TO_ROOT | GPUINSTR_AMONG_ALL))
+  else if (collectiveIn(Call.flags) || (Call.flags & OrderingFlags) ||
+           isUnmarkedCollective(Call))
     joinCollective(Call);
   else if (Call.flags & GPUINSTR_STARTS_REQUESTS)
     startRequests(Call);
@@ -232,14 +275,14 @@ int MessageLog::worldRank(const gpuinstr_mpi &Mpi, const Communicator &In,
 }
 
 void MessageLog::post(gpuinstr_message &Call) {
-  const Posting Posted{
-      Call.flags & GPUINSTR_ONLY_TAKES_DATA ? nullptr : &communicatorOf(Call),
-      Call.flags,
-      Current->operation(),
-      Current->StartNs,
-      Call.peer,
-      Call.tag,
-      Call.bytes};
+  Posting Posted{Call.flags & GPUINSTR_ONLY_TAKES_DATA ? nullptr
+                                                       : &communicatorOf(Call),
+                 Call.flags,
+                 Current->operation(),
+                 Current->StartNs,
+                 Call.peer,
+                 Call.tag,
+                 Call.bytes};
   const bool Persists = Call.flags & GPUINSTR_PERSISTS;
   OwnBytes =
       (Call.flags & GPUINSTR_SENDS) && !Persists ? send(*Call.mpi, Posted) : 0;
@@ -249,12 +292,15 @@ void MessageLog::post(gpuinstr_message &Call) {
   if (!(Call.flags & GPUINSTR_MAKES_REQUEST) ||
       !(Persists || (Call.flags & GPUINSTR_RECEIVES)))
     return;
+  if (Call.flags & GPUINSTR_HAS_INCOMING)
+    std::tie(Posted.Peer, Posted.Tag, Posted.Bytes) =
+        std::tie(Call.incoming.source, Call.incoming.tag, Call.incoming.bytes);
   // MPICH completes a receive from nobody as if it were from rank 0.
-  if (Call.peer == Call.mpi->no_process)
+  if (Posted.Peer == Call.mpi->no_process)
     return;
   // So that it is remembered, should the communicator be freed first.
-  if (Posted.In && Call.peer >= 0)
-    worldRank(*Call.mpi, *Posted.In, Call.peer);
+  if (Posted.In && Posted.Peer >= 0)
+    worldRank(*Call.mpi, *Posted.In, Posted.Peer);
   Shared.Pending.add({requestAt(Call, 0), Posted, !Persists});
 }
 
@@ -270,6 +316,8 @@ void MessageLog::startRequests(const gpuinstr_message &Call) {
     });
     if (Sent.Flags & GPUINSTR_SENDS)
       Thread.addBytes(Sent.Operation, send(*Call.mpi, Sent));
+    else if (collectiveIn(Sent.Flags))
+      startCollective(requestAt(Call, I), Sent);
   }
 }
 
@@ -294,19 +342,50 @@ void MessageLog::completeRequests(gpuinstr_message &Call) {
 
 void MessageLog::joinCollective(const gpuinstr_message &Call) {
   Communicator &In = communicatorOf(Call);
+  if (Call.flags & GPUINSTR_HAS_SHARES)
+    OwnBytes = Collectives.readShares(Call, In);
+  const Posting Joined{
+      &In, Call.flags, Current->operation(), Current->StartNs, Call.peer,
+      0,   OwnBytes};
+  if (Call.flags & GPUINSTR_PERSISTS)
+    return planCollective(Call, Joined);
+  Collectives.add(Joined);
+  if (!(Call.flags & OrderingFlags))
+    return addUnorderedCollective(Joined);
   const uint64_t Number = In.Collectives.load(std::memory_order_relaxed);
   In.Collectives.store(Number + 1, std::memory_order_relaxed);
   // With no data to pass, nobody has to wait.
   if (!In.Id || In.IsInter || In.IsForeign ||
       ((Call.flags & GPUINSTR_COUNTS_BYTES) && !Call.bytes))
-    return;
+    return addUnorderedCollective(Joined);
   const bool Gives =
       (In.OwnRank == Call.peer) == !!(Call.flags & GPUINSTR_FROM_ROOT);
   const MessageRole Role = Call.flags & GPUINSTR_AMONG_ALL
                                ? MessageRole::GivesAndTakes
                            : Gives ? MessageRole::Gives
                                    : MessageRole::Takes;
-  addEvent({channelOf(In, Role), 0, Number, 0, Call.bytes});
+  addEvent(eventOf(Joined, Role, Number));
+}
+
+void MessageLog::planCollective(const gpuinstr_message &Call,
+                                const Posting &Planned) {
+  OwnBytes = 0;
+  if (Call.flags & GPUINSTR_HAS_SHARES)
+    Shared.Planned.keep(requestAt(Call, 0), Collectives.Shares);
+  Shared.Pending.add({requestAt(Call, 0), Planned, false});
+}
+
+void MessageLog::startCollective(uint64_t Handle, const Posting &Planned) {
+  if (Planned.Flags & GPUINSTR_HAS_SHARES)
+    Shared.Planned.fetch(Handle, Collectives.Shares);
+  Collectives.add(Planned);
+  addUnorderedCollective(Planned);
+  Thread.addBytes(Planned.Operation, Planned.Bytes);
+}
+
+void MessageLog::addUnorderedCollective(const Posting &Joined) {
+  if (Current->Totals && collectiveIn(Joined.Flags))
+    Thread.addCollective(*Current, eventOf(Joined, MessageRole::None, 0));
 }
 
 uint64_t MessageLog::send(const gpuinstr_mpi &Mpi, const Posting &Sent) {
@@ -324,12 +403,44 @@ uint64_t MessageLog::send(const gpuinstr_mpi &Mpi, const Posting &Sent) {
 
 uint64_t MessageLog::receive(const gpuinstr_mpi &Mpi, const Posting &Posted,
                              void *Status) {
+  if (Posted.Flags & (GPUINSTR_READS_FILE | GPUINSTR_HAS_INCOMING))
+    return receiveExpected(Mpi, Posted, Status);
   int Source = 0;
   int Tag = 0;
   const uint64_t Bytes = Mpi.read_status(
       Status, (Posted.Flags & GPUINSTR_CANCELS_REQUEST) != 0, &Source, &Tag);
   if (Source < 0 || !Posted.In)
     return Bytes;
+  addArrival(Mpi, Posted, Source, Tag, Bytes);
+  return Posted.Flags & GPUINSTR_ONLY_MATCHES ? 0 : Bytes;
+}
+
+uint64_t MessageLog::receiveExpected(const gpuinstr_mpi &Mpi,
+                                     const Posting &Posted, void *Status) {
+  // The wait may be in an object file from the first release.
+  if (Posted.Flags & GPUINSTR_READS_FILE)
+    return Mpi.size > offsetof(gpuinstr_mpi, status_bytes)
+               ? std::min<uint64_t>(Mpi.status_bytes(Status), Posted.Bytes)
+               : Posted.Bytes;
+  int Source = 0;
+  int Tag = 0;
+  uint64_t Bytes = Mpi.read_status(Status, 0, &Source, &Tag);
+  // MPICH 4.0 leaves the status of an MPI_Isendrecv empty.
+  if (!Bytes) {
+    std::tie(Source, Tag, Bytes) =
+        std::tie(Posted.Peer, Posted.Tag, Posted.Bytes);
+    if (Bytes && !std::exchange(HasNotedEmptyStatus, true))
+      Shared.Owner.names().note(
+          "MPI gave no size for what MPI_Isendrecv received, so the size of "
+          "its buffer is counted");
+  }
+  if (Source >= 0)
+    addArrival(Mpi, Posted, Source, Tag, Bytes);
+  return Bytes;
+}
+
+void MessageLog::addArrival(const gpuinstr_mpi &Mpi, const Posting &Posted,
+                            int Source, int Tag, uint64_t Bytes) {
   const int Peer = worldRank(Mpi, *Posted.In, Source);
   addTraffic({Posted.Operation, static_cast<uint32_t>(MessageRole::Receive), 0,
               Peer, 1, Bytes});
@@ -338,7 +449,6 @@ uint64_t MessageLog::receive(const gpuinstr_mpi &Mpi, const Posting &Posted,
               static_cast<uint32_t>(Peer), static_cast<uint32_t>(Tag),
               Current->StartNs - std::min(Current->StartNs, Posted.PostedNs),
               Bytes});
-  return Posted.Flags & GPUINSTR_ONLY_MATCHES ? 0 : Bytes;
 }
 
 void MessageLog::addTraffic(format::TrafficRecord One) {

@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_RUNTIME_MESSAGES_MESSAGELOG_H
 #define GPUINSTR_RUNTIME_MESSAGES_MESSAGELOG_H
 
-#include "messages/Requests.h"
+#include "messages/CollectiveLog.h"
 
 namespace gpuinstr::messages {
 
@@ -13,6 +13,7 @@ struct Handles {
   Process &Owner;
   Communicators Groups;
   Requests Pending;
+  PersistentShares Planned;
 };
 
 class MessageLog;
@@ -39,12 +40,17 @@ static_assert(sizeof(OpenMessageCall) <= sizeof gpuinstr_message::own);
 class MessageLog {
 public:
   MessageLog(Handles &Shared, ThreadLog &Thread)
-      : Shared(Shared), Thread(Thread), Writer(Shared.Owner.file()) {}
+      : Shared(Shared), Thread(Thread), Writer(Shared.Owner.file()),
+        Collectives(Shared.Owner, Writer) {}
 
   void begin(gpuinstr_message &Call, uint64_t Ticks);
   void end(gpuinstr_message &Call, uint64_t Ticks);
 
 private:
+  /// Returns false if the call is part of another, which is counted already.
+  bool findPath(const gpuinstr_message &Call, CallPath &Path);
+  GPUINSTR_SIDE_PATH bool findHookedPath(const gpuinstr_message &Call,
+                                         CallPath &Path);
   format::OperationRecord describeBuffers(const gpuinstr_message &Call);
   void noteAwaited(gpuinstr_message &Call);
   /// Of an NCCL communicator; 0 if it is unknown.
@@ -59,11 +65,21 @@ private:
   GPUINSTR_SIDE_PATH void startRequests(const gpuinstr_message &Call);
   void completeRequests(gpuinstr_message &Call);
   void joinCollective(const gpuinstr_message &Call);
+  GPUINSTR_SIDE_PATH void planCollective(const gpuinstr_message &Call,
+                                         const Posting &Planned);
+  GPUINSTR_SIDE_PATH void startCollective(uint64_t Handle,
+                                          const Posting &Planned);
+  GPUINSTR_SIDE_PATH void addUnorderedCollective(const Posting &Joined);
 
   /// These two return the message's bytes.
   uint64_t send(const gpuinstr_mpi &Mpi, const Posting &Sent);
   uint64_t receive(const gpuinstr_mpi &Mpi, const Posting &Posted,
                    void *Status);
+  GPUINSTR_SIDE_PATH uint64_t receiveExpected(const gpuinstr_mpi &Mpi,
+                                              const Posting &Posted,
+                                              void *Status);
+  void addArrival(const gpuinstr_mpi &Mpi, const Posting &Posted, int Source,
+                  int Tag, uint64_t Bytes);
   void addTraffic(format::TrafficRecord One);
   /// The last one may go in the call's own event.
   void addEvent(const MessageEvent &Next);
@@ -92,6 +108,8 @@ private:
 
   RecordWriter Writer;
   std::unordered_map<uint64_t, format::TrafficRecord *> Traffic;
+  CollectiveLog Collectives;
+  bool HasNotedEmptyStatus = false;
 };
 
 } // namespace gpuinstr::messages

@@ -1,6 +1,7 @@
 // MPI's requests of which a later call must know: receives, whose source and
-// size come with their completion, and persistent sends. Any thread may
-// complete one, so the table is shared, with a lock for each small part.
+// size come with their completion, and persistent sends and collectives. Any
+// thread may complete one, so the table is shared, with a lock for each small
+// part.
 #ifndef GPUINSTR_RUNTIME_MESSAGES_REQUESTS_H
 #define GPUINSTR_RUNTIME_MESSAGES_REQUESTS_H
 
@@ -18,7 +19,8 @@ struct Posting {
   /// 0 if the call is left out on request.
   uint32_t Operation = 0;
   uint64_t PostedNs = 0;
-  /// These three are a send's.
+  /// These three are a send's. A collective has its root and bytes here, and a
+  /// receive what it expects, if its status may not tell.
   int Peer = 0;
   int Tag = 0;
   uint64_t Bytes = 0;

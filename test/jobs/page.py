@@ -7,6 +7,7 @@ with Browser() as page:
     page.click("button", "Whole run")
     assert page.all("canvas")[0].get_attribute("data-messages") == "40"
     page.press("7")
-    ranks, lines, matrix = (table.text for table in page.all(".job"))
+    ranks, lines, matrix, collectives = (table.text for table in page.all(".job"))
     assert len(ranks.split("\n")) == 5 and "MPI_Allreduce" in lines
     assert "rank 3 160 B . . ." in matrix
+    assert "rank 3 40 B 40 B 40 B ." in collectives

@@ -1,6 +1,7 @@
 // OTF2, for Vampir and the other tools of Score-P's family.
 #include "output/SliceFacts.h"
 #include "output/export/Exports.h"
+#include "output/export/Otf2Collectives.h"
 #include "symbols/Names.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -73,7 +74,8 @@ public:
              const std::string &Failure)
       : Run(Events.profile()), StartUnixNs(Events.startUnixNs()), Words(Run),
         Archive(Archive), Failure(Failure),
-        Definitions(OTF2_Archive_GetGlobalDefWriter(Archive)) {
+        Definitions(OTF2_Archive_GetGlobalDefWriter(Archive)),
+        Collectives(Run) {
     OTF2_GlobalDefWriter_WriteAttribute(Definitions, Bytes, text("bytes"),
                                         text("moved or allocated"),
                                         OTF2_TYPE_UINT64);
@@ -101,6 +103,9 @@ public:
       for (const MessageEnd *End : {&Passed.Send, &Passed.Receive})
         Members.try_emplace(End->ProcessIndex);
     });
+    for (const auto &[Index, Proc] : llvm::enumerate(Run.Processes))
+      if (Otf2Collectives::takesPart(Proc))
+        Members.try_emplace(Index);
     for (const auto &[Number, Entry] : llvm::enumerate(Members))
       Entry.second.Rank = Number;
   }
@@ -132,12 +137,14 @@ public:
     OTF2_EvtWriter_Enter(writerOf(*Interval.On), Attributes, Interval.StartNs,
                          regionOf(Interval));
     addMessages(Interval, true);
+    Collectives.begin(Interval, writerOf(*Interval.On));
   }
 
   void end(const Slice &Done) override {
     LastNs = std::max(LastNs, Done.EndNs);
     if (!Failure.empty())
       return;
+    Collectives.end(Done, writerOf(*Done.On));
     addMessages(Done, false);
     OTF2_EvtWriter_Leave(writerOf(*Done.On), nullptr, Done.EndNs,
                          regionOf(Done));
@@ -170,8 +177,8 @@ private:
     OTF2_EvtWriter *Events;
   };
 
-  /// A process that sends or receives messages. The export puts all such
-  /// processes in one communicator.
+  /// A process that passes messages or joins collectives. The export puts all
+  /// such processes, and all messages, in one communicator.
   struct Member {
     uint32_t Rank = 0;
     uint64_t Location = OTF2_UNDEFINED_LOCATION;
@@ -202,6 +209,20 @@ private:
         OTF2_GROUP_FLAG_NONE, Ranks.size(), Ranks.data());
     OTF2_GlobalDefWriter_WriteComm(Definitions, 0, Name, 1, OTF2_UNDEFINED_COMM,
                                    OTF2_COMM_FLAG_NONE);
+    for (const auto &[Index, Processes] :
+         llvm::enumerate(Collectives.communicators())) {
+      Ranks.clear();
+      for (const size_t Process : Processes)
+        Ranks.push_back(Members[Process].Rank);
+      const OTF2_CommRef Id = Index + 1;
+      const OTF2_StringRef Numbered =
+          text("communicator " + std::to_string(Id));
+      OTF2_GlobalDefWriter_WriteGroup(
+          Definitions, Id + 1, Numbered, OTF2_GROUP_TYPE_COMM_GROUP,
+          OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, Ranks.size(), Ranks.data());
+      OTF2_GlobalDefWriter_WriteComm(Definitions, Id, Numbered, Id + 1,
+                                     OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    }
   }
 
   OTF2_EvtWriter *writerOf(const Track &On) const {
@@ -284,6 +305,7 @@ private:
   OTF2_Archive *Archive;
   const std::string &Failure;
   OTF2_GlobalDefWriter *Definitions;
+  Otf2Collectives Collectives;
   OTF2_AttributeList *Attributes = OTF2_AttributeList_New();
   std::vector<OpenLocation> Open;
   llvm::StringMap<OTF2_StringRef> Strings;

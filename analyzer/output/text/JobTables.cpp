@@ -1,8 +1,8 @@
 #include "output/text/JobTables.h"
 
 #include "output/FigureText.h"
+#include "profile/Collectives.h"
 #include "profile/Grouping.h"
-#include "profile/Job.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -46,13 +46,21 @@ TableSection matrix(const std::string &Of,
   return Result;
 }
 
-TableSection rankMatrix(const Profile &Run) {
-  const RankMatrix Passed = trafficBetweenRanks(Run);
+TableSection rankMatrix(const std::string &Of, const RankMatrix &Passed) {
   std::map<int64_t, std::string> Names;
   for (const Pair &Ends : llvm::make_first_range(Passed))
     for (const int64_t Rank : {Ends.first, Ends.second})
       Names.try_emplace(Rank, "rank " + std::to_string(Rank));
-  return matrix("ranks", Passed, Names);
+  return matrix(Of, Passed, Names);
+}
+
+TableSection leftOutTable(const CollectiveMatrix &Collectives) {
+  TableSection Result{
+      "Collectives that are missing from the bytes between ranks",
+      {{{"calls"}, "reason", ""}}};
+  for (const auto &[Reason, Calls] : Collectives.CallsLeftOut)
+    Result.Rows.push_back({{countText(Calls)}, Reason, ""});
+  return Result;
 }
 
 } // namespace
@@ -151,7 +159,10 @@ std::vector<TableSection> trafficTables(const Profile &Run,
          Words.place(Of),
          Names[Numbers[Of.Source]] + " to " + Names[Numbers[Of.Destination]]});
   }
-  return {rankMatrix(Run), matrix("devices", Passed, Names), Lines};
+  const CollectiveMatrix Collectives = trafficInCollectives(Run);
+  return {rankMatrix("ranks", trafficBetweenRanks(Run)),
+          rankMatrix("ranks in collectives", Collectives.Passed),
+          leftOutTable(Collectives), matrix("devices", Passed, Names), Lines};
 }
 
 } // namespace gpuinstr
