@@ -11,9 +11,12 @@ namespace {
 
 /// Only MPI's own bindings define these. A program's stubs, or another tool's
 /// layer, define just the names without the p.
-constexpr std::array<std::string_view, 4> BindingMarks = {
-    "pmpi_comm_rank_", "pmpi_comm_rank_f08_", "pmpir_comm_rank_f08_",
-    "pmpi_init_"};
+constexpr std::array<std::string_view, 2> BindingMarks = {"pmpi_init_",
+                                                          "pmpi_init_f08_"};
+/// A static link takes only the functions that the program calls.
+constexpr std::array<std::string_view, 6> StaticMarks = {
+    "pmpi_init_",    "pmpi_init_thread_",    "pmpi_comm_rank_",
+    "mpi_init_f08_", "mpi_init_thread_f08_", "mpi_comm_rank_f08_"};
 
 bool isBinding(const os::ModuleTables &Module) {
   return !Module.path().empty() &&
@@ -57,7 +60,7 @@ bool hasStaticBindings() {
   bool Found = false;
   if (HasFortran || !HasSharedMpi)
     os::forEachFunctionIn("", [&](std::string_view Name) {
-      Found |= std::count(BindingMarks.begin(), BindingMarks.end(), Name) != 0;
+      Found |= std::count(StaticMarks.begin(), StaticMarks.end(), Name) != 0;
     });
   return Found;
 }

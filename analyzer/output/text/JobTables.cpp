@@ -57,9 +57,9 @@ TableSection rankMatrix(const std::string &Of, const RankMatrix &Passed) {
 TableSection leftOutTable(const CollectiveMatrix &Collectives) {
   TableSection Result{
       "Collectives that are missing from the bytes between ranks",
-      {{{"calls"}, "reason", ""}}};
+      {{{"calls"}, "", "reason"}}};
   for (const auto &[Reason, Calls] : Collectives.CallsLeftOut)
-    Result.Rows.push_back({{countText(Calls)}, Reason, ""});
+    Result.Rows.push_back({{countText(Calls)}, "", Reason});
   return Result;
 }
 
