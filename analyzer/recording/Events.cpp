@@ -56,17 +56,20 @@ MessageEvent messageIn(const Fields &In) {
 /// the user has excluded has no operation.
 bool describesCollective(const Fields &In) {
   using namespace format;
+  if (!In[CallPostedNs] || !In[CallOperation])
+    return false;
   const MessageRole Role = messageIn(In).Role;
-  return Role != MessageRole::Send && Role != MessageRole::Receive &&
-         In[CallPostedNs] && In[CallOperation];
+  return Role != MessageRole::Send && Role != MessageRole::Receive;
 }
 
 CollectiveEvent collectiveIn(const Fields &In) {
   using namespace format;
   const uint32_t RootPlusOne = idIn(In[CallPeer]);
-  return {idIn(In[CallChannel] >> MessageRoleBits), idIn(In[CallPostedNs]),
-          RootPlusOne ? std::optional(RootPlusOne - 1) : std::nullopt,
-          In[CallBytes]};
+  return {
+      idIn(In[CallChannel] ? In[CallChannel] >> MessageRoleBits : In[CallTag]),
+      idIn(In[CallPostedNs]),
+      RootPlusOne ? std::optional(RootPlusOne - 1) : std::nullopt,
+      In[CallBytes]};
 }
 
 /// Appends the typed events for one stored event. Common supplies the times,
@@ -92,11 +95,8 @@ void addEvents(format::EventKind Kind, const Fields &In, const Event &Common,
                   unzigzag(In[CallStatus]), In[CallHandle]});
     [[fallthrough]];
   case EventKind::Message:
-    if (!In[CallChannel])
-      break;
-    Add(messageIn(In));
-    [[fallthrough]];
-  case EventKind::Collective:
+    if (In[CallChannel])
+      Add(messageIn(In));
     if (describesCollective(In))
       Add(collectiveIn(In));
     break;

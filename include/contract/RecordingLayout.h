@@ -639,9 +639,6 @@ enum class EventKind : uint8_t {
   GraphEdge = 8,
   /// An instance of a range whose name is a pattern.
   NumberedRange = 9,
-  /// A call starts a collective that says nothing about the ranks' clocks. It
-  /// has the same fields as a Call, with no role and no tag.
-  Collective = 10,
 };
 
 /// Every event begins with these three fields.
@@ -655,13 +652,13 @@ enum CallField : uint8_t {
   /// Trait::GivesEvent, it is the handle of that event.
   CallHandle,
   /// A communicator's id, shifted left by MessageRoleBits, with a MessageRole
-  /// in the low bits.
+  /// in the low bits. It is 0 for a collective that says nothing about clocks.
   CallChannel,
   /// The peer's rank in the job. For a collective, this is the root's rank in
   /// the communicator plus one, or 0.
   CallPeer,
   /// The message's tag. For a collective, this is its sequence number within
-  /// the communicator.
+  /// the communicator, or the communicator's id if there is no channel.
   CallTag,
   /// How long before this call the receive was posted. For a collective, this
   /// is a gpuinstr_collective.

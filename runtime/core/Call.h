@@ -134,6 +134,9 @@ struct MessageEvent {
   uint64_t Tag;
   uint64_t PostedNs;
   uint64_t Bytes;
+
+  /// A collective that says nothing about clocks has a kind but no channel.
+  bool isSet() const { return Channel | PostedNs; }
 };
 
 /// Describes the call's work, but for its times and shape.

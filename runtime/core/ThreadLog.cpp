@@ -296,12 +296,6 @@ void ThreadLog::addMessage(const HostCall &In, const MessageEvent &Passed) {
                Passed.Channel, Passed.Peer, Passed.Tag, Passed.PostedNs);
 }
 
-void ThreadLog::addCollective(const HostCall &In, const MessageEvent &Joined) {
-  Events.write(format::EventKind::Collective, In.StartNs, In.Sequence,
-               In.EndNs - In.StartNs, In.operation(), Joined.Bytes, 0, 0,
-               Joined.Channel, Joined.Peer, 0, Joined.PostedNs);
-}
-
 void ThreadLog::endHostCall(const HostCall &Done, int64_t Status,
                             uint64_t Bytes, const MessageEvent &Passed) {
   if (!Done.Totals)
@@ -313,7 +307,7 @@ void ThreadLog::endHostCall(const HostCall &Done, int64_t Status,
   Done.Totals->Bytes += Bytes;
   const uint64_t Ns = Done.EndNs - Done.StartNs;
   addHostTime(*Done.Totals, Ns, 1);
-  if (Passed.Channel)
+  if (Passed.isSet())
     Events.write(format::EventKind::Call, Done.StartNs, Done.Sequence, Ns,
                  Done.operation(), Bytes, 0, 0, Passed.Channel, Passed.Peer,
                  Passed.Tag, Passed.PostedNs);

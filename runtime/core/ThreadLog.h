@@ -123,8 +123,7 @@ public:
                          const format::OperationRecord &Facts, uint64_t Ticks);
   uint64_t timeAt(uint64_t Ticks) { return Slot.LastActiveNs = Time.at(Ticks); }
   void addMessage(const HostCall &In, const MessageEvent &Passed);
-  void addCollective(const HostCall &In, const MessageEvent &Joined);
-  /// Passed counts only if it has a channel.
+  /// Passed counts only if it is set.
   void endHostCall(const HostCall &Done, int64_t Status, uint64_t Bytes,
                    const MessageEvent &Passed);
   /// For bytes that are known only once a later call has returned.

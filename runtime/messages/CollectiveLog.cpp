@@ -86,11 +86,9 @@ uint64_t CollectiveLog::readShares(const gpuinstr_message &Call,
   return Sum;
 }
 
-void CollectiveLog::add(const Posting &Joined) {
+void CollectiveLog::addEven(const Posting &Joined) {
   if (!Joined.Operation || !Joined.Bytes)
     return;
-  if (Joined.Flags & GPUINSTR_HAS_SHARES)
-    return addShares(*Joined.In);
   const gpuinstr_collective Kind = collectiveIn(Joined.Flags);
   // An all-to-all's bytes are those from all its peers together.
   addFlow(*Joined.In, flowOf(Kind), hasRoot(Kind) ? Joined.Peer : 0,
@@ -99,29 +97,38 @@ void CollectiveLog::add(const Posting &Joined) {
               : Joined.Bytes);
 }
 
-void CollectiveLog::addShares(const Communicator &In) {
+void CollectiveLog::addShares(const Posting &Joined) {
+  if (!Joined.Operation || !Joined.Bytes)
+    return;
+  const Communicator &In = *Joined.In;
   if (!In.Id)
     return addFlow(In, CollectiveFlow::FromEach, 0, 0);
   for (const auto [Peer, Bytes] : Shares)
     addFlow(In, CollectiveFlow::FromPeer, Peer, Bytes);
 }
 
-void CollectiveLog::addFlow(const Communicator &In, CollectiveFlow Flow,
-                            int Peer, uint64_t Bytes) {
+format::CollectiveRecord *
+CollectiveLog::totalsFor(format::CollectiveRecord Empty) {
   constexpr size_t MostDetailed = 1 << 17;
-  format::CollectiveRecord Empty{
-      In.Id, static_cast<uint32_t>(Flow), static_cast<uint32_t>(Peer), 0, 0, 0};
   const auto Key = [&] {
     return sumHash(Empty.Communicator, Empty.Flow, Empty.Peer);
   };
-  format::CollectiveRecord *Sum = RecentTotals.get(Key(), [&] {
-    if (Totals.size() >= MostDetailed && !Totals.count(Key()))
-      Empty.Communicator = Empty.Peer = 0;
-    format::CollectiveRecord *&Known = Totals[Key()];
-    if (!Known)
-      Known = Writer.append(Empty);
-    return Known;
-  });
+  if (Totals.size() >= MostDetailed && !Totals.count(Key()))
+    Empty.Communicator = Empty.Peer = 0;
+  format::CollectiveRecord *&Known = Totals[Key()];
+  if (!Known)
+    Known = Writer.append(Empty);
+  return Known;
+}
+
+void CollectiveLog::addFlow(const Communicator &In, CollectiveFlow Flow,
+                            int Peer, uint64_t Bytes) {
+  const auto Way = static_cast<uint32_t>(Flow);
+  const auto Rank = static_cast<uint32_t>(Peer);
+  format::CollectiveRecord *Sum = RecentTotals.get(
+      sumHash(In.Id, Way, Rank), [this, Id = In.Id, Way, Rank] {
+        return totalsFor({Id, Way, Rank, 0, 0, 0});
+      });
   if (!Sum)
     return Owner.file().countLoss(format::Loss::Calls);
   ++Sum->Calls;

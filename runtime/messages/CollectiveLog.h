@@ -50,14 +50,17 @@ public:
   /// Fills Shares, and returns their sum.
   GPUINSTR_SIDE_PATH uint64_t readShares(const gpuinstr_message &Call,
                                          const Communicator &In);
-  /// Uses Shares if the collective has GPUINSTR_HAS_SHARES.
-  void add(const Posting &Joined);
+  /// Takes the bytes from Shares.
+  void addShares(const Posting &Joined);
+  /// For a collective that passes the same amount to or from each of its peers.
+  void addEven(const Posting &Joined);
 
   std::vector<Share> Shares;
 
 private:
   const std::vector<int> &neighborsIn(const Communicator &In, uint64_t Handle);
-  GPUINSTR_SIDE_PATH void addShares(const Communicator &In);
+  /// Null if there is no room.
+  format::CollectiveRecord *totalsFor(format::CollectiveRecord Empty);
   void addFlow(const Communicator &In, format::CollectiveFlow Flow, int Peer,
                uint64_t Bytes);
 

@@ -7,6 +7,8 @@ namespace {
 
 using format::MessageRole;
 
+/// The status of such a receive may lack its source or its size.
+constexpr unsigned ExpectingFlags = GPUINSTR_READS_FILE | GPUINSTR_HAS_INCOMING;
 constexpr unsigned OrderingFlags =
     GPUINSTR_FROM_ROOT | GPUINSTR_TO_ROOT | GPUINSTR_AMONG_ALL;
 
@@ -39,19 +41,23 @@ uint64_t channelOf(const Communicator &In, MessageRole Role) {
          static_cast<uint64_t>(Role);
 }
 
-MessageEvent eventOf(const Posting &Joined, MessageRole Role, uint64_t Number) {
+/// The event has no channel, so it says nothing about the ranks' clocks.
+MessageEvent eventOf(const Posting &Joined) {
   const gpuinstr_collective Kind = collectiveIn(Joined.Flags);
-  return {channelOf(*Joined.In, Role),
-          hasRoot(Kind) && Joined.Peer >= 0
-              ? static_cast<uint64_t>(Joined.Peer) + 1
-              : 0,
-          Number, Kind, Joined.Bytes};
+  const bool KnowsRoot = hasRoot(Kind) && Joined.Peer >= 0;
+  return {0, KnowsRoot ? static_cast<uint64_t>(Joined.Peer) + 1 : 0,
+          Joined.In->Id, Kind, Joined.Bytes};
 }
 
 /// The first release marked only the collectives that order the ranks' clocks.
 bool isUnmarkedCollective(const gpuinstr_message &Call) {
   return Call.size <= offsetof(gpuinstr_message, shares) && Call.communicator &&
          (Call.flags & GPUINSTR_COUNTS_BYTES);
+}
+
+uint64_t keyOf(const format::TrafficRecord &Of) {
+  return sumHash(Of.Operation, Of.Role, Of.Communicator,
+                 static_cast<uint32_t>(Of.Peer));
 }
 
 using NcclCounter = int (*)(uint64_t Communicator, int *Count);
@@ -134,12 +140,9 @@ void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
     return;
   Open.Counted =
       Thread.countHostCall(Call.site, Path, describeBuffers(Call), Ticks);
-  if (Call.flags & GPUINSTR_FREES_COMMUNICATOR)
-    Shared.Groups.forget(Call);
-  if (Call.flags & GPUINSTR_TO_EACH_MEMBER)
-    Call.tag = countMembers(Call);
-  if (Call.mpi && Call.requests && (Call.flags & GPUINSTR_FREES_REQUEST))
-    Shared.Pending.remove(requestAt(Call, 0));
+  if (Call.flags & (GPUINSTR_FREES_COMMUNICATOR | GPUINSTR_TO_EACH_MEMBER |
+                    GPUINSTR_FREES_REQUEST))
+    useHandlesFirst(Call);
   if (Call.mpi && Call.requests && (Call.flags & GPUINSTR_COMPLETES_REQUESTS))
     noteAwaited(Call);
   else if (Call.mpi && Call.statuses_argument &&
@@ -147,6 +150,16 @@ void MessageLog::begin(gpuinstr_message &Call, uint64_t Ticks) {
            Call.mpi->status_size <= sizeof Open.SpareStatus)
     Open.Statuses = takeStatuses(Call, &Open.SpareStatus);
   Open.Log = this;
+}
+
+// After the call, these handles are gone or may not be asked.
+void MessageLog::useHandlesFirst(gpuinstr_message &Call) {
+  if (Call.flags & GPUINSTR_FREES_COMMUNICATOR)
+    Shared.Groups.forget(Call);
+  if (Call.flags & GPUINSTR_TO_EACH_MEMBER)
+    Call.tag = countMembers(Call);
+  if (Call.mpi && Call.requests && (Call.flags & GPUINSTR_FREES_REQUEST))
+    Shared.Pending.remove(requestAt(Call, 0));
 }
 
 // Before the call, since MPI clears the handles and another thread may get
@@ -179,7 +192,7 @@ void MessageLog::end(gpuinstr_message &Call, uint64_t Ticks) {
   HostCall &Counted = OpenMessageCall::of(Call).Counted;
   Counted.EndNs = Thread.timeAt(Ticks);
   Current = &Counted;
-  Held.Channel = 0;
+  Held.Channel = Held.PostedNs = 0;
   OwnBytes = Call.status == 0 ? Call.bytes : 0;
   OpenCall = 0;
   if (Call.status == 0 && Call.mpi)
@@ -189,7 +202,7 @@ void MessageLog::end(gpuinstr_message &Call, uint64_t Ticks) {
   else if (!Call.mpi && (Call.flags & GPUINSTR_COUNTS_BYTES) &&
            !(Call.flags & GPUINSTR_IS_NCCL))
     noteUnknownMpi();
-  if (Held.Channel && (Held.Bytes != OwnBytes || !Counted.Totals))
+  if (Held.isSet() && (Held.Bytes != OwnBytes || !Counted.Totals))
     addEvent({});
   Thread.endHostCall(Counted, Call.status, OwnBytes, Held);
 }
@@ -267,7 +280,7 @@ int MessageLog::worldRank(const gpuinstr_mpi &Mpi, const Communicator &In,
     return Rank;
   return static_cast<int>(
              WorldRanks.get(mixHash(0, In.Id, Rank),
-                            [&] {
+                            [&Mpi, &In, Rank] {
                               return static_cast<uint32_t>(
                                   std::max(In.worldRank(Mpi, Rank), -1) + 1);
                             })) -
@@ -275,33 +288,47 @@ int MessageLog::worldRank(const gpuinstr_mpi &Mpi, const Communicator &In,
 }
 
 void MessageLog::post(gpuinstr_message &Call) {
-  Posting Posted{Call.flags & GPUINSTR_ONLY_TAKES_DATA ? nullptr
-                                                       : &communicatorOf(Call),
-                 Call.flags,
-                 Current->operation(),
-                 Current->StartNs,
-                 Call.peer,
-                 Call.tag,
-                 Call.bytes};
+  if (Call.flags & ExpectingFlags)
+    return postExpected(Call);
+  const Posting Posted = postingOf(Call, Call.flags & GPUINSTR_ONLY_TAKES_DATA
+                                             ? nullptr
+                                             : &communicatorOf(Call));
   const bool Persists = Call.flags & GPUINSTR_PERSISTS;
   OwnBytes =
       (Call.flags & GPUINSTR_SENDS) && !Persists ? send(*Call.mpi, Posted) : 0;
   if (char *Status = OpenMessageCall::of(Call).Statuses;
       Status && Call.completed)
     OwnBytes += receive(*Call.mpi, Posted, Status);
-  if (!(Call.flags & GPUINSTR_MAKES_REQUEST) ||
-      !(Persists || (Call.flags & GPUINSTR_RECEIVES)))
-    return;
-  if (Call.flags & GPUINSTR_HAS_INCOMING)
+  if ((Call.flags & GPUINSTR_MAKES_REQUEST) &&
+      (Persists || (Call.flags & GPUINSTR_RECEIVES)))
+    addRequest(Call, postingOf(Call, Posted.In));
+}
+
+void MessageLog::postExpected(gpuinstr_message &Call) {
+  Posting Posted = postingOf(Call, nullptr);
+  OwnBytes = 0;
+  if (Call.flags & GPUINSTR_HAS_INCOMING) {
+    Posted.In = &communicatorOf(Call);
+    OwnBytes = send(*Call.mpi, Posted);
     std::tie(Posted.Peer, Posted.Tag, Posted.Bytes) =
         std::tie(Call.incoming.source, Call.incoming.tag, Call.incoming.bytes);
+  }
+  if (Call.flags & GPUINSTR_MAKES_REQUEST)
+    addRequest(Call, Posted);
+  else if (char *Status = OpenMessageCall::of(Call).Statuses)
+    OwnBytes = receiveExpected(*Call.mpi, Posted, Status);
+}
+
+void MessageLog::addRequest(const gpuinstr_message &Call,
+                            const Posting &Posted) {
   // MPICH completes a receive from nobody as if it were from rank 0.
   if (Posted.Peer == Call.mpi->no_process)
     return;
   // So that it is remembered, should the communicator be freed first.
   if (Posted.In && Posted.Peer >= 0)
     worldRank(*Call.mpi, *Posted.In, Posted.Peer);
-  Shared.Pending.add({requestAt(Call, 0), Posted, !Persists});
+  Shared.Pending.add(
+      {requestAt(Call, 0), Posted, !(Call.flags & GPUINSTR_PERSISTS)});
 }
 
 // A message's bytes count at the line that gave its buffer.
@@ -334,58 +361,73 @@ void MessageLog::completeRequests(gpuinstr_message &Call) {
       Known.IsActive = false;
       return (Posted.Flags & GPUINSTR_PERSISTS) != 0;
     });
+    char *Status = Statuses + size_t{Call.mpi->status_size} * I;
     Thread.addBytes(Posted.Operation,
-                    receive(*Call.mpi, Posted,
-                            Statuses + size_t{Call.mpi->status_size} * I));
+                    Posted.Flags & ExpectingFlags
+                        ? receiveExpected(*Call.mpi, Posted, Status)
+                        : receive(*Call.mpi, Posted, Status));
   }
+}
+
+Posting MessageLog::postingOf(const gpuinstr_message &Call,
+                              const Communicator *In) const {
+  return {
+      In,       Call.flags, Current->operation(), Current->StartNs, Call.peer,
+      Call.tag, Call.bytes};
 }
 
 void MessageLog::joinCollective(const gpuinstr_message &Call) {
   Communicator &In = communicatorOf(Call);
-  if (Call.flags & GPUINSTR_HAS_SHARES)
-    OwnBytes = Collectives.readShares(Call, In);
-  const Posting Joined{
-      &In, Call.flags, Current->operation(), Current->StartNs, Call.peer,
-      0,   OwnBytes};
-  if (Call.flags & GPUINSTR_PERSISTS)
-    return planCollective(Call, Joined);
-  Collectives.add(Joined);
+  if (Call.flags & (GPUINSTR_HAS_SHARES | GPUINSTR_PERSISTS))
+    return joinUnevenOrLater(Call, In);
+  const Posting Joined = postingOf(Call, &In);
+  Collectives.addEven(Joined);
+  // A collective passes no messages, so no event is held yet.
+  Held = eventOf(Joined);
   if (!(Call.flags & OrderingFlags))
-    return addUnorderedCollective(Joined);
+    return;
   const uint64_t Number = In.Collectives.load(std::memory_order_relaxed);
   In.Collectives.store(Number + 1, std::memory_order_relaxed);
   // With no data to pass, nobody has to wait.
   if (!In.Id || In.IsInter || In.IsForeign ||
       ((Call.flags & GPUINSTR_COUNTS_BYTES) && !Call.bytes))
-    return addUnorderedCollective(Joined);
+    return;
   const bool Gives =
       (In.OwnRank == Call.peer) == !!(Call.flags & GPUINSTR_FROM_ROOT);
   const MessageRole Role = Call.flags & GPUINSTR_AMONG_ALL
                                ? MessageRole::GivesAndTakes
                            : Gives ? MessageRole::Gives
                                    : MessageRole::Takes;
-  addEvent(eventOf(Joined, Role, Number));
+  Held.Channel = channelOf(In, Role);
+  Held.Tag = Number;
 }
 
-void MessageLog::planCollective(const gpuinstr_message &Call,
-                                const Posting &Planned) {
+void MessageLog::joinUnevenOrLater(const gpuinstr_message &Call,
+                                   const Communicator &In) {
+  Posting Joined = postingOf(Call, &In);
+  const bool HasShares = Call.flags & GPUINSTR_HAS_SHARES;
+  if (HasShares)
+    Joined.Bytes = Collectives.readShares(Call, In);
+  if (!(Call.flags & GPUINSTR_PERSISTS)) {
+    OwnBytes = Joined.Bytes;
+    Collectives.addShares(Joined);
+    return addEvent(eventOf(Joined));
+  }
   OwnBytes = 0;
-  if (Call.flags & GPUINSTR_HAS_SHARES)
+  if (HasShares)
     Shared.Planned.keep(requestAt(Call, 0), Collectives.Shares);
-  Shared.Pending.add({requestAt(Call, 0), Planned, false});
+  Shared.Pending.add({requestAt(Call, 0), Joined, false});
 }
 
 void MessageLog::startCollective(uint64_t Handle, const Posting &Planned) {
-  if (Planned.Flags & GPUINSTR_HAS_SHARES)
+  if (Planned.Flags & GPUINSTR_HAS_SHARES) {
     Shared.Planned.fetch(Handle, Collectives.Shares);
-  Collectives.add(Planned);
-  addUnorderedCollective(Planned);
+    Collectives.addShares(Planned);
+  } else {
+    Collectives.addEven(Planned);
+  }
+  addEvent(eventOf(Planned));
   Thread.addBytes(Planned.Operation, Planned.Bytes);
-}
-
-void MessageLog::addUnorderedCollective(const Posting &Joined) {
-  if (Current->Totals && collectiveIn(Joined.Flags))
-    Thread.addCollective(*Current, eventOf(Joined, MessageRole::None, 0));
 }
 
 uint64_t MessageLog::send(const gpuinstr_mpi &Mpi, const Posting &Sent) {
@@ -403,8 +445,6 @@ uint64_t MessageLog::send(const gpuinstr_mpi &Mpi, const Posting &Sent) {
 
 uint64_t MessageLog::receive(const gpuinstr_mpi &Mpi, const Posting &Posted,
                              void *Status) {
-  if (Posted.Flags & (GPUINSTR_READS_FILE | GPUINSTR_HAS_INCOMING))
-    return receiveExpected(Mpi, Posted, Status);
   int Source = 0;
   int Tag = 0;
   const uint64_t Bytes = Mpi.read_status(
@@ -451,25 +491,27 @@ void MessageLog::addArrival(const gpuinstr_mpi &Mpi, const Posting &Posted,
               Bytes});
 }
 
-void MessageLog::addTraffic(format::TrafficRecord One) {
+format::TrafficRecord *MessageLog::trafficFor(format::TrafficRecord Empty) {
   constexpr size_t MostDetailed = 1 << 17;
+  if (Traffic.size() >= MostDetailed && !Traffic.count(keyOf(Empty))) {
+    Empty.Communicator = 0;
+    Empty.Peer = -1;
+  }
+  format::TrafficRecord *&Known = Traffic[keyOf(Empty)];
+  if (!Known)
+    Known = Writer.append(Empty);
+  return Known;
+}
+
+void MessageLog::addTraffic(const format::TrafficRecord &One) {
   if (!One.Operation)
     return;
-  const auto Key = [&] {
-    return sumHash(One.Operation, One.Role, One.Communicator,
-                   static_cast<uint32_t>(One.Peer));
-  };
-  format::TrafficRecord *Sum = RecentTraffic.get(Key(), [&] {
-    if (Traffic.size() >= MostDetailed && !Traffic.count(Key())) {
-      One.Communicator = 0;
-      One.Peer = -1;
-    }
-    format::TrafficRecord *&Known = Traffic[Key()];
-    if (!Known)
-      Known = Writer.append(format::TrafficRecord{
-          One.Operation, One.Role, One.Communicator, One.Peer, 0, 0});
-    return Known;
-  });
+  // Capturing the whole record would make the usual path store it.
+  format::TrafficRecord *Sum = RecentTraffic.get(
+      keyOf(One), [this, Operation = One.Operation, Role = One.Role,
+                   In = One.Communicator, Peer = One.Peer] {
+        return trafficFor({Operation, Role, In, Peer, 0, 0});
+      });
   if (!Sum)
     return Shared.Owner.file().countLoss(format::Loss::Calls);
   ++Sum->Messages;
@@ -478,7 +520,7 @@ void MessageLog::addTraffic(format::TrafficRecord One) {
 
 // Also for a call that is left out, or later messages would be mismatched.
 void MessageLog::addEvent(const MessageEvent &Next) {
-  if (Held.Channel)
+  if (Held.isSet())
     Thread.addMessage(*Current, Held);
   Held = Next;
 }

@@ -52,6 +52,7 @@ private:
   GPUINSTR_SIDE_PATH bool findHookedPath(const gpuinstr_message &Call,
                                          CallPath &Path);
   format::OperationRecord describeBuffers(const gpuinstr_message &Call);
+  GPUINSTR_SIDE_PATH void useHandlesFirst(gpuinstr_message &Call);
   void noteAwaited(gpuinstr_message &Call);
   /// Of an NCCL communicator; 0 if it is unknown.
   GPUINSTR_SIDE_PATH int countMembers(const gpuinstr_message &Call);
@@ -61,17 +62,19 @@ private:
   GPUINSTR_SLOW_PATH void noteUnknownMpi();
   void followMpi(gpuinstr_message &Call);
   void followNccl(const gpuinstr_message &Call);
+  Posting postingOf(const gpuinstr_message &Call, const Communicator *In) const;
   void post(gpuinstr_message &Call);
+  GPUINSTR_SIDE_PATH void postExpected(gpuinstr_message &Call);
+  void addRequest(const gpuinstr_message &Call, const Posting &Posted);
   GPUINSTR_SIDE_PATH void startRequests(const gpuinstr_message &Call);
   void completeRequests(gpuinstr_message &Call);
   void joinCollective(const gpuinstr_message &Call);
-  GPUINSTR_SIDE_PATH void planCollective(const gpuinstr_message &Call,
-                                         const Posting &Planned);
+  GPUINSTR_SIDE_PATH void joinUnevenOrLater(const gpuinstr_message &Call,
+                                            const Communicator &In);
   GPUINSTR_SIDE_PATH void startCollective(uint64_t Handle,
                                           const Posting &Planned);
-  GPUINSTR_SIDE_PATH void addUnorderedCollective(const Posting &Joined);
 
-  /// These two return the message's bytes.
+  /// These three return the message's bytes.
   uint64_t send(const gpuinstr_mpi &Mpi, const Posting &Sent);
   uint64_t receive(const gpuinstr_mpi &Mpi, const Posting &Posted,
                    void *Status);
@@ -80,7 +83,9 @@ private:
                                               void *Status);
   void addArrival(const gpuinstr_mpi &Mpi, const Posting &Posted, int Source,
                   int Tag, uint64_t Bytes);
-  void addTraffic(format::TrafficRecord One);
+  /// Null if there is no room.
+  format::TrafficRecord *trafficFor(format::TrafficRecord Empty);
+  void addTraffic(const format::TrafficRecord &One);
   /// The last one may go in the call's own event.
   void addEvent(const MessageEvent &Next);
 
