@@ -31,8 +31,8 @@ static gpuinstr_u64 readStatus(void *Status, int Doubtful, int *Source,
 }
 
 static const struct gpuinstr_mpi Ring = {
-    sizeof Ring, 8,     sizeof(int), -1,   0,
-    world,       group, freeGroup,   NULL, readStatus};
+    sizeof Ring, 8,         sizeof(int), -1,         0,    world,
+    group,       freeGroup, NULL,        readStatus, NULL, NULL};
 
 static void call(const char *Site, int Sends, int Peer) {
   int *Status = &Peer;
