@@ -6,9 +6,10 @@ Usage: mpi_parameters.py APIS.DEF < preprocessed mpi.h
 import re
 import sys
 
+header = sys.stdin.read()
 declared = {
     name: 0 if parameters.strip() == "void" else parameters.count(",") + 1
-    for name, parameters in re.findall(r"int\s+(MPIX?_\w+)\(([^)]*)\)", sys.stdin.read())
+    for name, parameters in re.findall(r"int\s+(MPIX?_\w+)\(([^)]*)\)", header)
 }
 with open(sys.argv[1]) as table:
     rows = re.findall(r"^MPI\((\w+), (\d+),", table.read(), re.M)
