@@ -307,7 +307,7 @@ void ThreadLog::endHostCall(const HostCall &Done, int64_t Status,
   Done.Totals->Bytes += Bytes;
   const uint64_t Ns = Done.EndNs - Done.StartNs;
   addHostTime(*Done.Totals, Ns, 1);
-  if (Passed.Channel)
+  if (Passed.isSet())
     Events.write(format::EventKind::Call, Done.StartNs, Done.Sequence, Ns,
                  Done.operation(), Bytes, 0, 0, Passed.Channel, Passed.Peer,
                  Passed.Tag, Passed.PostedNs);
