@@ -73,7 +73,7 @@ size_t messagesMatched(uint64_t Receives) {
   MadeRun Run;
   for (const bool Sends : {true, false}) {
     MadeProcess &Rank = Run.addRank();
-    Rank.Source.Communicators[1] = {7, std::nullopt};
+    Rank.Source.Communicators[1].Key = 7;
     const uint64_t Calls = Sends ? 2 : Receives;
     const uint32_t Call =
         Rank.operation(1, "", GPUINSTR_KIND_MPI, {}, Calls, 0);
