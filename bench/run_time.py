@@ -16,6 +16,7 @@ from programs import HERE, build, build_bare_cupti, measure, workspace
 from workers import Variant, print_rounds, take_turns
 
 MODES = ("trace", "profile", "light", "off")
+UNDER_RUN = ["gpuinstr", "run", "--log-file", "/dev/null", "--"]
 NSYS_OPTIONS = ["profile", "-t", "cuda", "-s", "none", "--cuda-graph-trace=node"]
 
 
@@ -48,6 +49,7 @@ def opencl(options: argparse.Namespace) -> None:
     variants = [
         Variant("plain", plain, arguments=[options.platform]),
         *in_each_mode(wrapped, [options.platform]),
+        Variant("unprobed", plain, {}, UNDER_RUN, [options.platform]),
         Variant("events", plain, arguments=[options.platform, "events"]),
     ]
     rounds = {"enqueue": 8, "probe": 4}
