@@ -1,5 +1,7 @@
 #include "Coverage.h"
 
+#include "opencl/Loaders.h"
+
 #include <algorithm>
 
 namespace gpuinstr {
@@ -12,9 +14,34 @@ bool startsWithAny(std::string_view Name,
   });
 }
 
+/// Only probes see calls of MPI's C functions.
+void noteUnprobedMpi(Process &Owner) {
+  std::string Caller;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    const bool IsProgram = Module.path().empty();
+    const bool HasProbes = Module.imports("gpuinstr_message_begin") ||
+                           (IsProgram && !currentRun().WasInjected);
+    // MPI's own parts call it too.
+    if (HasProbes ||
+        startsWithAny(Module.name(),
+                      {"libmpi", "libfmpi", "libmca", "libompi", "mca_"}))
+      return;
+    for (const char *Function : {"MPI_Allreduce", "MPI_Barrier", "MPI_Bcast",
+                                 "MPI_File_open", "MPI_Isend", "MPI_Send"})
+      if (Caller.empty() && Module.imports(Function))
+        Caller = IsProgram ? "the program" : Module.name();
+  });
+  if (!Caller.empty())
+    Owner.names().note(
+        "the MPI calls of " + Caller +
+        " are in no figure, because it was not built with gpuinstr-cc");
+}
+
 } // namespace
 
 void noteUnseenLibraries(Process &Owner) {
+  noteUnprobedMpi(Owner);
+  opencl::noteUnhookedLoaders(Owner);
   std::vector<std::string> Names;
   os::forEachModule([&](const os::ModuleTables &Module) {
     Names.emplace_back(Module.name());

@@ -5,7 +5,8 @@
 
 namespace gpuinstr {
 
-/// Records a gap for each loaded GPU library whose work could not be seen.
+/// Says in the recording which loaded libraries' GPU work, or MPI calls, could
+/// not be seen.
 void noteUnseenLibraries(Process &Owner);
 
 } // namespace gpuinstr

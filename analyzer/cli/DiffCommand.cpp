@@ -69,7 +69,10 @@ int diffCommand(DiffOptions Options) {
     printDiffText(Found, Options.Top, llvm::outs());
   if (checkOutput(llvm::outs()))
     return UsageError;
-  return Sides[0].LacksWork || Sides[1].LacksWork ? LacksWork : Found.fails();
+  return llvm::any_of(Sides,
+                      [](const Side &S) { return S.LacksWork || S.LacksTimes; })
+             ? LacksWork
+             : Found.fails();
 }
 
 } // namespace gpuinstr

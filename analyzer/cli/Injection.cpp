@@ -27,6 +27,7 @@ bool changesUser(const std::string &Program) {
 struct Linkage {
   bool IsStatic = false;
   bool ImportsOpenCL = false;
+  bool HasKokkos = false;
 };
 
 Linkage linkageOf(const std::string &Program) {
@@ -40,16 +41,18 @@ Linkage linkageOf(const std::string &Program) {
           : std::nullopt;
   if (!Segments)
     return {};
-  return {
-      llvm::none_of(*Segments,
-                    [](const auto &Segment) {
-                      return Segment.p_type == llvm::ELF::PT_INTERP;
-                    }),
-      llvm::any_of(Elf->getDynamicSymbolIterators(), [](const auto &Symbol) {
-        return llvm::expectedToOptional(Symbol.getName())
-            .value_or("")
-            .starts_with("clEnqueue");
-      })};
+  return {llvm::none_of(*Segments,
+                        [](const auto &Segment) {
+                          return Segment.p_type == llvm::ELF::PT_INTERP;
+                        }),
+          llvm::any_of(Elf->getDynamicSymbolIterators(),
+                       [](const auto &Symbol) {
+                         return llvm::expectedToOptional(Symbol.getName())
+                             .value_or("")
+                             .starts_with("clEnqueue");
+                       }),
+          Elf->getData().contains(injection::Kokkos) ||
+              Elf->getData().contains("libkokkoscore")};
 }
 
 } // namespace
@@ -57,11 +60,14 @@ Linkage linkageOf(const std::string &Program) {
 void requestInjection(const std::string &Program) {
   if (changesUser(Program))
     return;
-  for (const char *Variable :
-       {injection::Cuda, injection::Nvtx, injection::Kokkos})
-    if (!injection::otherTool(Variable) &&
-        (Variable != injection::Kokkos || !std::getenv(injection::OlderKokkos)))
+  for (const char *Variable : {injection::Cuda, injection::Nvtx})
+    if (!injection::otherTool(Variable))
       setVariable(Variable, installation::sharedRuntime());
+  // A script might go on to set the older variable, and Kokkos would then
+  // abort.
+  if (!injection::otherTool(injection::Kokkos) &&
+      !std::getenv(injection::OlderKokkos) && linkageOf(Program).HasKokkos)
+    setVariable(injection::Kokkos, installation::sharedRuntime());
   const std::string Shim =
       installation::runtimeFolder() + std::string(injection::OpenCLLibrary);
   for (const char *Variable : injection::OpenCLLists)
@@ -75,7 +81,9 @@ std::string whyNothingWasRecorded(const std::string &Program) {
   if (Linked.IsStatic)
     return Program + " is linked statically, so gpuinstr cannot be loaded into "
                      "it; build it with gpuinstr-cc";
-  std::string Text = Program + " made no GPU call";
+  std::string Text =
+      Program +
+      " made no GPU call, or changed the variables that load gpuinstr";
   if (const char *Tool = injection::otherTool(injection::Cuda))
     Text +=
         ", or its CUDA calls went to another tool (" + std::string(Tool) + ")";

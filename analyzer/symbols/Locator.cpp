@@ -69,6 +69,10 @@ bool isInPythonLibrary(llvm::StringRef Path) {
                       [&](const char *Part) { return Path.contains(Part); });
 }
 
+/// Such Python code is built in or generated, unless it is the program itself,
+/// as with `python -c`.
+bool hasNoFile(const Frame &Place) { return Place.Source.rfind('<', 0) == 0; }
+
 bool isMessageProbe(const Frame &Place) {
   const llvm::StringRef Function = Place.Function;
   return Function.starts_with("__gpuinstr_MPI") ||
@@ -220,10 +224,9 @@ Origin Locator::locate(const Recording &Source,
   if (Probe.Line)
     startAtSite(Frames, Probe);
   auto Best = llvm::find_if(Frames, [&](const Frame &F) {
-    // Python code without a file is generated, unless it is the program itself,
-    // as with `python -c`.
-    return isUsers(F) &&
-           (F.Source.front() != '<' || F.Source == Frames.back().Source);
+    const bool IsProgram = (F.Source == "<string>" || F.Source == "<stdin>") &&
+                           F.Source == Frames.back().Source;
+    return isUsers(F) && (!hasNoFile(F) || IsProgram);
   });
   Origin Result;
   Result.IsInLibrary = Best == Frames.end() && Probe.Line;
@@ -240,6 +243,11 @@ Origin Locator::locate(const Recording &Source,
             return Lines.changedModules().count(
                 Source.Strings.get(Source.Modules.get(Return.Module).Path));
           });
+  // Python's frames tell more than the native ones inside them.
+  if (Best == Frames.end())
+    Best = llvm::find_if(Frames, [](const Frame &F) {
+      return llvm::StringRef(F.Source).ends_with(".py");
+    });
   if (Best == Frames.end())
     Best = llvm::find_if(Frames, [](const Frame &F) {
       // In a stripped program, only the code that calls main has a name.

@@ -4,6 +4,7 @@
 #ifndef GPUINSTR_CONTRACT_RANGENAMES_H
 #define GPUINSTR_CONTRACT_RANGENAMES_H
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -23,20 +24,29 @@ struct SplitRangeName {
   RangeNameNumbers Numbers{};
 };
 
-/// Digits for which Numbers has no room stay in the pattern.
+/// Digits inside a word, as in "fft2d", stay in the pattern. So do those for
+/// which Numbers has no room.
 inline SplitRangeName splitRangeName(std::string_view Name) {
   constexpr size_t MostDigits = 18;
+  const auto IsLetterAt = [&](size_t At) {
+    return At < Name.size() && (Name[At] | ' ') >= 'a' &&
+           (Name[At] | ' ') <= 'z';
+  };
   SplitRangeName Split;
-  for (size_t Count = 0; !Name.empty();) {
-    const std::string_view Digits =
-        Name.substr(0, Name.find_first_not_of("0123456789"))
-            .substr(0, Count < Split.Numbers.size() ? MostDigits : 0);
-    Split.Pattern += Digits.empty() ? Name.front() : NumberMark;
-    Name.remove_prefix(Digits.empty() ? 1 : Digits.size());
-    if (Digits.empty())
+  size_t Count = 0;
+  for (size_t At = 0, End = 0; At < Name.size(); At = End) {
+    End = std::min(Name.find_first_not_of("0123456789", At), Name.size());
+    const bool IsNumber = End > At && End - At <= MostDigits &&
+                          Count < Split.Numbers.size() &&
+                          !(At > 0 && IsLetterAt(At - 1) && IsLetterAt(End));
+    End = std::max(End, At + 1);
+    if (!IsNumber) {
+      Split.Pattern += Name.substr(At, End - At);
       continue;
+    }
+    Split.Pattern += NumberMark;
     uint64_t &Number = Split.Numbers[Count++] = 1;
-    for (const char Digit : Digits)
+    for (const char Digit : Name.substr(At, End - At))
       Number = Number * 10 + (Digit - '0');
   }
   return Split;

@@ -137,14 +137,19 @@ void hookBindings() {
 }
 
 void noteLateBindings(Process &Owner) {
-  if (SawBindingsAtStart || currentRun().WasInjected)
+  if (SawBindingsAtStart)
     return;
   std::string Late;
   os::forEachModule([&](const os::ModuleTables &Module) {
     if (isBinding(Module))
       Late = Module.name();
   });
-  if (!Late.empty() && someModuleCallsFortranMpi())
+  if (Late.empty() || !someModuleCallsFortranMpi())
+    return;
+  if (currentRun().WasInjected)
+    Owner.names().note("MPI calls from Fortran are in no figure, because the "
+                       "program was not linked by gpuinstr-cc");
+  else
     addFortranGap(&Owner, Late + " was loaded after the program had started; "
                                  "link the program with it");
 }

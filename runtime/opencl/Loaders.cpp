@@ -14,7 +14,8 @@ namespace {
 
 constexpr size_t AllEntries = sizeof(cl_icd_dispatch) / sizeof(void *);
 
-std::atomic<bool> HasLayer{false};
+/// How many loaders have taken us as a layer.
+std::atomic<unsigned> Layers{0};
 /// The dispatch tables that were hooked before the program could call through
 /// them. A driver that finds no room here counts as hooked late.
 std::array<std::atomic<void **>, 16> HookedFirst;
@@ -117,12 +118,31 @@ void requestLoaderNotice() {
       os::exportVariable(Variable, injection::listWith(Variable, Shim));
 }
 
+void noteUnhookedLoaders(Process &Owner) {
+  unsigned Loaders = 0;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    Loaders += Module.name().rfind("libOpenCL", 0) == 0;
+  });
+  // Hooks in the drivers' own tables see the calls through every loader.
+  if (Loaders <= Layers || HookedFirst.front() || injectablePath().empty())
+    return;
+  for (const char *Variable : injection::OpenCLLists)
+    if (const char *List = std::getenv(Variable);
+        !List || std::string_view(List).find(injection::OpenCLLibrary) ==
+                     std::string_view::npos)
+      Owner.names().gap(
+          format::GapCause::UnseenWork,
+          "OpenCL calls without a probe may be in no figure, because the "
+          "program has taken gpuinstr out of " +
+              std::string(Variable));
+}
+
 void checkHooks(Process &Owner, const Library &Api, cl_device_id Device) {
   const bool CanBeHooked =
       Api.Name.rfind("libOpenCL", 0) == 0 && !RanOutOfHooks;
   if (CanBeHooked &&
-      (HasLayer || std::count(HookedFirst.begin(), HookedFirst.end(),
-                              dispatchTableOf(Device)))) {
+      (Layers || std::count(HookedFirst.begin(), HookedFirst.end(),
+                            dispatchTableOf(Device)))) {
     Owner.file().markCoverage(format::SawAllOpenCL);
     return;
   }
@@ -155,7 +175,7 @@ const void *gpuinstr_opencl_layer(const void *below, unsigned *entries) {
     *entries = std::min<unsigned>(*entries, AllEntries);
     if (!gpuinstr_probes_off)
       hookTable(*Own, Station::Layer);
-    HasLayer = true;
+    ++Layers;
   });
   return Own;
 }

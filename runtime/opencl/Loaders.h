@@ -17,6 +17,10 @@ void requestLoaderNotice();
 /// that the later calls are seen.
 void checkHooks(Process &Owner, const Library &Api, cl_device_id Device);
 
+/// Records a gap if a loader may have started without gpuinstr, because the
+/// program has replaced the variable that names it.
+void noteUnhookedLoaders(Process &Owner);
+
 } // namespace gpuinstr::opencl
 
 #endif

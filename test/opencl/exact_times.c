@@ -1,5 +1,7 @@
 // A row's figures agree with the times that the program reads from its own
 // events, and no work starts before its call.
+// NVIDIA's "queued" times align its clock only to some microseconds.
+// REQUIRES: pocl
 // RUN: %enter && %cc %s -lOpenCL && ./a.out > own.txt
 // RUN: gpuinstr report --events --calls --format json | %python %tools/exact_times.py own.txt
 

@@ -8,6 +8,7 @@
 // RUN: gpuinstr diff --fail-above 10% few few
 // RUN: env GPUINSTR_MODE=light GPUINSTR_OUTPUT=many ./a.out 800
 // RUN: gpuinstr diff --fail-above 10% many many; test $? = 2
+// RUN: gpuinstr diff many many; test $? = 3
 #include "opencl_setup.h"
 
 cl_command_queue makeUntimedQueue(struct Setup S);

@@ -8,6 +8,11 @@
 // The user's own tool keeps its place.
 // RUN: env KOKKOS_TOOLS_LIBS=theirs.so ./a.out; test $? = 2
 // RUN: env KOKKOS_PROFILE_LIBRARY=theirs.so ./a.out; test $? = 1
+
+// `gpuinstr run` asks only a program that has Kokkos, and not a script.
+// RUN: gcc -I%inputs %s -lOpenCL -o plain
+// RUN: %if !sanitizer %{ gpuinstr run --by range -- ./plain 2>&1 | grep solve/axpy %}
+// RUN: gpuinstr run -- env | not grep KOKKOS
 #include "opencl_setup.h"
 
 #include <dlfcn.h>

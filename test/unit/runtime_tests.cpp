@@ -1,5 +1,6 @@
 #include "contract/ApiName.h"
 #include "contract/Metrics.h"
+#include "contract/RangeNames.h"
 #include "contract/Settings.h"
 #include "core/BusyTime.h"
 #include "core/Clock.h"
@@ -8,6 +9,7 @@
 #include "core/HashCache.h"
 #include "core/Mailboxes.h"
 #include "core/OpenLaunches.h"
+#include "core/Unwinder.h"
 #include "cuda/Driver.h"
 #include "opencl/ProfilingFlag.h"
 #include "support/CuptiSearch.h"
@@ -184,6 +186,46 @@ TEST(Format, ZigzagKeepsEveryValue) {
   for (const int64_t Value : {int64_t{0}, int64_t{-1}, INT64_MIN, INT64_MAX})
     EXPECT_EQ(format::unzigzag(format::zigzag(Value)), Value);
   EXPECT_EQ(format::zigzag(-2), 3U);
+}
+
+TEST(RangeNames, SplitAndJoinLoseNothing) {
+  for (const auto &[Name, Folded] :
+       {std::pair{"step 007", "step #"},
+        {"fft2d iter12", "fft2d iter#"},
+        {"1 2 3 4 5", "# # # # 5"},
+        {"#1", "##"},
+        {"id 12345678901234567890", "id 12345678901234567890"}}) {
+    const format::SplitRangeName Split = format::splitRangeName(Name);
+    EXPECT_EQ(format::joinRangeName(Split.Pattern), Folded);
+    EXPECT_EQ(format::joinRangeName(Split.Pattern, Split.Numbers), Name);
+  }
+}
+
+__attribute__((noinline)) void compareUnwinders(Unwinder &Fast, int Depth) {
+  // A frame of varying size is found through the frame pointer.
+  void *volatile Room = __builtin_alloca(16 * Depth + 1);
+  if (Depth) {
+    compareUnwinders(Fast, Depth - 1);
+    Room = nullptr;
+    return;
+  }
+  std::array<uintptr_t, CallPath::DeepestUnwound> Slow{};
+  const size_t Count = os::unwindStack(Slow.data(), Slow.size());
+  CallPath Path;
+  Fast.unwind(Path);
+  // Each has frames of its own at the start, and its own call in this function.
+  const size_t Shared = Count - 2;
+  ASSERT_GT(Path.Depth, Shared);
+  for (size_t Out = 1; Out <= Shared; ++Out)
+    EXPECT_EQ(Path.Unwound[Path.Depth - Out],
+              withoutSignature(Slow[Count - Out]));
+  EXPECT_NE(Room, nullptr);
+}
+
+TEST(Unwinder, AgreesWithTheSystems) {
+  Unwinder Fast;
+  for (const int Depth : {0, 5, 5, 40})
+    compareUnwinders(Fast, Depth);
 }
 
 TEST(Cuda, StickyErrorsAreFatal) {

@@ -133,9 +133,14 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
   llvm::stable_sort(Found.Lines, [&](const LineChange &A, const LineChange &B) {
     return Rank(A) > Rank(B);
   });
-  for (const Side *Runs : {&Before, &After})
-    if (Runs->Unreliable)
-      Found.Flaws.push_back(*Runs->Unreliable);
+  for (const Side *Runs : {&Before, &After}) {
+    if (!Runs->Unreliable)
+      continue;
+    Found.Flaws.push_back(*Runs->Unreliable);
+    if (Runs->LacksTimes && Runs->Unreliable->Why == Flaw::Cause::DidNotFinish)
+      Found.Flaws.push_back(
+          {Flaw::Cause::LacksDeviceTimes, Runs->Unreliable->Folder});
+  }
   Found.HiddenByNoise =
       llvm::count_if(Found.Lines, [&](const LineChange &Line) {
         return Line.Before && !Line.DeviceNs.exceedsNoise() &&

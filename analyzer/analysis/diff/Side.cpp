@@ -63,6 +63,7 @@ void Side::add(const Profile &Run) {
     Unreliable = {Flaw::Cause::DidNotFinish, Run.Folder};
   else if (!Run.Overall.Timed || !Run.Overall.hasEnoughDeviceTimes(Run.Lost))
     Unreliable = {Flaw::Cause::LacksDeviceTimes, Run.Folder};
+  LacksTimes |= !Run.Overall.hasEnoughDeviceTimes(Run.Lost);
   // A run that only passes messages is not empty.
   if (const bool IsEmpty = !Run.Overall.Timed && !Run.Overall.MpiNs;
       IsEmpty || Run.isBlind()) {

@@ -65,6 +65,8 @@ public:
   /// Some run is blind or empty, so even a comparison without a limit would
   /// mislead.
   bool LacksWork = false;
+  /// Some run has no device time for over 1% of its work.
+  bool LacksTimes = false;
 
 private:
   std::vector<SideLine> Lines;
