@@ -3,6 +3,7 @@ include(Stages)
 
 gpuinstr_add_stage(recording SOURCES
   Decode.cpp
+  Durations.cpp
   Events.cpp
   FirstRelease.cpp
   MergedFile.cpp
@@ -15,17 +16,23 @@ target_link_libraries(gpuinstr_recording PUBLIC gpuinstr_common llvm_symbolize)
 
 gpuinstr_add_stage(symbols AFTER recording SOURCES
   DemangleGuard.cpp
+  ErrorNames.cpp
+  Frameworks.cpp
+  Location.cpp
   Locator.cpp
   Names.cpp
   Symbols.cpp)
 
 gpuinstr_add_stage(profile AFTER symbols SOURCES
   CallTree.cpp
+  Callers.cpp
   Collectives.cpp
   CounterReader.cpp
   Counters.cpp
   Coverage.cpp
   Figures.cpp
+  Filter.cpp
+  FunctionTree.cpp
   MissingData.cpp
   Grouping.cpp
   Job.cpp
@@ -46,6 +53,8 @@ gpuinstr_add_stage(trace AFTER profile SOURCES
   EventOrder.cpp
   Matcher.cpp
   Messages.cpp
+  Narrow.cpp
+  Recount.cpp
   Sizes.cpp
   Survey.cpp
   Trace.cpp
@@ -89,7 +98,9 @@ gpuinstr_add_stage(output AFTER analysis SOURCES
   Fields.cpp
   FigureText.cpp
   JsonReport.cpp
+  KernelTitles.cpp
   Labels.cpp
+  NameSet.cpp
   Text.cpp
   WriteFile.cpp
   advice/AdviceJson.cpp
@@ -106,8 +117,10 @@ gpuinstr_add_stage(output AFTER analysis SOURCES
   export/TauSizes.cpp
   export/TauTrace.cpp
   html/Histograms.cpp
+  html/PageParts.cpp
   html/Page.cpp
   html/PageData.cpp
+  html/StreamRanges.cpp
   html/TimelineData.cpp
   merge/Merge.cpp
   merge/Mpi.cpp
@@ -118,7 +131,8 @@ gpuinstr_add_stage(output AFTER analysis SOURCES
   text/LaunchTables.cpp
   text/MemoryTables.cpp
   text/Table.cpp
-  text/TextReport.cpp)
+  text/TextReport.cpp
+  text/TimeTables.cpp)
 
 # LLVM may be built without RTTI, and these use a class derived from its errors.
 set_source_files_properties(output/merge/Merge.cpp profile/Profile.cpp
@@ -126,7 +140,8 @@ set_source_files_properties(output/merge/Merge.cpp profile/Profile.cpp
 
 include(ExportLibraries)
 gpuinstr_export_library(PROTOZERO gpuinstr_output
-  HEADER protozero/pbf_writer.hpp SOURCES output/export/Perfetto.cpp)
+  HEADER protozero/pbf_writer.hpp
+  SOURCES output/export/Perfetto.cpp output/export/Pprof.cpp)
 gpuinstr_export_library(OTF2 gpuinstr_output
   HEADER otf2/OTF2_Definitions.h CONTAINING "TYPE_ACCELERATOR_STREAM"
   NAMES otf2 open-trace-format2
@@ -138,7 +153,7 @@ configure_file(output/export/Libraries.h.in generated/output/export/Libraries.h 
 include(EmbedPage)
 gpuinstr_embed_page(output/html/page
   "${CMAKE_CURRENT_BINARY_DIR}/generated/output/html/PageFiles.inc"
-  format.js dom.js data.js navigation.js overview.js histogram.js tables.js
+  format.js dom.js data.js navigation.js filter.js overview.js histogram.js tables.js
   flame.js job.js roofline.js code.js source.js events.js viewport.js painter.js
   details.js gestures.js timeline.js main.js)
 target_include_directories(gpuinstr_output PUBLIC
@@ -161,6 +176,7 @@ add_executable(gpuinstr
   cli/Metrics.cpp
   cli/Nvprof.cpp
   cli/Options.cpp
+  cli/Reading.cpp
   cli/ReportCommand.cpp
   cli/RunCommand.cpp
   cli/StandIns.cpp

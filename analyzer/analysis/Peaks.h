@@ -39,6 +39,24 @@ constexpr MultiplyAdds multiplyAddsOf(uint32_t Architecture) {
   }
 }
 
+/// The same for its tensor cores, with dense 16-bit operands.
+constexpr unsigned tensorMultiplyAddsOf(uint32_t Architecture) {
+  switch (Architecture) {
+  case 75:
+  case 86:
+  case 89:
+    return 512;
+  case 80:
+    return 1024;
+  case 90:
+    return 2048;
+  case 100:
+    return 4096;
+  default:
+    return 0;
+  }
+}
+
 } // namespace gpuinstr
 
 #endif

@@ -25,17 +25,26 @@ std::vector<RooflinePoint> findRoofline(const Profile &Run) {
         plottable(Mean("duration")) == 0 || !Counted.mean("dram_read_bytes") ||
         !(Counted.mean("flop_count_sp") || Counted.mean("flop_count_dp")))
       continue;
-    const bool IsDouble = Mean("flop_count_dp") > Mean("flop_count_sp");
     const DeviceLimits Limits =
         Line.Of.OnDevice ? Line.Of.OnDevice->Limits : DeviceLimits();
-    const MultiplyAdds Peak = multiplyAddsOf(Limits.Architecture);
+    const auto Rate = [&](unsigned MultiplyAddsPerCycle) {
+      return 2e3 * MultiplyAddsPerCycle * Limits.Units * Limits.ClockKHz;
+    };
+    const MultiplyAdds Plain = multiplyAddsOf(Limits.Architecture);
+    const std::array<double, 3> Peaks = {
+        Rate(Plain.Single), Rate(Plain.Double),
+        Rate(tensorMultiplyAddsOf(Limits.Architecture))};
+    const std::array<double, 3> Operations = {
+        plottable(Mean("flop_count_sp")), plottable(Mean("flop_count_dp")),
+        plottable(Mean("tensor_precision_fu_utilization") / 100 * Peaks[2] *
+                  Mean("duration") / 1e9)};
+    const auto *Most = llvm::max_element(Operations);
     Points.push_back(
-        {Line.Of, IsDouble,
-         plottable(Mean(IsDouble ? "flop_count_dp" : "flop_count_sp")),
-         plottable(Mean("dram_read_bytes") + Mean("dram_write_bytes")),
+        {Line.Of,
+         static_cast<RooflinePoint::Arithmetic>(Most - Operations.data()),
+         *Most, plottable(Mean("dram_read_bytes") + Mean("dram_write_bytes")),
          Mean("duration"), boundOf(Counted), Limits.MemoryBytesPerSecond,
-         2e3 * (IsDouble ? Peak.Double : Peak.Single) * Limits.Units *
-             Limits.ClockKHz});
+         Peaks});
   }
   return Points;
 }

@@ -10,15 +10,17 @@ namespace gpuinstr {
 /// The figures are those of an average launch. A peak is 0 if it is unknown.
 struct RooflinePoint {
   Subject Of;
-  /// Most of the kernel's arithmetic is in double precision. Operations counts
-  /// only the precision that the kernel uses most.
-  bool IsDouble;
+  /// The kind of arithmetic that the kernel does most, and that Operations
+  /// counts. Tensor operations are worked out from how busy the tensor cores
+  /// were, as if they had 16-bit operands.
+  enum class Arithmetic : uint8_t { Single, Double, Tensor } Mostly;
   double Operations;
   double Bytes;
   double Ns;
   std::optional<Bound> Busiest;
   uint64_t PeakBytesPerSecond;
-  double PeakOperationsPerSecond;
+  /// Indexed by Arithmetic.
+  std::array<double, 3> PeakOperationsPerSecond;
 };
 
 /// Returns a point for each kernel that has counters for duration, memory

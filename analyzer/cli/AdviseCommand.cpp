@@ -3,13 +3,13 @@
 
 namespace gpuinstr {
 
-int adviseCommand(const std::string &Path, const std::string &Format) {
-  return withProfile(Path, [&](const Profile &Run) {
+int adviseCommand(const AdviseOptions &Options) {
+  return withProfile(Options.Path, Options.Reading, [&](const Profile &Run) {
     const Trace Events(Run);
     const WordedVerdict Advice = putIntoWords(advise(Events), Events);
-    if (Format == "json")
+    if (Options.Format == "json")
       printAdviceJson(Advice, llvm::outs());
-    else if (Format == "sarif")
+    else if (Options.Format == "sarif")
       printAdviceSarif(Advice, llvm::outs());
     else
       printAdviceText(Advice, Run, llvm::outs());

@@ -100,8 +100,21 @@ int annotateCommand(AnnotateOptions Options) {
       (fs::is_directory(Options.File) ||
        llvm::StringRef(Options.File).ends_with(format::FileExtension)))
     std::swap(Options.File, Options.Path);
-  return withProfile(
-      Options.Path, [&](const Profile &Run) { return annotate(Run, Options); });
+  if (Options.Format == "pprof") {
+    if (Options.Output.empty())
+      return fail("--format pprof needs a file to write; add -o FILE",
+                  UsageError);
+    if (!Options.File.empty())
+      Options.Reading.Filters.emplace_back("--file", Options.File);
+    return exportCommand(
+        {"pprof", Options.Output, Options.Path, Options.Reading});
+  }
+  if (!Options.Output.empty())
+    return fail("-o is for --format pprof; text goes to standard output",
+                UsageError);
+  return withProfile(Options.Path, Options.Reading, [&](const Profile &Run) {
+    return annotate(Run, Options);
+  });
 }
 
 } // namespace gpuinstr

@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_CLI_COMMANDS_H
 #define GPUINSTR_ANALYZER_CLI_COMMANDS_H
 
+#include "cli/Reading.h"
 #include "support/Subprocess.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -21,12 +22,6 @@ int fail(const std::string &Message, int Status = Failure);
 /// Flushes Out, and fails if any of it could not be written.
 int checkOutput(llvm::raw_fd_ostream &Out);
 
-struct Profile;
-/// Loads the run at Path and calls Use, which prints to standard output.
-/// Returns the exit status.
-int withProfile(const std::string &Path,
-                llvm::function_ref<int(const Profile &)> Use);
-
 /// Prints the caveats on standard error, for output formats that have no place
 /// for them.
 void printCaveats(const Profile &Run, const std::vector<std::string> &Caveats);
@@ -38,11 +33,14 @@ struct ReportOptions {
   bool Calls = false;
   size_t Top = 20;
   bool ListFigures = false;
+  /// "top-down", "bottom-up" or empty.
+  std::string Tree;
+  bool Spread = false;
+  ReadingOptions Reading;
 };
 
 std::optional<std::string> whyRefused(const ReportOptions &Options);
 
-struct RunFiles;
 int printReport(const RunFiles &Run, const ReportOptions &Options,
                 llvm::raw_fd_ostream &Out);
 int reportCommand(const std::string &Path, const ReportOptions &Options);
@@ -66,7 +64,12 @@ struct BuildOptions {
 };
 Outcome buildCommand(const BuildOptions &Options);
 
-int adviseCommand(const std::string &Path, const std::string &Format);
+struct AdviseOptions {
+  std::string Format = "text";
+  std::string Path;
+  ReadingOptions Reading;
+};
+int adviseCommand(const AdviseOptions &Options);
 
 struct AnnotateOptions {
   std::string File;
@@ -74,6 +77,9 @@ struct AnnotateOptions {
   /// The number of lines to show around each line with figures. A negative
   /// number shows every line.
   int Context = -1;
+  std::string Format = "text";
+  std::string Output;
+  ReadingOptions Reading;
 };
 int annotateCommand(AnnotateOptions Options);
 
@@ -92,6 +98,7 @@ struct DiffOptions {
   bool WithHost = false;
   std::string Format = "text";
   size_t Top = 20;
+  ReadingOptions Reading;
 };
 int diffCommand(DiffOptions Options);
 
@@ -99,6 +106,7 @@ struct ExportOptions {
   std::string Format;
   std::string Output;
   std::string Path;
+  ReadingOptions Reading;
 };
 int exportCommand(const ExportOptions &Options);
 /// The values that `gpuinstr export --format` takes.
@@ -112,6 +120,7 @@ struct HtmlOptions {
   /// The start and end of the timeline, in milliseconds from the start of the
   /// run.
   std::optional<std::pair<double, double>> Between;
+  ReadingOptions Reading;
 };
 int htmlCommand(const HtmlOptions &Options);
 

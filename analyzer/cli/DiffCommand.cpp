@@ -9,16 +9,21 @@ namespace {
 /// The exit status when a side is blind or empty.
 constexpr int LacksWork = 3;
 
-llvm::Expected<Side> loadSide(const std::vector<std::string> &Paths) {
+llvm::Expected<Side> loadSide(const std::vector<std::string> &Paths,
+                              const ReadingOptions &Reading,
+                              std::string &Filter) {
   Side Result;
   for (const std::string &Path : Paths) {
     llvm::Expected<std::vector<RunFiles>> Runs = findEveryRun(Path);
     if (!Runs)
       return Runs.takeError();
     for (const RunFiles &Files : *Runs) {
-      auto Run = loadProfile(Files);
+      auto Run = readRun(Files, Reading);
       if (!Run)
-        return Run.takeError();
+        return Reading.Filters.empty()
+                   ? Run.takeError()
+                   : llvm::createFileError(Files.Folder, Run.takeError());
+      Filter = (*Run)->Kept.Options;
       Result.add(**Run);
     }
   }
@@ -50,9 +55,11 @@ int diffCommand(DiffOptions Options) {
     Limit.Fraction = Percent / 100;
   }
   std::array<Side, 2> Sides;
+  std::string Filter;
   for (const auto &[Paths, Into] : {std::pair(&Options.Before, &Sides[0]),
                                     std::pair(&Options.After, &Sides[1])}) {
-    if (llvm::Error Problem = loadSide(*Paths).moveInto(*Into))
+    if (llvm::Error Problem =
+            loadSide(*Paths, Options.Reading, Filter).moveInto(*Into))
       return fail(llvm::toString(std::move(Problem)), UsageError);
     if (Limit.Fraction && Into->Unreliable)
       return fail(
@@ -60,7 +67,8 @@ int diffCommand(DiffOptions Options) {
               ", so it can neither pass nor fail; 'gpuinstr report' says why",
           Into->LacksWork ? LacksWork : UsageError);
   }
-  const Comparison Found = compare(Sides[0], Sides[1], Limit);
+  Comparison Found = compare(Sides[0], Sides[1], Limit);
+  Found.Filter = Filter;
   if (Options.Format == "json")
     printDiffJson(Found, llvm::outs());
   else if (Options.Format == "markdown")

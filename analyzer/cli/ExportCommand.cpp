@@ -35,6 +35,7 @@ constexpr Format Formats[] = {
     {"tau", writeTau, "", Events::Unused, {false, "MULTI__[^/]*|(MULTI__[^/]*/)?profile(\\.[0-9]+){3}"}},
     {"tau-trace", writeTauTrace, "", Events::Needed, {false, "tau\\.(trc|edf)"}},
     {"sqlite", GPUINSTR_IF_SQLITE(writeSqlite), "SQLite", Events::Optional, {}},
+    {"pprof", GPUINSTR_IF_PROTOZERO(toFile<writePprof>), "protozero", Events::Unused, {true}},
     {"folded", toFile<writeFolded>, "", Events::Unused, {true}}};
 // clang-format on
 
@@ -73,7 +74,7 @@ int exportCommand(const ExportOptions &Options) {
     return fail("this gpuinstr was built without " +
                 std::string(Wanted.Library) + ", which " + Options.Format +
                 " needs; install it, and build gpuinstr again");
-  return withProfile(Options.Path, [&](const Profile &Run) {
+  return withProfile(Options.Path, Options.Reading, [&](const Profile &Run) {
     const std::string Why = whyNoEvents(Run);
     if (Wanted.Uses == Events::Needed && !Why.empty())
       return fail(Why + ", or export it as " + formatsWithoutEvents());
@@ -105,7 +106,7 @@ int htmlCommand(const HtmlOptions &Options) {
     Page.FromNs = wholeNumber(From * 1e6);
     Page.ToNs = wholeNumber(To * 1e6);
   }
-  return withProfile(Options.Path, [&](const Profile &Run) {
+  return withProfile(Options.Path, Options.Reading, [&](const Profile &Run) {
     const Trace Read(Run, /*BoundsMemory=*/true);
     return writeOutput({Run, &Read, caveatsOf(Run, &Read)}, Options.Output,
                        {true}, [&](const std::string &Path) {

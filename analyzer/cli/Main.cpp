@@ -54,7 +54,8 @@ Outcome runTool(Command Words) {
   AnnotateOptions Annotating;
   CountersOptions Listing;
   const CLI::App *Annotate = addAnnotate(Tool, Annotating);
-  const CLI::App *Advise = addAdvise(Tool, Reporting.Format, Path);
+  AdviseOptions Advising;
+  const CLI::App *Advise = addAdvise(Tool, Advising);
   DiffOptions Comparing;
   const CLI::App *Diff = addDiff(Tool, Comparing);
   HtmlOptions Showing;
@@ -81,7 +82,7 @@ Outcome runTool(Command Words) {
   if (*Annotate)
     return {annotateCommand(Annotating)};
   if (*Advise)
-    return {adviseCommand(Path, Reporting.Format)};
+    return {adviseCommand(Advising)};
   if (*Diff)
     return {diffCommand(Comparing)};
   if (*Html)

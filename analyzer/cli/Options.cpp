@@ -7,6 +7,11 @@ void addReportOptions(CLI::App &To, ReportOptions &Options) {
   To.add_option("--by", Options.By, "What a row stands for")
       ->check(CLI::IsMember(groupingChoices()))
       ->capture_default_str();
+  To.add_option("--tree", Options.Tree,
+                "Show functions as a tree, each with the time of all it calls")
+      ->check(CLI::IsMember({"top-down", "bottom-up"}));
+  To.add_flag("--spread", Options.Spread,
+              "Show each row's first call, median and 95th percentile");
   To.add_option("--format", Options.Format, "The report's format")
       ->check(CLI::IsMember({"text", "json", "csv"}))
       ->capture_default_str();
@@ -19,6 +24,59 @@ void addReportOptions(CLI::App &To, ReportOptions &Options) {
       ->capture_default_str();
 }
 
+using TypedValues = std::vector<std::pair<std::string, std::string>>;
+
+/// Adds an option that may be repeated, and keeps the order of its values.
+CLI::Option *addRepeatable(CLI::App &To, TypedValues &Into, const char *Name,
+                           const char *Value, const char *Help) {
+  return To
+      .add_option_function<std::string>(
+          Name,
+          [&Into, Name](const std::string &Text) {
+            Into.emplace_back(Name, Text);
+          },
+          Help)
+      ->type_name(Value)
+      ->trigger_on_parse()
+      ->check([](const std::string &Text) {
+        return Text.empty() ? "the value is empty" : "";
+      });
+}
+
+void addOwners(CLI::App &To, ReadingOptions &Options) {
+  addRepeatable(To, Options.Owners, "--framework", "CODE",
+                "Look through this namespace, folder or file, to its callers");
+  addRepeatable(To, Options.Owners, "--user-code", "CODE",
+                "Treat this framework, namespace, folder or file as your own");
+}
+
+void addReading(CLI::App &To, ReadingOptions &Options) {
+  addOwners(To, Options);
+  const auto Add = [&](const char *Name, const char *Value, const char *Help) {
+    return addRepeatable(To, Options.Filters, Name, Value, Help)
+        ->group("Filters");
+  };
+  const auto CheckMoment = [](const std::string &Text) {
+    return parseMoment(Text)
+               ? ""
+               : "'" + Text + "' is not a time, such as 250ms or 1.5s";
+  };
+  Add("--kernel", "NAME",
+      "Only kernels with this name or label, or a part of it");
+  Add("--file", "FILE[:LINE]",
+      "Only calls made in or through this file or folder");
+  Add("--range", "NAME", "Only calls inside this range");
+  Add("--rank", "LIST", "Only these ranks, as in 0,4-7");
+  Add("--device", "DEVICE", "Only work on the device with this number or name");
+  Add("--from", "TIME", "Only calls from this time on, as in 250ms or 1.5s")
+      ->check(CheckMoment);
+  Add("--to", "TIME", "Only calls before this time")->check(CheckMoment);
+  Add("--warm-up", "N",
+      "Leave out the first N calls of each call path, or N instances of "
+      "--range")
+      ->check(CLI::Range(0, 1'000'000'000).description(""));
+}
+
 void addPath(CLI::App &To, std::string &Path) {
   To.add_option("PATH", Path,
                 "A run's folder, or one recording (default: the newest run)");
@@ -26,13 +84,14 @@ void addPath(CLI::App &To, std::string &Path) {
 
 } // namespace
 
-CLI::App *addAdvise(CLI::App &Tool, std::string &Format, std::string &Path) {
+CLI::App *addAdvise(CLI::App &Tool, AdviseOptions &Options) {
   CLI::App *Advise = Tool.add_subcommand(
       "advise", "Say what to change, at which line, and what it would save");
-  Advise->add_option("--format", Format, "The findings' format")
+  Advise->add_option("--format", Options.Format, "The findings' format")
       ->check(CLI::IsMember({"text", "json", "sarif"}))
       ->capture_default_str();
-  addPath(*Advise, Path);
+  addReading(*Advise, Options.Reading);
+  addPath(*Advise, Options.Path);
   Advise->footer(
       "Examples:\n  gpuinstr advise\n  gpuinstr run --metrics advice "
       "-- ./a.out && gpuinstr advise\n"
@@ -48,9 +107,17 @@ CLI::App *addAnnotate(CLI::App &Tool, AnnotateOptions &Options) {
                    "Show only N lines around those with figures")
       ->check(CLI::Range(0, 1'000'000'000).description(""))
       ->type_name("N");
+  Annotate
+      ->add_option("--format", Options.Format,
+                   "pprof is for editors and viewers that read it")
+      ->check(CLI::IsMember({"text", "pprof"}))
+      ->capture_default_str();
+  Annotate->add_option("-o,--output", Options.Output, "The file, for pprof")
+      ->type_name("OUT");
   Annotate->add_option(
       "FILE", Options.File,
       "A source file, or a copy of it (default: all that have figures)");
+  addReading(*Annotate, Options.Reading);
   addPath(*Annotate, Options.Path);
   Annotate->footer("Examples:\n  gpuinstr annotate solver.cu\n  gpuinstr "
                    "annotate -C 2 results/run1");
@@ -96,6 +163,7 @@ CLI::App *addDiff(CLI::App &Tool, DiffOptions &Options) {
   Diff->add_option("--top", Options.Top, "Lines to show; 0 shows all")
       ->check(CLI::Range(0, 1'000'000'000).description(""))
       ->capture_default_str();
+  addReading(*Diff, Options.Reading);
   Diff->footer(
       "Any error gives status 2.\n\nExamples:\n  gpuinstr diff before after\n"
       "  gpuinstr diff --fail-above 10% main/* --against branch/*");
@@ -120,6 +188,7 @@ CLI::App *addExport(CLI::App &Tool, ExportOptions &Options) {
                    "standard output")
       ->type_name("OUT")
       ->required();
+  addReading(*Export, Options.Reading);
   addPath(*Export, Options.Path);
   Export->footer(
       "Examples:\n  gpuinstr export --format perfetto -o run.pftrace\n"
@@ -149,6 +218,7 @@ CLI::App *addHtml(CLI::App &Tool, HtmlOptions &Options) {
           },
           "Put only this part on the timeline, in ms from the start")
       ->type_name("FROM TO");
+  addReading(*Html, Options.Reading);
   addPath(*Html, Options.Path);
   Html->footer("Examples:\n  gpuinstr html -o run.html\n"
                "  gpuinstr html --no-source --between 500 750 -o part.html "
@@ -184,10 +254,12 @@ CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path) {
   addReportOptions(*Report, Options);
   Report->add_flag("--list-figures", Options.ListFigures,
                    "Explain every field of JSON and CSV, and read no run");
+  addReading(*Report, Options.Reading);
   addPath(*Report, Path);
   Report->footer("Examples:\n"
                  "  gpuinstr report\n"
-                 "  gpuinstr report --by path --top 5\n"
+                 "  gpuinstr report --tree top-down\n"
+                 "  gpuinstr report --range step --warm-up 2 --spread\n"
                  "  gpuinstr report --format json results/run1 > run1.json");
   return Report;
 }
@@ -241,6 +313,7 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
                   "%p, %h and %q{VARIABLE}")
       ->type_name("FILE");
   addReportOptions(*Run, Report);
+  addOwners(*Run, Report.Reading);
   Run->footer(
       "The program and its arguments follow the options. gpuinstr exits "
       "as the program did.\n\nExamples:\n"

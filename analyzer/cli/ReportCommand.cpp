@@ -20,18 +20,6 @@ int checkOutput(llvm::raw_fd_ostream &Out) {
   return Error ? fail("cannot write the report: " + Error.message()) : 0;
 }
 
-int withProfile(const std::string &Path,
-                llvm::function_ref<int(const Profile &)> Use) {
-  llvm::Expected<RunFiles> Files = findRun(Path);
-  if (!Files)
-    return fail(llvm::toString(Files.takeError()));
-  auto Run = loadProfile(*Files);
-  if (!Run)
-    return fail(llvm::toString(Run.takeError()));
-  const int Status = Use(**Run);
-  return checkOutput(llvm::outs()) ? Failure : Status;
-}
-
 void printCaveats(const Profile &Run, const std::vector<std::string> &Caveats) {
   for (const std::string &Caveat : Caveats)
     llvm::errs() << "gpuinstr: note: " + printable(Caveat) + "\n";
@@ -44,6 +32,7 @@ std::vector<std::string> groupingChoices() {
   std::vector<std::string> Names;
   for (const auto &[Name, By] : groupingsByName())
     Names.push_back(Name);
+  Names.emplace_back("queue");
   return Names;
 }
 
@@ -51,6 +40,10 @@ std::optional<std::string> whyRefused(const ReportOptions &Options) {
   if (Options.Events && Options.Calls && Options.Format == "csv")
     return "one CSV table cannot list both the calls and the device's work; "
            "ask for each with 'gpuinstr report'";
+  if (!Options.Tree.empty() && (Options.Events || Options.Calls ||
+                                Options.Spread || Options.By != "line"))
+    return "--tree takes the place of the rows, so it cannot be combined with "
+           "--by, --spread, --events or --calls";
   return std::nullopt;
 }
 
@@ -59,7 +52,7 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   // Restart the clock here, so that the time that `gpuinstr run` waited for its
   // program does not count towards the progress line's delay.
   Progress::startClock();
-  auto Loaded = loadProfile(Files);
+  auto Loaded = readRun(Files, Options.Reading, Options.Spread);
   if (!Loaded)
     return fail(llvm::toString(Loaded.takeError()));
   const Profile &Run = **Loaded;
@@ -71,12 +64,19 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   std::optional<Trace> Events;
   if (ListsEvents || (!Run.UnfinishedLines.empty() && Run.Ranks.size() > 1))
     Events.emplace(Run);
+  std::optional<TreeOrder> Tree;
+  if (!Options.Tree.empty())
+    Tree =
+        Options.Tree == "top-down" ? TreeOrder::TopDown : TreeOrder::BottomUp;
   const Report Content{Run,
                        Events ? &*Events : nullptr,
-                       groupingsByName().at(Options.By),
+                       Options.By == "queue" ? Grouping::Stream
+                                             : groupingsByName().at(Options.By),
                        Options.Top,
                        Options.Events,
-                       Options.Calls};
+                       Options.Calls,
+                       Tree,
+                       Options.Spread};
   if (Options.Format == "json")
     printJson(Content, Out);
   else if (Options.Format == "csv")

@@ -27,10 +27,22 @@ inline std::vector<std::string> notesOf(const Profile &Run,
   return Notes;
 }
 
-/// Returns the sentences of the gaps, and then the notes.
+/// Says how much of the run a filter has kept.
+inline std::string filterText(const Profile &Run) {
+  const Count All = Run.whole().Overall.DeviceNs;
+  const uint64_t Kept = Run.Overall.DeviceNs.value_or(0);
+  return "only the calls that " + Run.Kept.Options + " keeps are shown" +
+         (All ? "; they have " + percentText(Kept, *All) + " of the run's " +
+                    durationText(All) + " of GPU time"
+              : "");
+}
+
+/// Returns the sentences on the filter and the gaps, and then the notes.
 inline std::vector<std::string> caveatsOf(const Profile &Run,
                                           const Trace *Events) {
   std::vector<std::string> Caveats;
+  if (!Run.Kept.Options.empty())
+    Caveats.push_back(filterText(Run));
   for (const Gap &Missing : gapsOf(Run))
     Caveats.push_back(Missing.Text);
   llvm::append_range(Caveats, notesOf(Run, Events));

@@ -75,6 +75,12 @@ void printCsv(const Report &Content, llvm::raw_ostream &Out) {
               true);
     return Content.Events->forEachWork(WriteEvent);
   }
+  if (Content.Tree) {
+    const FunctionTree Tree = buildTree(Content.Run, *Content.Tree);
+    for (size_t Index = 0; Index < Tree.Nodes.size(); ++Index)
+      writeLine(Out, fieldsOf(Tree, Index), Index == 0);
+    return;
+  }
   const auto WithCounters = [&](const Row &ReportRow) {
     Fields List = fieldsOf(ReportRow);
     // The figures that the first release lacked go last, so that scripts still

@@ -3,7 +3,6 @@
 #include "output/Fields.h"
 #include "output/Text.h"
 #include "output/text/Table.h"
-#include "symbols/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -38,9 +37,36 @@ std::string whatText(const SideLine &Line) {
                                          : Line.Name;
 }
 
+/// Short names for the lines, by which different kernels stay distinct.
+class LineTitles {
+public:
+  explicit LineTitles(const Comparison &Found) {
+    std::set<std::string> Names;
+    for (const LineChange &Line : Found.Lines)
+      if (Line.latest().Kind == GPUINSTR_KIND_KERNEL)
+        Names.insert(whatText(Line.latest()));
+    Kernels = withoutSignatures(Names);
+    const auto Forms = llvm::make_second_range(Kernels);
+    All = NameSet({Forms.begin(), Forms.end()});
+  }
+
+  std::string of(const SideLine &Line) const {
+    if (!Line.Label.empty())
+      return printable(Line.Label);
+    const auto Kernel = Kernels.find(whatText(Line));
+    return Kernel == Kernels.end() ? printable(whatText(Line)) : Kernel->second;
+  }
+
+  NameSet All;
+
+private:
+  std::map<std::string, std::string> Kernels;
+};
+
 /// Returns a row of titles, then a row for each changed line. Left is set to
 /// the number of lines omitted because of Top.
-std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
+std::vector<TableRow> changedRows(const Comparison &Found,
+                                  const LineTitles &Titles, size_t Top,
                                   size_t &Left) {
   std::vector<TableRow> Rows = {
       {{"status", "time", "before", "after", "change", "calls", "bytes"},
@@ -68,8 +94,8 @@ std::vector<TableRow> changedRows(const Comparison &Found, size_t Top,
           Line.bytes().exceedsNoise() ? fromTo(Line.bytes(), bytesText)
                                       : NoValue},
          placeText(Line),
-         whatText(Line.latest()),
-         Line.latest().Kind == GPUINSTR_KIND_KERNEL});
+         Titles.of(Line.latest()),
+         &Titles.All});
     if (Line.IsRegression || Line.status() == llvm::StringRef("faster"))
       Rows.back().Shown = Line.IsRegression ? Tone::Bad : Tone::Good;
   }
@@ -94,11 +120,13 @@ std::vector<std::string> verdictOf(const Comparison &Found) {
     return {};
   const std::string Above =
       " slower by more than " + shareText(Found.Limit.Fraction);
+  const LineTitles Titles(Found);
   std::vector<std::string> Lines;
   for (const LineChange &Line : Found.Lines)
     if (Line.IsRegression)
       Lines.push_back("Failed: " + placeText(Line) + ", " +
-                      shortened(whatText(*Line.After), 40) + ", is" + Above);
+                      Titles.All.fitted(Titles.of(*Line.After), 60) + ", is" +
+                      Above);
   if (Found.TotalIsRegression)
     Lines.push_back("Failed: the run's total is" + Above);
   if (Lines.empty())
@@ -119,6 +147,9 @@ std::string asMarkdown(const std::string &Text) {
 
 std::vector<std::string> notesOf(const Comparison &Found) {
   std::vector<std::string> Notes;
+  if (!Found.Filter.empty())
+    Notes.push_back("only the calls that " + Found.Filter +
+                    " keeps are compared");
   llvm::append_range(Notes, llvm::map_range(Found.Flaws, flawText));
   if (Found.HiddenByNoise)
     Notes.push_back("the GPU time of " + std::to_string(Found.HiddenByNoise) +
@@ -151,8 +182,9 @@ std::string flawText(const Flaw &Found) {
 void printDiffText(const Comparison &Found, size_t Top,
                    llvm::raw_ostream &Out) {
   Out << llvm::join(summaryOf(Found), "\n") << "\n\n";
+  const LineTitles Titles(Found);
   size_t Left = 0;
-  if (const std::vector<TableRow> Rows = changedRows(Found, Top, Left);
+  if (const std::vector<TableRow> Rows = changedRows(Found, Titles, Top, Left);
       Rows.size() > 1)
     printTable(Out, Rows);
   else
@@ -173,12 +205,13 @@ void printDiffMarkdown(const Comparison &Found, size_t Top,
     Out << "**" << asMarkdown(Line) << ".**\n\n";
   for (const std::string &Line : summaryOf(Found))
     Out << "- " << asMarkdown(Line) << '\n';
+  const LineTitles Titles(Found);
   size_t Left = 0;
-  const std::vector<TableRow> Rows = changedRows(Found, Top, Left);
+  const std::vector<TableRow> Rows = changedRows(Found, Titles, Top, Left);
   Out << (Rows.size() > 1 ? "\n" : "\nNo line has changed beyond the noise.\n");
   for (size_t I = 0; Rows.size() > 1 && I < Rows.size(); ++I) {
     Out << "| " << asMarkdown(Rows[I].Place) << " | "
-        << asMarkdown(shortened(Rows[I].What, 60));
+        << asMarkdown(Titles.All.fitted(Rows[I].What, 60));
     for (const std::string &Figure : Rows[I].Figures)
       Out << " | " << asMarkdown(Figure);
     Out << (I ? " |\n" : " |\n|---|---|---|---|--:|--:|--:|--:|--:|\n");

@@ -103,6 +103,32 @@ Fields fieldsOf(const UnfinishedLine &Unfinished) {
                                 {"oldest_ns", Unfinished.OldestNs}});
 }
 
+Fields fieldsOf(const Cost &Own) {
+  return {{"calls", Own.Calls},
+          {"device_ns", unlessZero(Own.DeviceNs)},
+          {"host_ns", unlessZero(Own.HostNs)},
+          {"device_estimated", Own.DeviceIsEstimate},
+          {"host_estimated", Own.HostIsEstimate}};
+}
+
+Fields fieldsOf(const FunctionTree &Tree, size_t Index) {
+  static const Location Nowhere;
+  const auto &[Parent, Depth, Function, Of, At, Inclusive] = Tree.Nodes[Index];
+  const Location &Place = At ? *At : Nowhere;
+  return Fields{{"id", Index},
+                {"parent", unlessZero(Parent)},
+                {"depth", Depth},
+                {"kind", Of ? kindName(Of->Kind.value_or(0)) : "function"},
+                {"name", textValue(Of         ? Of->Name
+                                   : Function ? Function->Function
+                                              : "")},
+                {"label", textValue(Of && Of->Label ? *Of->Label : "")},
+                {"file", textValue(Place.File)},
+                {"line", unlessZero(Place.Line)},
+                {"source", textValue(Place.Source)}} +
+         fieldsOf(Inclusive);
+}
+
 const Fields &EventFields::of(const TimedCall &Made) {
   if (Known.size() == MostKnown)
     Known.clear();

@@ -4,6 +4,7 @@
 #define GPUINSTR_ANALYZER_OUTPUT_FIELDS_H
 
 #include "profile/Figures.h"
+#include "profile/FunctionTree.h"
 #include "trace/Trace.h"
 
 #include "llvm/Support/JSON.h"
@@ -34,6 +35,9 @@ Fields fieldsOf(const Subject &Of);
 Fields fieldsOf(const Location &Place);
 Fields fieldsOf(const Shape &Launch);
 Fields fieldsOf(const UnfinishedLine &Unfinished);
+Fields fieldsOf(const Cost &Own);
+/// The root, which has the index 0, is not meant to be listed.
+Fields fieldsOf(const FunctionTree &Tree, size_t Index);
 
 /// Produces the fields of events. The fields that depend only on the subject
 /// and the launch shape are cached.

@@ -1,7 +1,10 @@
 #include "output/Caveats.h"
 #include "output/Fields.h"
 #include "output/text/CounterText.h"
+#include "profile/Callers.h"
 #include "profile/Collectives.h"
+
+#include "llvm/ADT/Sequence.h"
 
 namespace gpuinstr {
 namespace {
@@ -81,6 +84,33 @@ void writeRow(OStream &Json, const Row &ReportRow, Grouping By) {
                  [](const Location &Place) { return fieldsOf(Place); });
 }
 
+void writeCallers(OStream &Json, const std::vector<CallerShare> &Callers) {
+  if (!Callers.empty())
+    writeObjects(Json, "callers", Callers, [](const CallerShare &Share) {
+      return Fields{{"level", Share.Level}} +
+             fieldsOf(Share.At ? *Share.At : Location()) + fieldsOf(Share.Own);
+    });
+}
+
+void writeRows(OStream &Json, const Report &Content) {
+  std::optional<CallerSplits> Splits;
+  if (Content.By == Grouping::Line)
+    Splits.emplace(Content.Run);
+  Json.attributeArray("rows", [&] {
+    for (const Row &ReportRow : Content.Rows)
+      Json.object([&] {
+        writeRow(Json, ReportRow, Content.By);
+        if (Splits)
+          writeCallers(Json, Splits->callersOf(ReportRow.Of));
+      });
+  });
+  if (!Content.Tree)
+    return;
+  const FunctionTree Tree = buildTree(Content.Run, *Content.Tree);
+  writeObjects(Json, "tree", llvm::seq<size_t>(1, Tree.Nodes.size()),
+               [&](size_t Index) { return fieldsOf(Tree, Index); });
+}
+
 void writeProcesses(OStream &Json, const Report &Content) {
   writeObjects(
       Json, "processes", llvm::enumerate(Content.Run.Processes),
@@ -137,6 +167,7 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
   Json.object([&] {
     Json.attribute("format_version", JsonVersion);
     Json.attribute("by", groupingName(Content.By));
+    Json.attribute("filter", textValue(Run.Kept.Options));
     writeFields(Json, fieldsOf(Run));
     Json.attributeArray("notes", [&] {
       for (const std::string &Caveat : caveatsOf(Run, Content.Events))
@@ -153,10 +184,7 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
         Json, "unfinished", Content.UnfinishedLines,
         [](const UnfinishedLine &Unfinished) { return fieldsOf(Unfinished); });
     writeJob(Json, Run);
-    Json.attributeArray("rows", [&] {
-      for (const Row &ReportRow : Content.Rows)
-        Json.object([&] { writeRow(Json, ReportRow, Content.By); });
-    });
+    writeRows(Json, Content);
     EventFields Events;
     const auto WriteEvent = [&](const auto &Event) {
       Json.object([&] { writeFields(Json, Events.of(Event)); });

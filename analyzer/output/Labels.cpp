@@ -1,5 +1,7 @@
 #include "output/Labels.h"
 
+#include "output/Text.h"
+#include "symbols/ErrorNames.h"
 #include "symbols/Names.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -15,14 +17,23 @@ size_t commonLength(llvm::StringRef A, llvm::StringRef B) {
 
 } // namespace
 
-Labels::Labels(const Profile &Run)
-    : Run(Run), IsOneHost(llvm::all_of(Run.Processes, [&](const Process &P) {
-        return P.Host == Run.Processes.front().Host;
-      })) {
+// A filter must not change what things are called.
+Labels::Labels(const Profile &Part)
+    : Run(Part.whole()),
+      IsOneHost(llvm::all_of(Run.Processes,
+                             [&](const Process &P) {
+                               return P.Host == Run.Processes.front().Host;
+                             })),
+      IsOpenCL(llvm::any_of(Run.Rows,
+                            [](const Row &R) { return R.Of.isOpenCL(); }) &&
+               llvm::none_of(Run.Rows,
+                             [](const Row &R) {
+                               return R.Of.Means.Family == ApiFamily::Cuda;
+                             })),
+      Kernels(Run) {
   std::set<llvm::StringRef> Sources;
-  for (const Origin &CallOrigin : Run.Origins)
-    for (const Location &Place : CallOrigin.Path)
-      Sources.insert(Place.Source);
+  for (const auto &Entry : Run.Locations)
+    Sources.insert(Entry.second.Source);
   for (const auto &[Key, Place] : Run.DeviceLines)
     Sources.insert(Place.Source);
   // Sorting the reversed paths puts each path next to those that share the
@@ -42,13 +53,18 @@ Labels::Labels(const Profile &Run)
   }
 }
 
-std::string Labels::place(const Location &Where) const {
-  constexpr size_t LongestFunction = 28;
-  if (Where.Line)
-    return ShortPaths.at(Where.Source) + ":" + std::to_string(Where.Line);
-  if (!Where.Function.empty())
-    return shortened(Where.Function, LongestFunction) + "()";
+std::string Labels::file(const Location &Where) const {
+  const auto Short = ShortPaths.find(Where.Source);
+  if (!Where.Source.empty())
+    return Short == ShortPaths.end() ? Where.Source : Short->second;
   return Where.Module.empty() ? "unknown" : Where.Module;
+}
+
+std::string Labels::place(const Location &Where) const {
+  if (Where.Line)
+    return file(Where) + ":" + std::to_string(Where.Line);
+  return Where.Function.empty() ? file(Where)
+                                : functionTitle(Where.Function) + "()";
 }
 
 std::string Labels::place(const Subject &Of) const {
@@ -99,6 +115,44 @@ std::string Labels::node(const CallTree::Node &TreeNode) const {
                                       : withoutSignature(TreeNode.At.Function);
 }
 
+std::string Labels::function(const Location &Scope) {
+  if (!Scope.Function.empty())
+    return Scope.Function;
+  return Scope.Source.empty() && !Scope.Module.empty() ? Scope.Module
+                                                       : "unknown function";
+}
+
+std::string Labels::node(const FunctionTree::Node &TreeNode) const {
+  return TreeNode.Of         ? title(*TreeNode.Of)
+         : TreeNode.Function ? printable(function(*TreeNode.Function))
+                             : "all";
+}
+
+std::string Labels::caller(const CallerShare &Share) {
+  if (Share.Others)
+    return countOf(Share.Others, "more caller", "more callers");
+  return Share.At ? "from " + function(*Share.At->InFunction)
+                  : "from no known caller";
+}
+
+const NameSet *Labels::titlesLike(const Subject &Of) const {
+  return Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty() ? &Kernels.all()
+                                                             : nullptr;
+}
+
+std::string Labels::title(const Subject &Of) const {
+  if (titlesLike(Of))
+    return Kernels.of(Of);
+  if (Of.isMapping())
+    return printable(llvm::StringRef(Of.Name).lower());
+  return printable(Of.Label ? *Of.Label : what(Of));
+}
+
+std::string Labels::title(const Subject &Of, size_t Width) const {
+  const NameSet *Among = titlesLike(Of);
+  return Among ? Among->fitted(title(Of), Width) : truncated(title(Of), Width);
+}
+
 std::string Labels::call(const Subject &Of) {
   if (Of.Kind == GPUINSTR_KIND_RANGE || Of.Api.empty())
     return what(Of);
@@ -113,57 +167,10 @@ std::string Labels::process(const Process &Which) const {
          std::to_string(Which.Pid) + (IsOneHost ? "" : " on " + Which.Host);
 }
 
-std::string errorText(const Subject &Of, int64_t Status) {
-  return Of.Kind == GPUINSTR_KIND_MPI ? "error " + std::to_string(Status)
-                                      : errorText(Status);
-}
-
-std::string errorText(int64_t Status) {
-  // CUDA's error codes are positive and OpenCL's are negative, so they can
-  // share one table.
-  static const std::map<int64_t, const char *> Meanings = {
-      {1, "invalid value"},
-      {2, "out of memory"},
-      {3, "CUDA is not initialised"},
-      {4, "CUDA is shutting down"},
-      {9, "invalid launch configuration"},
-      {34, "the driver is a stub library"},
-      {35, "no driver, or one too old"},
-      {98, "invalid device function"},
-      {100, "no CUDA device"},
-      {101, "invalid device"},
-      {209, "no kernel image for this GPU"},
-      {226, "a fault that the GPU contained"},
-      {400, "invalid handle"},
-      {700, "illegal address"},
-      {701, "too many resources for a launch"},
-      {702, "a kernel ran past the time limit"},
-      {710, "device-side assert"},
-      {714, "device stack error"},
-      {715, "illegal instruction"},
-      {716, "misaligned address"},
-      {717, "invalid address space"},
-      {718, "invalid program counter"},
-      {719, "launch failure"},
-      {721, "a kernel left tensor memory allocated"},
-      {810, "MPS ended this client"},
-      {911, "a fault in an external device"},
-      {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
-      {-5, "CL_OUT_OF_RESOURCES"},
-      {-11, "CL_BUILD_PROGRAM_FAILURE"},
-      {-30, "CL_INVALID_VALUE"},
-      {-34, "CL_INVALID_CONTEXT"},
-      {-36, "CL_INVALID_COMMAND_QUEUE"},
-      {-38, "CL_INVALID_MEM_OBJECT"},
-      {-48, "CL_INVALID_KERNEL"},
-      {-52, "CL_INVALID_KERNEL_ARGS"},
-      {-54, "CL_INVALID_WORK_GROUP_SIZE"},
-      {-61, "CL_INVALID_BUFFER_SIZE"},
-  };
-  const auto Known = Meanings.find(Status);
+std::string errorText(int64_t Status, llvm::StringRef Api) {
+  const llvm::StringRef Name = errorName(Api, Status);
   return "error " + std::to_string(Status) +
-         (Known == Meanings.end() ? ""
-                                  : " (" + std::string(Known->second) + ")");
+         (Name.empty() ? "" : " (" + Name.str() + ")");
 }
 
 } // namespace gpuinstr

@@ -2,13 +2,16 @@
 #ifndef GPUINSTR_ANALYZER_OUTPUT_LABELS_H
 #define GPUINSTR_ANALYZER_OUTPUT_LABELS_H
 
+#include "output/KernelTitles.h"
 #include "profile/CallTree.h"
+#include "profile/Callers.h"
+#include "profile/FunctionTree.h"
 
 namespace gpuinstr {
 
 class Labels {
 public:
-  explicit Labels(const Profile &Run);
+  explicit Labels(const Profile &Part);
 
   /// Returns "file:line", with only as many folders as are needed to tell the
   /// run's files apart.
@@ -22,7 +25,24 @@ public:
   /// Labels a node of the call tree: a caller by its function, and an operation
   /// as what() does.
   std::string node(const CallTree::Node &TreeNode) const;
+  std::string node(const FunctionTree::Node &TreeNode) const;
+  /// Returns text such as "from main", or "3 more callers".
+  static std::string caller(const CallerShare &Share);
+  /// Names a Location::InFunction.
+  static std::string function(const Location &Scope);
+  /// Returns a path with only as many folders as place() gives it.
+  std::string file(const Location &Where) const;
+  /// Names an operation for other programs, with a kernel's full name.
   static std::string what(const Subject &Of);
+  /// Names an operation for a reader. The result is printable.
+  std::string title(const Subject &Of) const;
+  /// The title in at most Width bytes. Different kernels still differ.
+  std::string title(const Subject &Of, size_t Width) const;
+  /// The set that a kernel's title belongs to; null for any other subject.
+  const NameSet *titlesLike(const Subject &Of) const;
+  /// "stream", or "queue" if the run has used only OpenCL.
+  const char *streamWord() const { return IsOpenCL ? "queue" : "stream"; }
+  bool isOpenCL() const { return IsOpenCL; }
   /// Labels the host side of an operation: the API function, "launch" and the
   /// kernel's name, or the range's name.
   static std::string call(const Subject &Of);
@@ -33,15 +53,14 @@ public:
 private:
   const Profile &Run;
   const bool IsOneHost;
+  const bool IsOpenCL;
+  const KernelTitles Kernels;
   std::map<std::string, std::string> ShortPaths;
 };
 
-/// Returns text such as "error 100 (no CUDA device)". Only common errors get a
-/// description.
-std::string errorText(int64_t Status);
-/// As above, but gives no description for MPI and NCCL calls, whose error codes
-/// differ from CUDA's and OpenCL's.
-std::string errorText(const Subject &Of, int64_t Status);
+/// Returns text such as "error 100 (cudaErrorNoDevice)", for a status that the
+/// function Api returned.
+std::string errorText(int64_t Status, llvm::StringRef Api = "");
 
 } // namespace gpuinstr
 

@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_OUTPUT_REPORT_H
 #define GPUINSTR_ANALYZER_OUTPUT_REPORT_H
 
+#include "profile/FunctionTree.h"
 #include "profile/Grouping.h"
 #include "trace/Trace.h"
 
@@ -19,6 +20,9 @@ struct Report {
   size_t Top;
   bool ListsWork;
   bool ListsCalls;
+  /// If set, a tree takes the place of the rows in text and CSV.
+  std::optional<TreeOrder> Tree = {};
+  bool ShowsSpread = false;
 
   std::vector<Row> Rows = groupRows(Run, By);
   std::vector<UnfinishedLine> UnfinishedLines =

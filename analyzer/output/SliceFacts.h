@@ -64,6 +64,21 @@ launchFacts(const Shape &Launch) {
   return Facts;
 }
 
+/// The same, but in OpenCL's words for an OpenCL launch. The exports keep
+/// CUDA's, because scripts rely on them.
+inline std::vector<std::pair<const char *, std::string>>
+launchFactsForReaders(const Shape &Launch) {
+  auto Facts = launchFacts(Launch);
+  static const std::map<llvm::StringRef, const char *> InOpenCL = {
+      {"grid", "work-groups"},
+      {"block", "work-group size"},
+      {"shared memory", "local memory"}};
+  for (auto &[Name, Fact] : Facts)
+    if (Launch.GlobalSize && InOpenCL.count(Name))
+      Name = InOpenCL.at(Name);
+  return Facts;
+}
+
 } // namespace gpuinstr
 
 #endif

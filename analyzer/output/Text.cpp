@@ -5,6 +5,9 @@
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Unicode.h"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 namespace gpuinstr {
 namespace {
 
@@ -120,8 +123,22 @@ std::string toned(const llvm::raw_ostream &Out, Tone How,
          Text.str() + "\033[0m";
 }
 
+size_t widthOf(const llvm::raw_ostream &Out) {
+  if (size_t Columns = 0;
+      llvm::to_integer(std::getenv("COLUMNS"), Columns, 10) && Columns)
+    return Columns;
+  winsize Size{};
+  if (Out.is_displayed())
+    for (const int Stream : {STDOUT_FILENO, STDERR_FILENO})
+      if (ioctl(Stream, TIOCGWINSZ, &Size) == 0 && Size.ws_col)
+        return Size.ws_col;
+  return SIZE_MAX;
+}
+
 void printWrapped(llvm::raw_ostream &Out, llvm::StringRef Lead,
                   llvm::StringRef Text) {
+  // Longer lines of prose are hard to read, however wide the window is.
+  const size_t PageWidth = std::min<size_t>(widthOf(Out), 100);
   const std::string Safe = printable(Text);
   Out << Lead;
   size_t Column = Lead.size();

@@ -8,7 +8,6 @@
 
 namespace gpuinstr {
 
-constexpr size_t PageWidth = 100;
 constexpr const char *NoValue = "-";
 
 // Times, sizes and real numbers are printed with three significant digits.
@@ -38,6 +37,10 @@ enum class Tone : uint8_t { Plain, Strong, Good, Warning, Bad };
 /// Returns Text with colour codes if Out is a terminal that supports colour and
 /// NO_COLOR is unset or empty.
 std::string toned(const llvm::raw_ostream &Out, Tone How, llvm::StringRef Text);
+
+/// The columns that a table may fill: COLUMNS if that is set, or else the width
+/// of the terminal. Elsewhere there is no limit, so nothing has to be cut.
+size_t widthOf(const llvm::raw_ostream &Out);
 
 /// Prints Lead and then Text, wrapped at spaces. Later lines are indented by
 /// the length of Lead.

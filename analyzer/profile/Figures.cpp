@@ -1,5 +1,7 @@
 #include "profile/Figures.h"
 
+#include "symbols/ErrorNames.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace gpuinstr {
@@ -61,11 +63,55 @@ double deviceTimeOfRank(const Totals &Sum, uint64_t Rank, uint64_t All) {
   return Max;
 }
 
-Count deviceMedian(const Totals &Sum) {
+/// The number of times in the histogram, or 0 if it cannot be used.
+uint64_t histogramCount(const Totals &Sum) {
   uint64_t All = 0;
   for (const auto &[Bucket, Times] : Sum.DeviceHistogram)
     All += Times;
-  if (!All || !Sum.DeviceNs || !Sum.DeviceMinNs || !Sum.DeviceMaxNs)
+  return Sum.DeviceNs && Sum.DeviceMinNs && Sum.DeviceMaxNs ? All : 0;
+}
+
+/// The rank, from 0, of the time that 95% of All stay within.
+uint64_t rankOfP95(uint64_t All) { return All - 1 - All / 20; }
+
+/// Rounding must not take a percentile beyond the exact extremes.
+uint64_t within(uint64_t Ns, Count Min, Count Max) {
+  return std::min(std::max(Ns, Min.value_or(0)), Max.value_or(UINT64_MAX));
+}
+
+uint64_t medianOf(const Durations &Each) {
+  return (Each.nsOfRank((Each.count() - 1) / 2) +
+          Each.nsOfRank(Each.count() / 2)) /
+         2;
+}
+
+Count hostMedian(const Totals &Sum) {
+  if (!Sum.knowsEachHostTime())
+    return std::nullopt;
+  return within(medianOf(Sum.HostTimes), Sum.HostMinNs, Sum.HostMaxNs);
+}
+
+Count hostP95(const Totals &Sum) {
+  if (!Sum.knowsEachHostTime())
+    return std::nullopt;
+  return within(Sum.HostTimes.nsOfRank(rankOfP95(Sum.Calls)), Sum.HostMinNs,
+                Sum.HostMaxNs);
+}
+
+Count deviceP95(const Totals &Sum) {
+  if (Sum.knowsEachDeviceTime())
+    return within(Sum.DeviceTimes.nsOfRank(rankOfP95(Sum.Timed)),
+                  Sum.DeviceMinNs, Sum.DeviceMaxNs);
+  const uint64_t All = histogramCount(Sum);
+  return All ? wholeNumber(deviceTimeOfRank(Sum, rankOfP95(All), All))
+             : Count();
+}
+
+Count deviceMedian(const Totals &Sum) {
+  if (Sum.knowsEachDeviceTime())
+    return within(medianOf(Sum.DeviceTimes), Sum.DeviceMinNs, Sum.DeviceMaxNs);
+  const uint64_t All = histogramCount(Sum);
+  if (!All)
     return std::nullopt;
   const uint64_t Median =
       wholeNumber((deviceTimeOfRank(Sum, (All - 1) / 2, All) +
@@ -120,7 +166,7 @@ const Location NoPlace;
 const Shape NoShape;
 
 const Location &placeOf(const Subject &Of) {
-  return Of.From ? Of.From->Where : NoPlace;
+  return Of.Scope ? *Of.Scope : Of.From ? Of.From->Where : NoPlace;
 }
 
 } // namespace
@@ -137,7 +183,8 @@ FigureSource::FigureSource(const Shape &Launch)
     : Of(NoSubject), Sum(NoTotals), Place(NoPlace), Launch(Launch) {}
 
 bool Figure::isEstimate(const Totals &Sum) const {
-  return has(AlwaysEstimate) || (has(DeviceEstimate) && Sum.DeviceIsEstimate) ||
+  return (has(HistogramEstimate) && !Sum.knowsEachDeviceTime()) ||
+         (has(DeviceEstimate) && Sum.DeviceIsEstimate) ||
          (has(HostEstimate) && Sum.HostIsEstimate);
 }
 

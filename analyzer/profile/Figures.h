@@ -53,7 +53,8 @@ enum : uint16_t {
   DeviceEstimate = 1 << 1,
   /// The figure is an estimate whenever the row's host time is an estimate.
   HostEstimate = 1 << 2,
-  AlwaysEstimate = 1 << 3,
+  /// The figure is an estimate unless each call's device time is known.
+  HistogramEstimate = 1 << 3,
   /// The figure omits the launches from which counters were collected, so
   /// `gpuinstr diff` scales it up.
   LacksProfiled = 1 << 4,

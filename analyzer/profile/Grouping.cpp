@@ -2,6 +2,8 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace gpuinstr {
 namespace {
@@ -11,6 +13,10 @@ namespace {
 std::string keyOf(const Location &Place) {
   return Place.Line ? Place.Source + ":" + std::to_string(Place.Line)
                     : Place.Module + ":" + Place.Function;
+}
+
+const Location *scopeOf(const Location &Place, Grouping By) {
+  return By == Grouping::Function ? Place.InFunction : Place.InFile;
 }
 
 template <typename Value> void keepIfEqual(Value &Kept, const Value &Other) {
@@ -29,10 +35,11 @@ void keepCommon(Subject &Kept, const Subject &Other) {
   keepIfEqual(Kept.Rank, Other.Rank);
   keepIfEqual(Kept.Source, Other.Source);
   keepIfEqual(Kept.Destination, Other.Destination);
+  keepIfEqual(Kept.Label, Other.Label);
   keepIfEqual(Kept.InRange, Other.InRange);
   keepIfEqual(Kept.OnStream, Other.OnStream);
   keepIfEqual(Kept.OnDevice, Other.OnDevice);
-  if (Kept.From && keyOf(Kept.From->Where) != keyOf(Other.From->Where))
+  if (Kept.From && Kept.From->Where.SameLine != Other.From->Where.SameLine)
     Kept.From = nullptr;
 }
 
@@ -63,11 +70,13 @@ std::vector<Row> addedUp(const RowRange &Rows, Grouping By,
   for (const Row &Part : Rows) {
     // Leave ranges out of groups that mix kinds of operation, or the time of
     // the calls inside a range would be counted twice.
-    if (Part.Of.Kind == GPUINSTR_KIND_RANGE && MixesKinds)
+    if (Part.Of.Kind == GPUINSTR_KIND_RANGE && (MixesKinds || isByScope(By)))
       continue;
     const auto [Place, IsNew] =
         Places.try_emplace(groupOf(Part.Of, By), Groups.size());
     Row &Group = IsNew ? Groups.emplace_back(Part) : Groups[Place->second];
+    if (IsNew && isByScope(By))
+      Group.Of.Scope = scopeOf(Part.Of.From->Where, By);
     if (!IsNew) {
       keepCommon(Group.Of, Part.Of);
       Group.Sum.add(Part.Sum);
@@ -89,9 +98,38 @@ std::vector<Row> addedUp(const RowRange &Rows, Grouping By,
 
 void sortByTime(std::vector<Row> &Rows) {
   llvm::stable_sort(Rows, [](const Row &A, const Row &B) {
-    return std::tie(A.Sum.DeviceNs, A.Sum.HostNs) >
-           std::tie(B.Sum.DeviceNs, B.Sum.HostNs);
+    return std::tie(A.Sum.DeviceNs, A.Sum.InclusiveDeviceNs, A.Sum.HostNs) >
+           std::tie(B.Sum.DeviceNs, B.Sum.InclusiveDeviceNs, B.Sum.HostNs);
   });
+}
+
+/// A function or file that only calls others gets a row too.
+std::vector<Row> scopeRows(const Profile &Run, Grouping By) {
+  llvm::MapVector<const Location *, Cost> Inclusive;
+  for (const auto &[Of, Sum] : Run.Rows) {
+    if (!Sum.DeviceNs)
+      continue;
+    // Recursion must not count the work twice.
+    llvm::SmallSetVector<const Location *, 16> Scopes;
+    Scopes.insert(scopeOf(Of.From->Where, By));
+    for (const Location *Caller : Of.From->callers())
+      Scopes.insert(scopeOf(*Caller, By));
+    for (const Location *Scope : Scopes)
+      Inclusive[Scope].add(Sum);
+  }
+  std::vector<Row> Groups = addedUp(Run.Rows, By, Run.Ranks);
+  llvm::DenseMap<const Location *, size_t> Places;
+  for (const auto &[Index, Group] : llvm::enumerate(Groups))
+    Places[Group.Of.Scope] = Index;
+  for (const auto &[Scope, All] : Inclusive) {
+    const auto [Place, IsNew] = Places.try_emplace(Scope, Groups.size());
+    if (IsNew)
+      Groups.emplace_back().Of.Scope = Scope;
+    Totals &Sum = Groups[Place->second].Sum;
+    Sum.InclusiveDeviceNs = All.DeviceNs;
+    Sum.DeviceIsEstimate |= All.DeviceIsEstimate;
+  }
+  return Groups;
 }
 
 /// Whether the range lies inside another of the same name.
@@ -150,15 +188,20 @@ GroupKey groupOf(const Subject &Of, Grouping By) {
     return {{}, Of.InRange};
   if (By == Grouping::Device)
     return {{}, Of.OnDevice};
+  if (isByScope(By))
+    return {{}, scopeOf(Of.From->Where, By)};
   if (By == Grouping::Rank)
     return {{Of.Rank ? std::to_string(*Of.Rank) : ""}, nullptr};
   std::vector<std::string> Words = {kindName(Of.Kind.value_or(0)).str(),
                                     Of.Name};
   if (By != Grouping::Name)
     Words.insert(Words.end(), {Of.Api, keyOf(Of.From->Where)});
-  if (By == Grouping::Path)
+  if (By == Grouping::Path) {
+    std::string &Lines = Words.emplace_back();
     for (const Location &Caller : Of.From->Path)
-      Words.push_back(keyOf(Caller));
+      Lines +=
+          llvm::utohexstr(reinterpret_cast<uintptr_t>(Caller.SameLine)) + ' ';
+  }
   return {Words, nullptr};
 }
 
@@ -167,6 +210,8 @@ const std::map<std::string, Grouping> &groupingsByName() {
       {"line", Grouping::Line},
       {"name", Grouping::Name},
       {"path", Grouping::Path},
+      {"function", Grouping::Function},
+      {"file", Grouping::File},
       {"stream", Grouping::Stream},
       {"device", Grouping::Device},
       {"range", Grouping::Range},
@@ -185,7 +230,8 @@ llvm::StringRef groupingName(Grouping By) {
 std::vector<Row> groupRows(const Profile &Run, Grouping By) {
   std::vector<Row> Groups = isByRange(By)
                                 ? rangeRows(Run, By == Grouping::RangeName)
-                                : addedUp(Run.Rows, By, Run.Ranks);
+                            : isByScope(By) ? scopeRows(Run, By)
+                                            : addedUp(Run.Rows, By, Run.Ranks);
   sortByTime(Groups);
   return Groups;
 }

@@ -9,6 +9,8 @@ enum class Grouping : uint8_t {
   Line,
   Name,
   Path,
+  Function,
+  File,
   Range,
   RangeName,
   Stream,
@@ -18,6 +20,10 @@ enum class Grouping : uint8_t {
 
 inline bool isByRange(Grouping By) {
   return By == Grouping::Range || By == Grouping::RangeName;
+}
+
+inline bool isByScope(Grouping By) {
+  return By == Grouping::Function || By == Grouping::File;
 }
 
 /// Maps the values of --by to groupings.

@@ -1,6 +1,7 @@
 #include "profile/Profile.h"
 
 #include "profile/Coverage.h"
+#include "profile/Filter.h"
 #include "profile/Job.h"
 #include "profile/MissingData.h"
 #include "profile/RowBuilder.h"
@@ -106,41 +107,13 @@ void addProcesses(Profile &Run) {
   findRanks(Run);
 }
 
-} // namespace
-
-uint64_t lostBy(const Process &Owner) {
-  const record::Header &Header = Owner.Recorded->Header;
-  return Header.LostCalls + Header.LostWork + Header.LostTimestamps;
-}
-
-Process processOf(const Recording &Source) {
-  const record::Header &Header = Source.Header;
-  Process Result;
-  Result.Recorded = &Source;
-  Result.Pid = Header.Pid;
-  Result.ParentPid = Header.ParentPid;
-  Result.Host = Header.Host;
-  Result.Rank = Header.Rank;
-  Result.Program = Source.Strings.get(Header.Program);
-  Result.RunId = Header.RunId;
-  Result.Complete =
-      Header.EndNs && !Header.ExitedFromOtherThread && !Header.ExitedInCall;
-  Result.IsRunning = isRunning(Header, Result.Program);
-  Result.Mode = Header.Mode;
-  Result.DeviceError = Header.DeviceError;
-  Result.StartUnixNs = Header.StartUnixNs;
-  Result.WallNs =
-      minus(std::max(Header.EndNs, Source.LastActiveNs), Header.StartNs);
-  return Result;
-}
-
-std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
-                                            std::vector<Recording> Recordings,
-                                            const std::vector<Stored> &Frames,
-                                            NoteList Notes) {
+std::unique_ptr<Profile>
+assemble(Provenance From, std::vector<Recording> Recordings, NoteList Notes) {
   invariant(!Recordings.empty(), "a profile has a recording");
   auto Built = std::make_unique<Profile>();
   Profile &Run = *Built;
+  Run.MadeFrom = std::move(From);
+  const auto &[Files, Frames, Foreign] = Run.MadeFrom;
   Run.Folder = Files.Folder;
   Run.Recordings = std::move(Recordings);
   Run.Notes = std::move(Notes);
@@ -151,7 +124,7 @@ std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
   noteEndings(Run);
 
   Symbols Lines(Files.Folder, Frames);
-  Locator Places(Run.Recordings, Lines);
+  Locator Places(Run.Recordings, Lines, Foreign, Run.Locations);
   DevicesByIdentity KnownDevices;
   for (Process &Owner : Run.Processes) {
     noteMissingData(Owner, Run);
@@ -180,8 +153,82 @@ std::unique_ptr<const Profile> buildProfile(const RunFiles &Files,
   return Built;
 }
 
+void leaveOut(const Selector &Chosen, Profile &Run) {
+  for (Process &Owner : Run.Processes)
+    for (ById<Subject> *Table : {&Owner.CallSubjects, &Owner.WorkSubjects})
+      for (auto &[Id, Of] : *Table)
+        Of.IsLeftOut = !Chosen.keeps(Of);
+  const auto IsLeftOut = [&](const auto &Own) { return !Chosen.keeps(Own.Of); };
+  llvm::erase_if(Run.Rows, IsLeftOut);
+  llvm::erase_if(Run.UnfinishedLines, IsLeftOut);
+  Run.Overall = {};
+  for (const Row &Part : Run.Rows)
+    Run.Overall.add(Part.Sum);
+}
+
+} // namespace
+
+uint64_t lostBy(const Process &Owner) {
+  const record::Header &Header = Owner.Recorded->Header;
+  return Header.LostCalls + Header.LostWork + Header.LostTimestamps;
+}
+
+Process processOf(const Recording &Source) {
+  const record::Header &Header = Source.Header;
+  Process Result;
+  Result.Recorded = &Source;
+  Result.Pid = Header.Pid;
+  Result.ParentPid = Header.ParentPid;
+  Result.Host = Header.Host;
+  Result.Rank = Header.Rank;
+  Result.Program = Source.Strings.get(Header.Program);
+  Result.RunId = Header.RunId;
+  Result.Complete =
+      Header.EndNs && !Header.ExitedFromOtherThread && !Header.ExitedInCall;
+  Result.IsRunning = isRunning(Header, Result.Program);
+  Result.Mode = Header.Mode;
+  Result.DeviceError = Header.DeviceError;
+  Result.StartUnixNs = Header.StartUnixNs;
+  Result.WallNs =
+      minus(std::max(Header.EndNs, Source.LastActiveNs), Header.StartNs);
+  return Result;
+}
+
+std::unique_ptr<const Profile> buildProfile(Provenance From,
+                                            std::vector<Recording> Recordings,
+                                            NoteList Notes) {
+  return assemble(std::move(From), std::move(Recordings), std::move(Notes));
+}
+
+std::unique_ptr<const Profile>
+buildPart(std::unique_ptr<const Profile> Whole,
+          std::vector<Recording> Recordings, const Selector &Chosen,
+          Narrowing Kept, const std::vector<std::string> &Notes) {
+  std::unique_ptr<Profile> Part =
+      assemble(Whole->MadeFrom, std::move(Recordings), {});
+  leaveOut(Chosen, *Part);
+  // Gaps that are inferred from a part of the calls would be false.
+  std::set<ProcessIdentity> Blind;
+  for (const Process &Owner : Whole->Processes)
+    if (Owner.IsBlind)
+      Blind.insert(identityOf(Owner.Recorded->Header));
+  for (Process &Owner : Part->Processes)
+    Owner.IsBlind = Blind.count(identityOf(Owner.Recorded->Header));
+  Part->Gaps = Whole->Gaps;
+  Part->Notes = Whole->Notes;
+  for (const std::string &Note : Notes)
+    Part->Notes.add(Note);
+  Part->MissingRanks = Whole->MissingRanks;
+  Part->StartUnixNs = Whole->StartUnixNs;
+  if (!Kept.Calls.empty())
+    Part->WallNs = minus(Kept.ToNs, Kept.FromNs);
+  Part->Kept = std::move(Kept);
+  Part->Unfiltered = std::move(Whole);
+  return Part;
+}
+
 llvm::Expected<std::unique_ptr<const Profile>>
-loadProfile(const RunFiles &Run) {
+loadProfile(const RunFiles &Run, const Frameworks &Foreign) {
   llvm::Expected<Contents> Found = listContents(Run.Recordings);
   if (!Found)
     return Found.takeError();
@@ -192,7 +239,7 @@ loadProfile(const RunFiles &Run) {
       readRecordings(*Found, Notes);
   if (!Recordings)
     return Recordings.takeError();
-  return buildProfile(Run, std::move(*Recordings), Found->Frames,
+  return buildProfile({Run, Found->Frames, Foreign}, std::move(*Recordings),
                       std::move(Notes));
 }
 
@@ -211,7 +258,8 @@ bool Profile::isBlind() const {
 }
 
 Count Profile::busyNs() const {
-  if (!Overall.DeviceNs || Overall.DeviceIsEstimate)
+  if (const Totals &All = whole().Overall;
+      !All.DeviceNs || All.DeviceIsEstimate)
     return std::nullopt;
   uint64_t Busy = 0;
   for (const Device &On : Devices)

@@ -3,6 +3,7 @@
 #ifndef GPUINSTR_ANALYZER_PROFILE_PROFILE_H
 #define GPUINSTR_ANALYZER_PROFILE_PROFILE_H
 
+#include "profile/KeptCalls.h"
 #include "profile/Notes.h"
 #include "profile/Totals.h"
 #include "recording/RunFiles.h"
@@ -26,12 +27,37 @@ struct Gap {
   std::string Text;
 };
 
+class Selector;
+
+/// What a profile is built from, besides its recordings.
+struct Provenance {
+  RunFiles Files;
+  /// Contents::Frames.
+  std::vector<Stored> Frames = {};
+  Frameworks Foreign = {};
+};
+
+/// How a filter has narrowed a run.
+struct Narrowing {
+  /// The filter's options. Empty if nothing was left out.
+  std::string Options;
+  /// With a filter by time, one for each process. Otherwise empty.
+  std::vector<KeptCalls> Calls = {};
+  /// The period of those calls and their work, from the start of the run.
+  uint64_t FromNs = 0;
+  uint64_t ToNs = UINT64_MAX;
+};
+
 struct Profile {
   Profile() = default;
   /// Rows point into the other members, so a profile cannot be copied or moved.
   Profile(const Profile &) = delete;
 
   std::string Folder;
+  Provenance MadeFrom;
+  /// Set if this profile was made from another, by a filter or to count events.
+  std::unique_ptr<const Profile> Unfiltered;
+  Narrowing Kept;
   /// In order of rank, and then of start.
   std::vector<Recording> Recordings;
   /// One for each recording, in the same order.
@@ -39,6 +65,7 @@ struct Profile {
   std::deque<Device> Devices;
   std::deque<Stream> Streams;
   std::deque<Origin> Origins;
+  LocationStore Locations;
   std::set<Range> Ranges;
   /// What Range::Unnested points to.
   std::set<Range> UnnestedRanges;
@@ -77,6 +104,7 @@ struct Profile {
   std::vector<Gap> Gaps;
   NoteList Notes;
 
+  const Profile &whole() const { return Unfiltered ? *Unfiltered : *this; }
   /// Adds a gap, unless it is there already.
   void addGap(format::GapCause Cause, const std::string &Text);
   /// Whether some device work may be in no figure.
@@ -86,13 +114,22 @@ struct Profile {
   Count busyNs() const;
 };
 
-llvm::Expected<std::unique_ptr<const Profile>> loadProfile(const RunFiles &Run);
+llvm::Expected<std::unique_ptr<const Profile>>
+loadProfile(const RunFiles &Run, const Frameworks &Foreign = {});
 
-/// Builds a profile from recordings that have already been read. Frames is
-/// Contents::Frames, and Notes says what could not be read.
-std::unique_ptr<const Profile>
-buildProfile(const RunFiles &Run, std::vector<Recording> Recordings,
-             const std::vector<Stored> &Frames = {}, NoteList Notes = {});
+/// Builds a profile from recordings that have already been read. Notes says
+/// what could not be read.
+std::unique_ptr<const Profile> buildProfile(Provenance From,
+                                            std::vector<Recording> Recordings,
+                                            NoteList Notes = {});
+
+/// Builds the profile of the part of Whole that Chosen keeps. Recordings are
+/// copies of Whole's, whose totals may have been counted again. What the whole
+/// run lacks is said of the part too, followed by Notes.
+std::unique_ptr<const Profile> buildPart(std::unique_ptr<const Profile> Whole,
+                                         std::vector<Recording> Recordings,
+                                         const Selector &Chosen, Narrowing Kept,
+                                         const std::vector<std::string> &Notes);
 
 /// The calls and device work of one process that are in no figure.
 uint64_t lostBy(const Process &Owner);

@@ -28,6 +28,7 @@ Totals callTotals(const record::CallTotals &Record,
     Sum.HostMinNs = Host->MinNs;
     Sum.HostMaxNs = Host->MaxNs;
   }
+  Sum.HostTimes = Record.Each;
   if (Operation.KnowsBytes)
     Sum.Bytes = Record.Bytes;
   if (Operation.Kind == GPUINSTR_KIND_MPI)
@@ -48,6 +49,7 @@ Totals workTotals(const record::WorkTotals &Record, const Shape &Launch) {
     Sum.DeviceMinNs = Times->MinNs;
     Sum.DeviceMaxNs = Times->MaxNs;
   }
+  Sum.DeviceTimes = Record.Each;
   for (const auto &[Bucket, Times] : llvm::enumerate(Record.Durations))
     if (Times)
       Sum.DeviceHistogram[Bucket] = Times;
@@ -81,6 +83,15 @@ Totals memoryTotals(const record::Memory &Record,
     Sum.CpuFaults = Record.CpuFaults;
   }
   return Sum;
+}
+
+bool mayHaveMoved(const Totals &Mapped, const Device *On) {
+  // No link between a host and a device is faster than NVLink-C2C's 450 GB/s.
+  constexpr double FastestLink = 450e9;
+  if (!On || !On->Limits.IsGpu || On->Limits.SharesHostMemory)
+    return false;
+  const auto Link = static_cast<double>(On->Limits.LinkBytesPerSecond);
+  return Mapped.bandwidth().value_or(0) * 1e9 <= (Link ? Link : FastestLink);
 }
 
 void markStaged(Totals &Sum) {

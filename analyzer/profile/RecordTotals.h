@@ -25,6 +25,10 @@ void markStaged(Totals &Sum);
 void scaleSamples(const record::WorkTotals &Record, uint64_t Calls,
                   uint64_t AllWeight, Totals &Sum);
 
+/// Whether maps or unmaps can have copied their bytes. They cannot if the
+/// device uses the host's memory, or if they were faster than the link allows.
+bool mayHaveMoved(const Totals &Mapped, const Device *On);
+
 } // namespace gpuinstr
 
 #endif

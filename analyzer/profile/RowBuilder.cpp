@@ -57,6 +57,16 @@ std::string identityOf(const Device &Known) {
          (Known.Uuid.empty() ? std::to_string(Known.Ordinal) : Known.Uuid);
 }
 
+/// Kokkos labels a kernel that has no label with its functor's type, which for
+/// a lambda tells less than the kernel's own name.
+bool isGeneratedLabel(llvm::StringRef Label) {
+  const std::string Mangled = "_ZTS" + Label.str();
+  return Label.contains("__nv_") || Label.contains("<lambda") ||
+         Label.contains("(lambda at ") || Label.contains("lambda [") ||
+         (Label.find_first_of("123456789NZ") == 0 &&
+          demangled(Mangled) != Mangled);
+}
+
 class RowBuilder {
 public:
   RowBuilder(Process &Owner, Locator &Places, DevicesByIdentity &KnownDevices,
@@ -74,6 +84,7 @@ public:
     for (const auto &[Id, Record] : Source.MemoryPools)
       Owner.MemoryPools[Id] = Devices.get(Record.Device);
     addRanges();
+    findLabels();
     for (const auto &[Id, Record] : Source.Kernels)
       if (Record.LocalBytesPerThread)
         LocalBytes[{Record.Name, Record.Device}] = *Record.LocalBytesPerThread;
@@ -153,6 +164,22 @@ private:
     }
   }
 
+  /// Kokkos opens a range around each kernel, and names it by the label.
+  void findLabels() {
+    for (const auto &[Id, Operation] : Source.Operations)
+      if (const Range *Own = Ranges.get(Operation.Range);
+          Own && Operation.Kind == GPUINSTR_KIND_RANGE &&
+          Source.Sites.get(Operation.Site).Api == "Kokkos::parallel" &&
+          !isGeneratedLabel(Own->Name))
+        Labels[Operation.Range] = &Own->Unnested->Name;
+  }
+
+  const std::string *labelOf(unsigned Kind, uint32_t RangeId) const {
+    return Kind == GPUINSTR_KIND_KERNEL || Kind == GPUINSTR_KIND_MEMSET
+               ? Labels.get(RangeId)
+               : nullptr;
+  }
+
   void addDevices() {
     for (const auto &[Id, Record] : Source.Devices) {
       // Skip a device that was never used: the driver failed to start, or has
@@ -203,6 +230,7 @@ private:
       Result.RecordedName = Recorded == Result.Name ? nullptr : &Recorded;
     }
     Result.InRange = Ranges.get(Operation.Range);
+    Result.Label = labelOf(Operation.Kind, Operation.Range);
     Result.From = &Into.Origins.emplace_back(Places.locate(
         Source, Operation,
         Operation.Kind == GPUINSTR_KIND_KERNEL ? Result.Name : ""));
@@ -258,6 +286,8 @@ private:
       Sum.Counted = Counted.take(Record.Operation, Record.Name);
     if (Done.Source && Record.TouchesHost)
       markStaged(Sum);
+    if (Done.isMapping() && !mayHaveMoved(Sum, Devices.get(Record.Device)))
+      Sum.TimedBytes = Sum.TimedBytesNs = 0;
     return Sum;
   }
 
@@ -347,6 +377,8 @@ private:
   ById<Device *> Devices;
   ById<const Stream *> Streams;
   ById<const Range *> Ranges;
+  /// Keyed by the id of a range.
+  ById<const std::string *> Labels;
   std::map<uint32_t, std::string> Names;
   const ById<UnfinishedLaunches> Unfinished = findUnfinished(Source);
   TextBudget Budget{Source};

@@ -77,6 +77,12 @@ struct Subject {
   /// Set if Name is "step #" or the like, and stands for many names. It is the
   /// name or the pattern that these calls were recorded with.
   const std::string *RecordedName = nullptr;
+  /// The label that the program gave this work through Kokkos.
+  const std::string *Label = nullptr;
+  /// In a row for a function or a file, that function or file.
+  const Location *Scope = nullptr;
+  /// A filter leaves these calls out.
+  bool IsLeftOut = false;
 
   /// The name of one call, which is "step 7" where Name is "step #".
   std::string instanceName(const format::RangeNameNumbers &Numbers) const {
@@ -90,6 +96,11 @@ struct Subject {
   /// A copy from the host to a device, or back.
   bool crossesLink() const {
     return copies(GPUINSTR_DIRECTION_HTOD) || copies(GPUINSTR_DIRECTION_DTOH);
+  }
+  /// OpenCL work that moves data only if the data is not there already.
+  bool isMapping() const {
+    return copies(GPUINSTR_DIRECTION_MAP) || copies(GPUINSTR_DIRECTION_UNMAP) ||
+           copies(GPUINSTR_DIRECTION_MIGRATE);
   }
   /// A call that does nothing but make the host wait for the device.
   bool isWait() const {

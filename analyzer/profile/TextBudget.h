@@ -41,12 +41,13 @@ public:
     for (const record::ReturnAddress Return :
          Source.Paths.get(Operation.Path)) {
       const record::Module &Module = Source.Modules.get(Return.Module);
-      Copied += sizeof(Frame) + Source.Strings.get(Module.Path).size() +
+      Copied += sizeof Return + Source.Strings.get(Module.Path).size() +
                 Source.Strings.get(Module.BuildId).size();
     }
+    // The frames themselves are shared, but JSON repeats them for each path.
     for (const Location &Place : Found.Path)
-      Resolved += sizeof Place + Place.File.size() + Place.Source.size() +
-                  Place.Function.size();
+      Resolved +=
+          1 + Place.File.size() + Place.Source.size() + Place.Function.size();
   }
 
 private:

@@ -49,6 +49,8 @@ void Totals::add(const Totals &More) {
     DeviceNsByKind[Kind] += Ns;
   for (const auto &[Bucket, Times] : More.DeviceHistogram)
     DeviceHistogram[Bucket] += Times;
+  DeviceTimes.add(More.DeviceTimes);
+  HostTimes.add(More.HostTimes);
   for (const auto &[Launch, Part] : More.Launches) {
     LaunchTotals &Own = Launches[Launch];
     Own.Count += Part.Count;
@@ -63,7 +65,16 @@ void Totals::add(const Totals &More) {
   HasDeviceBuffer |= More.HasDeviceBuffer;
 }
 
+void Cost::add(const Cost &More) {
+  combine<Adding::Sum>(Calls, More.Calls);
+  combine<Adding::Sum>(DeviceNs, More.DeviceNs);
+  combine<Adding::Sum>(HostNs, More.HostNs);
+  DeviceIsEstimate |= More.DeviceIsEstimate;
+  HostIsEstimate |= More.HostIsEstimate;
+}
+
 void Totals::clearOwnCalls() {
+  HostTimes = {};
 #define STORED(Member, ...)                                                    \
   if (figure(FigureId::Member).has(option::OfOwnCalls))                        \
     Member = {};

@@ -60,6 +60,9 @@ struct Totals {
   /// The number of device times in each bucket that has any; see
   /// format::HistogramBuckets.
   std::map<unsigned, uint64_t> DeviceHistogram;
+  /// Each call's time. These are empty unless the events have been counted.
+  Durations DeviceTimes;
+  Durations HostTimes;
   /// The empty shape stands for the launches whose shapes were not kept.
   std::map<Shape, LaunchTotals> Launches;
   Counters Counted;
@@ -78,6 +81,11 @@ struct Totals {
   /// Clears the figures that have the option OfOwnCalls.
   void clearOwnCalls();
 
+  /// Whether DeviceTimes, or HostTimes, covers all the calls.
+  bool knowsEachDeviceTime() const {
+    return Timed && DeviceTimes.count() == Timed;
+  }
+  bool knowsEachHostTime() const { return Calls && HostTimes.count() == Calls; }
   /// In GB/s, which is bytes per nanosecond.
   std::optional<double> bandwidth() const;
   /// The number of calls whose time DeviceNs includes.
@@ -90,6 +98,22 @@ struct Totals {
   bool hasEnoughDeviceTimes(uint64_t Lost) const;
   /// The shape that took the most time, with its totals; null without launches.
   const std::pair<const Shape, LaunchTotals> *mainShape() const;
+};
+
+/// The few totals that the nodes of a tree need.
+struct Cost {
+  uint64_t Calls = 0;
+  uint64_t DeviceNs = 0;
+  uint64_t HostNs = 0;
+  bool DeviceIsEstimate = false;
+  bool HostIsEstimate = false;
+
+  void add(const Totals &Sum) {
+    add(Cost{Sum.Calls, Sum.DeviceNs.value_or(0), Sum.HostNs.value_or(0),
+             Sum.DeviceIsEstimate, Sum.HostIsEstimate});
+  }
+  void add(const Cost &More);
+  auto order() const { return std::pair(DeviceNs, HostNs); }
 };
 
 struct Row {

@@ -6,6 +6,7 @@
 
 #include "contract/Meaning.h"
 #include "contract/RecordingTerms.h"
+#include "recording/Durations.h"
 
 #include <optional>
 #include <string>
@@ -228,6 +229,8 @@ struct CallTotals {
   std::optional<Times> Host;
   /// The number of calls that the host time represents.
   uint64_t HostWeight = 0;
+  /// Empty unless the events have been counted.
+  gpuinstr::Durations Each = {};
 };
 
 /// Finished device work that came from one operation.
@@ -265,6 +268,8 @@ struct WorkTotals {
   uint64_t Weight = 0;
   uint64_t WeightedNs = 0;
   uint64_t QueuedNs = 0;
+  /// Empty unless the events have been counted.
+  gpuinstr::Durations Each = {};
 };
 
 struct Range {

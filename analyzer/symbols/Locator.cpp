@@ -13,12 +13,6 @@ namespace {
 
 namespace path = llvm::sys::path;
 
-bool isHeader(llvm::StringRef Path) {
-  return llvm::is_contained(
-      {"", ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".ipp", ".tcc", ".inc"},
-      path::extension(Path));
-}
-
 /// Whether the frame is in code that the rewriter or nvcc generated.
 bool isGenerated(const Frame &Place) {
   const llvm::StringRef Function = Place.Function;
@@ -29,9 +23,16 @@ bool isGenerated(const Frame &Place) {
          Function.contains("__device_stub_");
 }
 
-/// Whether the frame is internal to CUDA or gpuinstr and has no line. Such a
+/// Whether the frame is in gpuinstr's runtime, which may have been built with
+/// line tables, or linked statically.
+bool isOwnFrame(const Frame &Place) {
+  return Place.Module.rfind("libgpuinstr", 0) == 0 ||
+         Place.Function.rfind("gpuinstr::", 0) == 0;
+}
+
+/// Whether the frame is internal to CUDA or OpenCL and has no line. Such a
 /// frame adds nothing to the API function's name.
-bool isVendorOrProbeFrame(const Frame &Place) {
+bool isVendorFrame(const Frame &Place) {
   const auto StartsWithAny = [](llvm::StringRef Text,
                                 std::initializer_list<const char *> Prefixes) {
     return llvm::any_of(Prefixes,
@@ -42,12 +43,10 @@ bool isVendorOrProbeFrame(const Frame &Place) {
                               StartsWithAny(Place.Function, {"cuda"}) &&
                               llvm::isUpper(Place.Function[4]);
   return !Place.Line &&
-         (StartsWithAny(Place.Module,
-                        {"libgpuinstr.so", "libcupti.so", "libcuda.so",
-                         "libcudart.so", "libOpenCL"}) ||
+         (StartsWithAny(Place.Module, {"libcupti.so", "libcuda.so",
+                                       "libcudart.so", "libOpenCL"}) ||
           IsCudaFunction ||
-          StartsWithAny(Place.Function,
-                        {"libcudart_static_", "__cuda", "gpuinstr::"}));
+          StartsWithAny(Place.Function, {"libcudart_static_", "__cuda"}));
 }
 
 /// Whether the module is an MPI, NCCL, OpenMP or OpenACC library. These may
@@ -79,34 +78,8 @@ bool isMessageProbe(const Frame &Place) {
          Function.starts_with("__gpuinstr_nccl");
 }
 
-void forgetLine(Frame &Place) {
-  Place.Source.clear();
-  Place.Line = 0;
-}
-
-/// Makes the probe's site the innermost frame. The site's line is exact,
-/// whereas the line table may be missing or approximate.
-void startAtSite(std::vector<Frame> &Frames, const record::Site &Probe) {
-  if (Frames.empty() || Probe.IsTailCall)
-    Frames.insert(Frames.begin(),
-                  {Probe.File, Probe.Line, "",
-                   Frames.empty() ? "" : Frames.front().Module});
-  // Skip the API's C++ overloads in cuda_runtime.h, so that the call is shown
-  // at the line that the user wrote.
-  const auto IsOverload = [](llvm::StringRef Source) {
-    return path::filename(Source) == "cuda_runtime.h";
-  };
-  const auto Caller = llvm::find_if(
-      Frames, [&](const Frame &F) { return !IsOverload(F.Source); });
-  if (Caller != Frames.begin() && Caller != Frames.end() && Caller->Line) {
-    Frames.erase(Frames.begin(), Caller);
-    if (IsOverload(Probe.File))
-      return;
-  }
-  Frames.front() = {normalizedPath(Probe.Directory, Probe.File), Probe.Line,
-                    Probe.Function.empty() ? Frames.front().Function
-                                           : Probe.Function,
-                    Frames.front().Module};
+Frame withoutLine(const Frame &Place) {
+  return {"", 0, Place.Function, Place.Module};
 }
 
 /// The length of the longest of Folders, each ending in '/', that holds Path.
@@ -118,8 +91,8 @@ size_t enclosingFolder(llvm::StringRef Path, const Locator::Folders &Folders) {
   return 0;
 }
 
-} // namespace
-
+/// Whether the path shows a header to belong to the system or to a GPU toolkit.
+/// This also recognises a project's own copy of such a header.
 bool isWellKnownHeader(llvm::StringRef Path) {
   const llvm::StringRef Name = path::filename(Path);
   const llvm::StringRef Folder = path::filename(path::parent_path(Path));
@@ -131,16 +104,32 @@ bool isWellKnownHeader(llvm::StringRef Path) {
           Name == "cuda_runtime.h" || Name == "opencl.hpp" ||
           Name == "cl.hpp" || Name == "cl2.hpp" ||
           llvm::any_of(std::array{"/include/c++/", "-linux/include/",
-                                  "/include/crt/", "/include/cccl/",
-                                  "/include/thrust/", "/thrust/detail/",
-                                  "/thrust/system/", "/thrust/thrust/",
-                                  "/include/cub/", "/cub/cub/", "/cub/device/",
-                                  "/cub/detail/", "/boost/compute/", "/nvtx3/"},
+                                  "/include/crt/", "/include/cccl/", "/nvtx3/"},
                        Holds));
 }
 
-Locator::Locator(const std::vector<Recording> &Recordings, Symbols &Lines)
-    : Lines(Lines) {
+/// Chooses the frame to show when no line is the user's.
+template <typename Frames> auto nextBest(const Frames &Innermost) {
+  // Python's frames tell more than the native ones inside them.
+  auto Best = llvm::find_if(Innermost, [](const Location *F) {
+    return llvm::StringRef(F->Source).ends_with(".py");
+  });
+  for (const bool AllowsFrameworks : {false, true})
+    if (Best == Innermost.end())
+      Best = llvm::find_if(Innermost, [&](const Location *F) {
+        // In a stripped program, only the code that calls main has a name.
+        return (AllowsFrameworks || !F->IsFrameworks) &&
+               (F->Line ||
+                (!F->Function.empty() && F->Module.rfind("libc.so", 0) != 0));
+      });
+  return Best == Innermost.end() ? Innermost.begin() : Best;
+}
+
+} // namespace
+
+Locator::Locator(const std::vector<Recording> &Recordings, Symbols &Lines,
+                 const Frameworks &Foreign, LocationStore &Store)
+    : Lines(Lines), Foreign(Foreign), Store(Store) {
   for (const Recording &Source : Recordings)
     for (const auto &[Id, Probe] : Source.Sites) {
       const std::string Path = normalizedPath(Probe.Directory, Probe.File);
@@ -156,123 +145,204 @@ Locator::Locator(const std::vector<Recording> &Recordings, Symbols &Lines)
     }
 }
 
-bool Locator::isUsers(const Frame &Place) const {
+Location Locator::described(const Frame &Place) const {
   const llvm::StringRef Source = Place.Source;
-  return Place.Line && !Source.empty() && !isWellKnownHeader(Source) &&
-         !isInPythonLibrary(Source) &&
-         !(isHeader(Source) && (LibraryHeaders.count(Place.Source) ||
-                                enclosingFolder(Source, LibraryFolders)));
+  const auto Spelling = Spellings.find(Place.Source);
+  Location Result{
+      Place, Spelling != Spellings.end()
+                 ? Spelling->second
+                 : Place.Source.substr(enclosingFolder(Source, BuildFolders))};
+  const Frameworks::Owner Whose = Foreign.ownerOf(Place);
+  const bool IsLibrarys =
+      isWellKnownHeader(Source) || isInPythonLibrary(Source) ||
+      (isHeader(Source) && (LibraryHeaders.count(Place.Source) ||
+                            enclosingFolder(Source, LibraryFolders)));
+  Result.IsFrameworks = Whose == Frameworks::Owner::Framework;
+  Result.IsUsers = Place.Line && !Source.empty() && !Result.IsFrameworks &&
+                   (Whose == Frameworks::Owner::User || !IsLibrarys);
+  return Result;
 }
 
-Location Locator::withSpelling(const Frame &Place) const {
-  if (const auto Known = Spellings.find(Place.Source); Known != Spellings.end())
-    return {Place, Known->second};
-  return {Place,
-          Place.Source.substr(enclosingFolder(Place.Source, BuildFolders))};
+const Location *Locator::stored(const Frame &Place,
+                                const std::string &Function) {
+  const std::string Line = std::to_string(Place.Line);
+  const auto Key = [](std::initializer_list<llvm::StringRef> Parts) {
+    return llvm::join(Parts, llvm::StringRef("\0", 1));
+  };
+  const auto [Entry, IsNew] = Store.try_emplace(
+      Key({"frame", Place.Source, Line, Place.Function, Place.Module}));
+  Location &Own = Entry->second;
+  if (!IsNew)
+    return &Own;
+  Own = described(Place);
+  const std::string &Holder = Place.Line ? Place.Source : Place.Module;
+  Own.SameLine =
+      &Store
+           .try_emplace(
+               Key({"line", Holder, Place.Line ? Line : Place.Function}), Own)
+           .first->second;
+  Location Scope = Own;
+  Scope.Line = 0;
+  Scope.Function = functionTitle(Function);
+  Own.InFunction =
+      &Store.try_emplace(Key({"function", Holder, Scope.Function}), Scope)
+           .first->second;
+  Scope.Function.clear();
+  Own.InFile = &Store.try_emplace(Key({"file", Holder}), Scope).first->second;
+  return &Own;
 }
 
-std::vector<Frame> Locator::framesOf(const Recording &Source, uint32_t Path,
-                                     llvm::StringRef Kernel) {
+const std::vector<Locator::Step> &
+Locator::stepsOf(const Recording &Source, record::ReturnAddress Return) {
+  if (std::exchange(StepsOf, &Source) != &Source)
+    Steps.clear();
+  const auto [Entry, IsNew] =
+      Steps.try_emplace({Return.Module, Return.Address});
+  if (!IsNew)
+    return Entry->second;
+  const record::Module &Module = Source.Modules.get(Return.Module);
+  // A package's binary is the user's only if gpuinstr-cc built it.
+  const bool IsPackaged = !Module.IsScript &&
+                          isInPythonLibrary(Source.Strings.get(Module.Path)) &&
+                          Lines.sourceTable(Source, Module).empty();
+  std::vector<Frame> Inlined = Lines.resolve(Source, Return);
+  if (!Module.IsScript && isOwnFrame(Inlined.back()))
+    return Entry->second;
+  for (Frame &Place : Inlined) {
+    if (Module.IsScript) {
+      Entry->second.push_back({stored(Place, Place.Function), false, false});
+      continue;
+    }
+    if (IsPackaged || isRuntimeLibrary(Place.Module))
+      Place = withoutLine(Place);
+    const bool IsHidden = isGenerated(Place) || isVendorFrame(Place);
+    Entry->second.push_back(
+        {IsHidden ? nullptr : stored(Place, Place.Function),
+         isMessageProbe(Place),
+         !Place.Line && (IsPackaged || Place.Module.rfind("lib", 0) == 0)});
+  }
+  return Entry->second;
+}
+
+Locator::Frames Locator::framesOf(const Recording &Source, uint32_t Path,
+                                  llvm::StringRef Kernel) {
   // Skip the kernel's host stub, because its line is that of the kernel's
   // definition and not that of the launch.
   const std::string HostFunction = withoutSignature(Kernel);
-  std::vector<Frame> Frames;
-  for (const record::ReturnAddress Return : Source.Paths.get(Path)) {
-    const record::Module &Module = Source.Modules.get(Return.Module);
-    if (Module.IsScript) {
-      llvm::append_range(Frames, Lines.resolve(Source, Return));
-      continue;
-    }
-    // A package's binary is the user's only if gpuinstr-cc built it.
-    const bool IsPackaged =
-        isInPythonLibrary(Source.Strings.get(Module.Path)) &&
-        Lines.sourceTable(Source, Module).empty();
-    for (Frame &Place : Lines.resolve(Source, Return)) {
-      if (IsPackaged || isRuntimeLibrary(Place.Module))
-        forgetLine(Place);
+  Frames Innermost;
+  for (const record::ReturnAddress Return : Source.Paths.get(Path))
+    for (const Step &Next : stepsOf(Source, Return)) {
       // A statically linked MPI or NCCL has no module name to be recognised by.
       // Its frames are the ones inside the probe's wrapper, so drop their
       // lines.
-      if (isMessageProbe(Place))
-        llvm::for_each(Frames, forgetLine);
-      if (isGenerated(Place) || isVendorOrProbeFrame(Place) ||
-          (!Kernel.empty() && Place.Function == HostFunction))
+      if (Next.IsMessageProbe)
+        for (const Location *&Inner : Innermost)
+          Inner = stored(withoutLine(*Inner), Inner->Function);
+      if (!Next.Place ||
+          (!Kernel.empty() && Next.Place->Function == HostFunction &&
+           !llvm::StringRef(Next.Place->Source).ends_with(".py")))
         continue;
       // Of consecutive frames without lines in one library, keep only the
       // outermost, which is the function that the program called.
-      if (!Place.Line && !Frames.empty() && !Frames.back().Line &&
-          Frames.back().Module == Place.Module &&
-          (IsPackaged || Place.Module.rfind("lib", 0) == 0))
-        Frames.pop_back();
-      Frames.push_back(std::move(Place));
+      if (Next.MayFold && !Innermost.empty() && !Innermost.back()->Line &&
+          Innermost.back()->Module == Next.Place->Module)
+        Innermost.pop_back();
+      Innermost.push_back(Next.Place);
     }
-  }
   // Drop the outermost frames that have no line. They are the C library's code
   // that calls main or a thread's function.
-  if (llvm::any_of(Frames, [](const Frame &F) { return F.Line != 0; }))
-    while (!Frames.back().Line)
-      Frames.pop_back();
-  return Frames;
+  if (llvm::any_of(Innermost, [](const Location *F) { return F->Line != 0; }))
+    while (!Innermost.back()->Line)
+      Innermost.pop_back();
+  return Innermost;
+}
+
+/// Makes the probe's site the innermost frame. The site's line is exact,
+/// whereas the line table may be missing or approximate.
+void Locator::startAtSite(Frames &Innermost, const record::Site &Probe) {
+  static const Location Unknown;
+  const std::string Module = Innermost.empty() ? "" : Innermost.front()->Module;
+  // Skip the API's C++ overloads in cuda_runtime.h, so that the call is shown
+  // at the line that the user wrote.
+  const auto IsOverload = [](llvm::StringRef Source) {
+    return path::filename(Source) == "cuda_runtime.h";
+  };
+  const bool LacksFrame = Innermost.empty() || Probe.IsTailCall;
+  const auto Caller = llvm::find_if(
+      Innermost, [&](const Location *F) { return !IsOverload(F->Source); });
+  if ((LacksFrame ? IsOverload(Probe.File) : Caller != Innermost.begin()) &&
+      Caller != Innermost.end() && (*Caller)->Line) {
+    Innermost.erase(Innermost.begin(), Caller);
+    if (IsOverload(Probe.File))
+      return;
+  } else if (LacksFrame) {
+    Innermost.insert(Innermost.begin(), &Unknown);
+  }
+  const Location &Seen = *Innermost.front();
+  const Frame Site{normalizedPath(Probe.Directory, Probe.File), Probe.Line,
+                   Probe.Function.empty() ? Seen.Function : Probe.Function,
+                   LacksFrame ? Module : Seen.Module};
+  // A function must have the same name here as where it is a caller.
+  Innermost.front() =
+      stored(Site, Seen.Source == Site.Source && !Seen.Function.empty()
+                       ? Seen.Function
+                       : Site.Function);
 }
 
 Origin Locator::locate(const Recording &Source,
                        const record::Operation &Operation,
                        llvm::StringRef Kernel) {
   const record::Site &Probe = Source.Sites.get(Operation.Site);
-  std::vector<Frame> Frames =
-      framesOf(Source, Operation.Path, Probe.Line ? "" : Kernel);
+  Frames Innermost = framesOf(Source, Operation.Path, Probe.Line ? "" : Kernel);
   if (Probe.Line)
-    startAtSite(Frames, Probe);
-  auto Best = llvm::find_if(Frames, [&](const Frame &F) {
-    const bool IsProgram = (F.Source == "<string>" || F.Source == "<stdin>") &&
-                           F.Source == Frames.back().Source;
-    return isUsers(F) && (!hasNoFile(F) || IsProgram);
+    startAtSite(Innermost, Probe);
+  auto Best = llvm::find_if(std::as_const(Innermost), [&](const Location *F) {
+    const bool IsProgram =
+        (F->Source == "<string>" || F->Source == "<stdin>") &&
+        F->Source == Innermost.back()->Source;
+    return F->IsUsers && (!hasNoFile(*F) || IsProgram);
   });
+  const bool IsFound = Best != Innermost.end();
   Origin Result;
-  Result.IsInLibrary = Best == Frames.end() && Probe.Line;
+  Result.IsInLibrary = !IsFound && Probe.Line;
   Result.IsProbed = Probe.Line != 0;
-  Result.IsDirect = Best != Frames.end() && Best == Frames.begin();
+  Result.IsDirect = IsFound && Best == Innermost.begin();
   Result.IsByRuntime =
-      !Result.IsProbed && std::any_of(Frames.begin(), Best, [](const Frame &F) {
-        return isRuntimeLibrary(F.Module);
+      !Result.IsProbed &&
+      std::any_of(Innermost.cbegin(), Best, [](const Location *F) {
+        return isRuntimeLibrary(F->Module);
       });
   Result.LostToRebuild =
-      Best == Frames.end() &&
+      !IsFound &&
       llvm::any_of(
           Source.Paths.get(Operation.Path), [&](record::ReturnAddress Return) {
             return Lines.changedModules().count(
                 Source.Strings.get(Source.Modules.get(Return.Module).Path));
           });
-  // Python's frames tell more than the native ones inside them.
-  if (Best == Frames.end())
-    Best = llvm::find_if(Frames, [](const Frame &F) {
-      return llvm::StringRef(F.Source).ends_with(".py");
-    });
-  if (Best == Frames.end())
-    Best = llvm::find_if(Frames, [](const Frame &F) {
-      // In a stripped program, only the code that calls main has a name.
-      return F.Line ||
-             (!F.Function.empty() && F.Module.rfind("libc.so", 0) != 0);
-    });
-  if (!Frames.empty())
-    Result.Where = withSpelling(Best == Frames.end() ? Frames.front() : *Best);
-  for (const Frame &Place : llvm::reverse(Frames))
-    Result.Path.push_back(withSpelling(Place));
+  if (Innermost.empty()) {
+    Result.Where = *stored({}, "");
+    return Result;
+  }
+  if (!IsFound)
+    Best = nextBest(Innermost);
+  Result.Where = **Best;
+  Result.Depth = Innermost.cend() - Best - 1;
+  Result.Path.Frames.assign(Innermost.rbegin(), Innermost.rend());
   return Result;
 }
 
 Location Locator::locate(const Recording &Source, uint32_t DeviceLine) const {
   constexpr unsigned MostInlined = 256;
-  Frame Place;
-  for (unsigned Depth = 0; DeviceLine && Depth < MostInlined && !isUsers(Place);
+  Location Place;
+  for (unsigned Depth = 0; DeviceLine && Depth < MostInlined && !Place.IsUsers;
        ++Depth) {
     const record::DeviceLine &Record = Source.DeviceLines.get(DeviceLine);
-    Place.Source = normalizedPath(
-        "", Source.Strings.get(Source.DeviceSources.get(Record.Source)));
-    Place.Line = Record.Line;
+    const std::string &File =
+        Source.Strings.get(Source.DeviceSources.get(Record.Source));
+    Place = described({normalizedPath("", File), Record.Line, "", ""});
     DeviceLine = Record.Caller;
   }
-  return withSpelling(Place);
+  return Place;
 }
 
 } // namespace gpuinstr

@@ -2,39 +2,20 @@
 #ifndef GPUINSTR_ANALYZER_SYMBOLS_LOCATOR_H
 #define GPUINSTR_ANALYZER_SYMBOLS_LOCATOR_H
 
-#include "symbols/Symbols.h"
+#include "symbols/Frameworks.h"
+#include "symbols/Location.h"
+
+#include "llvm/ADT/DenseMap.h"
 
 namespace gpuinstr {
-
-struct Location : Frame {
-  /// The source file's path as it was given to the compiler.
-  std::string File;
-};
-
-struct Origin {
-  Location Where;
-  /// The call path, outermost frame first. Consecutive frames of a library
-  /// without line tables are folded into one.
-  std::vector<Location> Path;
-  /// The user's line is unknown, because a binary on the path has changed since
-  /// the run.
-  bool LostToRebuild = false;
-  /// No line of the user's was found, so `Where` is a line in a library.
-  bool IsInLibrary = false;
-  /// The call had a probe. Calls made inside a closed-source library have none.
-  bool IsProbed = false;
-  /// `Where` is the API call itself, and not a call into a library that then
-  /// called the API.
-  bool IsDirect = false;
-  /// An MPI, NCCL, OpenACC or OpenMP library made the call internally.
-  bool IsByRuntime = false;
-};
 
 class Locator {
 public:
   using Folders = std::set<std::string, std::less<>>;
 
-  Locator(const std::vector<Recording> &Recordings, Symbols &Lines);
+  /// The call paths that it returns point into Store.
+  Locator(const std::vector<Recording> &Recordings, Symbols &Lines,
+          const Frameworks &Foreign, LocationStore &Store);
 
   /// Kernel is the operation's demangled name, or empty.
   Origin locate(const Recording &Source, const record::Operation &Operation,
@@ -45,21 +26,36 @@ public:
   Location locate(const Recording &Source, uint32_t DeviceLine) const;
 
 private:
-  bool isUsers(const Frame &Place) const;
-  Location withSpelling(const Frame &Place) const;
-  std::vector<Frame> framesOf(const Recording &Source, uint32_t Path,
-                              llvm::StringRef Kernel);
+  /// What one return address adds to a call path.
+  struct Step {
+    /// Null for a frame that is not shown.
+    const Location *Place;
+    bool IsMessageProbe;
+    /// It has no line, and is in a library.
+    bool MayFold;
+  };
+  using Frames = std::vector<const Location *>;
+
+  Location described(const Frame &Place) const;
+  /// Function is the name that Location::InFunction is made from.
+  const Location *stored(const Frame &Place, const std::string &Function);
+  const std::vector<Step> &stepsOf(const Recording &Source,
+                                   record::ReturnAddress Return);
+  Frames framesOf(const Recording &Source, uint32_t Path,
+                  llvm::StringRef Kernel);
+  void startAtSite(Frames &Innermost, const record::Site &Probe);
 
   Symbols &Lines;
+  const Frameworks &Foreign;
+  LocationStore &Store;
   Folders LibraryFolders;
   std::set<std::string> LibraryHeaders;
   Folders BuildFolders;
   std::map<std::string, std::string> Spellings;
+  /// Keyed by module id and address, so it holds for one recording only.
+  llvm::DenseMap<std::pair<uint64_t, uint64_t>, std::vector<Step>> Steps;
+  const Recording *StepsOf = nullptr;
 };
-
-/// Whether the path shows a header to belong to the system or to a GPU library.
-/// This also recognises a project's own copy of such a header.
-bool isWellKnownHeader(llvm::StringRef Path);
 
 } // namespace gpuinstr
 

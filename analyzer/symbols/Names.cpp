@@ -10,23 +10,6 @@ namespace {
 
 constexpr llvm::StringLiteral Anonymous = "(anonymous namespace)::";
 
-std::string withoutNamespaces(llvm::StringRef Name) {
-  std::string Result;
-  while (!Name.empty()) {
-    const bool AfterWord = !Result.empty() && (llvm::isAlnum(Result.back()) ||
-                                               Result.back() == '_');
-    if (AfterWord && Name.consume_front("::")) {
-      while (!Result.empty() &&
-             (llvm::isAlnum(Result.back()) || Result.back() == '_'))
-        Result.pop_back();
-      continue;
-    }
-    Result += Name.front();
-    Name = Name.drop_front();
-  }
-  return Result;
-}
-
 /// Replaces template arguments that are nested deeper than Deepest with "...".
 std::string withArgumentsTo(llvm::StringRef Name, unsigned Deepest) {
   std::string Result;
@@ -38,6 +21,27 @@ std::string withArgumentsTo(llvm::StringRef Name, unsigned Deepest) {
       Result += C;
     if (C == '<' && Depth++ == Deepest)
       Result += "...";
+  }
+  return Result;
+}
+
+int depthChange(char C) {
+  return llvm::StringRef("<({").contains(C) -
+         llvm::StringRef(">)}").contains(C);
+}
+
+/// The position of the "::" before the first lambda's name, or npos.
+size_t findLambda(llvm::StringRef Name, size_t From = 0) {
+  return std::min(Name.find("::'lambda", From), Name.find("::$_", From));
+}
+
+std::string withoutBrackets(llvm::StringRef Name) {
+  std::string Result;
+  int Depth = 0;
+  for (const char C : Name) {
+    if (Depth <= 0 && !depthChange(C))
+      Result += C;
+    Depth += depthChange(C);
   }
   return Result;
 }
@@ -81,16 +85,66 @@ std::string withoutSignature(llvm::StringRef Function) {
     } else if (Depth == 0 && C == ' ') {
       Name.clear();
     } else {
-      Depth += llvm::StringRef("<({").contains(C) -
-               llvm::StringRef(">)}").contains(C);
+      Depth += depthChange(C);
       Name += C;
     }
   }
   return Name.empty() ? Function.str() : Name;
 }
 
-std::string shortened(llvm::StringRef Function, size_t Width) {
-  std::string Name = withoutSignature(Function);
+std::string withoutNamespaces(llvm::StringRef Name) {
+  std::string Result;
+  while (!Name.empty()) {
+    const bool AfterWord = !Result.empty() && (llvm::isAlnum(Result.back()) ||
+                                               Result.back() == '_');
+    if (AfterWord && Name.consume_front("::")) {
+      while (!Result.empty() &&
+             (llvm::isAlnum(Result.back()) || Result.back() == '_'))
+        Result.pop_back();
+      continue;
+    }
+    Result += Name.front();
+    Name = Name.drop_front();
+  }
+  return Result;
+}
+
+std::string functionTitle(llvm::StringRef Function) {
+  // Python's "<module>" is a name, and an operator's brackets are its own.
+  if (Function.starts_with("<"))
+    return Function.str();
+  size_t Operator = Function.rfind("operator");
+  if (Operator != Function.npos &&
+      Function.substr(Operator + 8).find("::") != Function.npos)
+    Operator = Function.npos;
+  const std::string Scope = withoutBrackets(Function.take_front(Operator));
+  if (const size_t Lambda = findLambda(Scope); Lambda != Scope.npos)
+    return "lambda in " + Scope.substr(0, Lambda);
+  return Scope + Function.substr(Operator).str();
+}
+
+std::vector<std::string> homesOfLambdas(llvm::StringRef Kernel) {
+  constexpr size_t MostHomes = 8;
+  std::vector<std::string> Homes;
+  for (size_t End = findLambda(Kernel);
+       End != Kernel.npos && Homes.size() < MostHomes;
+       End = findLambda(Kernel, End + 1)) {
+    size_t Start = End;
+    for (int Depth = 0; Start > 0; --Start) {
+      Depth -= depthChange(Kernel[Start - 1]);
+      if (Depth < 0 || (Depth == 0 && Kernel[Start - 1] == ','))
+        break;
+    }
+    const std::string Scope = withoutBrackets(Kernel.slice(Start, End));
+    llvm::StringRef Home = llvm::StringRef(Scope).take_front(findLambda(Scope));
+    Home.consume_back(" const");
+    Homes.push_back(Home.substr(Home.rfind(' ') + 1).ltrim(':').str());
+  }
+  return Homes;
+}
+
+std::string shortened(llvm::StringRef Whole, size_t Width) {
+  std::string Name = Whole.str();
   if (Name.size() > Width)
     Name = withoutNamespaces(Name);
   for (unsigned Deepest = 4; Name.size() > Width && Deepest-- > 0;)

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
+#include <vector>
 
 namespace gpuinstr {
 
@@ -14,10 +15,20 @@ std::string demangled(llvm::StringRef Symbol);
 /// Removes the return type and the parameters from a demangled function name.
 std::string withoutSignature(llvm::StringRef Function);
 
+std::string withoutNamespaces(llvm::StringRef Name);
+
+/// Names a function as its source does: without template arguments, and a
+/// lambda as "lambda in f". Function has no signature.
+std::string functionTitle(llvm::StringRef Function);
+
+/// Returns the titles of the functions that define the lambdas among a
+/// demangled kernel's template arguments.
+std::vector<std::string> homesOfLambdas(llvm::StringRef Kernel);
+
 /// Shortens a name to at most Width bytes by dropping the least useful parts
-/// first: the signature, then namespaces, then template arguments from the
-/// deepest outwards, and finally the end of the name.
-std::string shortened(llvm::StringRef Function, size_t Width);
+/// first: namespaces, then template arguments from the deepest outwards, and
+/// finally the end of the name.
+std::string shortened(llvm::StringRef Name, size_t Width);
 
 /// Truncates a name that is longer than Width bytes, and ends it with "...".
 std::string truncated(const std::string &Name, size_t Width);

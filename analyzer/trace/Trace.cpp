@@ -97,12 +97,14 @@ private:
 };
 
 Trace::Trace(const Profile &Run, bool BoundsMemory)
-    : Run(Run), Logs(Run.Processes.size()), StartUnixNs(Run.StartUnixNs) {
-  MatchedMessages Matched = surveyAndMatch(BoundsMemory);
+    : Run(Run), BoundsMemory(BoundsMemory), Logs(Run.Processes.size()),
+      StartUnixNs(Run.StartUnixNs) {
+  MatchedMessages Matched = surveyAndMatch();
   Messages = std::move(Matched.Messages);
   alignClocks(Matched);
   if (const uint64_t Unmatched =
-          Matched.Unmatched + 2 * Corrections.Dropped.size())
+          Matched.Unmatched + 2 * Corrections.Dropped.size();
+      Unmatched && Run.Ranks == Run.whole().Ranks)
     Notes.add(std::to_string(Unmatched) +
               " sends or receives could not be matched with their other end, "
               "so they are not drawn, or judged by advice");
@@ -123,7 +125,7 @@ uint64_t Trace::ownTime(size_t Process, uint64_t RecordedNs) const {
       Logs[Process].OwnStartNs + SinceStart - BeforeStart, 0, FarthestNs);
 }
 
-MatchedMessages Trace::surveyAndMatch(bool BoundsMemory) {
+MatchedMessages Trace::surveyAndMatch() {
   constexpr uint64_t MostEndsOfProcess = 500'000;
   constexpr uint64_t MostEndsOfRun = 12'000'000;
   const uint64_t MostEnds =
@@ -168,7 +170,9 @@ void Trace::alignClocks(const MatchedMessages &Matched) {
   ClockBounds Bounds = Matched.FromCollectives;
   Bounds.add(Matched.FromMessages);
   const std::vector<int64_t> Shifts = findProcessShifts(Run, Bounds);
-  int64_t EarliestNs = INT64_MAX;
+  // Without some of the processes, times still count from the run's start.
+  int64_t EarliestNs =
+      Logs.size() < Run.whole().Processes.size() ? 0 : INT64_MAX;
   int64_t LargestShift = 0;
   for (size_t Index = 0; Index < Logs.size(); ++Index) {
     Logs[Index].ShiftNs = std::clamp(Shifts[Index], -FarthestNs, FarthestNs);
@@ -229,6 +233,12 @@ std::vector<UnfinishedLine> Trace::unfinishedLines() const {
   return Aligned;
 }
 
+bool Trace::isKept(size_t Process, const Subject &Of, CallId Call) const {
+  return !Of.IsLeftOut &&
+         (Run.Kept.Calls.empty() ||
+          Run.Kept.Calls[Process].has(Call.Thread, Call.Sequence));
+}
+
 void Trace::visit(size_t Process, EventVisitor &Visitor) const {
   const auto &Owner = Run.Processes[Process];
   EventOrder Order(*Owner.Recorded, Logs[Process].Chunks,
@@ -242,10 +252,16 @@ void Trace::visit(size_t Process, EventVisitor &Visitor) const {
                     Order.chunksLeft());
     const Span When = Clock.spanOf(*Read);
     const auto &What = Read->What;
-    if (Read->isCallOrRange())
-      Visitor.call(timedCall(Owner, When, *Read));
-    else if (std::holds_alternative<record::WorkEvent>(What))
-      Visitor.work(timedWork(Owner, When, *Read));
+    if (Read->isCallOrRange()) {
+      if (const TimedCall Made = timedCall(Owner, When, *Read);
+          isKept(Process, *Made.Of, Made.Id))
+        Visitor.call(Made);
+    } else if (std::holds_alternative<record::WorkEvent>(What)) {
+      if (const TimedWork Done = timedWork(Owner, When, *Read);
+          isKept(Process, *Done.Of, Done.IssuedBy))
+        Visitor.work(Done);
+    } else if (When.StartNs > Run.Kept.ToNs)
+      continue;
     else if (const auto *Wait = std::get_if<record::WaitEvent>(&What))
       Visitor.wait({Read->Thread, Read->Sequence}, Wait->Handle);
     else if (const auto *Joined = std::get_if<record::CollectiveEvent>(&What))
@@ -253,10 +269,12 @@ void Trace::visit(size_t Process, EventVisitor &Visitor) const {
     else if (const auto *Edge = std::get_if<record::GraphEdgeEvent>(&What))
       Visitor.graphEdge(Edge->From, Edge->To);
     else if (const auto *Level = std::get_if<record::MemoryEvent>(&What))
-      Visitor.memory(Level->Pool, When.StartNs, Level->LiveBytes);
+      Visitor.memory(Level->Pool, std::max(When.StartNs, Run.Kept.FromNs),
+                     Level->LiveBytes);
     else if (std::holds_alternative<record::ThreadStartEvent>(What))
       Visitor.threadStart(Read->Thread);
-    else if (std::holds_alternative<record::CollectionEvent>(What))
+    else if (std::holds_alternative<record::CollectionEvent>(What) &&
+             When.StartNs >= Run.Kept.FromNs)
       Visitor.collection(When);
   }
 }
@@ -290,25 +308,28 @@ void Trace::mergeProcesses(Selection Wanted, Visitor Visit) const {
   while (!Turns.empty()) {
     const size_t Process = Turns.top().second;
     Turns.pop();
-    Visit(Run.Processes[Process], Cursors[Process].When,
-          *Cursors[Process].Read);
+    Visit(Process, Cursors[Process].When, *Cursors[Process].Read);
     Advance(Process);
   }
 }
 
 void Trace::forEachCall(
     llvm::function_ref<void(const TimedCall &)> Visit) const {
-  mergeProcesses(Selection::Calls, [&](const Process &Owner, Span When,
+  mergeProcesses(Selection::Calls, [&](size_t Process, Span When,
                                        const record::Event &Read) {
-    Visit(timedCall(Owner, When, Read));
+    if (const TimedCall Made = timedCall(Run.Processes[Process], When, Read);
+        isKept(Process, *Made.Of, Made.Id))
+      Visit(Made);
   });
 }
 
 void Trace::forEachWork(
     llvm::function_ref<void(const TimedWork &)> Visit) const {
-  mergeProcesses(Selection::Work, [&](const Process &Owner, Span When,
+  mergeProcesses(Selection::Work, [&](size_t Process, Span When,
                                       const record::Event &Read) {
-    Visit(timedWork(Owner, When, Read));
+    if (const TimedWork Done = timedWork(Run.Processes[Process], When, Read);
+        isKept(Process, *Done.Of, Done.IssuedBy))
+      Visit(Done);
   });
 }
 
@@ -320,12 +341,20 @@ void Trace::alignMessages(MessageVisitor Visit, Source ForEach) const {
     End.StartNs = Clock.fromOwnTime(End.StartNs);
     End.EndNs = Clock.fromOwnTime(End.EndNs);
   };
+  const auto IsKept = [&](const MessageEnd &End) {
+    return isKept(
+        End.ProcessIndex,
+        Run.Processes[End.ProcessIndex].CallSubjects.get(End.Operation),
+        {End.Thread, End.Sequence});
+  };
   ProcessClock Sender(*this, 0);
   ProcessClock Receiver(*this, 0);
   const std::vector<uint64_t> &Dropped = Corrections.Dropped;
   ForEach([&](Message Passed) {
     const auto Later = llvm::lower_bound(Dropped, Passed.Index);
     if (Later != Dropped.end() && *Later == Passed.Index)
+      return;
+    if (Run.Unfiltered && !(IsKept(Passed.Send) && IsKept(Passed.Receive)))
       return;
     Passed.Index -= Later - Dropped.begin();
     Align(Passed.Send, Sender);

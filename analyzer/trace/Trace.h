@@ -1,7 +1,8 @@
 // The events of a run, in order of time and on one clock. Building a Trace
 // reads every event once, to find damage and to align the clocks; it is const
 // from then on. It keeps no calls or work, but streams them from the files on
-// request. All its times are nanoseconds from the start of the run.
+// request, leaving out what the profile's filter does. All its times are
+// nanoseconds from the start of the run.
 #ifndef GPUINSTR_ANALYZER_TRACE_TRACE_H
 #define GPUINSTR_ANALYZER_TRACE_TRACE_H
 
@@ -85,6 +86,7 @@ public:
   Trace(const Trace &) = delete;
 
   const Profile &profile() const { return Run; }
+  bool boundsMemory() const { return BoundsMemory; }
   /// What reading the events has found. The profile has notes of its own.
   const std::vector<std::string> &notes() const { return Notes.all(); }
 
@@ -123,7 +125,9 @@ private:
   };
   class ProcessClock;
 
-  MatchedMessages surveyAndMatch(bool BoundsMemory);
+  MatchedMessages surveyAndMatch();
+  /// Whether the profile's filter keeps a call, or the work that it issued.
+  bool isKept(size_t Process, const Subject &Of, CallId Call) const;
   void alignClocks(const MatchedMessages &Matched);
   /// From the profile's start, by the process's own clock.
   uint64_t ownTime(size_t Process, uint64_t RecordedNs) const;
@@ -133,6 +137,7 @@ private:
   void alignMessages(MessageVisitor Visit, Source ForEach) const;
 
   const Profile &Run;
+  const bool BoundsMemory;
   std::vector<ProcessLog> Logs;
   MessageStore Messages;
   Drift Corrections;

@@ -6,6 +6,7 @@
 #include "output/export/Libraries.h"
 #include "output/html/Page.h"
 #include "output/text/Annotation.h"
+#include "trace/Narrow.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,10 +18,18 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   static const int File = memfd_create("recording", 0);
   if (ftruncate(File, 0) != 0 || pwrite(File, Bytes, Size, 0) < 0)
     std::abort();
-  const auto Loaded = llvm::expectedToOptional(loadProfile(
+  auto Loaded = llvm::expectedToOptional(loadProfile(
       {"/no such folder", {"/proc/self/fd/" + std::to_string(File)}}));
   if (!Loaded)
     return 0;
+  if (Size % 5 < 2) {
+    Filter Later;
+    Later.WarmUp = Size % 5;
+    Later.Text = "--warm-up";
+    Loaded = llvm::expectedToOptional(narrow(std::move(*Loaded), Later, true));
+    if (!Loaded)
+      return 0;
+  }
   const Profile *Run = Loaded->get();
   const Trace Events(*Run);
   const auto Print = [](const Report &Content) {
@@ -32,8 +41,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   const Grouping By =
       std::next(Groupings.begin(), Size % Groupings.size())->second;
   Print({*Run, nullptr, By, 0, false, false});
-  Print({*Run, &Events, By, 0, true, false, {}});
-  Print({*Run, &Events, By, 0, false, true, {}});
+  Print({*Run, &Events, By, 0, true, false, {}, false, {}});
+  Print({*Run, &Events, By, 0, false, true, {}, false, {}});
+  const TreeOrder Order = Size % 3 ? TreeOrder::TopDown : TreeOrder::BottomUp;
+  Print({*Run, nullptr, By, 0, false, false, Order, false, {}});
   Side Only;
   Only.add(*Run);
   printDiffJson(compare(Only, Only, {}), llvm::nulls());
@@ -51,9 +62,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
     const ExportInput Input{*Run, &Events, {}};
     writeChrome(Input, llvm::nulls());
     writeFolded(Input, llvm::nulls());
-    if (void (*Write)(const ExportInput &, llvm::raw_ostream &) =
-            GPUINSTR_IF_PROTOZERO(writePerfetto))
-      Write(Input, llvm::nulls());
+    using Writer = void (*)(const ExportInput &, llvm::raw_ostream &);
+    for (const Writer Write : {Writer{GPUINSTR_IF_PROTOZERO(writePerfetto)},
+                               Writer{GPUINSTR_IF_PROTOZERO(writePprof)}})
+      if (Write)
+        Write(Input, llvm::nulls());
   }
   return 0;
 }

@@ -23,7 +23,8 @@ TEST(Sarif, AFindingWithoutALineHasALocation) {
   EXPECT_FALSE(Has(R"("locations": [])"));
   From.Where.Module = "libclosed.so";
   EXPECT_TRUE(Has(R"("uri": "libclosed.so")"));
-  Location &Caller = From.Path.emplace_back();
+  Location Caller;
+  From.Path.Frames.push_back(&Caller);
   Caller.Source = "main.c";
   Caller.Line = 7;
   EXPECT_TRUE(Has(R"("startLine": 7)"));

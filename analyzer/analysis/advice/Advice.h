@@ -65,6 +65,8 @@ struct Verdict {
   uint64_t LateWork = 0;
 };
 
+/// With a filter, the rules judge the whole run, and the verdict has the
+/// findings at the lines that the filter keeps.
 Verdict advise(const Trace &Events);
 
 } // namespace gpuinstr

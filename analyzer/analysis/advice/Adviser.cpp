@@ -143,7 +143,7 @@ Verdict Adviser::finish() {
   return std::move(Result);
 }
 
-Verdict advise(const Trace &Events) {
+static Verdict applyRules(const Trace &Events) {
   Adviser Advice(Events);
   CallRules Watchers(Advice);
   Advice.watchCalls(Watchers);
@@ -151,6 +151,25 @@ Verdict advise(const Trace &Events) {
 #define CALL_RULE(...) Watchers.concludeNext(Advice);
 #include "analysis/advice/Rules.def"
   return Advice.finish();
+}
+
+Verdict advise(const Trace &Events) {
+  const Profile &Part = Events.profile();
+  if (!Part.Unfiltered)
+    return applyRules(Events);
+  // The rules must see all the work, or the device would seem to stand idle.
+  Verdict Found = applyRules(Trace(Part.whole(), Events.boundsMemory()));
+  std::set<GroupKey> Kept;
+  for (const Row &Own : Part.Rows)
+    Kept.insert(groupOf(Own.Of, Grouping::Line));
+  const auto IsLeftOut = [&](const Subject &Of) {
+    return !Kept.count(groupOf(Of, Grouping::Line));
+  };
+  llvm::erase_if(Found.Findings,
+                 [&](const Finding &Own) { return IsLeftOut(Own.Of); });
+  llvm::erase_if(Found.NearPeak,
+                 [&](const auto &Own) { return IsLeftOut(Own.first); });
+  return Found;
 }
 
 bool deliversResult(const Subject &Of) {

@@ -66,6 +66,8 @@ struct Comparison {
   /// The number of lines that have over a tenth of the device time and that
   /// slowed down by more than the limit, but by less than their noise.
   size_t HiddenByNoise = 0;
+  /// The options of the filter that was applied to every run, if any.
+  std::string Filter = {};
 
   bool fails() const;
 };

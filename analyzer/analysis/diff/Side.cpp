@@ -17,6 +17,7 @@ std::vector<SideLine> linesOf(const Profile &Run) {
     SideLine &Line = Lines.emplace_back(
         SideLine{Of.From ? Of.From->Where : Location(), Of.Kind.value_or(0),
                  Of.Api, Of.Name, Of.Means.Direction, Sum.DeviceIsEstimate});
+    Line.Label = Of.Label ? *Of.Label : "";
     for (const Figure &Which : rowFigures())
       if (Which.has(option::InDiff) || &Which == &figure(FigureId::DeviceMaxNs))
         Line.Figures[&Which].Values = {

@@ -27,6 +27,8 @@ struct SideLine {
   bool IsEstimate = false;
   /// The figures that have the option InDiff, and DeviceMaxNs.
   std::map<const Figure *, Series> Figures = {};
+  /// See Subject::Label.
+  std::string Label = {};
 
   /// Returns a figure's values. The series is empty if the line does not have
   /// the figure.

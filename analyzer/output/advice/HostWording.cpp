@@ -4,21 +4,25 @@
 namespace gpuinstr {
 
 Wording wordingOf(const evidence::FailedCall &Facts, const Finding &Found,
-                  const Labels &) {
+                  const Labels &Words) {
   const Subject &Of = Found.Of;
   if (Facts.UnfinishedLines)
     return {"the device failed with " + errorText(Facts.Error) +
-                ", perhaps in " + phraseFor(Of),
+                ", perhaps in " + phraseFor(Of, Words),
             "This is the oldest of " +
                 countOf(Facts.UnfinishedLines, "line", "lines") +
                 " whose launches are not known to have finished; 'gpuinstr "
                 "report' lists them. Every later call failed.",
-            "Check the kernel's indices and pointers; for CUDA, "
-            "compute-sanitizer finds the instruction."};
+            std::string("Check the kernel's indices and pointers") +
+                (Of.isOpenCL() ? "."
+                               : "; compute-sanitizer finds the instruction.")};
   const bool IsLaunch = Of.Means.has(Trait::IsChevronLaunch);
+  const bool HasKernel = Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty();
   return {
-      (IsLaunch ? "the launch of " + phraseFor(Of) : Of.Api) + " failed with " +
-          errorText(Of, Facts.Error),
+      (IsLaunch    ? "the launch of " + phraseFor(Of, Words)
+       : HasKernel ? Of.Api + " of " + phraseFor(Of, Words)
+                   : Of.Api) +
+          " failed with " + errorText(Facts.Error, Of.Api),
       countText(Facts.Failed) + " of " + countOf(Facts.Calls, "call", "calls") +
           " failed, so the program's results may be wrong.",
       IsLaunch
@@ -49,10 +53,11 @@ Wording wordingOf(const evidence::AllocationInLoop &Facts, const Finding &Found,
           Words.place(*Facts.Free) + ". The two took " +
           durationText(Found.AtStakeNs) + ", and the GPU was idle for " +
           durationText(Found.SavingNs) + " of that.",
-      std::string("Allocate once before the loop, and free after it") +
-          (Found.Of.isOpenCL()
-               ? "."
-               : "; or take device memory from a pool, with cudaMallocAsync.")};
+      Found.Of.isOpenCL()
+          ? "Call " + Found.Of.Api + " once before the loop, and " +
+                Facts.Free->Api + " after it."
+          : "Allocate once before the loop, and free after it; or take device "
+            "memory from a pool, with cudaMallocAsync."};
 }
 
 Wording wordingOf(const evidence::SyncInLoop &Facts, const Finding &Found,
@@ -65,6 +70,9 @@ Wording wordingOf(const evidence::SyncInLoop &Facts, const Finding &Found,
   if (Facts.DeliversResult)
     Change = "Read the result back only every few rounds, or let the next "
              "kernel use it on the device.";
+  else if (IsCopy && Found.Of.isOpenCL())
+    Change = "Pass CL_FALSE for blocking, and leave the memory as it is until "
+             "the copy has run; or pass a small value with clSetKernelArg.";
   else if (IsCopy)
     Change = "Copy without blocking, from memory that stays as it is until the "
              "copy has run; or pass a small value as the kernel's argument.";
@@ -104,11 +112,11 @@ Wording wordingOf(const evidence::IdleGap &Facts, const Finding &Found,
 }
 
 Wording wordingOf(const evidence::PageableCopy &Facts, const Finding &Found,
-                  const Labels &) {
+                  const Labels &Words) {
   const double Rate =
       static_cast<double>(Facts.Bytes) / static_cast<double>(Found.AtStakeNs);
   return {
-      phraseFor(Found.Of) +
+      phraseFor(Found.Of, Words) +
           (Facts.IsInferred ? " is as slow as one with" : " uses") +
           " pageable host memory",
       "It moved " + bytesText(Facts.Bytes) + " at " + numberText(Rate) +
@@ -125,8 +133,8 @@ Wording wordingOf(const evidence::PageableCopy &Facts, const Finding &Found,
 }
 
 Wording wordingOf(const evidence::SmallCopies &Facts, const Finding &Found,
-                  const Labels &) {
-  return {phraseFor(Found.Of) + " is made in many small pieces",
+                  const Labels &Words) {
+  return {phraseFor(Found.Of, Words) + " is made in many small pieces",
           countText(Facts.Copies) + " copies of about " +
               bytesText(Facts.Bytes / Facts.Copies) +
               " each came right after another, and each took " +
@@ -158,8 +166,9 @@ Wording wordingOf(const evidence::NoOverlap &Facts, const Finding &Found,
        "cudaFreeAsync."}};
   const auto [Because, Change] = Causes[static_cast<size_t>(Facts.Why)];
   return {
-      phraseFor(*Facts.EarlierWork) + " at " + Words.place(*Facts.EarlierWork) +
-          " and " + phraseFor(Found.Of) + " at " + Words.place(Found.Of) +
+      phraseFor(*Facts.EarlierWork, Words) + " at " +
+          Words.place(*Facts.EarlierWork) + " and " +
+          phraseFor(Found.Of, Words) + " at " + Words.place(Found.Of) +
           " did not overlap, because " + Because,
       "They were issued to different streams, yet ran one after the other" +
           (Facts.Pairs > 1 ? " " + countOf(Facts.Pairs, "time", "times") : "") +

@@ -11,14 +11,15 @@ Wording wordingOf(const evidence::Imbalance &Facts, const Finding &Found,
   Wording Text{
       "the other ranks wait here for " + Who,
       "The other ranks typically waited " + durationText(Facts.LagNs) +
-          " longer than " + Who + ", most of all in " + phraseFor(Facts.Wait) +
-          " at " + Words.place(Facts.Wait) + ".",
+          " longer than " + Who + ", most of all in " +
+          phraseFor(Facts.Wait, Words) + " at " + Words.place(Facts.Wait) + ".",
       "Share the work more evenly among the ranks. If " + Who +
           " has no more than the others, look at its host and its GPU."};
   if (const auto &Cause = Facts.Cause) {
-    Text.Summary =
-        "the other ranks wait for " + Who + ", which takes longer in " +
-        (Cause->Until ? "the host code after this line" : phraseFor(Found.Of));
+    Text.Summary = "the other ranks wait for " + Who +
+                   ", which takes longer in " +
+                   (Cause->Until ? "the host code after this line"
+                                 : phraseFor(Found.Of, Words));
     Text.Evidence =
         "It took " + durationText(Cause->OwnNs) +
         (Cause->Until ? " from here to " + Words.place(*Cause->Until)

@@ -6,9 +6,9 @@
 namespace gpuinstr {
 
 Wording wordingOf(const evidence::TinyKernels &Facts, const Finding &Found,
-                  const Labels &) {
+                  const Labels &Words) {
   const uint64_t IdleNs = Found.SavingNs.value_or(0);
-  return {phraseFor(Found.Of) + " is too short to pay for its launch",
+  return {phraseFor(Found.Of, Words) + " is too short to pay for its launch",
           countText(Facts.Launches) + " launches ran for " +
               durationText((Found.AtStakeNs - IdleNs) / Facts.Launches) +
               " each, and the GPU then waited " +
@@ -21,10 +21,10 @@ Wording wordingOf(const evidence::TinyKernels &Facts, const Finding &Found,
 }
 
 Wording wordingOf(const evidence::SmallGrid &Facts, const Finding &Found,
-                  const Labels &) {
+                  const Labels &Words) {
   const bool IsOpenCL = Found.Of.isOpenCL();
   const std::string Block = IsOpenCL ? "work-group" : "block";
-  return {phraseFor(Found.Of) + " has too few " + Block +
+  return {phraseFor(Found.Of, Words) + " has too few " + Block +
               "s to fill the device",
           "It has " + countOf(Facts.Blocks, Block, Block + "s") + " for " +
               countText(Facts.Units) +
@@ -36,17 +36,19 @@ Wording wordingOf(const evidence::SmallGrid &Facts, const Finding &Found,
 }
 
 Wording wordingOf(const evidence::LowOccupancy &Facts, const Finding &Found,
-                  const Labels &) {
+                  const Labels &Words) {
   const Shape &Launch = Facts.Launch;
   const uint64_t Threads = volume(*Launch.Block);
   if (Facts.WarpSize) {
     const std::string Blocks = Found.Of.isOpenCL() ? "work-groups" : "blocks";
-    return {phraseFor(Found.Of) + " has low occupancy, because its " + Blocks +
-                " are too small",
-            "The device runs " + countText(Facts.WarpSize) +
-                " threads together, and its " + Blocks + " have " +
-                countText(Threads) + ".",
-            "Use " + Blocks + " of 128 or 256 threads."};
+    const std::string Members =
+        Found.Of.isOpenCL() ? " work-items" : " threads";
+    return {phraseFor(Found.Of, Words) + " has low occupancy, because its " +
+                Blocks + " are too small",
+            "The device runs " + countText(Facts.WarpSize) + Members +
+                " together, and its " + Blocks + " have " + countText(Threads) +
+                ".",
+            "Use " + Blocks + " of 128 or 256" + Members + "."};
   }
   std::string Cause = "A block has " + countOf(Threads, "thread", "threads");
   const char *Change = "Use blocks of 128 or 256 threads.";
@@ -61,7 +63,7 @@ Wording wordingOf(const evidence::LowOccupancy &Facts, const Finding &Found,
              "__launch_bounds__.";
   }
   return {
-      phraseFor(Found.Of) + " has an occupancy of " +
+      phraseFor(Found.Of, Words) + " has an occupancy of " +
           shareText(Launch.Fit->Fraction) + ", limited by " +
           limitName(Launch.Fit->LimitedBy),
       Cause + ", so a multiprocessor holds " +
@@ -74,11 +76,12 @@ Wording wordingOf(const evidence::LowOccupancy &Facts, const Finding &Found,
 }
 
 Wording wordingOf(const evidence::Spills &Facts, const Finding &Found,
-                  const Labels &) {
+                  const Labels &Words) {
   const bool IsOpenCL = Found.Of.isOpenCL();
-  return {phraseFor(Found.Of) + " keeps variables in " +
+  return {phraseFor(Found.Of, Words) + " keeps variables in " +
               (IsOpenCL ? "private" : "local") + " memory",
-          "Each thread has " + bytesText(Facts.BytesPerThread) + " of it" +
+          (IsOpenCL ? "Each work-item has " : "Each thread has ") +
+              bytesText(Facts.BytesPerThread) + " of it" +
               (Facts.Registers
                    ? ", beside " + countText(Facts.Registers) + " registers"
                    : "") +
@@ -98,7 +101,8 @@ Wording wordingOf(const evidence::Spills &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::Uncoalesced &Facts, const Finding &Found,
                   const Labels &Words) {
-  return {"uncoalesced access to global memory in " + phraseFor(Found.Of),
+  return {"uncoalesced access to global memory in " +
+              phraseFor(Found.Of, Words),
           "Each launch at " + Words.place(Found.Of) + " moves " +
               countText(wholeNumber(Facts.Made)) + " sectors of 32 bytes" +
               (Found.Instead ? " here" : "") + ", which is " +
@@ -112,7 +116,7 @@ Wording wordingOf(const evidence::Uncoalesced &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::BankConflicts &Facts, const Finding &Found,
                   const Labels &Words) {
-  return {"bank conflicts in shared memory in " + phraseFor(Found.Of),
+  return {"bank conflicts in shared memory in " + phraseFor(Found.Of, Words),
           "Each launch at " + Words.place(Found.Of) + " takes " +
               countText(wholeNumber(Facts.Made)) + " rounds" +
               (Found.Instead ? " here" : "") + ", which is " +
@@ -127,7 +131,7 @@ Wording wordingOf(const evidence::BankConflicts &Facts, const Finding &Found,
 Wording wordingOf(const evidence::Divergence &Facts, const Finding &Found,
                   const Labels &Words) {
   return {
-      "divergent branches in " + phraseFor(Found.Of),
+      "divergent branches in " + phraseFor(Found.Of, Words),
       "In each launch at " + Words.place(Found.Of) + " a warp's threads part " +
           countText(wholeNumber(Facts.Branches)) +
           " times, and it then runs each side in turn. Only " +
@@ -150,7 +154,8 @@ Wording wordingOf(const evidence::BelowPeak &Facts, const Finding &Found,
         (Found.Related ? ", and stood most at " + Words.place(*Found.Related)
                        : "") +
         ".";
-  return {phraseFor(Found.Of) + " is " + boundText(Facts.Busiest) + " only",
+  return {phraseFor(Found.Of, Words) + " is " + boundText(Facts.Busiest) +
+              " only",
           Evidence,
           "Keep more under way in each thread: let it handle several elements, "
           "load wider words such as float4, and issue loads well before their "

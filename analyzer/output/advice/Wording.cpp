@@ -1,7 +1,6 @@
 #include "output/advice/Wording.h"
 
 #include "output/text/CounterText.h"
-#include "symbols/Names.h"
 #include "trace/Activity.h"
 
 namespace gpuinstr {
@@ -49,17 +48,19 @@ std::vector<std::string> limitsOf(const Verdict &Found, const Profile &Run) {
 
 } // namespace
 
-std::string phraseFor(const Subject &Of) {
-  constexpr size_t Longest = 40;
+std::string phraseFor(const Subject &Of, const Labels &Words) {
+  constexpr size_t Longest = 64;
+  if (Of.isMapping())
+    return "the " + Words.title(Of);
   if (Of.Kind == GPUINSTR_KIND_COPY)
     return Of.Name.empty() ? "the copy" : "the " + Of.Name + " copy";
   if (Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty())
-    return "kernel " + shortened(withoutSignature(Of.Name), Longest);
+    return "kernel " + Words.title(Of, Longest);
   return Labels::what(Of);
 }
 
 WordedVerdict putIntoWords(const Verdict &Found, const Trace &Events) {
-  const Profile &Run = Events.profile();
+  const Profile &Run = Events.profile().whole();
   const Labels Words(Run);
   const auto OnModel = [&](const Subject &Of) {
     return Found.HasSeveralModels && Of.OnDevice
@@ -67,6 +68,11 @@ WordedVerdict putIntoWords(const Verdict &Found, const Trace &Events) {
                : "";
   };
   WordedVerdict Said{{}, limitsOf(Found, Run)};
+  if (const std::string &Options = Events.profile().Kept.Options;
+      !Options.empty())
+    Said.Notes.push_back("only the findings at the lines that " + Options +
+                         " keeps are shown; their figures are those of the "
+                         "whole run");
   for (const Finding &Own : Found.Findings) {
     Wording Text = std::visit(
         [&](const auto &Facts) { return wordingOf(Facts, Own, Words); },
@@ -76,8 +82,8 @@ WordedVerdict putIntoWords(const Verdict &Found, const Trace &Events) {
     Said.Findings.push_back({Own, std::move(Text)});
   }
   for (const auto &[Of, Busiest] : Found.NearPeak)
-    Said.Notes.push_back(phraseFor(Of) + " at " + Words.place(Of) + " is " +
-                         boundText(Busiest) + OnModel(Of));
+    Said.Notes.push_back(phraseFor(Of, Words) + " at " + Words.place(Of) +
+                         " is " + boundText(Busiest) + OnModel(Of));
   for (const Gap &Missing : Run.Gaps)
     Said.Notes.push_back(Missing.Text);
   llvm::append_range(Said.Notes, Run.Notes.all());

@@ -17,7 +17,7 @@ struct Wording {
 };
 
 /// A kernel's short name, "the HtoD copy", or a function's name.
-std::string phraseFor(const Subject &Of);
+std::string phraseFor(const Subject &Of, const Labels &Words);
 
 // One function for each rule, in HostWording.cpp, KernelWording.cpp or
 // JobWording.cpp.

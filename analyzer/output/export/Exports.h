@@ -33,6 +33,7 @@ llvm::Error writeTauTrace(const ExportInput &Input, const std::string &Folder);
 
 // These are built only where their libraries were found.
 void writePerfetto(const ExportInput &Input, llvm::raw_ostream &Out);
+void writePprof(const ExportInput &Input, llvm::raw_ostream &Out);
 llvm::Error writeOtf2(const ExportInput &Input, const std::string &Folder);
 llvm::Error writeSqlite(const ExportInput &Input, const std::string &File);
 

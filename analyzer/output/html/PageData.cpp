@@ -10,7 +10,6 @@
 #include "output/text/Annotation.h"
 #include "output/text/CounterText.h"
 #include "output/text/JobTables.h"
-#include "symbols/Names.h"
 
 #include "llvm/Support/Path.h"
 
@@ -20,6 +19,8 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::Value;
+
+constexpr size_t LongestName = 60;
 
 Array textsOf(const std::vector<std::string> &List) {
   Array Texts;
@@ -36,7 +37,7 @@ Array factsOf(const Row &ReportRow) {
   };
   if (const auto *Main = ReportRow.Sum.mainShape()) {
     const Shape &Launch = Main->first;
-    for (const auto &[Name, Text] : launchFacts(Launch))
+    for (const auto &[Name, Text] : launchFactsForReaders(Launch))
       Add(Name, Text);
     if (Launch.Fit)
       Add("theoretical occupancy", shareText(Launch.Fit->Fraction));
@@ -45,7 +46,7 @@ Array factsOf(const Row &ReportRow) {
     if (Which.has(option::OnPage))
       Add(Which.Title, figureText(Which, ReportRow));
   if (ReportRow.Sum.LastError)
-    Add("last failure", errorText(ReportRow.Of, *ReportRow.Sum.LastError));
+    Add("last failure", errorText(*ReportRow.Sum.LastError, ReportRow.Of.Api));
   if (const std::optional<Spread> &Times = ReportRow.Sum.DeviceSpread
                                                ? ReportRow.Sum.DeviceSpread
                                                : ReportRow.Sum.HostSpread) {
@@ -73,7 +74,7 @@ Object describeRow(const Row &ReportRow, Grouping By, const PageIndex &Index) {
                              : "");
   Object Described{
       {"name", printable(Name)},
-      {"short", shortName(IsOfOperations ? Of : Subject(), Name)},
+      {"short", IsOfOperations ? Index.shortName(Of) : printable(Name)},
       {"kind",
        By == Grouping::Stream ? "stream" : kindName(Of.Kind.value_or(0))},
       {"place", Of.From && By != Grouping::Stream
@@ -81,6 +82,12 @@ Object describeRow(const Row &ReportRow, Grouping By, const PageIndex &Index) {
                     : nullptr},
       {"facts", By == Grouping::Line ? factsOf(ReportRow) : Array()},
       {"histogram", nullptr}};
+  if (By == Grouping::Range) {
+    Subject Outer;
+    Outer.InRange = Of.InRange ? Of.InRange->Parent : nullptr;
+    Described["parent"] =
+        Outer.InRange ? Index.Parts.rowOf(Outer, By) : std::nullopt;
+  }
   using Id = FigureId;
   for (auto &[Key, Figure] : fieldsOf(
            ReportRow, {Id::Calls, Id::Failed, Id::DeviceCalls, Id::DeviceNs,
@@ -90,14 +97,11 @@ Object describeRow(const Row &ReportRow, Grouping By, const PageIndex &Index) {
   return Described;
 }
 
-Object describeTables(const Profile &Run, const PageIndex &Index,
-                      const Histograms &Spreads) {
+Object describeTables(const PageIndex &Index, const Histograms &Spreads) {
   Object Tables;
-  for (const Grouping By :
-       {Grouping::Line, Grouping::Name, Grouping::Range, Grouping::Stream}) {
+  for (const Grouping By : PageParts::Groupings) {
     Array Rows;
-    for (const Row &ReportRow :
-         By == Grouping::Line ? Index.Lines : groupRows(Run, By)) {
+    for (const Row &ReportRow : Index.Parts.table(By)) {
       Object Described = describeRow(ReportRow, By, Index);
       if (By == Grouping::Line)
         Described["histogram"] = Spreads.describe(Rows.size());
@@ -121,8 +125,9 @@ Array describeJob(const Profile &Run, const PageIndex &Index) {
       Cells.push_back(Object{
           {"figures", textsOf(Entry.Figures)},
           {"texts",
-           textsOf({Entry.Place, Entry.IsFunction ? withoutSignature(Entry.What)
-                                                  : Entry.What})}});
+           textsOf({Entry.Place,
+                    Entry.Among ? Entry.Among->fitted(Entry.What, LongestName)
+                                : Entry.What})}});
     if (Rows.size() > 1)
       Tables.push_back(Object{{"title", Title},
                               {"more", Rows.size() - Cells.size()},
@@ -131,24 +136,64 @@ Array describeJob(const Profile &Run, const PageIndex &Index) {
   return Tables;
 }
 
-Array describeFlame(const Profile &Run, const PageIndex &Index) {
-  const CallTree Tree = deviceTimeTree(Run);
-  const std::vector<double> Sums = Tree.inclusive(deviceNsOf);
+/// The lines with the most time on one side, each with its main callers.
+Array describeRanking(const CallerSplits &Splits, TimeOn Side,
+                      const PageIndex &Index) {
+  constexpr size_t MostLines = 8;
+  std::vector<const Row *> Rows;
+  for (const Row &Line : Index.Lines)
+    if (Line.Of.Kind != GPUINSTR_KIND_RANGE &&
+        (Side == TimeOn::Device ? Line.Sum.DeviceNs : Line.Sum.HostNs) > 0U)
+      Rows.push_back(&Line);
+  const std::vector<RankedLine> Ranked = Splits.ranked(Rows, Side);
+  Array Entries;
+  const auto Add = [&](Object Entry, const Cost &Own, unsigned Level) {
+    const bool IsDevice = Side == TimeOn::Device;
+    Entry["ns"] = IsDevice ? Own.DeviceNs : Own.HostNs;
+    Entry["estimated"] = IsDevice ? Own.DeviceIsEstimate : Own.HostIsEstimate;
+    Entry["level"] = Level;
+    Entries.push_back(std::move(Entry));
+  };
+  for (const auto &[Whole, Kernels, Callers] :
+       llvm::ArrayRef(Ranked).take_front(MostLines)) {
+    const llvm::StringRef Kind = kindName(Whole.Of.Kind.value_or(0));
+    Cost Own;
+    Own.add(Whole.Sum);
+    Add(Object{{"name", printable(Labels::what(Whole.Of))},
+               {"short",
+                Index.shortName(Whole.Of) +
+                    (Kernels > 1 ? " and " + countText(Kernels - 1) + " more"
+                                 : "")},
+               {"kind", Kind},
+               {"rows", Kernels},
+               {"place", Index.placeOf(Whole.Of.From->Where)}},
+        Own, 0);
+    for (const CallerShare &Share : Callers)
+      Add(Object{{"name", printable(Labels::caller(Share))},
+                 {"short", printable(Labels::caller(Share))},
+                 {"kind", Kind},
+                 {"rows", 0},
+                 {"place", Share.At ? Index.placeOf(*Share.At) : nullptr}},
+          Share.Own, Share.Level);
+  }
+  return Entries;
+}
+
+Array describeFlame(const PageIndex &Index) {
   Array Nodes;
-  for (const CallTree::Node &TreeNode : Tree.nodes()) {
-    const bool IsCaller = TreeNode.Rows.empty();
-    const std::string Name =
-        Nodes.empty() ? "all GPU time" : Index.Words.node(TreeNode);
+  for (const FunctionTree::Node &Own : Index.Parts.Tree.Nodes) {
+    const std::string Title =
+        Nodes.empty() ? "all GPU time" : Index.Words.node(Own);
+    const bool IsLibrarys = Own.Function && !Own.Function->IsUsers;
     Nodes.push_back(Object{
-        {"parent", TreeNode.Parent},
-        {"ns", Sums[Nodes.size()]},
-        {"name", printable(Name)},
-        {"short",
-         shortName(IsCaller ? Subject() : TreeNode.Rows.front()->Of, Name)},
-        {"kind", IsCaller
-                     ? "caller"
-                     : kindName(TreeNode.Rows.front()->Of.Kind.value_or(0))},
-        {"place", TreeNode.At.Line ? Index.placeOf(TreeNode.At) : nullptr}});
+        {"parent", Own.Parent},
+        {"ns", Own.Inclusive.DeviceNs},
+        {"name", Title},
+        {"short", Own.Of ? Index.shortName(*Own.Of) : Title},
+        {"kind", Own.Of       ? kindName(Own.Of->Kind.value_or(0))
+                 : IsLibrarys ? "library"
+                              : "caller"},
+        {"place", Own.At && Own.At->Line ? Index.placeOf(*Own.At) : nullptr}});
   }
   return Nodes;
 }
@@ -161,13 +206,15 @@ Object describeAdvice(const Trace &Events, const PageIndex &Index) {
   });
   Array Findings;
   for (const WordedFinding &Found : Said.Findings)
-    Findings.push_back(Object{{"rule", Found.rule().Name},
-                              {"is_fault", Found.rule().IsFault},
-                              {"summary", printable(Found.Summary)},
-                              {"evidence", printable(Found.Evidence)},
-                              {"change", printable(Found.Change)},
-                              {"saving_ns", Found.SavingNs},
-                              {"place", Index.placeOf(Found.where())}});
+    Findings.push_back(
+        Object{{"rule", Found.rule().Name},
+               {"is_fault", Found.rule().IsFault},
+               {"summary", printable(Found.Summary)},
+               {"evidence", printable(Found.Evidence)},
+               {"change", printable(Found.Change)},
+               {"line", Index.Parts.rowOf(Found.Of, Grouping::Line)},
+               {"saving_ns", Found.SavingNs},
+               {"place", Index.placeOf(Found.where())}});
   return Object{{"findings", std::move(Findings)},
                 {"notes", textsOf(Said.Notes)}};
 }
@@ -211,27 +258,27 @@ Array describeFiles(const Profile &Run, const Annotations &Marked,
 Array describeRoofline(const Profile &Run, const PageIndex &Index) {
   Array Points;
   for (const RooflinePoint &Point : findRoofline(Run))
-    Points.push_back(
-        Object{{"short", shortName(Point.Of, Point.Of.Name)},
-               {"place", Index.placeOf(Point.Of.From->Where)},
-               {"is_double", Point.IsDouble},
-               {"operations", Point.Operations},
-               {"bytes", Point.Bytes},
-               {"ns", Point.Ns},
-               {"bound", Point.Busiest ? boundText(*Point.Busiest) : ""},
-               {"peak_bytes_per_s", Point.PeakBytesPerSecond},
-               {"peak_operations_per_s", Point.PeakOperationsPerSecond}});
+    Points.push_back(Object{
+        {"short", Index.shortName(Point.Of)},
+        {"line", Index.Parts.rowOf(Point.Of, Grouping::Line)},
+        {"place", Index.placeOf(Point.Of.From->Where)},
+        {"arithmetic", static_cast<int>(Point.Mostly)},
+        {"operations", Point.Operations},
+        {"bytes", Point.Bytes},
+        {"ns", Point.Ns},
+        {"bound", Point.Busiest ? boundText(*Point.Busiest) : ""},
+        {"peak_bytes_per_s", Point.PeakBytesPerSecond},
+        {"peak_operations_per_s", Array(Point.PeakOperationsPerSecond)}});
   return Points;
 }
 
 Array describeUnfinished(const Trace &Events, const PageIndex &Index) {
   Array List;
   for (const UnfinishedLine &Unfinished : Events.unfinishedLines())
-    List.push_back(
-        Object{{"short", shortName(Unfinished.Of, Labels::what(Unfinished.Of))},
-               {"launches", Unfinished.Launches},
-               {"oldest_ns", Unfinished.OldestNs},
-               {"place", Index.placeOf(Unfinished.Of.From->Where)}});
+    List.push_back(Object{{"short", Index.shortName(Unfinished.Of)},
+                          {"launches", Unfinished.Launches},
+                          {"oldest_ns", Unfinished.OldestNs},
+                          {"place", Index.placeOf(Unfinished.Of.From->Where)}});
   return List;
 }
 
@@ -239,12 +286,9 @@ Array describeUnfinished(const Trace &Events, const PageIndex &Index) {
 
 PageIndex::PageIndex(const Profile &Run,
                      const std::vector<std::string> &Sources)
-    : Words(Run), Lines(groupRows(Run, Grouping::Line)) {
+    : Words(Run), Parts(Run) {
   for (size_t I = 0; I < Sources.size(); ++I)
     Files[Sources[I]] = I;
-  for (size_t I = 0; I < Lines.size(); ++I)
-    if (Lines[I].Of.From)
-      LinesByKey[groupOf(Lines[I].Of, Grouping::Line)] = I;
 }
 
 Value PageIndex::placeOf(const Location &Where) const {
@@ -255,19 +299,8 @@ Value PageIndex::placeOf(const Location &Where) const {
       {"file", File == Files.end() ? Value(nullptr) : Value(File->second)}};
 }
 
-std::optional<size_t> PageIndex::lineOf(const Subject &Of) const {
-  const auto Known =
-      Of.From ? LinesByKey.find(groupOf(Of, Grouping::Line)) : LinesByKey.end();
-  return Known == LinesByKey.end() ? std::nullopt
-                                   : std::optional(Known->second);
-}
-
-std::string shortName(const Subject &Of, const std::string &Name) {
-  constexpr size_t Longest = 60;
-  const std::string Safe = printable(Name);
-  return printable(Of.Kind == GPUINSTR_KIND_KERNEL
-                       ? shortened(withoutSignature(Safe), Longest)
-                       : truncated(Safe, Longest));
+std::string PageIndex::shortName(const Subject &Of) const {
+  return Words.title(Of, LongestName);
 }
 
 Value describeRun(const Trace &Events, const PageOptions &Options,
@@ -282,6 +315,7 @@ Value describeRun(const Trace &Events, const PageOptions &Options,
   Array Devices;
   for (const Device &Gpu : Run.Devices)
     Devices.push_back(printable(Gpu.Name));
+  const CallerSplits Splits(Run);
   const Process &First = Run.Processes.front();
   return Object{
       {"program", printable(llvm::sys::path::filename(First.Program))},
@@ -295,10 +329,15 @@ Value describeRun(const Trace &Events, const PageOptions &Options,
       {"notes", textsOf(caveatsOf(Run, &Events))},
       {"unfinished", describeUnfinished(Events, Index)},
       {"advice", std::move(Advised)},
-      {"tables", describeTables(Run, Index, Spreads)},
+      {"tables", describeTables(Index, Spreads)},
+      {"ranking",
+       Object{{"device", describeRanking(Splits, TimeOn::Device, Index)},
+              {"host", describeRanking(Splits, TimeOn::Host, Index)}}},
+      {"parts", Index.Parts.describe()},
+      {"is_opencl", Index.Words.isOpenCL()},
       {"ranks", Run.Ranks.size()},
       {"job", describeJob(Run, Index)},
-      {"flame", describeFlame(Run, Index)},
+      {"flame", describeFlame(Index)},
       {"roofline", describeRoofline(Run, Index)},
       {"margin_titles", textsOf(Annotations::titles())},
       {"margin_legend", DeviceLineLegend},

@@ -5,7 +5,7 @@
 
 #include "output/Labels.h"
 #include "output/html/Page.h"
-#include "profile/Grouping.h"
+#include "output/html/PageParts.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -18,19 +18,16 @@ public:
   PageIndex(const Profile &Run, const std::vector<std::string> &Sources);
 
   llvm::json::Value placeOf(const Location &Where) const;
-  /// Returns the index in Lines of the row that contains this subject.
-  std::optional<size_t> lineOf(const Subject &Of) const;
+  /// A title that fits in a label.
+  std::string shortName(const Subject &Of) const;
 
   const Labels Words;
-  const std::vector<Row> Lines;
+  const PageParts Parts;
+  const std::vector<Row> &Lines = Parts.table(Grouping::Line);
 
 private:
   std::map<std::string, size_t> Files;
-  std::map<GroupKey, size_t> LinesByKey;
 };
-
-/// Shortens a name to fit in a label.
-std::string shortName(const Subject &Of, const std::string &Name);
 
 /// Returns the run's data as JSON. Items receives the timeline's events, in the
 /// binary form that page/events.js reads.

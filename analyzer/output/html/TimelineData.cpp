@@ -14,13 +14,20 @@ TimelineData::KnownSubject TimelineData::subjectOf(const Slice &Interval) {
   if (!IsNew)
     return Known->second;
   const Subject &Of = *Interval.Of;
-  Known->second = {static_cast<uint32_t>(Subjects.size()), Index.lineOf(Of)};
+  Known->second = {static_cast<uint32_t>(Subjects.size()),
+                   Index.Parts.rowOf(Of, Grouping::Line)};
   const bool IsLaunch =
       !Interval.isWork() && Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty();
+  const std::string Short = Index.shortName(Of);
   Subjects.push_back(
       Object{{"name", nameOf(Interval)},
-             {"short", IsLaunch ? "launch " + shortName(Of, Of.Name)
-                                : shortName(Of, nameOf(Interval))},
+             {"short", IsLaunch ? "launch " + Short
+                       : Interval.isWork() || Of.Api.empty() ||
+                               Of.Kind == GPUINSTR_KIND_RANGE
+                           ? Short
+                           : printable(Of.Api)},
+             {"keys", Index.Parts.keysOf(Of)},
+             {"is_mapping", Of.isMapping()},
              {"kind", kindName(Of.Kind.value_or(0))},
              {"range", printable(Of.InRange ? Of.InRange->path() : "")},
              {"place", Index.placeOf(Of.From->Where)}});
@@ -33,7 +40,7 @@ uint64_t TimelineData::shapeOf(const Shape *Launch) {
   const auto [Known, IsNew] = ShapeIds.try_emplace(Launch, Shapes.size() + 1);
   if (IsNew) {
     Array Facts;
-    for (const auto &[Name, Fact] : launchFacts(*Launch))
+    for (const auto &[Name, Fact] : launchFactsForReaders(*Launch))
       Facts.push_back(Array{Name, Fact});
     Shapes.push_back(std::move(Facts));
   }
@@ -58,10 +65,14 @@ void TimelineData::addArrowEnds(const Slice &Call) {
 
 Array TimelineData::describeArrows() const {
   std::map<std::pair<uint32_t, unsigned>, size_t> RowNumbers;
-  for (const auto &[Of, Rows] : Tracks)
+  size_t Next = 0;
+  for (const auto &[Of, Rows, RangeRows] : Tracks) {
     for (unsigned Depth = 0; Depth < Rows.size(); ++Depth)
       if (!Rows[Depth].empty())
-        RowNumbers.try_emplace({Of.Id, Depth}, RowNumbers.size());
+        RowNumbers[{Of.Id, Depth}] = Next++;
+    Next +=
+        llvm::count_if(RangeRows, [](const auto &Row) { return !Row.empty(); });
+  }
   Array Numbers;
   for (const auto &[Id, Ends] : Arrows)
     if (const auto &[From, To] = Ends; From && To)
@@ -76,6 +87,7 @@ void TimelineData::begin(const Slice &Interval) {
   const auto [Id, Line] = subjectOf(Interval);
   if (Line)
     Spreads.add(*Line, Interval);
+  Projected.add(Interval);
   if (Interval.EndNs < Options.FromNs || Interval.StartNs > Options.ToNs) {
     ++Outside;
     return;
@@ -87,7 +99,7 @@ void TimelineData::begin(const Slice &Interval) {
   addArrowEnds(Interval);
   const bool StaysAlone = Alone.size() < Options.MostEvents / 4 &&
                           Alone.insert({Id, Interval.Status != 0}).second;
-  add(*Interval.On, Interval.Depth,
+  add(*Interval.On, Tracks[Interval.On->Id].Rows, Interval.Depth,
       {Interval.StartNs, Interval.EndNs, 1, Interval.EndNs - Interval.StartNs,
        Interval.Bytes, Interval.Link,
        Interval.isWork() ? shapeOf(Interval.Launch)
@@ -105,11 +117,19 @@ void TimelineData::setMemory(const Track &Pool, uint64_t AtNs, uint64_t Bytes) {
   }
   AtNs = std::max(AtNs, Options.FromNs);
   if (AtNs <= Options.ToNs)
-    add(Pool, 0, {AtNs, AtNs, 1, Bytes, Bytes, 0, 0, 0});
+    add(Pool, Tracks[Pool.Id].Rows, 0, {AtNs, AtNs, 1, Bytes, Bytes, 0, 0, 0});
 }
 
-void TimelineData::add(const Track &On, unsigned Depth, const Item &New) {
-  auto &Rows = Tracks[On.Id].Rows;
+void TimelineData::addRange(const StreamRanges::Projection &Own) {
+  const auto [StartNs, EndNs] = Own.When;
+  TrackRows &Stream = Tracks[Own.TrackId];
+  if (EndNs >= Options.FromNs && StartNs <= Options.ToNs)
+    add(Stream.Of, Stream.RangeRows, Own.Depth,
+        {StartNs, EndNs, 1, EndNs - StartNs, 0, 0, 0, SubjectIds[Own.Of].Id});
+}
+
+void TimelineData::add(const Track &On, std::vector<std::vector<Item>> &Rows,
+                       unsigned Depth, const Item &New) {
   Rows.resize(std::max<size_t>(Rows.size(), Depth + 1));
   if (!Rows[Depth].empty() && absorb(On, Rows[Depth].back(), New))
     return;
@@ -144,8 +164,9 @@ bool TimelineData::absorb(const Track &On, Item &Group,
 
 void TimelineData::coarsen() {
   GroupNs = GroupNs ? GroupNs * 2 : 1000;
-  for (auto &[Of, Rows] : Tracks)
-    for (std::vector<Item> &Row : Rows) {
+  for (auto &[Of, Rows, RangeRows] : Tracks)
+    for (std::vector<Item> &Row :
+         llvm::concat<std::vector<Item>>(Rows, RangeRows)) {
       size_t Kept = 0;
       for (const Item &Element : Row)
         if (!Kept || !absorb(Of, Row[Kept - 1], Element))
@@ -155,52 +176,67 @@ void TimelineData::coarsen() {
     }
 }
 
+Array TimelineData::encode(const std::vector<std::vector<Item>> &Rows,
+                           bool IsMemory, llvm::raw_ostream &Out) {
+  Array Sizes;
+  for (const std::vector<Item> &Row : Rows) {
+    if (!Row.empty())
+      Sizes.push_back(Row.size());
+    uint64_t LastNs = 0;
+    uint64_t LastSequence = 0;
+    for (const Item &Element : Row) {
+      const uint64_t Sequence =
+          Element.Link & ((uint64_t{1} << LinkSequenceBits) - 1);
+      const uint64_t Ns = Element.EndNs - Element.StartNs;
+      for (const uint64_t Field :
+           {minus(Element.StartNs, std::exchange(LastNs, Element.EndNs)), Ns,
+            Element.Count,
+            IsMemory ? Element.Weight : minus(Ns, Element.Weight),
+            Element.Bytes, uint64_t{Element.Subject}, Element.Detail,
+            Element.Link >> LinkSequenceBits})
+        llvm::encodeULEB128(Field, Out);
+      if (Element.Link)
+        llvm::encodeULEB128(
+            format::zigzag(static_cast<int64_t>(
+                Sequence - std::exchange(LastSequence, Sequence))),
+            Out);
+    }
+  }
+  return Sizes;
+}
+
 llvm::json::Value TimelineData::finish(std::string &Encoded) {
+  Projected.finish();
   llvm::stable_sort(Tracks, [](const TrackRows &A, const TrackRows &B) {
     return std::pair(A.Of.ProcessIndex, A.Of.order()) <
            std::pair(B.Of.ProcessIndex, B.Of.order());
   });
+  // A stream's ranges go under its last lane.
+  for (size_t I = 0; I + 1 < Tracks.size(); ++I)
+    if (Tracks[I + 1].Of.Lane)
+      std::swap(Tracks[I].RangeRows, Tracks[I + 1].RangeRows);
   llvm::raw_string_ostream Out(Encoded);
   Out.SetBufferSize(1 << 16);
   Array Described;
-  for (const auto &[Of, Rows] : Tracks) {
-    Array Sizes;
-    for (const std::vector<Item> &Row : Rows) {
-      if (!Row.empty())
-        Sizes.push_back(Row.size());
-      uint64_t LastNs = 0;
-      uint64_t LastSequence = 0;
-      for (const Item &Element : Row) {
-        const uint64_t Sequence =
-            Element.Link & ((uint64_t{1} << LinkSequenceBits) - 1);
-        const uint64_t Ns = Element.EndNs - Element.StartNs;
-        for (const uint64_t Field :
-             {minus(Element.StartNs, std::exchange(LastNs, Element.EndNs)), Ns,
-              Element.Count,
-              Of.Is == Track::Role::Memory ? Element.Weight
-                                           : minus(Ns, Element.Weight),
-              Element.Bytes, uint64_t{Element.Subject}, Element.Detail,
-              Element.Link >> LinkSequenceBits})
-          llvm::encodeULEB128(Field, Out);
-        if (Element.Link)
-          llvm::encodeULEB128(
-              format::zigzag(static_cast<int64_t>(
-                  Sequence - std::exchange(LastSequence, Sequence))),
-              Out);
-      }
-    }
+  for (const auto &[Of, Rows, RangeRows] : Tracks) {
     static constexpr std::array<const char *, 4> Roles = {"thread", "thread",
                                                           "stream", "memory"};
-    if (!Sizes.empty())
-      Described.push_back(Object{
-          {"name", printable(Of.Name)},
-          {"role", Roles[static_cast<size_t>(Of.Is)]},
-          {"lane", Of.Lane},
-          {"process",
-           printable(Index.Words.process(Run.Processes[Of.ProcessIndex]))},
-          {"device",
-           printable(Of.OnDevice ? Index.Words.device(Of.OnDevice) : "")},
-          {"sizes", std::move(Sizes)}});
+    const auto Describe = [&, &On = Of](const std::string &Name,
+                                        const char *Role, Array Sizes) {
+      if (!Sizes.empty())
+        Described.push_back(Object{
+            {"name", printable(Name)},
+            {"role", Role},
+            {"lane", On.Lane},
+            {"process",
+             printable(Index.Words.process(Run.Processes[On.ProcessIndex]))},
+            {"device",
+             printable(On.OnDevice ? Index.Words.device(On.OnDevice) : "")},
+            {"sizes", std::move(Sizes)}});
+    };
+    Describe(Of.Name, Roles[static_cast<size_t>(Of.Is)],
+             encode(Rows, Of.Is == Track::Role::Memory, Out));
+    Describe("its ranges", "ranges", encode(RangeRows, false, Out));
   }
   Out.flush();
   Count StoppedNs;

@@ -4,6 +4,7 @@
 #define GPUINSTR_ANALYZER_OUTPUT_HTML_TIMELINEDATA_H
 
 #include "output/html/Histograms.h"
+#include "output/html/StreamRanges.h"
 #include "trace/BusyBins.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -51,6 +52,8 @@ private:
     Track Of;
     /// One row for each nesting depth.
     std::vector<std::vector<Item>> Rows;
+    /// Under a stream, the same for the ranges that issued its work.
+    std::vector<std::vector<Item>> RangeRows = {};
   };
   struct KnownSubject {
     uint32_t Id;
@@ -71,7 +74,13 @@ private:
   llvm::json::Array describeArrows() const;
   KnownSubject subjectOf(const Slice &Interval);
   uint64_t shapeOf(const Shape *Launch);
-  void add(const Track &On, unsigned Depth, const Item &New);
+  void addRange(const StreamRanges::Projection &Own);
+  void add(const Track &On, std::vector<std::vector<Item>> &Rows,
+           unsigned Depth, const Item &New);
+  /// Writes the items of some rows, and returns the number in each row that is
+  /// not empty.
+  static llvm::json::Array encode(const std::vector<std::vector<Item>> &Rows,
+                                  bool IsMemory, llvm::raw_ostream &Out);
   bool absorb(const Track &On, Item &Group, const Item &Element) const;
   void coarsen();
 
@@ -85,6 +94,7 @@ private:
   /// Maps a message's id to where it leaves and where it arrives.
   std::map<uint64_t, std::array<std::optional<ArrowEnd>, 2>> Arrows;
   std::vector<TrackRows> Tracks;
+  StreamRanges Projected{[this](const auto &Own) { addRange(Own); }};
   BusyBins Busy{Options.FromNs};
   llvm::DenseMap<const Subject *, KnownSubject> SubjectIds;
   llvm::DenseMap<const Shape *, uint64_t> ShapeIds;

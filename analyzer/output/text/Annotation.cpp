@@ -3,9 +3,9 @@
 #include "contract/Metrics.h"
 #include "output/Text.h"
 #include "output/text/CounterText.h"
-#include "symbols/Names.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
@@ -66,6 +66,7 @@ std::vector<std::string> printableLines(llvm::StringRef Text) {
 }
 
 Annotations::Annotations(const Profile &Run) {
+  const Labels Words(Run);
   for (const Row &ReportRow : Run.Rows)
     if (ReportRow.Of.From->Where.Line &&
         ReportRow.Of.Kind != GPUINSTR_KIND_RANGE) {
@@ -77,8 +78,8 @@ Annotations::Annotations(const Profile &Run) {
   for (const Row &ReportRow : groupRows(Run, Grouping::Line))
     if (showsCounters(ReportRow) && ReportRow.Of.From &&
         ReportRow.Of.From->Where.Line)
-      addKernel(ReportRow);
-  addDeviceLines(groupRows(Run, Grouping::Name));
+      addKernel(ReportRow, Words);
+  addDeviceLines(groupRows(Run, Grouping::Name), Words);
 }
 
 Annotations::Line &Annotations::lineAt(const Location &Place) {
@@ -89,24 +90,23 @@ Annotations::Line &Annotations::lineAt(const Location &Place) {
 
 void Annotations::addCallers(const Row &ReportRow) {
   const Origin &From = *ReportRow.Of.From;
+  if (!ReportRow.Sum.DeviceNs)
+    return;
   // A recursive call counts once.
-  std::set<Line *> Counted = {&lineAt(From.Where)};
-  for (const Location &Caller : From.Path) {
-    if (!ReportRow.Sum.DeviceNs ||
-        (Caller.Source == From.Where.Source && Caller.Line == From.Where.Line))
-      return;
-    if (!Caller.Line || isWellKnownHeader(Caller.Source))
-      continue;
-    if (Line &At = lineAt(Caller); Counted.insert(&At).second)
+  llvm::SmallPtrSet<const Location *, 16> Counted = {From.Where.SameLine};
+  for (const Location *Caller : From.callers())
+    if (Caller->Line && Counted.insert(Caller->SameLine).second) {
+      Line &At = lineAt(*Caller);
       At.CalleesNs = At.CalleesNs.value_or(0) + *ReportRow.Sum.DeviceNs;
-  }
+      At.CalleesAreEstimate |= ReportRow.Sum.DeviceIsEstimate;
+    }
 }
 
-void Annotations::addKernel(const Row &Kernel) {
+void Annotations::addKernel(const Row &Kernel, const Labels &Words) {
   std::vector<std::string> &Remarks = lineAt(Kernel.Of.From->Where).Remarks;
   const std::optional<Bound> Busiest = boundOf(Kernel.Sum.Counted);
   Remarks.push_back("each launch of " +
-                    shortened(Kernel.Of.Name, LongestKernelName) + ":" +
+                    Words.title(Kernel.Of, LongestKernelName) + ":" +
                     (Busiest ? " " + boundText(*Busiest) : ""));
   constexpr size_t Width = 72;
   Remarks.emplace_back();
@@ -124,7 +124,8 @@ void Annotations::addKernel(const Row &Kernel) {
 // A device line's shares are relative to one kernel. If several kernels contain
 // the line, the margin shows the kernel with the most time, and the others go
 // into remarks.
-void Annotations::addDeviceLines(const std::vector<Row> &Kernels) {
+void Annotations::addDeviceLines(const std::vector<Row> &Kernels,
+                                 const Labels &Words) {
   constexpr double SmallestShare = 0.05;
   for (const Row &Kernel : Kernels) {
     const Counters &Counted = Kernel.Sum.Counted;
@@ -138,7 +139,7 @@ void Annotations::addDeviceLines(const std::vector<Row> &Kernels) {
       if (At.DeviceFigures.empty()) {
         At.DeviceFigures = Figures;
       } else {
-        Remark = "in " + shortened(Kernel.Of.Name, LongestKernelName) + ":";
+        Remark = "in " + Words.title(Kernel.Of, LongestKernelName) + ":";
         for (const auto &[Title, Figure] : llvm::zip(DeviceLineTitles, Figures))
           Remark +=
               Figure == NoValue ? "" : std::string("  ") + Title + " " + Figure;
@@ -176,7 +177,7 @@ std::vector<std::string> Annotations::figuresOf(const Line &At) {
       nonzeroText(Sum.Calls),
       nonzeroText(Sum.Failed),
       timeText(Sum.DeviceNs, Sum.DeviceIsEstimate),
-      durationText(At.CalleesNs),
+      timeText(At.CalleesNs, At.CalleesAreEstimate),
       timeText(Sum.HostNs, Sum.HostIsEstimate),
       bytesText(Sum.Bytes)};
   llvm::append_range(Figures, At.DeviceFigures);

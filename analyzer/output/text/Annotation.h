@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_OUTPUT_TEXT_ANNOTATION_H
 #define GPUINSTR_ANALYZER_OUTPUT_TEXT_ANNOTATION_H
 
+#include "output/Labels.h"
 #include "profile/Sources.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -19,6 +20,7 @@ public:
     /// The device time of the work issued by the functions that this line
     /// calls.
     Count CalleesNs;
+    bool CalleesAreEstimate = false;
     std::vector<std::string> DeviceFigures;
     /// Sentences that go under the line.
     std::vector<std::string> Remarks;
@@ -55,8 +57,8 @@ private:
 
   Line &lineAt(const Location &Place);
   void addCallers(const Row &ReportRow);
-  void addKernel(const Row &Kernel);
-  void addDeviceLines(const std::vector<Row> &Kernels);
+  void addKernel(const Row &Kernel, const Labels &Words);
+  void addDeviceLines(const std::vector<Row> &Kernels, const Labels &Words);
 
   std::map<std::string, File> Files;
 };

@@ -3,7 +3,6 @@
 #include "contract/Metrics.h"
 #include "output/Text.h"
 #include "output/text/Table.h"
-#include "symbols/Names.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -136,7 +135,7 @@ std::vector<std::string> deviceLineFigures(const Counters &Counted,
 
 void printCounters(const Report &Content, const Labels &Words,
                    llvm::raw_ostream &Out) {
-  constexpr size_t LongestName = 48;
+  const size_t LongestName = widthOf(Out) / 2;
   size_t Count = 0;
   bool HasLines = false;
   for (const Row &ReportRow : Content.Rows) {
@@ -144,7 +143,7 @@ void printCounters(const Report &Content, const Labels &Words,
       continue;
     const Counters &Counted = ReportRow.Sum.Counted;
     Out << "\nCounters for each launch of "
-        << shortened(printable(ReportRow.Of.Name), LongestName)
+        << Words.title(ReportRow.Of, LongestName)
         << (ReportRow.Of.From ? " at " + printable(Words.place(ReportRow.Of))
                               : "")
         << '\n';

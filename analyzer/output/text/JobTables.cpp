@@ -124,13 +124,16 @@ TableSection spreadTable(const std::vector<Row> &Rows, const Labels &Words) {
     const bool IsEstimate = ReportRow->Sum.DeviceSpread
                                 ? ReportRow->Sum.DeviceIsEstimate
                                 : ReportRow->Sum.HostIsEstimate;
-    Result.Rows.push_back(
-        {{timeText(Times.MinNs, IsEstimate), timeText(Times.MeanNs, IsEstimate),
-          timeText(Times.MaxNs, IsEstimate), std::to_string(Times.SlowestRank),
-          ReportRow->Sum.DeviceSpread ? "GPU" : "host"},
-         Words.place(ReportRow->Of),
-         Labels::what(ReportRow->Of),
-         ReportRow->Of.Kind == GPUINSTR_KIND_KERNEL});
+    Result.Rows.push_back(rowAbout(
+        ReportRow->Of,
+        {timeText(Times.MinNs, IsEstimate), timeText(Times.MeanNs, IsEstimate),
+         timeText(Times.MaxNs, IsEstimate), std::to_string(Times.SlowestRank),
+         ReportRow->Sum.DeviceSpread ? "GPU" : "host"},
+        Words));
+    if (const Location *Scope = ReportRow->Of.Scope) {
+      Result.Rows.back() = {Result.Rows.back().Figures, Words.file(*Scope),
+                            Scope->Function};
+    }
   }
   return Result;
 }

@@ -7,15 +7,9 @@
 
 namespace gpuinstr {
 
-struct TableSection {
-  std::string Title;
-  /// The first row holds the column titles.
-  std::vector<TableRow> Rows;
-};
-
 TableSection rankTable(const Profile &Run, const Labels &Words);
 /// Shows how each row's time varies between ranks. Rows must be grouped by
-/// line, name or path.
+/// line, name, path, function or file.
 TableSection spreadTable(const std::vector<Row> &Rows, const Labels &Words);
 /// Returns three tables: bytes between ranks, bytes between devices, and the
 /// lines that copy between devices.

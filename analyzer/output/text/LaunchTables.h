@@ -1,4 +1,4 @@
-// The text report's tables of single launches.
+// The text report's tables of launches, and its lists of single events.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_TEXT_LAUNCHTABLES_H
 #define GPUINSTR_ANALYZER_OUTPUT_TEXT_LAUNCHTABLES_H
 
@@ -8,11 +8,9 @@
 
 namespace gpuinstr {
 
-/// Returns the cells for grid, block, registers and shared memory.
-std::vector<std::string> shapeFigures(const Shape &Launch);
-/// Returns the cells for occupancy, the resource that limits it, waves and
-/// local memory.
-std::vector<std::string> resourceFigures(const Shape &Launch);
+/// These two have a row for each kernel among the report's rows.
+TableSection launchTable(const Report &Content, const Labels &Words);
+TableSection occupancyTable(const Report &Content, const Labels &Words);
 
 void printCalls(const Trace &Events, const Labels &Words,
                 llvm::raw_ostream &Out);

@@ -6,13 +6,16 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <numeric>
+
 namespace gpuinstr {
 namespace {
 
-constexpr size_t Gap = 2;
+constexpr size_t Spacing = 2;
 constexpr size_t NarrowestWhat = 20;
 constexpr size_t NarrowestPlace = 12;
-constexpr size_t WidestPlace = 30;
+/// With this much room, most names can be read.
+constexpr size_t RoomyWhat = 32;
 
 std::string withoutStart(std::string Text, size_t Width) {
   if (columnsOf(Text) <= Width)
@@ -29,6 +32,30 @@ size_t leftOf(size_t Width, size_t Used, size_t AtLeast) {
 
 } // namespace
 
+TableRow rowAbout(const Subject &Of, std::vector<std::string> Figures,
+                  const Labels &Words) {
+  return {std::move(Figures), Words.place(Of), Words.title(Of),
+          Words.titlesLike(Of)};
+}
+
+void printSection(llvm::raw_ostream &Out, TableSection Table, size_t Top) {
+  std::vector<TableRow> &Rows = Table.Rows;
+  size_t Count = 0;
+  size_t Shown = 1;
+  for (const TableRow &Row : llvm::drop_begin(Rows)) {
+    Count += !Row.IsDetail;
+    Shown += !Top || Count <= Top;
+  }
+  if (Count == 0)
+    return;
+  Rows.resize(Shown);
+  Out << '\n' << Table.Title << '\n';
+  printTable(Out, Rows);
+  if (Top && Count > Top)
+    Out << "  ... and " << countText(Count - Top)
+        << " more; --top 0 shows all\n";
+}
+
 void printTable(llvm::raw_ostream &Out, const std::vector<TableRow> &Rows) {
   TableLayout Layout(Rows.front());
   for (const TableRow &Row : llvm::drop_begin(Rows))
@@ -44,35 +71,54 @@ void TableLayout::measure(const TableRow &Row) {
   for (auto [Width, Figure, Title] :
        llvm::zip(Widths, Row.Figures, Titles.Figures))
     if (Figure != NoValue)
-      Width = std::max({Width, Figure.size() + Gap, Title.size() + Gap});
-  WidestPlaceSeen = std::max(WidestPlaceSeen, columnsOf(printable(Row.Place)));
+      Width =
+          std::max({Width, Figure.size() + Spacing, Title.size() + Spacing});
+  WidestPlaceSeen = std::max(WidestPlaceSeen,
+                             Row.PlaceIndent + columnsOf(printable(Row.Place)));
+  WidestWhatSeen = std::max(WidestWhatSeen, Row.WhatIndent + Row.What.size() +
+                                                Row.Remark.size());
 }
 
 void TableLayout::print(llvm::raw_ostream &Out,
                         llvm::function_ref<void(RowVisitor)> ForEachRow) const {
-  size_t Used = Gap;
-  for (const size_t Width : Widths)
-    Used += Width;
-  const size_t PlaceWidth =
-      std::min({WidestPlaceSeen, WidestPlace,
-                leftOf(PageWidth, Used + Gap + NarrowestWhat, NarrowestPlace)});
+  const size_t PageWidth = widthOf(Out);
+  std::vector<size_t> Shown = Widths;
+  size_t Used = std::accumulate(Shown.begin(), Shown.end(), Spacing);
+  const size_t Wanted = std::min(WidestWhatSeen, RoomyWhat);
+  for (const std::string &Title : Titles.Expendable)
+    if (Used + WidestPlaceSeen + Spacing + Wanted > PageWidth)
+      Used -= std::exchange(
+          Shown.at(llvm::find(Titles.Figures, Title) - Titles.Figures.begin()),
+          0);
+  const size_t PlaceWidth = std::min(
+      WidestPlaceSeen,
+      leftOf(PageWidth, Used + Spacing + std::min(Wanted, NarrowestWhat),
+             NarrowestPlace));
   const size_t PlaceColumn = Used;
-  Used += PlaceWidth ? PlaceWidth + Gap : 0;
+  Used += PlaceWidth ? PlaceWidth + Spacing : 0;
   const size_t WhatWidth = leftOf(PageWidth, Used, NarrowestPlace);
 
   const auto Print = [&](const TableRow &Row) {
     std::string Line;
-    for (const auto &[Figure, Width] : llvm::zip(Row.Figures, Widths))
+    for (const auto &[Figure, Width] : llvm::zip(Row.Figures, Shown))
       if (Width)
         Line += std::string(Width - Figure.size(), ' ') + Figure;
-    Line += std::string(Gap, ' ');
+    Line += std::string(Spacing, ' ');
     if (PlaceWidth) {
-      const std::string Place = withoutStart(printable(Row.Place), PlaceWidth);
+      const std::string Place =
+          std::string(Row.PlaceIndent, ' ') +
+          withoutStart(printable(Row.Place),
+                       leftOf(PlaceWidth, Row.PlaceIndent, NarrowestPlace / 2));
       Line += Place +
-              std::string(leftOf(PlaceWidth + Gap, columnsOf(Place), Gap), ' ');
+              std::string(
+                  leftOf(PlaceWidth + Spacing, columnsOf(Place), Spacing), ' ');
     }
-    Line += Row.IsFunction ? shortened(printable(Row.What), WhatWidth)
-                           : truncated(printable(Row.What), WhatWidth);
+    const size_t Room =
+        leftOf(WhatWidth, Row.WhatIndent + Row.Remark.size(), NarrowestPlace);
+    Line += std::string(Row.WhatIndent, ' ') +
+            (Row.Among ? Row.Among->fitted(Row.What, Room)
+                       : truncated(printable(Row.What), Room)) +
+            Row.Remark;
     Out << toned(Out, &Row == &Titles ? Tone::Strong : Row.Shown,
                  llvm::StringRef(Line).rtrim())
         << '\n';

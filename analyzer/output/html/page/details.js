@@ -28,7 +28,7 @@ function eventFacts(run, {row, at}) {
         ['time in them', timeText(row.weight[at + 1] - row.weight[at])]);
     return facts;
   }
-  if (bytes && isWork && ns)
+  if (bytes && isWork && ns && !subject.is_mapping)
     facts.push(['bandwidth', `${numberText(bytes / ns)} GB/s`]);
   if (detail)
     facts.push(...isWork ? run.timeline.shapes[detail - 1] : [

@@ -156,7 +156,7 @@ export class Events {
 
   /**
    * Marks the items whose subject is wanted, and returns their number.
-   * @param {((subject: Named) => boolean)|null} isWanted
+   * @param {((subject: EventSubject) => boolean)|null} isWanted
    */
   search(isWanted) {
     this.isSearching = !!isWanted;
@@ -164,10 +164,11 @@ export class Events {
         this.facts.subjects,
         subject => Number(!!isWanted && isWanted(subject)));
     let count = 0;
-    for (const {size, found, subject} of this.slices) {
+    for (const {size, found, subject, track} of this.slices) {
       for (let at = 0; at < size; ++at)
         found[at + 1] = found[at] + wanted[subject[at]];
-      count += found[size];
+      // The ranges under a stream repeat those of the host.
+      count += track.role === 'ranges' ? 0 : found[size];
     }
     return count;
   }
@@ -184,6 +185,7 @@ export class Events {
     const fromRow = from ? this.slices.indexOf(from.row) : 0;
     let best = null;
     for (const [index, row] of this.slices.entries()) {
+      if (row.track.role === 'ranges') continue;
       // Among items that start together, the one in the upper row comes first.
       let at = firstFrom(row.start, index < fromRow ? fromNs + 0.5 : fromNs) -
           (step < 0 ? 1 : 0);

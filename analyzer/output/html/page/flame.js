@@ -14,8 +14,8 @@ const NARROWEST_FRAME = 0.002;
 function frameButton(node, figures, at, isCaller) {
   const label = node.place ? node.place.label : '';
   const own = make(`button.frame.${node.kind}`, [
-    make('b', [node.short]), make('span', [` ${label} `]),
-    make('span', [figures])
+    make('b', [node.short]),
+    make('span', [` ${[label, figures].filter(Boolean).join(', ')}`])
   ]);
   own.addEventListener(
       'click',
@@ -29,7 +29,8 @@ function frameButton(node, figures, at, isCaller) {
 }
 
 const FLAME_HELP =
-    'GPU time by call path. Click a caller to zoom to it, and an operation to go to its line.';
+    'GPU time by function, each under the line that calls it. A library or framework is one box. ' +
+    'Click a function to zoom to it, and an operation to go to its line.';
 
 /**
  * @param {Run} run
@@ -37,12 +38,12 @@ const FLAME_HELP =
  */
 export function flameView(run) {
   const nodes = run.flame;
-  if (nodes.length < 2)
+  if (!nodes[0].ns)
     return emptyView(
         'No device work was timed in this run, so there is no flame graph.');
   /** @type {number[][]} */
   const children = nodes.map(() => []);
-  nodes.forEach((node, at) => at && children[node.parent].push(at));
+  nodes.forEach((node, at) => at && node.ns && children[node.parent].push(at));
   for (const list of children) list.sort((a, b) => nodes[b].ns - nodes[a].ns);
   const isEstimate = run.tables.line.some(row => row.device_estimated);
   const graph = make('div.flame');
@@ -86,7 +87,7 @@ export function flameView(run) {
         'div.page',
         [make('p.quiet', [FLAME_HELP]), make('div.card', [graph, caption])]),
     show([word]) {
-      const top = nodes[Number(word)] ? Number(word) : 0;
+      const top = nodes[Number(word)]?.ns ? Number(word) : 0;
       const focused = document.activeElement &&
           document.activeElement.getAttribute('data-frame');
       hidden = 0;

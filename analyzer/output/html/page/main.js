@@ -1,6 +1,7 @@
 // Starts the page, and shows the view that the URL's fragment names.
 import {embedded} from './data.js';
 import {byId, fill, having, make} from './dom.js';
+import {filteredRun, startFilterBar} from './filter.js';
 import {flameView} from './flame.js';
 import {jobView} from './job.js';
 import {link} from './navigation.js';
@@ -35,6 +36,7 @@ function showHeading(run) {
 }
 
 /**
+ * Returns a function that brings the views up to date with a new filter.
  * @param {Array<[string, string, () => View]>} makers Name, title and maker.
  */
 function startViews(makers) {
@@ -91,6 +93,20 @@ function startViews(makers) {
     search.select();
   });
   follow();
+  /** @param {KeysTest|null} isKept */
+  return isKept => {
+    const focused = /** @type {HTMLElement} */ (document.activeElement);
+    for (const next of tabs) {
+      if (next.view && next.view.narrow) {
+        next.view.narrow(isKept);
+      } else if (next.view) {
+        next.view.element.remove();
+        next.view = null;
+      }
+    }
+    follow();
+    focused.focus();
+  };
 }
 
 async function startPage() {
@@ -102,19 +118,26 @@ async function startPage() {
   /** @type {Run} */
   const run = JSON.parse(new TextDecoder().decode(facts));
   showHeading(run);
+  let shown = run;
+  /** @type {KeysTest|null} */
+  let filter = null;
   /** @type {Array<[string, string, () => View]>} */
   const makers = [
-    ['overview', 'Overview', () => overviewView(run)],
-    ['timeline', 'Timeline', () => timelineView(run, events)],
-    ['tables', 'Tables', () => tablesView(run)],
-    ['flame', 'Flame graph', () => flameView(run)],
-    ['roofline', 'Roofline', () => rooflineView(run)],
-    ['source', 'Source', () => sourceView(run)],
+    ['overview', 'Overview', () => overviewView(shown)],
+    ['timeline', 'Timeline', () => timelineView(run, events, filter)],
+    ['tables', 'Tables', () => tablesView(shown)],
+    ['flame', 'Flame graph', () => flameView(shown)],
+    ['roofline', 'Roofline', () => rooflineView(shown)],
+    ['source', 'Source', () => sourceView(shown)],
   ];
   if (run.job.length)
     makers.push(
         ['job', run.ranks > 1 ? 'Ranks' : 'Devices', () => jobView(run)]);
-  startViews(makers);
+  const refresh = startViews(makers);
+  startFilterBar(run, isKept => {
+    shown = isKept ? filteredRun(run, isKept) : run;
+    refresh(filter = isKept);
+  });
 }
 
 startPage().catch(problem => {

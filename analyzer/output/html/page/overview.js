@@ -35,7 +35,8 @@ function tiles(run) {
   const kinds = [
     ['kernel', 'Kernels', 'launch', 'launches'],
     ['copy', 'Copies', 'copy', 'copies'],
-    ['memset', 'Memsets', 'memset', 'memsets']
+    run.is_opencl ? ['memset', 'Fills', 'fill', 'fills'] :
+                    ['memset', 'Memsets', 'memset', 'memsets']
   ];
   return make('div.tiles', [
     tile(
@@ -66,43 +67,53 @@ function tiles(run) {
 }
 
 /**
+ * @param {RankedEntry} entry
+ * @param {number} most The time that fills a bar.
+ * @param {number} whole The time that is 100%.
+ */
+function rankedRow(entry, most, whole) {
+  const {ns, estimated, level, kind, place} = entry;
+  return leadingTo(
+      make(
+          `tr.level${level}`,
+          [
+            make('td', [placeLink(place)]),
+            make(
+                'td.wide',
+                [level ? make('span.quiet', [entry.short]) : nameLabel(entry)]),
+            make('td', [bar(ns / most, kind)]),
+            make('td.figure', [timeText(ns, estimated)]),
+            make('td.figure.quiet', [percentText(ns, whole)]),
+          ]),
+      place);
+}
+
+/**
  * @param {Run} run
  * @param {'device'|'host'} side
  */
 function ranking(run, side) {
-  /** @type {(row: Totals) => number} */
-  const nsOf = row => (side === 'device' ? row.device_ns : row.host_ns) || 0;
-  const rows = run.tables.line.filter(row => nsOf(row) && row.kind !== 'range')
-                   .sort((a, b) => nsOf(b) - nsOf(a));
-  const whole = side === 'device' ? sumOf(rows, nsOf) :
-                                    run.wall_ns * Math.max(run.ranks, 1);
-  const most = mostOf(rows, nsOf);
+  /** @type {RankedEntry[]} */
+  const rows = run.tables.line
+                   .map(row => ({
+                          ...row,
+                          ns: row[`${side}_ns`] || 0,
+                          estimated: row[`${side}_estimated`],
+                          level: 0,
+                          rows: 1
+                        }))
+                   .filter(row => row.ns && row.kind !== 'range')
+                   .sort((a, b) => b.ns - a.ns);
   if (!rows.length) return [make('p.quiet', ['None was recorded.'])];
+  const whole = side === 'device' ? sumOf(rows, row => row.ns) :
+                                    run.wall_ns * Math.max(run.ranks, 1);
+  const shown = run.ranking ? run.ranking[side] : rows.slice(0, TOP_LINES);
+  const most = mostOf(shown, entry => entry.ns);
+  const others = rows.length - sumOf(shown, entry => entry.rows);
   return [
-    make(
-        'table.ranking',
-        rows.slice(0, TOP_LINES)
-            .map(
-                row => leadingTo(
-                    make(
-                        'tr',
-                        [
-                          make('td', [placeLink(row.place)]),
-                          make('td.wide', [nameLabel(row)]),
-                          make('td', [bar(nsOf(row) / most, row.kind)]),
-                          make('td.figure', [timeText(
-                                                nsOf(row),
-                                                side === 'device' ?
-                                                    row.device_estimated :
-                                                    row.host_estimated)]),
-                          make('td.figure.quiet', [percentText(
-                                                      nsOf(row), whole)]),
-                        ]),
-                    row.place))),
-    rows.length > TOP_LINES &&
-        make('p.more', [link(
-                           '#tables',
-                           [`${rows.length - TOP_LINES} more in the tables`])]),
+    make('table.ranking', shown.map(entry => rankedRow(entry, most, whole))),
+    others > 0 &&
+        make('p.more', [link('#tables', [`${others} more in the tables`])]),
   ];
 }
 

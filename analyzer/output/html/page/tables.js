@@ -152,7 +152,11 @@ class TablesView {
             `th.${cellClass(column)}`,
             [button(column.title, () => this.sortBy(column))]));
     this.choices = ['line', 'name', 'range', 'stream'].map(
-        by => button(by, () => this.change({by})));
+        by => having(
+            button(
+                by === 'stream' && run.is_opencl ? 'queue' : by,
+                () => this.change({by})),
+            {'data-by': by}));
     this.body = make('tbody');
     this.footer = make('p.more');
     const search = searchBox(
@@ -188,9 +192,10 @@ class TablesView {
     const shown = this.columns.filter(
         column => this.tables[by].some(row => column.value(row) !== null));
     const rows = this.tables[by].filter(
-        ({name, kind, place}) => `${name} ${kind} ${place ? place.label : ''}`
-                                     .toLowerCase()
-                                     .includes(filter));
+        ({name, short, kind, place}) =>
+            `${name} ${short} ${kind} ${place ? place.label : ''}`
+                .toLowerCase()
+                .includes(filter));
     this.columns.forEach((column, at) => {
       const order = isRising ? 'ascending' : 'descending';
       having(this.headings[at], {
@@ -199,7 +204,7 @@ class TablesView {
       if (column.title === sortedBy) rows.sort(rowOrder(column, isRising));
     });
     for (const choice of this.choices)
-      having(choice, {'aria-pressed': String(choice.textContent === by)});
+      having(choice, {'aria-pressed': String(choice.dataset.by === by)});
     fill(this.body, rows.slice(0, limit).map(row => tableRow(row, shown)));
     fill(this.footer, [
       !rows.length && 'No rows.',

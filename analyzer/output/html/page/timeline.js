@@ -61,6 +61,10 @@ export class Timeline {
     /** @type {TimelineItem[]} */
     this.linked = [];
     this.isDue = false;
+    /** @type {KeysTest|null} */
+    this.isKept = null;
+    /** @type {((subject: Named) => boolean)|null} */
+    this.isWanted = null;
     const spacer = make('div', [this.canvas]);
     spacer.style.minHeight = `max(100%, ${this.view.fullHeight}px)`;
     this.scroller =
@@ -72,9 +76,10 @@ export class Timeline {
         'Search names and lines',
         text => this.search(
             !text ? null :
-                    ({name, place}) => `${name} ${place ? place.label : ''}`
-                                           .toLowerCase()
-                                           .includes(text)));
+                    ({name, short, place}) =>
+                        `${name} ${short} ${place ? place.label : ''}`
+                            .toLowerCase()
+                            .includes(text)));
     this.element = make('div.filling', [
       this.toolbar(), ...timelineNotices(run.timeline), this.scroller,
       this.details
@@ -286,10 +291,21 @@ export class Timeline {
 
   /** @param {((subject: Named) => boolean)|null} isWanted */
   search(isWanted) {
-    const count = this.events.search(isWanted);
+    const {isKept} = this;
+    this.isWanted = isWanted;
+    const count = this.events.search(
+        (isWanted || isKept) &&
+        (subject => (!isWanted || isWanted(subject)) &&
+             (!isKept || isKept(subject.keys))));
     this.matches.textContent =
-        isWanted ? countOf(count, 'match', 'matches') : '';
+        isWanted || isKept ? countOf(count, 'match', 'matches') : '';
     this.redraw();
+  }
+
+  /** @param {KeysTest|null} isKept */
+  narrow(isKept) {
+    this.isKept = isKept;
+    this.search(this.isWanted);
   }
 
   /** @param {number} step */
@@ -301,9 +317,10 @@ export class Timeline {
 /**
  * @param {Run} run
  * @param {Uint8Array} bytes
+ * @param {KeysTest|null} isKept
  * @return {View}
  */
-export function timelineView(run, bytes) {
+export function timelineView(run, bytes, isKept) {
   const {why_empty: whyEmpty, tracks, outside} = run.timeline;
   if (whyEmpty) return emptyView(sentence(`there is no timeline: ${whyEmpty}`));
   if (!tracks.length)
@@ -313,5 +330,7 @@ export function timelineView(run, bytes) {
                 countText(
                     outside)} events lie outside the part that --between chose.` :
             'This run has no events.');
-  return new Timeline(run, new Events(run.timeline, bytes));
+  const timeline = new Timeline(run, new Events(run.timeline, bytes));
+  if (isKept) timeline.narrow(isKept);
+  return timeline;
 }

@@ -35,7 +35,35 @@ interface Totals extends Named {
   gb_per_s: number|null;
   facts: Fact[];
   histogram: Histogram|null;
+  /** In the table of ranges, the index of the enclosing range. */
+  parent?: number|null;
 }
+
+/** A line of the overview, or with a level above 0, one of its callers. */
+interface RankedEntry extends Named {
+  ns: number;
+  estimated: boolean;
+  level: number;
+  /** How many rows of the table by line it stands for. */
+  rows: number;
+}
+
+type Index = number|null;
+
+/**
+ * Indices into the tables by line, name, range and stream, and into Run.flame;
+ * a rank; and an index into Run.devices.
+ */
+type Keys = [Index, Index, Index, Index, number, number | null, Index];
+
+/**
+ * Keys, calls, failed calls, timed calls, device time, host time, bytes, and
+ * the bytes and time that make up the bandwidth.
+ */
+type Part = [
+  Keys, number, number, number, number | null, number | null, number | null,
+  number, number
+];
 
 interface Finding {
   rule: string;
@@ -44,6 +72,7 @@ interface Finding {
   evidence: string;
   change: string;
   saving_ns: number|null;
+  line: Index;
   place: Place;
 }
 
@@ -56,13 +85,15 @@ interface FlameNode extends Named {
 interface RooflinePoint {
   short: string;
   place: Place;
-  is_double: boolean;
+  line: Index;
+  /** An index into the peaks: FP32, FP64 or tensor cores. */
+  arithmetic: number;
   operations: number;
   bytes: number;
   ns: number;
   bound: string;
   peak_bytes_per_s: number;
-  peak_operations_per_s: number;
+  peak_operations_per_s: number[];
 }
 
 interface Mark {
@@ -82,7 +113,7 @@ interface SourceFile {
 
 interface TrackFacts {
   name: string;
-  role: 'thread'|'stream'|'memory';
+  role: 'thread'|'stream'|'ranges'|'memory';
   lane: number;
   process: string;
   device: string;
@@ -90,10 +121,16 @@ interface TrackFacts {
   sizes: number[];
 }
 
+interface EventSubject extends Named {
+  range: string;
+  keys: Keys;
+  is_mapping: boolean;
+}
+
 interface TimelineFacts {
   why_empty: string;
   tracks: TrackFacts[];
-  subjects: Array<Named&{range: string}>;
+  subjects: EventSubject[];
   shapes: Fact[][];
   /** Four numbers per message: send row and time, receive row and time. */
   messages: number[];
@@ -130,6 +167,10 @@ interface Run {
       Array<{short: string, launches: number, oldest_ns: number, place: Place}>;
   advice: {findings: Finding[], notes: string[]};
   tables: Record<string, Totals[]>;
+  /** Null while the reader has set a filter. */
+  ranking: Record<string, RankedEntry[]>|null;
+  parts: Part[];
+  is_opencl: boolean;
   ranks: number;
   job: JobTable[];
   flame: FlameNode[];
@@ -144,6 +185,12 @@ interface Run {
 interface View {
   element: HTMLElement;
   show?: (words: string[], isReturn: boolean) => void;
+  /**
+   * A view that has this is kept when the filter changes, and not made anew.
+   */
+  narrow?: (isKept: KeysTest|null) => void;
 }
+
+type KeysTest = (keys: Keys) => boolean;
 
 type Content = Node|string|null|false;

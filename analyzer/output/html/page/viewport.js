@@ -40,14 +40,18 @@ export class Viewport {
       const isHost = track.role === 'thread';
       if (!last || track.process !== last.process ||
           (track.role === 'stream' &&
-           (track.device !== last.device || last.role !== 'stream'))) {
+           (track.device !== last.device ||
+            !['stream', 'ranges'].includes(last.role)))) {
         this.headings.push({
           text: isHost ? `Host: ${track.process}` : track.device || 'Device',
           top: top += last ? 6 : 0
         });
         top += HEADING_HEIGHT;
       }
-      if (!last || (track !== last && !track.lane))
+      const isRanges = track.role === 'ranges';
+      if (isRanges && track !== last)
+        this.labels.push({text: `  ${track.name}`, top: top - 2});
+      else if (!last || (track !== last && !track.lane))
         this.labels.push({text: track.name, top: top += 6});
       else if (track !== last && track.lane % (25 * FULL_LANES) === FULL_LANES)
         this.labels.push({text: `${track.name}, more lanes`, top});
@@ -55,6 +59,7 @@ export class Viewport {
         this.labels.push({text: `peak ${bytesText(row.peak)}`, top: top + 18});
       row.top = top;
       row.height = track.role === 'memory' ? 48 :
+          isRanges                         ? 16 :
           track.lane >= FULL_LANES         ? 3 :
           isHost                           ? 20 :
                                              24;
