@@ -16,9 +16,11 @@ from workers import Variant, Worker
 
 # A command makes two events: its call, and its work.
 EVENTS_PER_ROUND = 2 * 4500
-FORMATS = "perfetto", "chrome", "otf2", "sqlite", "tau", "tau-trace", "folded"
+FORMATS = "perfetto chrome otf2 sqlite tau tau-trace pprof folded".split()
 COMMANDS = [
     "report",
+    "report --spread",
+    "report --warm-up 1",
     "report --events",
     "report --events --format csv",
     *(f"export --format {name} -o" for name in FORMATS),

@@ -9,7 +9,7 @@
 // RUN:   not --crash ./a.out hang && %rows | FileCheck %s --check-prefixes=CHECK,HANG && \
 // RUN:   ./a.out fine && %rows | FileCheck %s --check-prefix=FINE || exit 1; done
 // FINE-NOT: unfinished:
-// TEXT: Launches not known to have finished before error 700 (illegal address), oldest first
+// TEXT: Launches not known to have finished before error 700 (cudaErrorIllegalAddress), oldest first
 // TEXT-NEXT: oldest (ms) launches stream line what
 // TEXT-NEXT: blame.cu:{{[0-9]+}} culprit
 #include "cuda_must.h"

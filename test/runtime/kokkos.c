@@ -5,6 +5,10 @@
 // CHECK-DAG: range=solve calls=1 timed=1
 // CHECK-DAG: range=solve/axpy calls=1 timed=1
 
+// A kernel goes by its label, which also tells it from a launch without one.
+// RUN: gpuinstr report --kernel axpy | grep -E 'kokkos.c:[0-9]+ +axpy$'
+// RUN: %rows calls label -- --kernel axpy | grep ' add calls=1 label=axpy'
+
 // The user's own tool keeps its place.
 // RUN: env KOKKOS_TOOLS_LIBS=theirs.so ./a.out; test $? = 2
 // RUN: env KOKKOS_PROFILE_LIBRARY=theirs.so ./a.out; test $? = 1

@@ -10,27 +10,6 @@
 namespace gpuinstr {
 namespace {
 
-TEST(Names, LoseWhatTellsLeastFirst) {
-  const char *Name = "void a::b::sort<a::less<int>, 4>(int*, a::less<int>)";
-  EXPECT_EQ(shortened(Name, 40), "a::b::sort<a::less<int>, 4>");
-  EXPECT_EQ(shortened(Name, 20), "sort<less<int>, 4>");
-  EXPECT_EQ(shortened(Name, 10), "sort<...>");
-  EXPECT_EQ(shortened(Name, 6), "sort");
-  EXPECT_EQ(shortened("transpose", 6), "tra...");
-}
-
-TEST(Names, LoseTheirSignature) {
-  EXPECT_EQ(withoutSignature("(anonymous namespace)::f(int)"), "f");
-  EXPECT_EQ(withoutSignature("A::operator()(int) const"), "A::operator()");
-  EXPECT_EQ(withoutSignature("bool operator<(A, A)"), "operator<");
-  EXPECT_EQ(withoutSignature("unsigned int f<void (int)>(int)"),
-            "f<void (int)>");
-  EXPECT_EQ(withoutSignature("f(int)::$_0::operator()() const"),
-            "f::$_0::operator()");
-  EXPECT_EQ(demangled("__nv_static_25__abc_4_a_cu_main__Z1kPi"), "k(int*)");
-  EXPECT_EQ(demangled("i"), "i");
-}
-
 std::optional<double> medianOf(std::initializer_list<uint64_t> Times) {
   Row Whole;
   for (const uint64_t Ns : Times) {

@@ -1,0 +1,43 @@
+/* A helper that launches for several callers, in six steps of which the first
+ * is a warm-up. The tests name this file's lines. */
+#include "opencl_setup.h"
+
+#include <gpuinstr.h>
+
+static cl_command_queue Queue;
+static cl_kernel Spin, Add;
+
+__attribute__((noinline)) static void multiply(int Rounds) {
+  MUST(clSetKernelArg(Spin, 1, sizeof Rounds, &Rounds));
+  MUST(clEnqueueTask(Queue, Spin, 0, NULL, NULL));
+}
+
+/* Every call passes through it, so it tells no caller from another. */
+static void checkedMultiply(int Rounds) { multiply(Rounds); }
+
+static void forward(void) {
+  for (int I = 0; I < 4; ++I)
+    checkedMultiply(200000);
+  MUST(clEnqueueTask(Queue, Add, 0, NULL, NULL));
+}
+
+static void backward(void) { checkedMultiply(200000); }
+
+int main(void) {
+  const struct Setup Made = setUp();
+  cl_mem Buffer = clCreateBuffer(Made.Context, 0, 4, NULL, NULL);
+  Queue = clCreateCommandQueue(Made.Context, Made.Device, 0, NULL);
+  Spin = kernelOn(Made, "spin", Buffer);
+  Add = kernelOn(Made, "add", Buffer);
+  for (int Step = 0; Step < 6; ++Step) {
+    char Name[16];
+    snprintf(Name, sizeof Name, "step %d", Step);
+    GPUINSTR_RANGE_PUSH(Name);
+    forward();
+    backward();
+    MUST(clFinish(Queue));
+    GPUINSTR_RANGE_POP();
+  }
+  backward();
+  return clFinish(Queue) || clReleaseMemObject(Buffer);
+}
