@@ -149,8 +149,13 @@ llvm::Error Selector::addFile(const std::string &Typed, const Profile &Run) {
 
 llvm::Error Selector::addRange(const std::string &Typed, const Profile &Run) {
   std::map<std::string, std::vector<std::string>> Spellings;
+  // A short run has too few numbered names for them to be folded into their
+  // pattern, but the same filter must work for it.
   for (const Range &Own : Run.Ranges)
-    Spellings[Own.path()] = {Own.Name, Own.path(), Own.Name};
+    Spellings[Own.path()] = {
+        Own.Name, Own.path(),
+        format::joinRangeName(format::splitRangeName(Own.Name).Pattern),
+        Own.Name};
   const std::string Pattern = format::splitRangeName(Typed).Pattern;
   const bool IsInstance = Pattern != Typed && Run.RangePatterns.count(Pattern);
   const std::set<std::string> Found = valuesNamed(

@@ -153,13 +153,32 @@ assemble(Provenance From, std::vector<Recording> Recordings, NoteList Notes) {
   return Built;
 }
 
+using DeviceTimes = llvm::DenseMap<const Device *, uint64_t>;
+
+DeviceTimes timeOnEachDevice(const Profile &Run) {
+  DeviceTimes Times;
+  for (const Row &Part : Run.Rows)
+    if (Part.Of.Kind != GPUINSTR_KIND_RANGE)
+      Times[Part.Of.OnDevice] += Part.Sum.DeviceNs.value_or(0);
+  return Times;
+}
+
 void leaveOut(const Selector &Chosen, Profile &Run) {
   for (Process &Owner : Run.Processes)
     for (ById<Subject> *Table : {&Owner.CallSubjects, &Owner.WorkSubjects})
       for (auto &[Id, Of] : *Table)
         Of.IsLeftOut = !Chosen.keeps(Of);
   const auto IsLeftOut = [&](const auto &Own) { return !Chosen.keeps(Own.Of); };
+  const DeviceTimes Before = timeOnEachDevice(Run);
   llvm::erase_if(Run.Rows, IsLeftOut);
+  const DeviceTimes After = timeOnEachDevice(Run);
+  // The totals do not say which work overlapped. If none did, the kept work's
+  // time is exactly its busy time.
+  for (Device &On : Run.Devices)
+    if (const uint64_t Ns = After.lookup(&On); Ns < Before.lookup(&On)) {
+      On.BusyIsEstimate = Ns && On.BusyNs != Before.lookup(&On);
+      On.BusyNs = std::min(On.BusyNs, Ns);
+    }
   llvm::erase_if(Run.UnfinishedLines, IsLeftOut);
   Run.Overall = {};
   for (const Row &Part : Run.Rows)

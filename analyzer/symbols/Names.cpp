@@ -46,6 +46,15 @@ std::string withoutBrackets(llvm::StringRef Name) {
   return Result;
 }
 
+/// Compilers name the copies and pieces of a C function as in "f.isra.0".
+llvm::StringRef withoutCloneSuffix(llvm::StringRef Function) {
+  Function.consume_back(".cold");
+  for (const char *Suffix : {".constprop.", ".isra.", ".part.", ".lto_priv.",
+                             ".llvm.", "._omp_fn.", ".omp_outlined"})
+    Function = Function.split(Suffix).first;
+  return Function;
+}
+
 } // namespace
 
 std::string demangled(llvm::StringRef Symbol) {
@@ -113,6 +122,7 @@ std::string functionTitle(llvm::StringRef Function) {
   // Python's "<module>" is a name, and an operator's brackets are its own.
   if (Function.starts_with("<"))
     return Function.str();
+  Function = withoutCloneSuffix(Function);
   size_t Operator = Function.rfind("operator");
   if (Operator != Function.npos &&
       Function.substr(Operator + 8).find("::") != Function.npos)

@@ -1,5 +1,6 @@
 #include "trace/Narrow.h"
 
+#include "profile/Grouping.h"
 #include "trace/Recount.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -23,7 +24,7 @@ public:
     }
     const bool IsWarm = GoesByInstance
                             ? IsInstanceKept && Made.StartNs <= InstanceEndNs
-                            : ++Seen[Made.Of] > Wanted.WarmUp;
+                            : ++callsSoFar(*Made.Of) > Wanted.WarmUp;
     if (IsWarm && Made.StartNs >= Wanted.FromNs.value_or(0) &&
         Made.StartNs < Wanted.ToNs.value_or(UINT64_MAX))
       Kept.add(Made.Id.Thread, Made.Id.Sequence);
@@ -34,10 +35,23 @@ public:
   uint64_t Instances = 0;
 
 private:
+  /// One call path has a subject for each range and stream that it is used in.
+  uint64_t &callsSoFar(const Subject &Of) {
+    uint64_t *&Calls = CallsOfSubject[&Of];
+    if (!Calls) {
+      Subject Any = Of;
+      if (Of.Kind == GPUINSTR_KIND_RANGE)
+        Any.Name = format::splitRangeName(Of.Name).Pattern;
+      Calls = &CallsOfPath[groupOf(Any, Grouping::Path)];
+    }
+    return *Calls;
+  }
+
   const Filter &Wanted;
   const Selector &Chosen;
   const bool GoesByInstance;
-  llvm::DenseMap<const Subject *, uint64_t> Seen;
+  std::map<GroupKey, uint64_t> CallsOfPath;
+  llvm::DenseMap<const Subject *, uint64_t *> CallsOfSubject;
   uint64_t InstanceEndNs = 0;
   bool IsInstanceKept = false;
 };

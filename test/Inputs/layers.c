@@ -1,5 +1,5 @@
-/* A helper that launches for several callers, in six steps of which the first
- * is a warm-up. The tests name this file's lines. */
+/* A helper that launches for several callers, in six steps or as many as the
+ * argument says. The tests name this file's lines. */
 #include "opencl_setup.h"
 
 #include <gpuinstr.h>
@@ -23,13 +23,13 @@ static void forward(void) {
 
 static void backward(void) { checkedMultiply(200000); }
 
-int main(void) {
+int main(int Count, char **Words) {
   const struct Setup Made = setUp();
   cl_mem Buffer = clCreateBuffer(Made.Context, 0, 4, NULL, NULL);
   Queue = clCreateCommandQueue(Made.Context, Made.Device, 0, NULL);
   Spin = kernelOn(Made, "spin", Buffer);
   Add = kernelOn(Made, "add", Buffer);
-  for (int Step = 0; Step < 6; ++Step) {
+  for (int Step = 0; Step < (Count > 1 ? atoi(Words[1]) : 6); ++Step) {
     char Name[16];
     snprintf(Name, sizeof Name, "step %d", Step);
     GPUINSTR_RANGE_PUSH(Name);

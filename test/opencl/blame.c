@@ -5,7 +5,7 @@
 // RUN: gpuinstr report | FileCheck %s --check-prefix=TEXT
 // RUN: gpuinstr report --format csv 2>&1 | FileCheck %s --check-prefix=CSV
 // TEXT: Launches not known to have finished, oldest first
-// TEXT-NEXT: oldest (ms) launches stream line what
+// TEXT-NEXT: oldest (ms) launches queue line what
 // TEXT-NEXT: 1 2 blame.c:{{[0-9]+}} spin
 // CSV: note: some launches are not known to have finished
 #include "opencl_setup.h"

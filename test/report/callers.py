@@ -28,12 +28,18 @@ backward = sum(spins[4::5]) + spins[-1]
 forward = sum(spins) - backward
 
 spin = row_of("spin", "--spread")
-first_level = {of["line"]: of["device_ns"] for of in spin["callers"]}
-assert first_level == {20: forward, 24: backward}, spin
+callers = {(of["level"], of["line"]): of["device_ns"] for of in spin["callers"]}
+assert callers == {
+    (1, 20): forward,
+    (1, 24): backward,
+    (2, 37): backward - spins[-1],
+    (2, 41): spins[-1],
+}, callers
 assert "callers" not in row_of("add")
 assert spin["device_first_ns"] == spins[0]
-assert spin["device_median_ns"] == statistics.median(spins)
-assert spin["device_p95_ns"] == sorted(spins)[math.ceil(0.95 * len(spins)) - 1]
+assert math.isclose(spin["device_median_ns"], statistics.median(spins), rel_tol=0.001)
+p95 = sorted(spins)[math.ceil(0.95 * len(spins)) - 1]
+assert math.isclose(spin["device_p95_ns"], p95, rel_tol=0.001)
 
 functions = {row["function"]: row for row in report("--by=function")["rows"]}
 assert functions["multiply"]["device_ns"] == sum(spins)

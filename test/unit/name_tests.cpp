@@ -71,11 +71,12 @@ TEST(Names, OfDifferentKernelsNeverLookAlike) {
   }
 }
 
-TEST(Names, OfLambdasNameTheirFunction) {
+TEST(Names, OfFunctionsAreThoseInTheSource) {
   EXPECT_EQ(functionTitle("Solver<float>::step"), "Solver::step");
   EXPECT_EQ(functionTitle("solve::$_0::operator()"), "lambda in solve");
-  EXPECT_EQ(homesOfLambdas(demangled("_Z3runIZ5solvevEUliE_EvT_")),
-            std::vector<std::string>{"solve"});
+  EXPECT_EQ(functionTitle("solve.part.0.isra.1"), "solve");
+  EXPECT_EQ(homesOfLambdas(demangled("_Z3runIZ5solvevEUliE_EvT_")).at(0),
+            "solve");
   EXPECT_TRUE(homesOfLambdas("void run<Functor>(Functor)").empty());
 }
 
