@@ -211,6 +211,52 @@ def places_are_kept(page):
         page.press("6")
 
 
+def through_a_helper(page):
+    page.open("layers.html")
+    callers = page.texts("tr.level1")
+    assert callers[0].startswith("layers.c:20 from forward"), callers
+    assert callers[1].startswith("layers.c:24 from backward"), callers
+    page.click("tr.level1", "backward")
+    assert "static void backward" in page.text(".chosen")
+
+
+def with_a_filter(page):
+    def launches():
+        rows = page.texts("tbody tr:has(.name)")
+        names = page.texts("tbody .name")
+        calls = page.texts("tbody tr:has(.name) td:nth-child(4)")
+        assert len(rows) == len(names) == len(calls)
+        return {name: n for name, n in zip(names, calls) if name in ("spin", "add")}
+
+    page.open("layers.html", "tables")
+    assert launches() == {"spin": "31", "add": "6"}
+    page.filter_by("range", "step 3")
+    assert launches() == {"spin": "5", "add": "1"}
+    page.all("/#filters input")[0].send_keys("add")
+    page.settle()
+    assert launches() == {"add": "1"}
+    page.all("/#filters input")[0].send_keys("x")
+    page.settle()
+    assert page.text("/#filters [role=status]") == "Nothing matches."
+    for view in VIEWS:
+        page.click("/nav a", view.title())
+    page.click("/#filter")
+    page.click("/nav a", "Tables")
+    assert launches() == {"spin": "31", "add": "6"}
+
+
+def ranges_under_a_queue(page):
+    page.open("layers.html", "timeline")
+    page.press("/", "launch add", Keys.ENTER, Keys.ENTER, Keys.ESCAPE, "l", "f")
+    canvas = page.all("canvas")[0]
+    found = []
+    for down in range(70, 300, 8):
+        at = canvas, 88, down - canvas.size["height"] // 2
+        page.act(lambda chain, at=at: chain.move_to_element_with_offset(*at).click())
+        found += page.texts(".about .name")
+    assert "step 1" in found[found.index("add") :], found
+
+
 def from_a_gpu(page):
     page.open("counted.html", "roofline")
     assert "no arithmetic" in page.text("tbody") and "tiled<0u>" in page.text("tbody")
@@ -236,6 +282,9 @@ with Browser() as browser:
         with_events_missing,
         groups_lose_nothing,
         places_are_kept,
+        through_a_helper,
+        with_a_filter,
+        ranges_under_a_queue,
         from_a_gpu,
     ):
         visit(browser)

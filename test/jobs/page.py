@@ -6,6 +6,10 @@ with Browser() as page:
     page.open("ring.html", "timeline")
     page.click("button", "Whole run")
     assert page.all("canvas")[0].get_attribute("data-messages") == "40"
+    page.filter_by("rank", "rank 2")
+    page.press("3")
+    assert "30" in page.texts("tbody tr:first-child td")
+    page.click("/#filter")
     page.press("7")
     ranks, lines, matrix, collectives = (table.text for table in page.all(".job"))
     assert len(ranks.split("\n")) == 5 and "MPI_Allreduce" in lines

@@ -8,6 +8,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 
 class Browser:
@@ -97,6 +98,14 @@ class Browser:
         found = [at for at, text in enumerate(texts) if containing in text]
         assert found, (selector, containing, texts)
         self.all(selector)[found[0]].click()
+        self.settle()
+
+    def filter_by(self, what, value):
+        if not self.all("/#filters:not([hidden])"):
+            self.click("/#filter")
+        (picker,) = self.all(f"/select[aria-label={what}]")
+        Select(picker).select_by_visible_text(value)
+        self.driver.execute_script("document.activeElement.blur()")
         self.settle()
 
     def act(self, build):
