@@ -33,10 +33,11 @@ gpuinstr_add_stage(profile AFTER symbols SOURCES
   Figures.cpp
   Filter.cpp
   FunctionTree.cpp
-  MissingData.cpp
   Grouping.cpp
   Job.cpp
+  KernelAliases.cpp
   Memberships.cpp
+  MissingData.cpp
   Profile.cpp
   RecordTotals.cpp
   RowBuilder.cpp

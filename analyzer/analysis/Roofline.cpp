@@ -34,10 +34,14 @@ std::vector<RooflinePoint> findRoofline(const Profile &Run) {
     const std::array<double, 3> Peaks = {
         Rate(Plain.Single), Rate(Plain.Double),
         Rate(tensorMultiplyAddsOf(Limits.Architecture))};
+    // Compilers also send some plain moves through the tensor cores' pipe.
+    constexpr double LeastTensorShare = 0.05;
+    const double TensorShare = Mean("tensor_precision_fu_utilization") / 100;
     const std::array<double, 3> Operations = {
         plottable(Mean("flop_count_sp")), plottable(Mean("flop_count_dp")),
-        plottable(Mean("tensor_precision_fu_utilization") / 100 * Peaks[2] *
-                  Mean("duration") / 1e9)};
+        TensorShare < LeastTensorShare
+            ? 0
+            : plottable(TensorShare * Peaks[2] * Mean("duration") / 1e9)};
     const auto *Most = llvm::max_element(Operations);
     Points.push_back(
         {Line.Of,

@@ -1,62 +1,54 @@
 #include "output/KernelTitles.h"
 
 #include "output/Text.h"
+#include "profile/KernelAliases.h"
 #include "symbols/Names.h"
 
 namespace gpuinstr {
-namespace {
-
-/// Debug information may name a function without its scope.
-bool isSameFunction(llvm::StringRef Home, llvm::StringRef Title) {
-  Title.consume_front("lambda in ");
-  return Home.consume_back(Title) && (Home.empty() || Home.ends_with("::"));
-}
-
-/// A kernel that runs a lambda of the user's is named by the line that passes
-/// the lambda on. Returns "" for any other kernel.
-std::string lambdaTitle(const Subject &Kernel) {
-  for (const std::string &Home : homesOfLambdas(Kernel.Name))
-    for (const Location &Place : llvm::reverse(Kernel.From->Path))
-      if (Place.IsUsers && isSameFunction(Home, Place.InFunction->Function))
-        return printable("lambda in " + withoutNamespaces(Home) + ":" +
-                         std::to_string(Place.Line));
-  return "";
-}
-
-} // namespace
 
 std::map<std::string, std::string>
 withoutSignatures(const std::set<std::string> &Names) {
   std::map<std::string, std::string> Forms;
   std::map<std::string, size_t> Uses;
   for (const std::string &Name : Names)
-    ++Uses[Forms[Name] = printable(withoutSignature(Name))];
+    ++Uses[Forms[Name] = printable(withoutVersions(withoutSignature(Name)))];
   for (auto &[Name, Form] : Forms)
     if (Uses[Form] > 1)
       Form = printable(Name);
   return Forms;
 }
 
+KernelTitles::Key KernelTitles::keyOf(const Subject &Kernel) {
+  if (Kernel.Label)
+    return {Kernel.Name, *Kernel.Label, ""};
+  return {Kernel.Name, "", algorithmOf(Kernel)};
+}
+
 KernelTitles::KernelTitles(const Profile &Run) {
   std::set<std::string> Names;
+  std::map<llvm::StringRef, std::string> Lambdas;
   for (const Process &Owner : Run.Processes)
     for (const ById<Subject> *Table :
          {&Owner.CallSubjects, &Owner.WorkSubjects})
       for (const auto &[Id, Of] : *Table) {
         if (Of.Kind != GPUINSTR_KIND_KERNEL || Of.Name.empty())
           continue;
-        if (Titles.try_emplace({Of.Name, ""}).second) {
+        // A row that mixes labels or callers has only the name.
+        if (Titles.try_emplace({Of.Name, "", ""}).second) {
           Names.insert(Of.Name);
-          Titles[{Of.Name, ""}] = lambdaTitle(Of);
+          Lambdas[Of.Name] = printable(lambdaAlias(Of));
         }
-        if (Of.Label)
-          Titles.try_emplace({Of.Name, *Of.Label}, printable(*Of.Label));
+        Titles.try_emplace(keyOf(Of));
       }
   const std::map<std::string, std::string> Plain = withoutSignatures(Names);
   std::map<std::string, std::set<std::string>> Sharers;
-  for (auto &[Key, Title] : Titles) {
-    const std::string &Own = Plain.at(Key.first.str());
-    Title = Title.empty() ? Own : Title;
+  for (auto &[Which, Title] : Titles) {
+    const auto &[Name, Label, Algorithm] = Which;
+    const std::string &Own = Plain.at(Name.str());
+    Title = !Label.empty()           ? printable(Label)
+            : !Lambdas[Name].empty() ? Lambdas[Name]
+            : !Algorithm.empty()     ? printable(Algorithm) + ": " + Own
+                                     : Own;
     Sharers[Title].insert(Own);
   }
   std::map<std::string, NameSet> Shared;
@@ -64,9 +56,9 @@ KernelTitles::KernelTitles(const Profile &Run) {
     if (Kernels.size() > 1)
       Shared.emplace(Title, std::move(Kernels));
   std::set<std::string> Distinct;
-  for (auto &[Key, Title] : Titles) {
+  for (auto &[Which, Title] : Titles) {
     constexpr size_t LongestAddition = 48;
-    const std::string &Own = Plain.at(Key.first.str());
+    const std::string &Own = Plain.at(std::get<0>(Which).str());
     if (const auto Others = Shared.find(Title);
         Others != Shared.end() && Title != Own)
       Title += " (" + Others->second.fitted(Own, LongestAddition) + ")";
@@ -76,8 +68,7 @@ KernelTitles::KernelTitles(const Profile &Run) {
 }
 
 std::string KernelTitles::of(const Subject &Kernel) const {
-  const auto Known = Titles.find(
-      {Kernel.Name, Kernel.Label ? llvm::StringRef(*Kernel.Label) : ""});
+  const auto Known = Titles.find(keyOf(Kernel));
   return Known == Titles.end() ? printable(withoutSignature(Kernel.Name))
                                : Known->second;
 }

@@ -1,5 +1,6 @@
 // What to call each kernel for a reader: by its Kokkos label, by the function
-// and line of its lambda, or by its name without the signature.
+// and line of its lambda, or by its name without the signature, after the
+// algorithm that launched it.
 #ifndef GPUINSTR_ANALYZER_OUTPUT_KERNELTITLES_H
 #define GPUINSTR_ANALYZER_OUTPUT_KERNELTITLES_H
 
@@ -17,8 +18,11 @@ public:
   const NameSet &all() const { return All; }
 
 private:
-  /// Keyed by a kernel's name and its label, which may be empty.
-  std::map<std::pair<llvm::StringRef, llvm::StringRef>, std::string> Titles;
+  /// A kernel's name, its label and its algorithm. The last two may be empty.
+  using Key = std::tuple<llvm::StringRef, llvm::StringRef, llvm::StringRef>;
+  static Key keyOf(const Subject &Kernel);
+
+  std::map<Key, std::string> Titles;
   NameSet All;
 };
 

@@ -135,6 +135,16 @@ std::string Labels::caller(const CallerShare &Share) {
                   : "from no known caller";
 }
 
+std::string Labels::gathered(const RankedLine &Line) {
+  const Location *Entry = Line.Whole.Of.From->entry();
+  return countText(Line.Kernels) + " kernels of " +
+         printable(Entry ? function(*Entry->InFunction) : "a library");
+}
+
+std::string Labels::detour(const RankedLine &Line) const {
+  return Line.SoleCaller ? printable(" via " + place(Line.Whole.Of)) : "";
+}
+
 const NameSet *Labels::titlesLike(const Subject &Of) const {
   return Of.Kind == GPUINSTR_KIND_KERNEL && !Of.Name.empty() ? &Kernels.all()
                                                              : nullptr;

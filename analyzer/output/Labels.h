@@ -28,6 +28,11 @@ public:
   std::string node(const FunctionTree::Node &TreeNode) const;
   /// Returns text such as "from main", or "3 more callers".
   static std::string caller(const CallerShare &Share);
+  /// Returns text such as "12 kernels of cublasLtMatmul".
+  static std::string gathered(const RankedLine &Line);
+  /// Returns text such as " via launch.h:7" for a row that is shown at its sole
+  /// caller, and otherwise "".
+  std::string detour(const RankedLine &Line) const;
   /// Names a Location::InFunction.
   static std::string function(const Location &Scope);
   /// Returns a path with only as many folders as place() gives it.

@@ -79,7 +79,8 @@ std::string tellingForm(llvm::ArrayRef<Tokens> Sorted, size_t Index,
       markDifference(Own, Other, Kept);
   const size_t Open = llvm::find(Own, "<") - Own.begin();
   size_t Start = Open;
-  while (Start > 0 && Own[Start - 1] != ":")
+  while (Start > 0 &&
+         (Start < 2 || Own[Start - 1] != ":" || Own[Start - 2] != ":"))
     --Start;
   if (Open < Own.size())
     Kept[Open] = Kept[Own.size() - 1] = true;
@@ -125,7 +126,10 @@ std::map<std::string, std::string> fitAll(const std::set<std::string> &Names,
   for (auto &[Name, Form] : Forms)
     if (Form != Name && Uses[Form] > 1) {
       const std::string Mark = " #" + std::to_string(++Number);
-      Form = truncated(Form, Width - std::min(Width, Mark.size())) + Mark;
+      Form = truncated(Form, Width - std::min(Width, Mark.size()));
+      while (llvm::StringRef(Form).ends_with("...."))
+        Form.pop_back();
+      Form += Mark;
     }
   return Forms;
 }

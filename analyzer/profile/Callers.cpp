@@ -15,15 +15,18 @@ uint64_t nsOf(const Totals &Sum, TimeOn Side) {
   return (Side == TimeOn::Device ? Sum.DeviceNs : Sum.HostNs).value_or(0);
 }
 
-/// The number of nearest callers that all rows share, or nothing if the rows
-/// share all their callers.
-std::optional<size_t> sharedCallers(const Rows &Parts) {
+/// The distance of the nearest caller in which the rows differ, from Nearest
+/// on, or nothing if they differ in none.
+std::optional<size_t> sharedCallers(const Rows &Parts, size_t Nearest = 0) {
+  const auto From = [&](const std::vector<const Location *> &Callers) {
+    return Callers.begin() + std::min(Nearest, Callers.size());
+  };
   const std::vector<const Location *> First = Parts.front()->Of.From->callers();
   std::optional<size_t> Shared;
   for (const Row *Part : llvm::drop_begin(Parts)) {
     const std::vector<const Location *> Own = Part->Of.From->callers();
     const auto [InFirst, InOwn] =
-        std::mismatch(First.begin(), First.end(), Own.begin(), Own.end(),
+        std::mismatch(From(First), First.end(), From(Own), Own.end(),
                       [](const Location *A, const Location *B) {
                         return A->SameLine == B->SameLine;
                       });
@@ -61,13 +64,15 @@ byCaller(const Rows &Parts, size_t Distance, unsigned Level, TimeOn Side) {
 /// level only where it tells something.
 std::vector<CallerShare> mainCallers(llvm::ArrayRef<CallerShare> All,
                                      TimeOn Side, uint64_t WholeNs) {
-  constexpr size_t AlwaysShown = 5;
+  constexpr size_t AlwaysShown = 2;
+  constexpr size_t UsuallyShown = 5;
   constexpr size_t MostShown = 10;
   std::vector<CallerShare> Shown;
   const auto IsShown = [&](size_t Index, size_t Count, const CallerShare &Own) {
+    const uint64_t LeastNs = WholeNs / (Index < UsuallyShown ? 1000 : 100);
     return Index < AlwaysShown ||
            (Index < MostShown &&
-            (Index + 1 == Count || nsOf(Own.Own, Side) >= WholeNs / 100));
+            (Index + 1 == Count || nsOf(Own.Own, Side) >= LeastNs));
   };
   const auto AddTo = [](CallerShare &Rest, const CallerShare &Small) {
     Rest.Own.add(Small.Own);
@@ -86,10 +91,11 @@ std::vector<CallerShare> mainCallers(llvm::ArrayRef<CallerShare> All,
       continue;
     }
     Shown.push_back(First);
-    // A second level says little if one of its callers has nearly all the time.
+    // A second level says little if one of several callers has nearly all the
+    // time.
     const uint64_t Ns = nsOf(First.Own, Side);
-    if (Second.empty() || Ns < WholeNs / 20 ||
-        nsOf(Second.front().Own, Side) > Ns - Ns / 4)
+    if (Second.empty() || Ns < WholeNs / (Second.size() == 1 ? 50 : 20) ||
+        (Second.size() > 1 && nsOf(Second.front().Own, Side) > Ns - Ns / 4))
       continue;
     CallerShare Inner{nullptr, {}, 2};
     for (const auto &[Place, Own] : llvm::enumerate(Second))
@@ -103,6 +109,20 @@ std::vector<CallerShare> mainCallers(llvm::ArrayRef<CallerShare> All,
   if (Rest.Others)
     Shown.push_back(Rest);
   return Shown;
+}
+
+/// If the first level has just one caller, removes it and moves the second up.
+const Location *takeSoleCaller(std::vector<CallerShare> &Callers) {
+  if (llvm::count_if(Callers,
+                     [](const CallerShare &Own) { return Own.Level == 1; }) !=
+          1 ||
+      !Callers.front().At)
+    return nullptr;
+  const Location *Sole = Callers.front().At;
+  Callers.erase(Callers.begin());
+  for (CallerShare &Own : Callers)
+    Own.Level = 1;
+  return Sole;
 }
 
 /// A CUDA library picks such a kernel, and its name means little to the user.
@@ -141,9 +161,20 @@ CallerSplits::split(const std::vector<const Subject *> &Lines,
     return Shares;
   const size_t Shared =
       SharedCallers.lookup(Parts.front()->Of.From->Where.SameLine);
-  for (const auto &[Share, Own] : byCaller(Parts, Shared, 1, Side)) {
+  const auto Firsts = byCaller(Parts, Shared, 1, Side);
+  // The second level is where the callers of the whole function differ, even if
+  // one line of it is always reached from the same place.
+  llvm::DenseMap<const Location *, Rows> InFunction;
+  for (const auto &[Share, Own] : Firsts)
+    if (Share.At)
+      llvm::append_range(InFunction[Share.At->InFunction], Own);
+  llvm::DenseMap<const Location *, std::optional<size_t>> ForFunction;
+  for (const auto &[Function, Own] : InFunction)
+    ForFunction[Function] = sharedCallers(Own, Shared + 1);
+  for (const auto &[Share, Own] : Firsts) {
     Shares.push_back(Share);
-    if (const std::optional<size_t> Further = sharedCallers(Own))
+    if (const std::optional<size_t> Further =
+            Share.At ? ForFunction[Share.At->InFunction] : std::nullopt)
       llvm::append_range(
           Shares, llvm::make_first_range(byCaller(Own, *Further, 2, Side)));
   }
@@ -181,9 +212,11 @@ CallerSplits::ranked(const std::vector<const Row *> &Lines, TimeOn Side) const {
       New.Whole.Sum.add(Member->Sum);
       Subjects.push_back(&Member->Of);
     }
+    std::vector<CallerShare> Callers = split(Subjects, Side);
+    New.SoleCaller = takeSoleCaller(Callers);
     const uint64_t LeastNs = WholeNs / (Side == TimeOn::Device ? 50 : 20);
     if (nsOf(New.Whole.Sum, Side) >= LeastNs)
-      New.Callers = mainCallers(split(Subjects, Side), Side, WholeNs);
+      New.Callers = mainCallers(Callers, Side, WholeNs);
   }
   llvm::stable_sort(Ranked, [&](const RankedLine &A, const RankedLine &B) {
     return nsOf(A.Whole.Sum, Side) > nsOf(B.Whole.Sum, Side);

@@ -25,10 +25,13 @@ enum class TimeOn : uint8_t { Device, Host };
 struct RankedLine {
   Row Whole;
   /// Above 1 if the row gathers the kernels that a library chose for one line.
-  /// Whole is then named after the longest-running of them.
+  /// Whole then has the subject of the longest-running of them.
   size_t Kernels;
   /// Empty unless the line matters, and is reached from several places.
   std::vector<CallerShare> Callers;
+  /// Set if other callers use the row's line too, but only this one leads to
+  /// the row. It then tells the reader more than the line does.
+  const Location *SoleCaller = nullptr;
 };
 
 class CallerSplits {

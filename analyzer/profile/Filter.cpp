@@ -1,6 +1,7 @@
 #include "profile/Filter.h"
 
 #include "profile/Job.h"
+#include "profile/KernelAliases.h"
 #include "profile/Profile.h"
 #include "symbols/Names.h"
 
@@ -90,12 +91,23 @@ llvm::Error Selector::addKernel(const std::string &Typed, const Profile &Run) {
       continue;
     if (Of.Label)
       Spellings.try_emplace(*Of.Label, std::vector{*Of.Label});
-    if (Spellings.count(Of.Name))
-      continue;
-    const std::string Plain = withoutSignature(Of.Name);
-    const std::string Title = functionTitle(Plain);
-    Spellings[Of.Name] = {Of.Name, Plain, withoutNamespaces(Plain), Title,
-                          withoutNamespaces(Title)};
+    std::vector<std::string> &Own = Spellings[Of.Name];
+    if (Own.empty()) {
+      const std::string Plain = withoutSignature(Of.Name);
+      const std::string Title = functionTitle(Plain);
+      Own = {Of.Name,
+             Plain,
+             withoutVersions(Plain),
+             withoutNamespaces(Plain),
+             Title,
+             withoutNamespaces(Title)};
+      if (std::string Lambda = lambdaAlias(Of); !Lambda.empty())
+        Own.push_back(std::move(Lambda));
+    }
+    if (const llvm::StringRef Algorithm = algorithmOf(Of);
+        !Algorithm.empty() && !llvm::is_contained(Own, Algorithm))
+      Own.insert(Own.begin() + 1,
+                 {Algorithm.str(), withoutNamespaces(Algorithm)});
   }
   std::set<std::string> Found = valuesNamed(Typed, Spellings);
   if (Found.empty())

@@ -210,7 +210,8 @@ Locator::stepsOf(const Recording &Source, record::ReturnAddress Return) {
     return Entry->second;
   for (Frame &Place : Inlined) {
     if (Module.IsScript) {
-      Entry->second.push_back({stored(Place, Place.Function), false, false});
+      Entry->second.push_back(
+          {stored(Place, Place.Function), false, false, false});
       continue;
     }
     if (IsPackaged || isRuntimeLibrary(Place.Module))
@@ -219,7 +220,8 @@ Locator::stepsOf(const Recording &Source, record::ReturnAddress Return) {
     Entry->second.push_back(
         {IsHidden ? nullptr : stored(Place, Place.Function),
          isMessageProbe(Place),
-         !Place.Line && (IsPackaged || Place.Module.rfind("lib", 0) == 0)});
+         !Place.Line && (IsPackaged || Place.Module.rfind("lib", 0) == 0),
+         Place.IsSplitOff});
   }
   return Entry->second;
 }
@@ -230,8 +232,15 @@ Locator::Frames Locator::framesOf(const Recording &Source, uint32_t Path,
   // definition and not that of the launch.
   const std::string HostFunction = withoutSignature(Kernel);
   Frames Innermost;
+  const Location *SplitFunction = nullptr;
   for (const record::ReturnAddress Return : Source.Paths.get(Path))
     for (const Step &Next : stepsOf(Source, Return)) {
+      // The two parts of a function that the compiler has split are one frame.
+      const Location *Function = Next.Place ? Next.Place->InFunction : nullptr;
+      if (std::exchange(SplitFunction, Next.IsSplitOff ? Function : nullptr) ==
+              Function &&
+          Function)
+        continue;
       // A statically linked MPI or NCCL has no module name to be recognised by.
       // Its frames are the ones inside the probe's wrapper, so drop their
       // lines.

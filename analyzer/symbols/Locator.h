@@ -33,6 +33,7 @@ private:
     bool IsMessageProbe;
     /// It has no line, and is in a library.
     bool MayFold;
+    bool IsSplitOff;
   };
   using Frames = std::vector<const Location *>;
 

@@ -118,6 +118,23 @@ std::string withoutNamespaces(llvm::StringRef Name) {
   return Result;
 }
 
+std::string withoutVersions(llvm::StringRef Name) {
+  const auto IsVersion = [](llvm::StringRef Part) {
+    return Part == "__cxx11" ||
+           ((Part.consume_front("THRUST_") || Part.consume_front("CUB_") ||
+             Part.consume_front("__")) &&
+            !Part.empty() && llvm::isDigit(Part.front()) &&
+            llvm::all_of(Part,
+                         [](char C) { return llvm::isAlnum(C) || C == '_'; }));
+  };
+  std::string Result;
+  for (size_t End = 0; (End = Name.find("::")) != Name.npos;
+       Name = Name.drop_front(End + 2))
+    if (!IsVersion(Name.take_front(End)))
+      Result += Name.take_front(End + 2);
+  return Result + Name.str();
+}
+
 std::string functionTitle(llvm::StringRef Function) {
   // Python's "<module>" is a name, and an operator's brackets are its own.
   if (Function.starts_with("<"))
@@ -127,7 +144,8 @@ std::string functionTitle(llvm::StringRef Function) {
   if (Operator != Function.npos &&
       Function.substr(Operator + 8).find("::") != Function.npos)
     Operator = Function.npos;
-  const std::string Scope = withoutBrackets(Function.take_front(Operator));
+  const std::string Scope =
+      withoutVersions(withoutBrackets(Function.take_front(Operator)));
   if (const size_t Lambda = findLambda(Scope); Lambda != Scope.npos)
     return "lambda in " + Scope.substr(0, Lambda);
   return Scope + Function.substr(Operator).str();

@@ -17,6 +17,10 @@ std::string withoutSignature(llvm::StringRef Function);
 
 std::string withoutNamespaces(llvm::StringRef Name);
 
+/// Removes the inline namespaces that only hold a library's version, as in
+/// "thrust::THRUST_300001_SM_900_NS::copy". Nobody writes those.
+std::string withoutVersions(llvm::StringRef Name);
+
 /// Names a function as its source does: without template arguments, and a
 /// lambda as "lambda in f". Function has no signature.
 std::string functionTitle(llvm::StringRef Function);

@@ -41,10 +41,14 @@ std::string utf8(const std::string &Bytes) {
 
 json::Array savedForm(const std::vector<Frame> &Frames) {
   json::Array List;
-  for (const Frame &StackFrame : Frames)
-    List.push_back(json::Object{{"source", utf8(StackFrame.Source)},
-                                {"line", StackFrame.Line},
-                                {"function", utf8(StackFrame.Function)}});
+  for (const Frame &StackFrame : Frames) {
+    json::Object Saved{{"source", utf8(StackFrame.Source)},
+                       {"line", StackFrame.Line},
+                       {"function", utf8(StackFrame.Function)}};
+    if (StackFrame.IsSplitOff)
+      Saved["split_off"] = true;
+    List.push_back(std::move(Saved));
+  }
   return List;
 }
 
@@ -188,7 +192,8 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
           {Info.Line ? normalizedPath("", known(Info.FileName)) : "",
            Info.Line,
            withoutSignature(demangled(known(Info.FunctionName))),
-           {}});
+           {},
+           llvm::StringRef(Info.FunctionName).contains(".part.")});
     }
   }
   const auto Found = Known.find(Key);
@@ -245,7 +250,8 @@ void Symbols::load(const Stored &Saved) {
                  .value_or("")
                  .take_front(LongestText)
                  .str(),
-             {}});
+             {},
+             Fields->getBoolean("split_off").value_or(false)});
   }
 }
 

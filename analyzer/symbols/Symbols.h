@@ -26,6 +26,9 @@ struct Frame {
   std::string Function;
   /// The file name of the program or library.
   std::string Module;
+  /// The compiler has split the function in two, and this is the later part.
+  /// Its caller is then the first part, and not a line of the source.
+  bool IsSplitOff = false;
 };
 
 class Symbols {

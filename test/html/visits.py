@@ -257,6 +257,27 @@ def ranges_under_a_queue(page):
     assert "step 1" in found[found.index("add") :], found
 
 
+def a_crowded_roofline(page):
+    page.open("crowded.html", "roofline")
+    assert "tensor cores, 16-bit: 1.07 PFLOP/s" in page.texts("svg > text")
+    rows = page.texts("tbody tr")
+    (tensor,) = (row for row in rows if "tensor cores, 16-bit" in row)
+    assert "onTensorCores" in tensor and len(rows) == 11
+    assert len(page.all("svg a text")) == len(rows)
+    boxes = [label.rect for label in page.all("svg a text, svg a circle")]
+    labels = [label.rect for label in page.all("svg a text")]
+    for own in labels:
+        overlaps = [
+            other
+            for other in boxes
+            if all(
+                own[at] < other[at] + other[size] and other[at] < own[at] + own[size]
+                for at, size in (("x", "width"), ("y", "height"))
+            )
+        ]
+        assert overlaps == [own], overlaps
+
+
 def from_a_gpu(page):
     page.open("counted.html", "roofline")
     assert "no arithmetic" in page.text("tbody") and "tiled<0u>" in page.text("tbody")
@@ -285,6 +306,7 @@ with Browser() as browser:
         through_a_helper,
         with_a_filter,
         ranges_under_a_queue,
+        a_crowded_roofline,
         from_a_gpu,
     ):
         visit(browser)

@@ -44,6 +44,12 @@ TEST(Names, KeepTheArgumentThatDiffers) {
   }
 }
 
+TEST(Names, KeepTheirStartBesideTheLineThatDiffers) {
+  const std::string Name = "lambda in advect_the_cells:150";
+  EXPECT_EQ(NameSet({Name, "lambda in advect_the_cells:205"}).fitted(Name, 24),
+            "lambda in advect_...150");
+}
+
 TEST(Names, OfDifferentKernelsNeverLookAlike) {
   std::mt19937 Random(1);
   const std::vector<std::string> Pieces = {
@@ -74,6 +80,10 @@ TEST(Names, OfDifferentKernelsNeverLookAlike) {
 TEST(Names, OfFunctionsAreThoseInTheSource) {
   EXPECT_EQ(functionTitle("Solver<float>::step"), "Solver::step");
   EXPECT_EQ(functionTitle("solve::$_0::operator()"), "lambda in solve");
+  EXPECT_EQ(functionTitle("thrust::THRUST_300001_SM_900_NS::copy<int *>"),
+            "thrust::copy");
+  EXPECT_EQ(withoutVersions("cuda::std::__4::plus<a::__fill::f>"),
+            "cuda::std::plus<a::__fill::f>");
   EXPECT_EQ(functionTitle("solve.part.0.isra.1"), "solve");
   EXPECT_EQ(homesOfLambdas(demangled("_Z3runIZ5solvevEUliE_EvT_")).at(0),
             "solve");

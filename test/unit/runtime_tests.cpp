@@ -201,6 +201,7 @@ TEST(RangeNames, SplitAndJoinLoseNothing) {
   }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it needs a deep stack to unwind
 __attribute__((noinline)) void compareUnwinders(Unwinder &Fast, int Depth) {
   // A frame of varying size is found through the frame pointer.
   void *volatile Room = __builtin_alloca(16 * Depth + 1);

@@ -154,19 +154,20 @@ Array describeRanking(const CallerSplits &Splits, TimeOn Side,
     Entry["level"] = Level;
     Entries.push_back(std::move(Entry));
   };
-  for (const auto &[Whole, Kernels, Callers] :
-       llvm::ArrayRef(Ranked).take_front(MostLines)) {
+  for (const RankedLine &Line : llvm::ArrayRef(Ranked).take_front(MostLines)) {
+    const auto &[Whole, Kernels, Callers, SoleCaller] = Line;
     const llvm::StringRef Kind = kindName(Whole.Of.Kind.value_or(0));
+    const std::string Short =
+        Kernels > 1 ? Labels::gathered(Line) : Index.shortName(Whole.Of);
     Cost Own;
     Own.add(Whole.Sum);
-    Add(Object{{"name", printable(Labels::what(Whole.Of))},
-               {"short",
-                Index.shortName(Whole.Of) +
-                    (Kernels > 1 ? " and " + countText(Kernels - 1) + " more"
-                                 : "")},
+    Add(Object{{"name",
+                Kernels > 1 ? Short : printable(Labels::what(Whole.Of))},
+               {"short", Short + Index.Words.detour(Line)},
                {"kind", Kind},
                {"rows", Kernels},
-               {"place", Index.placeOf(Whole.Of.From->Where)}},
+               {"place", Index.placeOf(SoleCaller ? *SoleCaller
+                                                  : Whole.Of.From->Where)}},
         Own, 0);
     for (const CallerShare &Share : Callers)
       Add(Object{{"name", printable(Labels::caller(Share))},

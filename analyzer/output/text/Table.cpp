@@ -15,7 +15,7 @@ constexpr size_t Spacing = 2;
 constexpr size_t NarrowestWhat = 20;
 constexpr size_t NarrowestPlace = 12;
 /// With this much room, most names can be read.
-constexpr size_t RoomyWhat = 32;
+constexpr size_t RoomyWhat = 36;
 
 std::string withoutStart(std::string Text, size_t Width) {
   if (columnsOf(Text) <= Width)
@@ -119,6 +119,8 @@ void TableLayout::print(llvm::raw_ostream &Out,
             (Row.Among ? Row.Among->fitted(Row.What, Room)
                        : truncated(printable(Row.What), Room)) +
             Row.Remark;
+    if (columnsOf(Line) + columnsOf(Row.Aside) <= PageWidth)
+      Line += Row.Aside;
     Out << toned(Out, &Row == &Titles ? Tone::Strong : Row.Shown,
                  llvm::StringRef(Line).rtrim())
         << '\n';

@@ -23,6 +23,8 @@ struct TableRow {
   const NameSet *Among = nullptr;
   /// Words that follow What, and are never cut.
   std::string Remark = {};
+  /// Words that follow if there is room for them.
+  std::string Aside = {};
   /// How far Place and What are indented.
   size_t PlaceIndent = 0;
   size_t WhatIndent = 0;

@@ -49,8 +49,13 @@ TableRow rowFor(Grouping By, const RankedLine &Line, Cells Figures,
   TableRow Result = rowAbout(Of, std::move(Figures), Words);
   if (!isByPlace(By))
     Result.Place.clear();
-  if (Line.Kernels > 1)
-    Result.Remark = " and " + countText(Line.Kernels - 1) + " more";
+  if (Line.Kernels > 1) {
+    Result.What = Labels::gathered(Line);
+    Result.Among = nullptr;
+  }
+  if (Line.SoleCaller)
+    Result.Place = Words.place(*Line.SoleCaller);
+  Result.Aside = Words.detour(Line);
   if (By == Grouping::Path && Of.From)
     for (size_t Depth = Of.From->Depth; Depth-- > 0;) {
       const Location &Caller = Of.From->Path[Depth];
@@ -161,7 +166,7 @@ TableSection deviceTimeTable(const Report &Content, const Labels &Words) {
                   "untimed", "mean", "first", "median", "95%", "queued",
                   "kernels", "copies", "bytes", "GB/s", "of link"},
                  Words)}};
-  Table.Rows[0].Expendable = {"of link", "queued", "bytes"};
+  Table.Rows[0].Expendable = {"of link", "queued", "bytes", "GB/s", "mean"};
   for (const RankedLine &Line : ranked(Content, Timed, TimeOn::Device)) {
     Table.Rows.push_back(
         rowFor(Content.By, Line, deviceCells(Line.Whole, Content), Words));
