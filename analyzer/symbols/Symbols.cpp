@@ -127,6 +127,25 @@ std::string known(const std::string &Text) {
   return Text == llvm::DILineInfo::BadString ? "" : Text;
 }
 
+std::vector<Frame> framesIn(const llvm::DIInliningInfo &Inlined) {
+  std::vector<Frame> Frames;
+  for (uint32_t I = 0; I < Inlined.getNumberOfFrames(); ++I) {
+    const llvm::DILineInfo &Info = Inlined.getFrame(I);
+    Frame Own{Info.Line ? normalizedPath("", known(Info.FileName)) : "",
+              Info.Line,
+              withoutSignature(demangled(known(Info.FunctionName))),
+              {},
+              llvm::StringRef(Info.FunctionName).contains(".part.")};
+    // A part that was inlined again seems to be called from its function's
+    // first line.
+    if (I && Info.Line == Info.StartLine &&
+        Frames.back().Function == Own.Function)
+      Frames.back().IsSplitOff = true;
+    Frames.push_back(std::move(Own));
+  }
+  return Frames;
+}
+
 } // namespace
 
 std::string normalizedPath(llvm::StringRef Directory, llvm::StringRef File) {
@@ -180,21 +199,14 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
   const std::string Identity = buildOf(Source, Module);
   const std::string Key = keyOf(Source, Return);
   if (!Known.count(Key) && isUnchanged(Source, Module, Identity)) {
-    std::vector<Frame> &Frames = Known[Key];
     HasNew = true;
     // The call is the instruction before the return address.
-    const auto Found =
-        llvm::expectedToOptional(Symbolizer->symbolizeInlinedCode(
-            Path, {Address - 1, llvm::object::SectionedAddress::UndefSection}));
-    for (uint32_t I = 0; Found && I < Found->getNumberOfFrames(); ++I) {
-      const llvm::DILineInfo &Info = Found->getFrame(I);
-      Frames.push_back(
-          {Info.Line ? normalizedPath("", known(Info.FileName)) : "",
-           Info.Line,
-           withoutSignature(demangled(known(Info.FunctionName))),
-           {},
-           llvm::StringRef(Info.FunctionName).contains(".part.")});
-    }
+    Known[Key] =
+        framesIn(llvm::expectedToOptional(
+                     Symbolizer->symbolizeInlinedCode(
+                         Path, {Address - 1,
+                                llvm::object::SectionedAddress::UndefSection}))
+                     .value_or(llvm::DIInliningInfo()));
   }
   const auto Found = Known.find(Key);
   std::vector<Frame> Frames = Found == Known.end() || Found->second.empty()
