@@ -55,6 +55,20 @@ llvm::StringRef withoutCloneSuffix(llvm::StringRef Function) {
   return Function;
 }
 
+/// LLVM cannot demangle some of GCC's symbols, such as
+/// Kokkos::parallel_reduce's. Their start still holds the name. Returns "" for
+/// anything else.
+std::string nameInSymbol(llvm::StringRef Symbol) {
+  if (!Symbol.consume_front("_ZN"))
+    return "";
+  Symbol.consume_front("K");
+  std::vector<llvm::StringRef> Parts;
+  for (size_t Length = 0; !Symbol.consumeInteger(10, Length);
+       Symbol = Symbol.substr(Length))
+    Parts.push_back(Symbol.take_front(Length));
+  return llvm::join(Parts, "::");
+}
+
 } // namespace
 
 std::string demangled(llvm::StringRef Symbol) {
@@ -139,6 +153,8 @@ std::string functionTitle(llvm::StringRef Function) {
   // Python's "<module>" is a name, and an operator's brackets are its own.
   if (Function.starts_with("<"))
     return Function.str();
+  if (std::string Name = nameInSymbol(Function); !Name.empty())
+    return Name;
   Function = withoutCloneSuffix(Function);
   size_t Operator = Function.rfind("operator");
   if (Operator != Function.npos &&

@@ -6,7 +6,9 @@ with Browser() as page:
     page.open("ring.html", "timeline")
     page.click("button", "Whole run")
     assert page.all("canvas")[0].get_attribute("data-messages") == "40"
+    page.resize(1400, 600)
     page.filter_by("rank", "rank 2")
+    assert page.all(".tracks")[0].get_property("scrollTop") > 0
     page.press("3")
     assert "30" in page.texts("tbody tr:first-child td")
     page.click("/#filter")

@@ -7,7 +7,7 @@ import {bytesText, countOf, countText, momentText, sentence, timeText} from './f
 import {KEY_HELP, listenToKeys, listenToPointer} from './gestures.js';
 import {isAt} from './navigation.js';
 import {Painter} from './painter.js';
-import {LABEL_WIDTH, RULER_HEIGHT, Viewport} from './viewport.js';
+import {HEADING_HEIGHT, LABEL_WIDTH, RULER_HEIGHT, Viewport} from './viewport.js';
 
 /** @typedef {import('./events.js').Item} TimelineItem */
 
@@ -306,6 +306,13 @@ export class Timeline {
   narrow(isKept) {
     this.isKept = isKept;
     this.search(this.isWanted);
+    // The chosen rank or device may lie far down. A new view has no place on
+    // the page until the next frame.
+    const first = this.events.slices.find(row => row.found[row.size]);
+    if (first)
+      requestAnimationFrame(() => {
+        this.scroller.scrollTop = first.top - RULER_HEIGHT - HEADING_HEIGHT - 6;
+      });
   }
 
   /** @param {number} step */
