@@ -70,7 +70,9 @@ int annotate(const Profile &Run, const AnnotateOptions &Options) {
     if (Like.size() != 1)
       return fail(Like.empty()
                       ? "this run has nothing in " + Options.File +
-                            "; its files are " + llvm::join(Files, ", ")
+                            "; its files are " + llvm::join(Files, ", ") +
+                            "; to see a library's or a framework's file, add "
+                            "--user-code"
                       : Options.File + " may be any of " +
                             llvm::join(Like, ", "));
     Files = Like;

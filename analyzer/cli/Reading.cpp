@@ -61,7 +61,7 @@ void warnOfIdleOwners(const Profile &Run, const ReadingOptions &Options) {
       const Location &Place = Entry.second;
       IsUsed |= Frameworks::matches(Pattern, Place);
       for (const llvm::StringRef Part : llvm::split(Place.Source, '/'))
-        if (!Part.empty())
+        if (!Part.empty() && !Part.starts_with("<"))
           Known.insert(Part.str());
     }
     if (!IsUsed)

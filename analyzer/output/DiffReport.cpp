@@ -17,7 +17,7 @@ std::string relativeText(const Change &Delta) {
 }
 
 std::string fromTo(const Change &Delta, std::string (*Text)(Count)) {
-  return Text(wholeNumber(Delta.Before)) + " > " +
+  return Text(wholeNumber(Delta.Before)) + " -> " +
          Text(wholeNumber(Delta.After));
 }
 

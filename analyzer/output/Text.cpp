@@ -114,8 +114,8 @@ size_t columnsOf(llvm::StringRef Printable) {
 
 std::string toned(const llvm::raw_ostream &Out, Tone How,
                   llvm::StringRef Text) {
-  static constexpr std::array<const char *, 5> Codes = {"", "1", "32", "1;35",
-                                                        "1;31"};
+  static constexpr std::array<const char *, 6> Codes = {"",     "1",    "32",
+                                                        "1;35", "1;31", "2"};
   if (How == Tone::Plain || !llvm::StringRef(std::getenv("NO_COLOR")).empty() ||
       !Out.has_colors())
     return Text.str();

@@ -33,7 +33,7 @@ std::string extentText(const std::optional<Extent> &Size);
 std::string printable(llvm::StringRef Text);
 size_t columnsOf(llvm::StringRef Printable);
 
-enum class Tone : uint8_t { Plain, Strong, Good, Warning, Bad };
+enum class Tone : uint8_t { Plain, Strong, Good, Warning, Bad, Faint };
 /// Returns Text with colour codes if Out is a terminal that supports colour and
 /// NO_COLOR is unset or empty.
 std::string toned(const llvm::raw_ostream &Out, Tone How, llvm::StringRef Text);

@@ -55,20 +55,6 @@ llvm::StringRef withoutCloneSuffix(llvm::StringRef Function) {
   return Function;
 }
 
-/// LLVM cannot demangle some of GCC's symbols, such as
-/// Kokkos::parallel_reduce's. Their start still holds the name. Returns "" for
-/// anything else.
-std::string nameInSymbol(llvm::StringRef Symbol) {
-  if (!Symbol.consume_front("_ZN"))
-    return "";
-  Symbol.consume_front("K");
-  std::vector<llvm::StringRef> Parts;
-  for (size_t Length = 0; !Symbol.consumeInteger(10, Length);
-       Symbol = Symbol.substr(Length))
-    Parts.push_back(Symbol.take_front(Length));
-  return llvm::join(Parts, "::");
-}
-
 } // namespace
 
 std::string demangled(llvm::StringRef Symbol) {
@@ -79,6 +65,18 @@ std::string demangled(llvm::StringRef Symbol) {
   if (!Symbol.starts_with("_Z") || !isSafeToDemangle(Symbol))
     return Symbol.str();
   return llvm::demangle(Symbol);
+}
+
+std::string nameInSymbol(llvm::StringRef Function) {
+  llvm::StringRef Rest = Function;
+  if (!Rest.consume_front("_ZN") && !Rest.consume_front("_ZZN"))
+    return Function.str();
+  Rest.consume_front("K");
+  std::vector<llvm::StringRef> Parts;
+  for (size_t Length = 0; !Rest.consumeInteger(10, Length);
+       Rest = Rest.substr(Length))
+    Parts.push_back(Rest.take_front(Length));
+  return Parts.empty() ? Function.str() : llvm::join(Parts, "::");
 }
 
 std::string withoutSignature(llvm::StringRef Function) {
@@ -153,8 +151,6 @@ std::string functionTitle(llvm::StringRef Function) {
   // Python's "<module>" is a name, and an operator's brackets are its own.
   if (Function.starts_with("<"))
     return Function.str();
-  if (std::string Name = nameInSymbol(Function); !Name.empty())
-    return Name;
   Function = withoutCloneSuffix(Function);
   size_t Operator = Function.rfind("operator");
   if (Operator != Function.npos &&
@@ -164,7 +160,9 @@ std::string functionTitle(llvm::StringRef Function) {
       withoutVersions(withoutBrackets(Function.take_front(Operator)));
   if (const size_t Lambda = findLambda(Scope); Lambda != Scope.npos)
     return "lambda in " + Scope.substr(0, Lambda);
-  return Scope + Function.substr(Operator).str();
+  // A call operator with template arguments has lost its own brackets too.
+  const bool IsBare = llvm::StringRef(Scope).ends_with("::operator");
+  return Scope + (IsBare ? "()" : Function.substr(Operator).str());
 }
 
 std::vector<std::string> homesOfLambdas(llvm::StringRef Kernel) {

@@ -12,6 +12,11 @@ namespace gpuinstr {
 /// Demangles a C++ symbol. Any other name is returned unchanged.
 std::string demangled(llvm::StringRef Symbol);
 
+/// LLVM cannot demangle some of GCC's symbols, such as
+/// Kokkos::parallel_reduce's. For such a symbol, returns the name up to its
+/// first template argument. Any other name is returned unchanged.
+std::string nameInSymbol(llvm::StringRef Function);
+
 /// Removes the return type and the parameters from a demangled function name.
 std::string withoutSignature(llvm::StringRef Function);
 

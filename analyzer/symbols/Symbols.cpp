@@ -212,8 +212,10 @@ std::vector<Frame> Symbols::resolve(const Recording &Source,
   std::vector<Frame> Frames = Found == Known.end() || Found->second.empty()
                                   ? std::vector<Frame>(1)
                                   : Found->second;
-  for (Frame &StackFrame : Frames)
+  for (Frame &StackFrame : Frames) {
     StackFrame.Module = llvm::sys::path::filename(Path);
+    StackFrame.Function = nameInSymbol(StackFrame.Function);
+  }
   return Frames;
 }
 

@@ -104,7 +104,8 @@ Remainder remainderOf(const Profile &Whole, const Filter &Wanted,
         std::pair(Period.StartNs, Period.EndNs);
     llvm::append_range(Rest.Notes, Events->notes());
     Rest.Notes.emplace_back(
-        "a filter by time leaves out device memory, OpenCL's queued time and "
+        "a filter by time leaves out the totals of device memory, OpenCL's "
+        "queued time and "
         "the traffic between ranks, which are known only for the whole run");
   }
   return Rest;
@@ -118,9 +119,11 @@ std::string whyNothingIsLeft(const Filter &Wanted, const Profile &Whole,
     Trace(Whole, true).forEachCall([&](const TimedCall &Made) {
       Calls = {std::min(Calls.StartNs, Made.StartNs), Made.StartNs};
     });
-    return Start + "this run's calls start between " +
+    return Start +
+           "a call is kept if it starts in that period, and this run's first "
+           "and last calls start at " +
            std::to_string(std::min(Calls.StartNs, Calls.EndNs) / 1'000'000) +
-           " and " + std::to_string(Calls.EndNs / 1'000'000 + 1) + " ms";
+           " and " + std::to_string(Calls.EndNs / 1'000'000) + " ms";
   }
   if (Wanted.WarmUp && Wanted.Ranges.empty())
     return Start + "no chosen call path has more calls than that";
@@ -137,6 +140,8 @@ narrow(std::unique_ptr<const Profile> Whole, const Filter &Wanted,
        bool WantsEachTime) {
   if (Wanted.Text.empty() && !WantsEachTime)
     return Whole;
+  if (Wanted.FromNs && Wanted.ToNs && *Wanted.FromNs >= *Wanted.ToNs)
+    return llvm::createStringError("--from must be earlier than --to");
   llvm::Expected<Selector> Chosen = Selector::resolve(Wanted, *Whole);
   if (!Chosen)
     return Chosen.takeError();

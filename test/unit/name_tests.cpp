@@ -84,8 +84,9 @@ TEST(Names, OfFunctionsAreThoseInTheSource) {
             "thrust::copy");
   EXPECT_EQ(withoutVersions("cuda::std::__4::plus<a::__fill::f>"),
             "cuda::std::plus<a::__fill::f>");
-  EXPECT_EQ(functionTitle("_ZN3lib6reduceIdEENSt9enable_ifIXsrN"),
+  EXPECT_EQ(nameInSymbol("_ZN3lib6reduceIdEENSt9enable_ifIXsrN"),
             "lib::reduce");
+  EXPECT_EQ(functionTitle("Sum<int>::operator()<a::b>"), "Sum::operator()");
   EXPECT_EQ(functionTitle("solve.part.0.isra.1"), "solve");
   EXPECT_EQ(homesOfLambdas(demangled("_Z3runIZ5solvevEUliE_EvT_")).at(0),
             "solve");

@@ -103,7 +103,9 @@ Wording wordingOf(const evidence::IdleGap &Facts, const Finding &Found,
   if (!Facts.NextCall)
     return {"the GPU is idle during this " + Found.Of.Api,
             Idle + ", with kernels before and after.",
-            "Build each program once, before its first use, and keep it."};
+            "Build each program only once, and keep it. To avoid the first "
+            "build too, load a binary that an earlier run saved, or build on "
+            "another thread while the device works."};
   return {"the GPU is idle while the host works after this line",
           Idle + ", between this " + Found.Of.Api +
               " and the next GPU call at " + Words.place(*Facts.NextCall) + ".",

@@ -92,7 +92,7 @@ TableSection launchTable(const Report &Content, const Labels &Words) {
   TableSection Table{
       "Kernel launches",
       {kernelTitles(Titles + Cells{"shapes"} + shapeTitles(), Content)}};
-  Table.Rows[0].Expendable = {"min", "max"};
+  Table.Rows[0].Expendable = {"min", "max", "private memory"};
   for (const Row &Kernel : Content.Rows) {
     const auto &[Of, Sum] = Kernel;
     if (Sum.Launches.empty())

@@ -30,6 +30,12 @@ size_t leftOf(size_t Width, size_t Used, size_t AtLeast) {
   return std::max(Width - std::min(Width, Used), AtLeast);
 }
 
+/// A function's own name tells more than its class's, so that goes first.
+std::string fittedPhrase(const std::string &Text, size_t Width) {
+  return Text.size() <= Width ? Text
+                              : truncated(withoutNamespaces(Text), Width);
+}
+
 } // namespace
 
 TableRow rowAbout(const Subject &Of, std::vector<std::string> Figures,
@@ -117,10 +123,12 @@ void TableLayout::print(llvm::raw_ostream &Out,
         leftOf(WhatWidth, Row.WhatIndent + Row.Remark.size(), NarrowestPlace);
     Line += std::string(Row.WhatIndent, ' ') +
             (Row.Among ? Row.Among->fitted(Row.What, Room)
-                       : truncated(printable(Row.What), Room)) +
+                       : fittedPhrase(printable(Row.What), Room)) +
             Row.Remark;
-    if (columnsOf(Line) + columnsOf(Row.Aside) <= PageWidth)
-      Line += Row.Aside;
+    if (!Row.Aside.empty() &&
+        columnsOf(Line) + columnsOf(Row.Aside) > PageWidth)
+      Line += '\n' + std::string(PlaceColumn + 1, ' ');
+    Line += Row.Aside;
     Out << toned(Out, &Row == &Titles ? Tone::Strong : Row.Shown,
                  llvm::StringRef(Line).rtrim())
         << '\n';

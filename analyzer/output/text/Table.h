@@ -23,7 +23,7 @@ struct TableRow {
   const NameSet *Among = nullptr;
   /// Words that follow What, and are never cut.
   std::string Remark = {};
-  /// Words that follow if there is room for them.
+  /// Words that follow too, or get their own line if there is no room.
   std::string Aside = {};
   /// How far Place and What are indented.
   size_t PlaceIndent = 0;

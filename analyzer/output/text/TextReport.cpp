@@ -123,8 +123,14 @@ private:
     const uint64_t Wall = Run.WallNs;
     const Count Busy = Run.busyNs();
     const auto BusyRemark = [&](const Device &On) {
+      const uint64_t AllNs = Run.Overall.DeviceNs.value_or(0);
+      const bool Overlaps =
+          Run.Devices.size() == 1 && AllNs > On.BusyNs + On.BusyNs / 50;
       return (On.BusyIsEstimate ? "at most; " : "") +
-             percentText(On.BusyNs, Wall) + " of wall time";
+             percentText(On.BusyNs, Wall) + " of wall time" +
+             (Overlaps
+                  ? "; work overlapped, and adds up to " + durationText(AllNs)
+                  : "");
     };
     printFigure("Wall time", Wall, "");
     if (Run.Overall.DeviceIsEstimate)
@@ -147,6 +153,7 @@ private:
                                           : ""));
     if (Run.Overall.DeviceNs)
       printKinds();
+    printHostTime();
     if (const Count Ns = Run.Overall.MpiNs)
       printFigure("In MPI", *Ns / ranks(),
                   percentText(*Ns / ranks(), Wall) + " of wall time" +
@@ -154,6 +161,28 @@ private:
   }
 
   uint64_t ranks() const { return std::max<size_t>(Run.Ranks.size(), 1); }
+
+  /// A run can be slow because of its host calls, whose table comes much later.
+  void printHostTime() {
+    std::map<llvm::StringRef, Cost> ByApi;
+    Cost All;
+    for (const auto &[Of, Sum] : Run.Rows)
+      if (Of.Kind != GPUINSTR_KIND_RANGE && !Sum.MpiNs && !Of.Api.empty()) {
+        ByApi[Of.Api].add(Sum);
+        All.add(Sum);
+      }
+    if (!All.HostNs)
+      return;
+    const auto &[Api, Most] =
+        *llvm::max_element(ByApi, [](const auto &A, const auto &B) {
+          return A.second.HostNs < B.second.HostNs;
+        });
+    printFigure("Host time", All.HostNs / ranks(),
+                "in GPU calls, " + percentText(Most.HostNs, All.HostNs) +
+                    " of it in " + Api.str() +
+                    (ranks() > 1 ? ", as the mean of the ranks" : ""),
+                All.HostIsEstimate);
+  }
 
   void printKinds() {
     std::map<unsigned, Totals> ByKind;

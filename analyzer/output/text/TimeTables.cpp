@@ -18,6 +18,11 @@ std::string groupingWord(Grouping By, const Labels &Words) {
   return By == Grouping::Stream ? Words.streamWord() : groupingName(By).str();
 }
 
+/// Beside a function, plain "calls" would be taken for calls of that function.
+const char *callsWord(Grouping By) {
+  return isByScope(By) ? "GPU calls" : "calls";
+}
+
 TableRow titlesFor(Grouping By, Cells Figures, const Labels &Words) {
   if (By == Grouping::Stream)
     return {std::move(Figures), Words.streamWord(), "device"};
@@ -82,6 +87,7 @@ void addCallers(const RankedLine &Line, TimeOn Side, uint64_t WholeNs,
     New.Figures.resize(Rows.front().Figures.size(), NoValue);
     New.PlaceIndent = New.WhatIndent = size_t{2} * Share.Level;
     New.IsDetail = true;
+    New.Shown = Tone::Faint;
     Rows.push_back(std::move(New));
   }
 }
@@ -113,21 +119,19 @@ Cells deviceCells(const Row &Own, const Report &Content) {
                ? timeText(Sum.DeviceNsByKind.at(Kind), Sum.DeviceIsEstimate)
                : NoValue;
   };
-  return {Text(FigureId::DeviceNs),
-          Share(Sum.DeviceNs),
-          Text(FigureId::Calls, Sum.DeviceNs.has_value()),
-          Text(FigureId::InclusiveDeviceNs),
-          Share(Sum.InclusiveDeviceNs),
+  return {Text(FigureId::DeviceNs), Share(Sum.DeviceNs),
+          // A function also makes calls that have no device work.
+          Text(isByScope(Content.By) ? FigureId::DeviceCalls : FigureId::Calls,
+               Sum.DeviceNs.has_value()),
+          Text(FigureId::InclusiveDeviceNs), Share(Sum.InclusiveDeviceNs),
           Text(FigureId::Timed, Sum.DeviceIsEstimate && Sum.DeviceNs),
           Text(FigureId::Untimed, Sum.Untimed != 0),
           Text(FigureId::DeviceMeanNs, !Mixes),
           Text(FigureId::DeviceFirstNs, Content.ShowsSpread),
           Text(FigureId::DeviceMedianNs, Content.ShowsSpread),
           Text(FigureId::DeviceP95Ns, Content.ShowsSpread),
-          Text(FigureId::QueuedMeanNs, !Mixes),
-          OfKind(GPUINSTR_KIND_KERNEL),
-          OfKind(GPUINSTR_KIND_COPY),
-          Text(FigureId::Bytes, !Mixes),
+          Text(FigureId::QueuedMeanNs, !Mixes), OfKind(GPUINSTR_KIND_KERNEL),
+          OfKind(GPUINSTR_KIND_COPY), Text(FigureId::Bytes, !Mixes),
           Text(FigureId::Bandwidth, !isByScope(Content.By)),
           Text(FigureId::LinkShare, !isByScope(Content.By))};
 }
@@ -162,11 +166,15 @@ TableSection deviceTimeTable(const Report &Content, const Labels &Words) {
   TableSection Table{
       "GPU time by " + groupingWord(Content.By, Words),
       {titlesFor(Content.By,
-                 {"time", "share", "calls", "with callees", "share", "samples",
-                  "untimed", "mean", "first", "median", "95%", "queued",
-                  "kernels", "copies", "bytes", "GB/s", "of link"},
+                 {"time", "share", callsWord(Content.By), "with callees",
+                  "share", "samples", "untimed", "mean", "first", "median",
+                  "95%", "queued", "kernels", "copies", "bytes", "GB/s",
+                  "of link"},
                  Words)}};
-  Table.Rows[0].Expendable = {"of link", "queued", "bytes", "GB/s", "mean"};
+  Table.Rows[0].Expendable = {"of link", "queued", "kernels", "copies",
+                              "bytes",   "GB/s",   "mean"};
+  if (isByScope(Content.By))
+    Table.Rows[0].Expendable.emplace_back(callsWord(Content.By));
   for (const RankedLine &Line : ranked(Content, Timed, TimeOn::Device)) {
     Table.Rows.push_back(
         rowFor(Content.By, Line, deviceCells(Line.Whole, Content), Words));
@@ -189,15 +197,16 @@ TableSection hostTimeTable(const Report &Content, const Labels &Words) {
   llvm::stable_sort(Sorted, [](const Row *A, const Row *B) {
     return A->Sum.HostNs > B->Sum.HostNs;
   });
-  TableSection Table{ByRange ? "Host time by range"
-                             : (Run.Overall.MpiNs
-                                    ? "Host time in GPU and MPI calls, by "
-                                    : "Host time in GPU calls, by ") +
-                                   groupingWord(Content.By, Words),
-                     {titlesFor(Content.By,
-                                {"time", "of wall", "calls", "untimed", "mean",
-                                 "first", "median", "95%", "bytes", "buffer"},
-                                Words)}};
+  TableSection Table{
+      ByRange ? "Host time by range"
+              : (Run.Overall.MpiNs ? "Host time in GPU and MPI calls, by "
+                                   : "Host time in GPU calls, by ") +
+                    groupingWord(Content.By, Words),
+      {titlesFor(Content.By,
+                 {"time", "of wall", callsWord(Content.By), "untimed", "mean",
+                  "first", "median", "95%", "bytes", "buffer"},
+                 Words)}};
+  Table.Rows[0].Expendable = {"bytes", "mean"};
   const uint64_t AllWallNs = Run.WallNs * std::max<size_t>(Run.Ranks.size(), 1);
   for (const RankedLine &Line : ranked(Content, Sorted, TimeOn::Host)) {
     Cells Figures = hostCells(Line.Whole, Content, AllWallNs);
@@ -232,7 +241,7 @@ void printTree(const Report &Content, const Labels &Words,
     }
   };
   const TableRow Titles{
-      {"GPU time", "share", "host time", "calls"}, "line", "what"};
+      {"GPU time", "share", "host time", "GPU calls"}, "line", "what"};
   TableLayout Layout(Titles);
   ForEachRow([&](const TableRow &Own) { Layout.measure(Own); });
   Out << (Content.Tree == TreeOrder::TopDown
