@@ -5,6 +5,8 @@
 #include "output/Text.h"
 #include "recording/Progress.h"
 
+#include "llvm/Support/BuryPointer.h"
+
 namespace gpuinstr {
 
 int fail(const std::string &Message, int Status) {
@@ -56,6 +58,9 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   if (!Loaded)
     return fail(llvm::toString(Loaded.takeError()));
   const Profile &Run = **Loaded;
+  // The command ends soon, and freeing many rows would take a seventh of its
+  // time.
+  llvm::BuryPointer(std::move(*Loaded));
   const bool ListsEvents = Options.Events || Options.Calls;
   if (const std::string Why = whyNoEvents(Run); ListsEvents && !Why.empty())
     return fail(Why);

@@ -126,6 +126,11 @@ assemble(Provenance From, std::vector<Recording> Recordings, NoteList Notes) {
   Symbols Lines(Files.Folder, Frames);
   Locator Places(Run.Recordings, Lines, Foreign, Run.Locations);
   DevicesByIdentity KnownDevices;
+  // Rows are large, and most operations have just one.
+  size_t Operations = 0;
+  for (const Recording &Source : Run.Recordings)
+    Operations += Source.Operations.size();
+  Run.Rows.reserve(Operations + Operations / 4);
   for (Process &Owner : Run.Processes) {
     noteMissingData(Owner, Run);
     addRows(Owner, Places, KnownDevices, Run);
