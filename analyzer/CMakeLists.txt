@@ -50,18 +50,22 @@ gpuinstr_add_stage(profile AFTER symbols SOURCES
 gpuinstr_add_stage(trace AFTER profile SOURCES
   Activity.cpp
   Clocks.cpp
+  DeviceWaits.cpp
   Drift.cpp
   EventOrder.cpp
   Matcher.cpp
   Messages.cpp
   Narrow.cpp
+  RankWaits.cpp
   Recount.cpp
   Sizes.cpp
+  Steps.cpp
   Survey.cpp
   Trace.cpp
   Tracks.cpp)
 
 gpuinstr_add_stage(analysis AFTER trace SOURCES
+  CriticalPath.cpp
   Kernels.cpp
   Roofline.cpp
   advice/Adviser.cpp
@@ -131,6 +135,7 @@ gpuinstr_add_stage(output AFTER analysis SOURCES
   text/JobTables.cpp
   text/LaunchTables.cpp
   text/MemoryTables.cpp
+  text/PathTable.cpp
   text/Table.cpp
   text/TextReport.cpp
   text/TimeTables.cpp)

@@ -21,6 +21,7 @@ COMMANDS = [
     "report",
     "report --spread",
     "report --warm-up 1",
+    "report --critical-path",
     "report --events",
     "report --events --format csv",
     *(f"export --format {name} -o" for name in FORMATS),

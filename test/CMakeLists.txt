@@ -40,7 +40,7 @@ add_test(NAME stage_order COMMAND Python3::Interpreter
   "${PROJECT_BINARY_DIR}/compile_commands.json"
   recording symbols profile trace analysis output cli)
 target_sources(analyzer_tests PRIVATE unit/advice_tests.cpp unit/job_tests.cpp
-  unit/name_tests.cpp unit/totals_tests.cpp unit/trace_tests.cpp)
+  unit/name_tests.cpp unit/path_tests.cpp unit/totals_tests.cpp unit/trace_tests.cpp)
 # Optimising the tests would only make them slow to build.
 target_compile_options(analyzer_tests PRIVATE -O0)
 target_sources(runtime_tests PRIVATE ${runtime_test_sources})

@@ -36,6 +36,7 @@ struct ReportOptions {
   /// "top-down", "bottom-up" or empty.
   std::string Tree;
   bool Spread = false;
+  bool CriticalPath = false;
   ReadingOptions Reading;
 };
 

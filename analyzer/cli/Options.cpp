@@ -12,6 +12,8 @@ void addReportOptions(CLI::App &To, ReportOptions &Options) {
       ->check(CLI::IsMember({"top-down", "bottom-up"}));
   To.add_flag("--spread", Options.Spread,
               "Show each row's first call, median and 95th percentile");
+  To.add_flag("--critical-path", Options.CriticalPath,
+              "Divide the wall time among the lines that the run waited for");
   To.add_option("--format", Options.Format, "The report's format")
       ->check(CLI::IsMember({"text", "json", "csv"}))
       ->capture_default_str();

@@ -46,6 +46,13 @@ std::optional<std::string> whyRefused(const ReportOptions &Options) {
                                 Options.Spread || Options.By != "line"))
     return "--tree takes the place of the rows, so it cannot be combined with "
            "--by, --spread, --events or --calls";
+  if (Options.CriticalPath &&
+      (Options.Events || Options.Calls || Options.Spread ||
+       Options.By != "line" || !Options.Tree.empty() ||
+       !Options.Reading.Filters.empty()))
+    return "--critical-path follows the whole run and takes the place of the "
+           "rows, so it cannot be combined with filters, --by, --tree, "
+           "--spread, --events or --calls";
   return std::nullopt;
 }
 
@@ -61,27 +68,36 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   // The command ends soon, and freeing many rows would take a seventh of its
   // time.
   llvm::BuryPointer(std::move(*Loaded));
-  const bool ListsEvents = Options.Events || Options.Calls;
-  if (const std::string Why = whyNoEvents(Run); ListsEvents && !Why.empty())
+  const bool NeedsEvents =
+      Options.Events || Options.Calls || Options.CriticalPath;
+  if (const std::string Why = whyNoEvents(Run); NeedsEvents && !Why.empty())
     return fail(Why);
+  if (Options.CriticalPath &&
+      llvm::any_of(Run.Processes, [&](const Process &Own) {
+        return Own.RunId != Run.Processes.front().RunId;
+      }))
+    return fail("these recordings are of several runs, which have no common "
+                "critical path");
   // Unfinished launches on several ranks also need the trace, which aligns the
   // ranks' clocks to find the oldest launch.
   std::optional<Trace> Events;
-  if (ListsEvents || (!Run.UnfinishedLines.empty() && Run.Ranks.size() > 1))
+  if (NeedsEvents || (!Run.UnfinishedLines.empty() && Run.Ranks.size() > 1))
     Events.emplace(Run);
   std::optional<TreeOrder> Tree;
   if (!Options.Tree.empty())
     Tree =
         Options.Tree == "top-down" ? TreeOrder::TopDown : TreeOrder::BottomUp;
-  const Report Content{Run,
-                       Events ? &*Events : nullptr,
-                       Options.By == "queue" ? Grouping::Stream
-                                             : groupingsByName().at(Options.By),
-                       Options.Top,
-                       Options.Events,
-                       Options.Calls,
-                       Tree,
-                       Options.Spread};
+  Report Content{Run,
+                 Events ? &*Events : nullptr,
+                 Options.By == "queue" ? Grouping::Stream
+                                       : groupingsByName().at(Options.By),
+                 Options.Top,
+                 Options.Events,
+                 Options.Calls,
+                 Tree,
+                 Options.Spread};
+  if (Options.CriticalPath)
+    Content.Path = findCriticalPath(*Events);
   if (Options.Format == "json")
     printJson(Content, Out);
   else if (Options.Format == "csv")
@@ -91,7 +107,7 @@ int printReport(const RunFiles &Files, const ReportOptions &Options,
   if (checkOutput(Out))
     return Failure;
   if (Options.Format == "csv")
-    printCaveats(Run, caveatsOf(Run, Content.Events));
+    printCaveats(Run, Content.withPathNotes(caveatsOf(Run, Content.Events)));
   return 0;
 }
 

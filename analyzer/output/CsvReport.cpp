@@ -75,6 +75,14 @@ void printCsv(const Report &Content, llvm::raw_ostream &Out) {
               true);
     return Content.Events->forEachWork(WriteEvent);
   }
+  if (Content.Path) {
+    writeLine(Out,
+              fieldsOf(PathShare{PathShare::Kind::Unknown, nullptr, nullptr}),
+              true);
+    for (const PathShare &Share : Content.Path->Shares)
+      writeLine(Out, fieldsOf(Share), false);
+    return;
+  }
   if (Content.Tree) {
     const FunctionTree Tree = buildTree(Content.Run, *Content.Tree);
     for (size_t Index = 0; Index < Tree.Nodes.size(); ++Index)

@@ -111,6 +111,22 @@ Fields fieldsOf(const Cost &Own) {
           {"host_estimated", Own.HostIsEstimate}};
 }
 
+Fields fieldsOf(const PathShare &Share) {
+  static const Location Nowhere;
+  const Location &Place = Share.Of ? Share.Of->From->Where : Nowhere;
+  const Location &Until = Share.Until ? Share.Until->From->Where : Nowhere;
+  const bool IsNamed = Share.Of && Share.Is != PathShare::Kind::Host;
+  return {{"kind", Share.kindName()},
+          {"api", textValue(IsNamed ? Share.Of->Api : "")},
+          {"name", textValue(IsNamed ? Share.Of->Name : "")},
+          {"file", textValue(Place.File)},
+          {"line", unlessZero(Place.Line)},
+          {"source", textValue(Place.Source)},
+          {"until_file", textValue(Until.File)},
+          {"until_line", unlessZero(Until.Line)},
+          {"wall_ns", Share.WallNs}};
+}
+
 Fields fieldsOf(const FunctionTree &Tree, size_t Index) {
   static const Location Nowhere;
   const auto &[Parent, Depth, Function, Of, At, Inclusive] = Tree.Nodes[Index];

@@ -3,6 +3,7 @@
 #ifndef GPUINSTR_ANALYZER_OUTPUT_FIELDS_H
 #define GPUINSTR_ANALYZER_OUTPUT_FIELDS_H
 
+#include "analysis/CriticalPath.h"
 #include "profile/Figures.h"
 #include "profile/FunctionTree.h"
 #include "trace/Trace.h"
@@ -36,6 +37,7 @@ Fields fieldsOf(const Location &Place);
 Fields fieldsOf(const Shape &Launch);
 Fields fieldsOf(const UnfinishedLine &Unfinished);
 Fields fieldsOf(const Cost &Own);
+Fields fieldsOf(const PathShare &Share);
 /// The root, which has the index 0, is not meant to be listed.
 Fields fieldsOf(const FunctionTree &Tree, size_t Index);
 

@@ -170,7 +170,8 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
     Json.attribute("filter", textValue(Run.Kept.Options));
     writeFields(Json, fieldsOf(Run));
     Json.attributeArray("notes", [&] {
-      for (const std::string &Caveat : caveatsOf(Run, Content.Events))
+      for (const std::string &Caveat :
+           Content.withPathNotes(caveatsOf(Run, Content.Events)))
         Json.value(textValue(Caveat));
     });
     writeObjects(Json, "gaps", gapsOf(Run), [](const Gap &Missing) {
@@ -185,6 +186,9 @@ void printJson(const Report &Content, llvm::raw_ostream &Out) {
         [](const UnfinishedLine &Unfinished) { return fieldsOf(Unfinished); });
     writeJob(Json, Run);
     writeRows(Json, Content);
+    if (Content.Path)
+      writeObjects(Json, "critical_path", Content.Path->Shares,
+                   [](const PathShare &Share) { return fieldsOf(Share); });
     EventFields Events;
     const auto WriteEvent = [&](const auto &Event) {
       Json.object([&] { writeFields(Json, Events.of(Event)); });

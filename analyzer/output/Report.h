@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_ANALYZER_OUTPUT_REPORT_H
 #define GPUINSTR_ANALYZER_OUTPUT_REPORT_H
 
+#include "analysis/CriticalPath.h"
 #include "profile/FunctionTree.h"
 #include "profile/Grouping.h"
 #include "trace/Trace.h"
@@ -12,8 +13,8 @@ namespace gpuinstr {
 
 struct Report {
   const Profile &Run;
-  /// Null unless events are listed, or a job's unfinished launches have to be
-  /// put on one clock.
+  /// Null unless events are listed or followed, or a job's unfinished launches
+  /// have to be put on one clock.
   const Trace *Events;
   Grouping By;
   /// The most rows that a text table shows; 0 for all.
@@ -27,6 +28,14 @@ struct Report {
   std::vector<Row> Rows = groupRows(Run, By);
   std::vector<UnfinishedLine> UnfinishedLines =
       Events ? Events->unfinishedLines() : Run.UnfinishedLines;
+  /// If set, it takes the place of the rows in text and CSV.
+  std::optional<CriticalPath> Path = {};
+
+  std::vector<std::string> withPathNotes(std::vector<std::string> Notes) const {
+    if (Path)
+      llvm::append_range(Notes, Path->Notes);
+    return Notes;
+  }
 };
 
 void printText(const Report &Content, llvm::raw_ostream &Out);

@@ -208,6 +208,13 @@ void Trace::alignClocks(const MatchedMessages &Matched) {
         millisecondsText(LargestStep) + " in all");
 }
 
+Span Trace::lifeOf(size_t Process) const {
+  ProcessClock Clock(*this, Process);
+  const uint64_t StartNs = Logs[Process].OwnStartNs;
+  const uint64_t Ns = std::min(Run.Processes[Process].WallNs, LatestNs);
+  return {Clock.fromOwnTime(StartNs), Clock.fromOwnTime(StartNs + Ns)};
+}
+
 Count Trace::eventsStoppedNs(size_t Process) const {
   const uint64_t Ns = Run.Recordings[Process].Header.EventsStoppedNs;
   return Ns ? Count(ProcessClock(*this, Process).fromRecorded(Ns)) : Count();

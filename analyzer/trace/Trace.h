@@ -94,6 +94,7 @@ public:
   uint64_t startUnixNs() const { return StartUnixNs; }
   /// How far the process's clock was moved.
   int64_t clockShiftNs(size_t Process) const { return Logs[Process].ShiftNs; }
+  Span lifeOf(size_t Process) const;
   /// From this time on the process's log lacks events. Empty if it lacks none.
   Count eventsStoppedNs(size_t Process) const;
   /// The start of its last kernel before that time.

@@ -45,6 +45,17 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
   Print({*Run, &Events, By, 0, false, true, {}, false, {}});
   const TreeOrder Order = Size % 3 ? TreeOrder::TopDown : TreeOrder::BottomUp;
   Print({*Run, nullptr, By, 0, false, false, Order, false, {}});
+  Print({*Run,
+         &Events,
+         By,
+         0,
+         false,
+         false,
+         {},
+         false,
+         {},
+         {},
+         findCriticalPath(Events)});
   Side Only;
   Only.add(*Run);
   printDiffJson(compare(Only, Only, {}), llvm::nulls());

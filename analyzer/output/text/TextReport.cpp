@@ -5,6 +5,7 @@
 #include "output/text/JobTables.h"
 #include "output/text/LaunchTables.h"
 #include "output/text/MemoryTables.h"
+#include "output/text/PathTable.h"
 #include "output/text/TimeTables.h"
 #include "support/RunFolder.h"
 
@@ -37,6 +38,8 @@ public:
       printCalls(*Content.Events, Words, Out);
     if (Content.ListsWork) {
       printDeviceWork(*Content.Events, Words, Out);
+    } else if (Content.Path) {
+      printSection(criticalPathTable(*Content.Path, Run.WallNs, Words));
     } else if (Content.Tree) {
       printTree(Content, Words, Out);
     } else if (!Content.ListsCalls && Content.By == Grouping::Rank) {
@@ -46,7 +49,8 @@ public:
       printTables();
     }
     printFailures();
-    const std::vector<std::string> Notes = notesOf(Run, Content.Events);
+    const std::vector<std::string> Notes =
+        Content.withPathNotes(notesOf(Run, Content.Events));
     if (!Notes.empty())
       Out << '\n';
     for (const std::string &Note : Notes)
@@ -168,7 +172,9 @@ private:
     Cost All;
     for (const auto &[Of, Sum] : Run.Rows)
       if (Of.Kind != GPUINSTR_KIND_RANGE && !Sum.MpiNs && !Of.Api.empty()) {
-        ByApi[Of.Api].add(Sum);
+        ByApi[Of.Means.has(Trait::IsChevronLaunch) ? "kernel launches"
+                                                   : llvm::StringRef(Of.Api)]
+            .add(Sum);
         All.add(Sum);
       }
     if (!All.HostNs)

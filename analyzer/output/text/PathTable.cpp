@@ -1,0 +1,45 @@
+#include "output/text/PathTable.h"
+
+namespace gpuinstr {
+namespace {
+
+std::string hostCodeText(const PathShare &Share, const Labels &Words) {
+  if (Share.Until)
+    return std::string(Share.Of ? "host code" : "host code from the start") +
+           " until " + Words.place(*Share.Until);
+  return Share.Of ? "host code until the exit"
+                  : "outside the profiled processes";
+}
+
+TableRow rowFor(const PathShare &Share, std::vector<std::string> Figures,
+                const Labels &Words) {
+  using Kind = PathShare::Kind;
+  if (Share.Is == Kind::Unknown)
+    return {std::move(Figures), "", "unknown, because events are missing"};
+  if (Share.Is == Kind::Host)
+    return {std::move(Figures), Share.Of ? Words.place(*Share.Of) : "",
+            hostCodeText(Share, Words)};
+  TableRow Result = rowAbout(*Share.Of, std::move(Figures), Words);
+  if (Share.Is == Kind::Latency)
+    Result.Remark = ", about to start";
+  else if (Share.Is == Kind::Call && Result.Among)
+    Result.Remark = ", being launched";
+  else if (Share.Is == Kind::Call)
+    Result.What = Labels::call(*Share.Of);
+  return Result;
+}
+
+} // namespace
+
+TableSection criticalPathTable(const CriticalPath &Path, uint64_t WallNs,
+                               const Labels &Words) {
+  TableSection Table{"Wall time by line, along the critical path",
+                     {{{"time", "of wall"}, "line", "what"}}};
+  for (const PathShare &Share : Path.Shares)
+    Table.Rows.push_back(rowFor(
+        Share, {durationText(Share.WallNs), percentText(Share.WallNs, WallNs)},
+        Words));
+  return Table;
+}
+
+} // namespace gpuinstr

@@ -1,0 +1,71 @@
+#include "trace/RankWaits.h"
+
+namespace gpuinstr {
+namespace {
+
+/// Each member has waited for the last one that arrived before it left.
+void addMeeting(std::vector<StepId> Members, Steps &Into) {
+  llvm::erase(Members, NoStep);
+  llvm::sort(Members, [&](StepId A, StepId B) {
+    return Into.All[A].StartNs < Into.All[B].StartNs;
+  });
+  for (const StepId Member : Members) {
+    const auto Later = llvm::partition_point(Members, [&](StepId Other) {
+      return Into.All[Other].StartNs <= Into.All[Member].EndNs;
+    });
+    if (Later != Members.begin())
+      Into.await(Member, *std::prev(Later));
+  }
+}
+
+/// The ranks also meet in their first and their last MPI call, which are no
+/// collectives.
+void addStartAndEnd(const Profile &Run, Steps &Into) {
+  std::map<const Process *, StepId> Last;
+  std::vector<StepId> Starts;
+  for (const auto &[Id, Own] : llvm::enumerate(Into.All))
+    if (Own.Of->Means.has(Trait::StartsJob))
+      Starts.push_back(Id);
+    else if (Own.Of->Means.Family == ApiFamily::Mpi && Own.Of->In->Complete)
+      Last[Own.Of->In] = Id;
+  if (Run.Ranks.size() < 2)
+    return;
+  addMeeting(Starts, Into);
+  const auto Ends = llvm::make_second_range(Last);
+  addMeeting({Ends.begin(), Ends.end()}, Into);
+}
+
+} // namespace
+
+void RankWaits::addCollective(size_t Process, CallId Call,
+                              uint32_t Communicator) {
+  const auto &Owner = Events.profile().Processes[Process];
+  if (!Owner.Recorded->Communicators.count(Communicator))
+    return;
+  auto &[CallsByProcess, Collectives] = Communicators[{
+      Owner.RunId, Owner.Recorded->Communicators.get(Communicator).Key}];
+  const size_t Number = CallsByProcess[Process]++;
+  Collectives.resize(std::max(Collectives.size(), Number + 1));
+  Collectives[Number].emplace_back(Process, Call);
+}
+
+void RankWaits::addTo(Steps &Into) const {
+  Events.forEachMessage([&](const Message &Passed) {
+    const auto StepOf = [&](const MessageEnd &End) {
+      return Into.Processes[End.ProcessIndex].find({End.Thread, End.Sequence});
+    };
+    // A large send waits for its receiver, as any receive does for its sender.
+    addMeeting({StepOf(Passed.Send), StepOf(Passed.Receive)}, Into);
+  });
+  for (const auto &[Key, Group] : Communicators)
+    for (const auto &Calls : Group.Collectives) {
+      std::vector<StepId> Members;
+      Members.reserve(Calls.size());
+      for (const auto &[Process, Call] : Calls)
+        Members.push_back(Into.Processes[Process].find(Call));
+      addMeeting(std::move(Members), Into);
+    }
+  addStartAndEnd(Events.profile(), Into);
+}
+
+} // namespace gpuinstr
