@@ -1,5 +1,5 @@
 // A run's calls and device work, each with the step that held it up. Unlike the
-// rest of this stage, this keeps every event in memory, in about 60 bytes.
+// rest of this stage, this keeps every event in memory, in about 70 bytes.
 #ifndef GPUINSTR_ANALYZER_TRACE_STEPS_H
 #define GPUINSTR_ANALYZER_TRACE_STEPS_H
 
