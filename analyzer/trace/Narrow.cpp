@@ -17,6 +17,9 @@ public:
                        (Wanted.WarmUp && !Wanted.Ranges.empty())) {}
 
   void call(const TimedCall &Made) override {
+    // A call whose record was lost is in no total.
+    if (!Made.Of->From)
+      return;
     if (GoesByInstance && Made.StartNs >= InstanceEndNs &&
         Chosen.isChosenRange(*Made.Of, Made.Numbers)) {
       InstanceEndNs = Made.EndNs;
