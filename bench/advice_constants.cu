@@ -124,6 +124,7 @@ template <bool Mended> __global__ void staged(unsigned *Words) {
     for (int I = 0; I < Length; ++I)
       Stage[I] = Value = scramble(Value + I);
 #pragma unroll 4
+    // NOLINTNEXTLINE(modernize-loop-convert): the index keeps it in memory
     for (int I = 0; I < Length; ++I)
       Result = Result * 31 + Stage[I];
   }
