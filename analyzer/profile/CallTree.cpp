@@ -21,8 +21,9 @@ void CallTree::add(const Row &ReportRow) {
   const auto &[Where, Path] =
       std::tie(ReportRow.Of.From->Where, ReportRow.Of.From->Path);
   size_t At = 0;
-  for (const Location &Caller : Path) {
-    const bool MadeTheCall = &Caller == &Path.back() &&
+  for (size_t Depth = 0; Depth < Path.size(); ++Depth) {
+    const Location &Caller = Path[Depth];
+    const bool MadeTheCall = Depth + 1 == Path.size() &&
                              Caller.Source == Where.Source &&
                              Caller.Line == Where.Line;
     At = child(At, Caller, MadeTheCall ? 0 : Caller.Line, nullptr);
