@@ -1,5 +1,6 @@
-set(runtime_test_sources unit/counter_tests.cpp unit/fallback_tests.cpp
-  unit/sampling_tests.cpp $<TARGET_OBJECTS:gpuinstr_libc_fallbacks>)
+set(runtime_test_sources unit/clock_tests.cpp unit/counter_tests.cpp
+  unit/fallback_tests.cpp unit/sampling_tests.cpp
+  $<TARGET_OBJECTS:gpuinstr_libc_fallbacks>)
 
 if(GPUINSTR_RUNTIME_ONLY)
   # From source, because an installed one is for this system's processor.
@@ -40,8 +41,9 @@ add_test(NAME stage_order COMMAND Python3::Interpreter
   "${PROJECT_BINARY_DIR}/compile_commands.json"
   recording symbols profile trace analysis output cli)
 target_sources(analyzer_tests PRIVATE unit/advice_tests.cpp unit/job_tests.cpp
-  unit/limiter_tests.cpp unit/name_tests.cpp unit/path_tests.cpp
-  unit/replay_tests.cpp unit/totals_tests.cpp unit/trace_tests.cpp)
+  unit/kernel_advice_tests.cpp unit/limiter_tests.cpp unit/name_tests.cpp
+  unit/path_tests.cpp unit/replay_tests.cpp unit/totals_tests.cpp
+  unit/trace_tests.cpp)
 # Optimising the tests would only make them slow to build.
 target_compile_options(analyzer_tests PRIVATE -O0)
 target_sources(runtime_tests PRIVATE ${runtime_test_sources})

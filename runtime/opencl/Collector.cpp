@@ -1,6 +1,7 @@
 #include "opencl/Collector.h"
 
 #include "core/Sanitizers.h"
+#include "opencl/ClockOffset.h"
 #include "opencl/OpenCLBackend.h"
 
 #include <algorithm>
@@ -23,13 +24,15 @@ thread_local struct {
   uint64_t SinceNs;
 } Uncollected;
 
-/// A command was queued during its call, which bounds the clocks' offset. This
-/// needs no clGetDeviceAndHostTimer, and follows drift.
 uint64_t calibrate(const Command &Done, uint64_t QueuedNs) {
+  // After a quick call the offset is close enough, and the clock is not read.
+  constexpr uint64_t QuickCallNs = 20'000;
+  const bool WasSlow = Done.CallEndNs - Done.CallStartNs > QuickCallNs;
   uint64_t &Offset = Done.Target->ClockOffsetNs;
-  const uint64_t OnHost =
-      std::clamp(QueuedNs + Offset, Done.CallStartNs, Done.CallEndNs);
-  return Offset = OnHost - QueuedNs;
+  return Offset =
+             adjustedOffset(Offset, {QueuedNs, Done.Description.EndNs,
+                                     Done.CallStartNs, Done.CallEndNs,
+                                     WasSlow ? os::monotonicNs() : UINT64_MAX});
 }
 
 void readTimes(const Library &Api, Command &Done, Process &Owner,

@@ -35,6 +35,10 @@ bool areOfOneModel(const Subject &A, const Subject &B) {
          modelOf(*A.OnDevice) == modelOf(*B.OnDevice);
 }
 
+bool changes(const Change &Own, const KernelRow &Kernel) {
+  return Own.Covers(Kernel.Of) && Own.Size == Kernel.Launch.size();
+}
+
 /// The rules that watch calls, which share one pass over the events.
 class CallRules final : public ActivityVisitor {
 public:
@@ -104,13 +108,17 @@ bool Adviser::isForTimer(const Subject &Wait) {
   return true;
 }
 
+bool Adviser::isWorthReporting(const KernelRow &Kernel, double SavingNs) const {
+  // A shorter kernel spends most of its time starting and ending.
+  constexpr double ShortestNs = 5000;
+  return Kernel.LaunchNs >= ShortestNs && SavingNs >= 4 * ShortestNs &&
+         SavingNs >= 0.15 * Kernel.Ns && SavingNs >= 0.02 * AllKernelsNs;
+}
+
 void Adviser::addOnKernel(const KernelRow &Kernel, Evidence Facts,
                           double SavingNs, const Location *Instead,
                           std::vector<const Location *> AlsoAt) {
-  // A shorter kernel spends most of its time starting and ending.
-  constexpr double ShortestNs = 5000;
-  if (Kernel.LaunchNs < ShortestNs || SavingNs < 4 * ShortestNs ||
-      SavingNs < 0.15 * Kernel.Ns || SavingNs < 0.02 * AllKernelsNs ||
+  if (!isWorthReporting(Kernel, SavingNs) ||
       (Kernel.Counted.IsDebugBuild &&
        Facts.index() != Evidence(evidence::DebugBuild{}).index()))
     return;
@@ -165,10 +173,22 @@ void Adviser::add(Finding New) {
 
 bool Adviser::hasAdviceOn(const KernelRow &Kernel) const {
   return llvm::any_of(Result.Findings, [&](const Finding &Known) {
-    return llvm::any_of(Known.Remedy, [&](const Change &Own) {
-      return Own.Covers(Kernel.Of) && Own.Size == Kernel.Launch.size();
-    });
+    return llvm::any_of(
+        Known.Remedy, [&](const Change &Own) { return changes(Own, Kernel); });
   });
+}
+
+std::optional<Finding> Adviser::withdraw(const KernelRow &Kernel,
+                                         const Evidence &Like) {
+  const auto Known = llvm::find_if(Result.Findings, [&](const Finding &Own) {
+    return Own.Facts.index() == Like.index() && Own.Remedy.size() == 1 &&
+           changes(Own.Remedy.front(), Kernel);
+  });
+  if (Known == Result.Findings.end())
+    return std::nullopt;
+  Finding Taken = std::move(*Known);
+  Result.Findings.erase(Known);
+  return Taken;
 }
 
 void Adviser::judgeKernels() {

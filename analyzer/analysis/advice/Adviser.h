@@ -38,6 +38,8 @@ public:
 
   /// A finding without a remedy gets one that takes its estimate off its work.
   void add(Finding New);
+  /// Whether a saving in these launches is worth a change to the kernel.
+  bool isWorthReporting(const KernelRow &Kernel, double SavingNs) const;
   /// Adds a finding on a kernel, if its saving is worth a change.
   void addOnKernel(const KernelRow &Kernel, Evidence Facts, double SavingNs,
                    const Location *Instead = nullptr,
@@ -45,6 +47,10 @@ public:
   /// Whether an earlier rule has already given advice on these
   /// launches.
   bool hasAdviceOn(const KernelRow &Kernel) const;
+  /// Takes back the finding of Like's rule on these launches and no others, for
+  /// a rule that has the same cause.
+  std::optional<Finding> withdraw(const KernelRow &Kernel,
+                                  const Evidence &Like);
   const std::vector<Finding> &findings() const { return Result.Findings; }
 
   /// Shows the visitor the calls of the traced processes that have used a GPU.

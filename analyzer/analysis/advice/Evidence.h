@@ -113,7 +113,10 @@ struct ExcessAccess {
   /// They are those of one line, and not of the whole kernel.
   bool IsOfLine = false;
 };
-struct Uncoalesced : ExcessAccess {};
+struct Uncoalesced : ExcessAccess {
+  /// The same launches also have too few blocks.
+  std::optional<SmallGrid> Grid = {};
+};
 struct BankConflicts : ExcessAccess {};
 
 struct Divergence {

@@ -105,17 +105,26 @@ Wording wordingOf(const evidence::Spills &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::Uncoalesced &Facts, const Finding &Found,
                   const Labels &Words) {
-  return {"uncoalesced access to global memory in " +
-              phraseFor(Found.Of, Words),
-          "Each launch at " + Words.place(Found.Of) + " moves " +
-              countText(wholeNumber(Facts.Made)) + " sectors of 32 bytes" +
-              (Facts.IsOfLine ? " here" : "") + ", which is " +
-              numberText(Facts.Made / Facts.Ideal) +
-              " times what the data needs: neighbouring threads use addresses "
-              "that are far apart.",
-          "Let consecutive values of threadIdx.x use consecutive addresses: "
-          "swap the indices, split an array of structures into arrays, or "
-          "stage a tile in shared memory."};
+  return {
+      "uncoalesced access to global memory in " + phraseFor(Found.Of, Words),
+      "Each launch at " + Words.place(Found.Of) + " moves " +
+          countText(wholeNumber(Facts.Made)) + " sectors of 32 bytes" +
+          (Facts.IsOfLine ? " here" : "") + ", which is " +
+          numberText(Facts.Made / Facts.Ideal) +
+          " times what the data needs: neighbouring threads use addresses "
+          "that are far apart." +
+          (Facts.Grid
+               ? " It also has only " +
+                     countOf(Facts.Grid->Blocks, "block", "blocks") + " for " +
+                     countText(Facts.Grid->Units) + " multiprocessors."
+               : ""),
+      Facts.Grid
+          ? "If each thread walks along a row of its own, give each row a warp "
+            "or a block, which mends both. Otherwise let consecutive values of "
+            "threadIdx.x use consecutive addresses, and launch more blocks."
+          : "Let consecutive values of threadIdx.x use consecutive addresses: "
+            "swap the indices, split an array of structures into arrays, or "
+            "stage a tile in shared memory."};
 }
 
 Wording wordingOf(const evidence::BankConflicts &Facts, const Finding &Found,

@@ -22,9 +22,16 @@ void judgeGlobalLoads(Adviser &Advice, const KernelRow &Kernel) {
   Less.Requests -= Kernel.counter("global_loads") * Spared;
   Less.Sectors -= SpareSectors;
   Less.IdealSectors -= SpareSectors;
+  // Where no part is busy, the loads cost the time that warps wait for them.
+  const double WaitingNs =
+      Kernel.Limit->Is == Bound::Kind::Latency
+          ? std::min(Kernel.savingAtPeak(),
+                     Kernel.Ns * Spared *
+                         Kernel.counter("stall_memory_dependency") / 100)
+          : 0;
   Advice.addOnKernel(Kernel,
                      evidence::RepeatedLoads{Bytes, DistinctBytes, false},
-                     Kernel.savingWith(Less),
+                     std::max(Kernel.savingWith(Less), WaitingNs),
                      Kernel.heaviestLine(metrics::inside::GlobalLoads));
 }
 

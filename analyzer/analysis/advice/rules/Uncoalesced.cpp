@@ -10,8 +10,21 @@ void findUncoalescedAccess(Adviser &Advice) {
         {Kernel.Asked.Sectors, Kernel.Asked.IdealSectors});
     Demand Less = Kernel.Asked;
     Less.Sectors -= Found.Spare;
-    Advice.addOnKernel(Kernel, evidence::Uncoalesced{Found.Worst},
-                       Kernel.savingWith(Less), Found.Line, Found.OtherLines);
+    double SavingNs = Kernel.savingWith(Less);
+    if (!Advice.isWorthReporting(Kernel, SavingNs))
+      continue;
+    // A thread for each row of a matrix scatters most of the accesses, and
+    // makes the grid small too.
+    const bool IsMostlyScattered =
+        Kernel.Asked.Sectors >= 4 * Kernel.Asked.IdealSectors;
+    evidence::Uncoalesced Facts{Found.Worst};
+    if (const auto Small = IsMostlyScattered
+                               ? Advice.withdraw(Kernel, evidence::SmallGrid{})
+                               : std::nullopt) {
+      Facts.Grid = std::get<evidence::SmallGrid>(Small->Facts);
+      SavingNs = std::max<double>(SavingNs, Small->EstimateNs.value_or(0));
+    }
+    Advice.addOnKernel(Kernel, Facts, SavingNs, Found.Line, Found.OtherLines);
   }
 }
 
