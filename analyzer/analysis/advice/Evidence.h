@@ -174,6 +174,8 @@ struct BelowPeak {
   std::optional<double> Occupancy;
   /// Where the warps stood most; null if that is unknown.
   const Location *Line;
+  /// The whole grid is resident at once, with room to spare.
+  bool HasRoomForBlocks;
 };
 
 struct ThrottledClocks {

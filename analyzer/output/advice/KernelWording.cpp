@@ -92,7 +92,7 @@ Wording wordingOf(const evidence::Spills &Facts, const Finding &Found,
               ". It lies in device memory, and holds spilled registers and "
               "arrays that are indexed at run time. " +
               (Facts.MovedBytes
-                   ? "Each launch moved " + bytesText(Facts.MovedBytes) +
+                   ? "A counted launch moved " + bytesText(Facts.MovedBytes) +
                          " to and from it."
                    : "How much it is used was not counted, so the saving is a "
                      "guess."),
@@ -107,7 +107,7 @@ Wording wordingOf(const evidence::Uncoalesced &Facts, const Finding &Found,
                   const Labels &Words) {
   return {
       "uncoalesced access to global memory in " + phraseFor(Found.Of, Words),
-      "Each launch at " + Words.place(Found.Of) + " moves " +
+      "A counted launch at " + Words.place(Found.Of) + " moves " +
           countText(wholeNumber(Facts.Made)) + " sectors of 32 bytes" +
           (Facts.IsOfLine ? " here" : "") + ", which is " +
           numberText(Facts.Made / Facts.Ideal) +
@@ -130,7 +130,7 @@ Wording wordingOf(const evidence::Uncoalesced &Facts, const Finding &Found,
 Wording wordingOf(const evidence::BankConflicts &Facts, const Finding &Found,
                   const Labels &Words) {
   return {"bank conflicts in shared memory in " + phraseFor(Found.Of, Words),
-          "Each launch at " + Words.place(Found.Of) + " takes " +
+          "A counted launch at " + Words.place(Found.Of) + " takes " +
               countText(wholeNumber(Facts.Made)) + " rounds" +
               (Facts.IsOfLine ? " here" : "") + ", which is " +
               numberText(Facts.Made / Facts.Ideal) +
@@ -153,8 +153,8 @@ Wording wordingOf(const evidence::Divergence &Facts, const Finding &Found,
                   const Labels &Words) {
   return {
       "divergent branches in " + phraseFor(Found.Of, Words),
-      "In each launch at " + Words.place(Found.Of) + " a warp's threads part " +
-          countText(wholeNumber(Facts.Branches)) +
+      "In a counted launch at " + Words.place(Found.Of) +
+          " a warp's threads part " + countText(wholeNumber(Facts.Branches)) +
           " times, and it then runs each side in turn. Only " +
           shareText(Facts.ActiveShare) +
           " of its threads take part in an instruction.",
@@ -214,7 +214,7 @@ Wording wordingOf(const evidence::ContendedAtomics &Facts, const Finding &Found,
                   const Labels &Words) {
   return {
       "contended atomics in " + phraseFor(Found.Of, Words),
-      "In each launch at " + Words.place(Found.Of) + " its warps make " +
+      "In a counted launch at " + Words.place(Found.Of) + " its warps make " +
           countText(wholeNumber(Facts.Instructions)) + " atomic accesses to " +
           (Facts.IsShared ? "shared" : "global") +
           " memory, and those to one address are done one at a time.",
@@ -230,7 +230,7 @@ Wording wordingOf(const evidence::DoublePrecision &Facts, const Finding &Found,
                   const Labels &Words) {
   return {phraseFor(Found.Of, Words) +
               " computes in double precision, and keeps no such data",
-          "Each launch at " + Words.place(Found.Of) + " makes " +
+          "A counted launch at " + Words.place(Found.Of) + " makes " +
               countText(wholeNumber(Facts.Operations)) +
               " double-precision operations and " +
               countText(wholeNumber(Facts.Conversions)) + " conversions.",
@@ -242,7 +242,7 @@ Wording wordingOf(const evidence::IntegerDivision &Facts, const Finding &Found,
                   const Labels &Words) {
   return {
       "slow integer division in " + phraseFor(Found.Of, Words),
-      "In each launch at " + Words.place(Found.Of) +
+      "In a counted launch at " + Words.place(Found.Of) +
           " its warps use / or % "
           "with a divisor that the compiler does not know " +
           countText(wholeNumber(Facts.Divisions)) +
@@ -260,7 +260,8 @@ Wording wordingOf(const evidence::ShortThreads &Facts, const Finding &Found,
       "each thread of " + phraseFor(Found.Of, Words) +
           " handles too little data",
       "A thread loads " + numberText(Facts.LoadedBytes) +
-          " bytes and executes " + countText(wholeNumber(Facts.Instructions)) +
+          " bytes, if a value that its warp shares counts once, and executes " +
+          countText(wholeNumber(Facts.Instructions)) +
           " instructions. The saving is for half as many threads, each with "
           "twice the data.",
       "Let each thread handle several elements, with wider loads or a "
@@ -284,12 +285,12 @@ Wording wordingOf(const evidence::RepeatedLoads &Facts, const Finding &Found,
   return {
       phraseFor(Found.Of, Words) + " loads the same data from " +
           (Facts.IsShared ? "shared" : "global") + " memory again and again",
-      "Each launch at " + Words.place(Found.Of) + " loads " +
+      "A counted launch at " + Words.place(Found.Of) + " loads " +
           bytesText(wholeNumber(Facts.Bytes)) + ", which is " +
           numberText(Facts.Bytes / Facts.DistinctBytes) +
           (Facts.IsShared ? " times what it stores there."
                           : " times the size of the data, or more.") +
-          " The saving is the most that reuse could give.",
+          " The saving is an estimate for loading each value once.",
       Facts.IsShared
           ? "Let each thread compute more results, so that a value that it "
             "has loaded into a register serves them all; and load four "
@@ -302,7 +303,7 @@ Wording wordingOf(const evidence::RepeatedLoads &Facts, const Finding &Found,
 Wording wordingOf(const evidence::BelowPeak &Facts, const Finding &Found,
                   const Labels &Words) {
   const bool HasNarrowLoads = Facts.LoadBytes.value_or(0) <= 8;
-  std::string Evidence = "The saving is what it would gain by reaching " +
+  std::string Evidence = "The saving supposes that it reaches " +
                          shareText(NearPeakShare) + " of that peak.";
   if (Facts.Line)
     Evidence =
@@ -310,15 +311,16 @@ Wording wordingOf(const evidence::BelowPeak &Facts, const Finding &Found,
   if (Facts.Occupancy && Facts.LoadBytes)
     Evidence = "Its occupancy is " + shareText(Facts.Occupancy) +
                ", and a warp's global load brings " +
-               numberText(Facts.LoadBytes) + " bytes for each thread. " +
-               Evidence;
+               numberText(Facts.LoadBytes) +
+               " bytes of different data for each thread. " + Evidence;
   return {
       phraseFor(Found.Of, Words) + " mostly waits, and is far from every peak",
       Evidence,
-      std::string(Facts.Occupancy.value_or(1) < 0.25
-                      ? "Few warps are resident. Launch more blocks, or give "
-                        "each fewer registers and less shared memory. Or keep"
-                      : "Keep") +
+      std::string(Facts.Occupancy.value_or(1) >= 0.25 ? "Keep"
+                  : Facts.HasRoomForBlocks
+                      ? "Few warps are resident. Launch more blocks, or keep"
+                      : "Few warps are resident. Give each block fewer "
+                        "registers and less shared memory, or keep") +
           " more under way in each thread: " +
           (HasNarrowLoads ? "let it handle several elements, load wider words "
                             "such as float4, and "

@@ -80,9 +80,7 @@ std::vector<std::string> notesOnKernels(const Verdict &Found,
   for (const KernelVerdict &Own : Found.Kernels) {
     if (Own.HasAdvice)
       continue;
-    if (Own.Limit.Is == Bound::Kind::LaunchOverhead)
-      Short.push_back(&Own.Of.From->Where);
-    else
+    if (Own.Limit.Is != Bound::Kind::LaunchOverhead)
       Notes.push_back(
           phraseFor(Own.Of, Words) + " at " + Words.place(Own.Of) + " is " +
           boundText(Own.Limit) + onModel(Found, Own.Of) +
@@ -90,6 +88,8 @@ std::vector<std::string> notesOnKernels(const Verdict &Found,
                ? "; that is near its limit, so only less work would make it "
                  "faster"
                : ""));
+    else if (!llvm::is_contained(Short, Own.Of.From->Where.SameLine))
+      Short.push_back(Own.Of.From->Where.SameLine);
   }
   if (!Short.empty())
     Notes.push_back("the launches at " + placesText(Short, Words) +
@@ -138,7 +138,7 @@ WordedVerdict putIntoWords(const Verdict &Found, const Trace &Events) {
           "The kernel is " + boundText(*Own.Limit) + ". " + Text.Evidence;
     if (!Own.AlsoAt.empty())
       Text.Evidence +=
-          " The same holds at " + placesText(Own.AlsoAt, Words) + ".";
+          " It also happens at " + placesText(Own.AlsoAt, Words) + ".";
     Said.Findings.push_back({Own, std::move(Text)});
   }
   Said.Kernels = Found.Kernels;

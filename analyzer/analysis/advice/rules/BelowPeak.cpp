@@ -20,7 +20,8 @@ void findKernelsBelowPeak(Adviser &Advice) {
                                       Loads / WarpThreads)
                       : std::nullopt,
             Kernel.Counted.mean("achieved_occupancy"),
-            Kernel.heaviestLine(metrics::inside::Samples)},
+            Kernel.heaviestLine(metrics::inside::Samples),
+            Kernel.Launch.Fit && Kernel.Launch.Fit->Waves < 1},
         Kernel.savingAtPeak());
   }
 }
