@@ -71,6 +71,7 @@ gpuinstr_add_stage(analysis AFTER trace SOURCES
   Limiter.cpp
   Roofline.cpp
   advice/Adviser.cpp
+  advice/Estimate.cpp
   advice/Excess.cpp
   advice/KernelRow.cpp
   advice/Savings.cpp

@@ -7,14 +7,34 @@ add_library(gpuinstr_object STATIC
 target_include_directories(gpuinstr_object PUBLIC .)
 target_link_libraries(gpuinstr_object PUBLIC gpuinstr_common llvm_object)
 
+add_library(gpuinstr_twins STATIC
+  ptx/Module.cpp
+  ptx/Operands.cpp
+  twins/Accesses.cpp
+  twins/AccessProbes.cpp
+  twins/Alignments.cpp
+  twins/Arithmetic.cpp
+  twins/CallGraph.cpp
+  twins/CountedBody.cpp
+  twins/Figures.cpp
+  twins/Merging.cpp
+  twins/Products.cpp
+  twins/Prologue.cpp
+  twins/Twins.cpp
+  twins/WarpCode.cpp)
+target_include_directories(gpuinstr_twins PUBLIC .)
+target_link_libraries(gpuinstr_twins PUBLIC gpuinstr_common llvm_object)
+
 add_library(gpuinstr_driver STATIC
   driver/AddedFlags.cpp
   driver/Architectures.cpp
   driver/Compiler.cpp
+  driver/DeviceTools.cpp
   driver/Driver.cpp
   driver/HostBuild.cpp
   driver/HostCommand.cpp
   driver/HostTools.cpp
+  driver/KernelProbes.cpp
   driver/Link.cpp
   driver/NvccBuild.cpp
   driver/NvccCommand.cpp
@@ -26,8 +46,9 @@ add_library(gpuinstr_driver STATIC
   driver/StandInLinker.cpp
   driver/Surroundings.cpp
   driver/Target.cpp
+  driver/TwinAssembly.cpp
   driver/UnitProbes.cpp)
-target_link_libraries(gpuinstr_driver PUBLIC gpuinstr_object)
+target_link_libraries(gpuinstr_driver PUBLIC gpuinstr_object gpuinstr_twins)
 
 add_executable(gpuinstr-cc driver/Main.cpp)
 target_link_libraries(gpuinstr-cc PRIVATE gpuinstr_driver)

@@ -36,6 +36,9 @@ set(sources
   cuda/KernelNames.cpp
   cuda/MockHandles.cpp
   cuda/Topology.cpp
+  cuda/twins/Figures.cpp
+  cuda/twins/Manifests.cpp
+  cuda/twins/Schedule.cpp
   cuda/Waits.cpp
   Entry.cpp
   fortran/Adapter.cpp
@@ -83,6 +86,7 @@ endif()
 if(GPUINSTR_HAS_COUNTERS)
   list(APPEND sources
     cuda/counters/AccessCollector.cpp
+    cuda/counters/CallEffects.cpp
     cuda/counters/ClockWatch.cpp
     cuda/counters/CounterLog.cpp
     cuda/counters/CounterSession.cpp
@@ -92,8 +96,14 @@ if(GPUINSTR_HAS_COUNTERS)
     cuda/counters/RangeCollector.cpp
     cuda/counters/Rehearsals.cpp
     cuda/counters/Rota.cpp
+    cuda/counters/Sources.cpp
     cuda/counters/StallCollector.cpp
-    cuda/counters/TurnTaker.cpp)
+    cuda/counters/TurnTaker.cpp
+    cuda/twins/Tables.cpp
+    cuda/twins/Twin.cpp
+    cuda/twins/TwinGraphs.cpp
+    cuda/twins/TwinRunner.cpp
+    cuda/twins/TwinSession.cpp)
 elseif(GPUINSTR_HAS_CUPTI)
   list(APPEND sources cuda/counters/NoCounters.cpp)
 endif()

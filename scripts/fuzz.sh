@@ -4,7 +4,7 @@
 set -euo pipefail
 build=$1
 fuzzers=("${@:3}")
-[ ${#fuzzers[@]} -gt 0 ] || fuzzers=(options reader selection)
+[ ${#fuzzers[@]} -gt 0 ] || fuzzers=(options ptx reader selection)
 length=(-seed=1 -runs=4000)
 [ -z "${2:-}" ] || length=("-max_total_time=$2")
 

@@ -46,7 +46,8 @@ target_sources(analyzer_tests PRIVATE unit/advice_tests.cpp unit/job_tests.cpp
   unit/trace_tests.cpp)
 # Optimising the tests would only make them slow to build.
 target_compile_options(analyzer_tests PRIVATE -O0)
-target_sources(runtime_tests PRIVATE ${runtime_test_sources})
+target_sources(runtime_tests PRIVATE ${runtime_test_sources}
+  unit/twin_tests.cpp)
 if(GPUINSTR_HAS_CUPTI)
   target_sources(runtime_tests PRIVATE unit/turn_tests.cpp)
   target_sources(analyzer_tests PRIVATE unit/occupancy_tests.cpp)
@@ -78,8 +79,8 @@ function(gpuinstr_add_lit name)
     SKIP_REGULAR_EXPRESSION "Unsupported: +[0-9]+ \\(100.00%\\)")
 endfunction()
 
-foreach(suite builds cuda driver export gpu html jobs linked opencl python report
-    rewriter runtime)
+foreach(suite builds cuda driver export gpu html jobs linked opencl ptx python
+    report rewriter runtime)
   gpuinstr_add_lit(${suite} ${suite})
 endforeach()
 gpuinstr_add_lit(conda package/conda.test)

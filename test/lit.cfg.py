@@ -182,6 +182,7 @@ config.substitutions += [
     ("%clang_or_gcc", "clang" if find("clang") else "gcc"),
     ("%inputs", f"{here}/Inputs"),
     ("%rows", f"{sys.executable} {here}/tools/rows.py"),
+    ("%counted", f"{sys.executable} {here}/tools/counted.py"),
     ("%same", f"bash {here}/tools/same.sh"),
     ("%twins", f"bash {here}/tools/twins.sh"),
     ("%readers", f"env PYTHONPATH={here}/tools {params.get('readers')} -B"),

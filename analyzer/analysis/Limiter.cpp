@@ -110,7 +110,8 @@ std::optional<Bound> boundOf(const CounterSet &Counted) {
           std::tuple(Next.Is, Next.Resource, Share, Next.Counter);
   }
   // A part that was not counted could be no more than a little busier.
-  if (Counted.IsMixed || (!IsWhole && Found.Share < NearPeakShare))
+  if (Counted.IsMixed || Counted.IsFromProbes ||
+      (!IsWhole && Found.Share < NearPeakShare))
     return std::nullopt;
   if (isHeldByAtomics(Counted, Found)) {
     Found.Is = Kind::Atomics;

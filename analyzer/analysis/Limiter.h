@@ -52,6 +52,8 @@ struct Bound {
   Load Loads = {};
   /// The counter that gave Share.
   const char *Counter = "";
+  /// Share is what the kernel asks of the part, and was not measured there.
+  bool IsEstimate = false;
 
   bool isThroughput() const { return Is <= Kind::Compute; }
   /// For JSON.

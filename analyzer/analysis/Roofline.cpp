@@ -22,7 +22,8 @@ std::vector<RooflinePoint> findRoofline(const Profile &Run) {
       return Counted.mean(Name).value_or(0);
     };
     if (!showsCounters(Line) || !Line.Of.From ||
-        plottable(Mean("duration")) == 0 || !Counted.mean("dram_read_bytes") ||
+        plottable(Mean("duration")) == 0 ||
+        !(Counted.mean("dram_read_bytes") || Counted.IsFromProbes) ||
         !(Counted.mean("flop_count_sp") || Counted.mean("flop_count_dp")))
       continue;
     const DeviceLimits Limits =
@@ -40,15 +41,18 @@ std::vector<RooflinePoint> findRoofline(const Profile &Run) {
     const std::array<double, 3> Operations = {
         plottable(Mean("flop_count_sp")), plottable(Mean("flop_count_dp")),
         TensorShare < LeastTensorShare
-            ? 0
+            ? plottable(Mean("flop_count_tensor"))
             : plottable(TensorShare * Peaks[2] * Mean("duration") / 1e9)};
     const auto *Most = llvm::max_element(Operations);
     Points.push_back(
         {Line.Of,
          static_cast<RooflinePoint::Arithmetic>(Most - Operations.data()),
-         *Most, plottable(Mean("dram_read_bytes") + Mean("dram_write_bytes")),
-         Mean("duration"), boundOf(Counted), Limits.MemoryBytesPerSecond,
-         Peaks});
+         *Most,
+         plottable(Counted.IsFromProbes
+                       ? Mean("global_load_bytes") + Mean("global_store_bytes")
+                       : Mean("dram_read_bytes") + Mean("dram_write_bytes")),
+         Mean("duration"), boundOf(Counted), Limits.MemoryBytesPerSecond, Peaks,
+         Counted.IsFromProbes});
   }
   return Points;
 }

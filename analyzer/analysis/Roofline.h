@@ -21,6 +21,8 @@ struct RooflinePoint {
   uint64_t PeakBytesPerSecond;
   /// Indexed by Arithmetic.
   std::array<double, 3> PeakOperationsPerSecond;
+  /// Bytes are then those that the kernel asks for, which caches may serve.
+  bool IsFromProbes;
 };
 
 /// Returns a point for each kernel that has counters for duration, memory

@@ -16,6 +16,8 @@ Outcome buildCommand(const BuildOptions &Options) {
   Command Wrapper = {installation::wrapper()};
   if (Options.Strict)
     Wrapper.emplace_back("--strict");
+  if (Options.KernelProbes)
+    Wrapper.emplace_back("--kernel-probes");
   if (Options.StaticRuntime)
     Wrapper.emplace_back("--static-runtime");
   llvm::SmallString<256> Select(Options.SelectFile);
@@ -52,6 +54,7 @@ Outcome buildCommand(const BuildOptions &Options) {
   setVariable(build::StandInsVariable, Compilers->Folder);
   setVariable(build::LogVariable, Log.str().str());
   setVariable(build::StrictVariable, Options.Strict ? "1" : "0");
+  setVariable(build::KernelProbesVariable, Options.KernelProbes ? "1" : "0");
   setVariable(build::StaticVariable, Options.StaticRuntime ? "1" : "0");
   setVariable(build::SelectVariable, Select.str().str());
   passOnStopSignals();

@@ -59,6 +59,7 @@ Outcome runCommand(const RunOptions &Options, const ReportOptions &Report);
 
 struct BuildOptions {
   bool Strict = false;
+  bool KernelProbes = false;
   bool StaticRuntime = false;
   std::string SelectFile;
   Command Build;

@@ -318,7 +318,7 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
   };
   AddSetting("--mode", "MODE", "GPUINSTR_MODE", "As GPUINSTR_MODE");
   AddSetting("-m,--metrics", "LIST", "GPUINSTR_METRICS",
-             "Hardware counters to collect; see 'gpuinstr counters'")
+             "Counters to collect; see 'gpuinstr counters'")
       ->multi_option_policy(CLI::MultiOptionPolicy::Join)
       ->delimiter(',');
   AddSetting("--kernels", "LIST", "GPUINSTR_METRICS_KERNELS",
@@ -331,6 +331,11 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
              "The most time to spend on counters; 60 by default");
   AddSwitch("--cold-cache", "GPUINSTR_METRICS_COLD",
             "Empty the L2 cache before a launch is counted");
+  AddSetting(
+      "--counter-source", "auto|hardware|probes", "GPUINSTR_COUNTER_SOURCE",
+      "With auto, kernel probes count if the hardware is denied or busy");
+  AddSwitch("--all-blocks", "GPUINSTR_METRICS_ALL_BLOCKS",
+            "Let kernel probes count in every block, and not in a sample");
   AddSetting("--profile-from-start", "on|off", "GPUINSTR_FROM_START",
              "With off, record only after cudaProfilerStart");
   Run->add_flag_callback(
@@ -358,6 +363,8 @@ CLI::App *addBuild(CLI::App &Tool, BuildOptions &Options) {
   CLI::App *Build = Tool.add_subcommand(
       "build", "Run a build with the compilers on PATH wrapped by gpuinstr-cc");
   Build->add_flag("--strict", Options.Strict, "As for gpuinstr-cc");
+  Build->add_flag("--kernel-probes", Options.KernelProbes,
+                  "As for gpuinstr-cc");
   Build->add_flag("--static-runtime", Options.StaticRuntime,
                   "As for gpuinstr-cc");
   Build->add_option("--select", Options.SelectFile, "As for gpuinstr-cc")

@@ -89,6 +89,9 @@ llvm::Error setVariables(const RunOptions &Options,
         return Problem;
     setVariable(Name.c_str(), Value);
   }
+  if (const Settings Chosen = readSettings(environ);
+      Chosen.Source == CounterSource::Probes && Chosen.Metrics.empty())
+    setVariable("GPUINSTR_METRICS", "accesses");
   // Here %p is gpuinstr's own pid, because the folder must be named before the
   // program starts.
   llvm::Expected<std::string> Folder = expandFileName(Options.Output, getpid());

@@ -1,3 +1,4 @@
+#include "contract/Metrics.h"
 #include "output/Fields.h"
 #include "output/Report.h"
 #include "output/Text.h"
@@ -104,6 +105,12 @@ void printCsv(const Report &Content, llvm::raw_ostream &Out) {
     for (const auto &[Name, Values] : Columns.Whole)
       List.emplace_back(Name, Own.mean(Name));
     std::rotate(List.begin() + FirstAdded, List.begin() + Figures, List.end());
+    if (Columns.mean(metrics::inside::PtxInstructions)) {
+      List.emplace_back("counter_source", Own.Whole.empty()
+                                              ? nullptr
+                                              : textValue(Own.sourceName()));
+      List.emplace_back("counters_are_estimates", Own.IsFromSomeBlocks);
+    }
     return List;
   };
   writeLine(Out, WithCounters({}), true);

@@ -67,6 +67,8 @@ void writeCounterSets(OStream &Json, const Totals &Sum) {
     Json.attribute("counted_launch",
                    objectOf(fieldsOf(Set.Launch, {Topic::Launch}) +
                             Fields{{"device_ns", Set.HeldNs}}));
+    Json.attribute("counter_source", Set.sourceName());
+    Json.attribute("counters_are_estimates", Set.IsFromSomeBlocks);
     writeCounters(Json, Set);
   };
   Write(Sets.front());

@@ -6,6 +6,29 @@
 #include <cmath>
 
 namespace gpuinstr {
+namespace {
+
+/// A twin is slower than its kernel, so its counts are divided by the time of
+/// the launches that ran plainly.
+void addRates(uint64_t Launches, double Ns, CounterSet &Set) {
+  const auto Of = [&](const char *Name) { return Set.mean(Name).value_or(0); };
+  const auto Add = [&](const char *Name, const char *Unit, double Value) {
+    Set.Whole[Name] = {Unit, Launches, Value * static_cast<double>(Launches),
+                       Value, Value};
+  };
+  const double PerSecond = 1e9 / Ns;
+  Add("duration", "ns", Ns);
+  Add("gld_requested_throughput", "byte/second",
+      Of("global_load_bytes") * PerSecond);
+  Add("gst_requested_throughput", "byte/second",
+      Of("global_store_bytes") * PerSecond);
+  Add("flop_rate", "flop/second",
+      (Of("flop_count_hp") + Of("flop_count_sp") + Of("flop_count_dp") +
+       Of("flop_count_tensor")) *
+          PerSecond);
+}
+
+} // namespace
 
 CounterReader::CounterReader(const Recording &Source, const Locator &Places,
                              TextBudget &Budget, Profile &Into)
@@ -174,10 +197,18 @@ CounterSets CounterReader::take(const record::WorkTotals &Launches) {
                    {&Source, Records.front()->Operation},
                    Work.IsDebugBuild,
                    Work.LacksPasses,
-                   Own.IsMixed};
+                   Own.IsMixed,
+                   Work.IsFromProbes,
+                   Work.IsFromSomeBlocks,
+                   Work.HasVaried};
     for (const record::Counter *Record : Records)
       if (!Budget.isOverdrawn())
         read(*Record, Set);
+    if (Set.IsFromProbes && !Set.HasVaried && Own.Timed && Own.TimedNs)
+      addRates(Own.Timed,
+               static_cast<double>(Own.TimedNs) /
+                   static_cast<double>(Own.Timed),
+               Set);
     Sets.push_back(std::make_shared<CounterSet>(std::move(Set)));
   }
   return Sets;

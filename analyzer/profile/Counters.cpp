@@ -1,5 +1,6 @@
 #include "profile/Counters.h"
 
+#include "contract/Metrics.h"
 #include "contract/Workload.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -36,6 +37,16 @@ double Counters::mean(const Sums &Line, std::string_view Name) const {
   return Part->second / std::max<double>(All->second.Samples, 1);
 }
 
+std::string_view Counters::instructionsName() const {
+  using namespace metrics::inside;
+  return mean(Instructions) ? Instructions : PtxInstructions;
+}
+
+std::string_view Counters::threadInstructionsName() const {
+  using namespace metrics::inside;
+  return mean(Instructions) ? ThreadInstructions : PtxThreadInstructions;
+}
+
 std::vector<CounterSet> joinAlike(const CounterSets &Sets) {
   // This bounds the time that a damaged recording can take.
   constexpr size_t MostCompared = 32;
@@ -50,6 +61,7 @@ std::vector<CounterSet> joinAlike(const CounterSets &Sets) {
     const auto Same = llvm::find_if(Known, [&](size_t Index) {
       return WorkOf(Joined[Index]).matches(WorkOf(*Next)) &&
              !Joined[Index].IsMixed && !Next->IsMixed &&
+             Joined[Index].IsFromProbes == Next->IsFromProbes &&
              // The runtime had a reason to keep these two apart.
              Joined[Index].Source != Next->Source;
     });
@@ -62,6 +74,8 @@ std::vector<CounterSet> joinAlike(const CounterSets &Sets) {
     CounterSet &Into = Joined[*Same];
     Into.add(*Next);
     Into.LacksPasses &= Next->LacksPasses;
+    Into.IsFromSomeBlocks |= Next->IsFromSomeBlocks;
+    Into.HasVaried |= Next->HasVaried;
     Into.HeldNs += Next->HeldNs;
     Into.Instructions = std::max(Into.Instructions, Next->Instructions);
     Into.LaunchNs = std::max(Into.LaunchNs, Next->LaunchNs);

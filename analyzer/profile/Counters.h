@@ -1,4 +1,5 @@
-// The hardware counters of a row, by the names in Metrics.def and Metrics.h.
+// The counters of a row, by the names in Metrics.def, Metrics.h and
+// ProbeFigures.def.
 #ifndef GPUINSTR_ANALYZER_PROFILE_COUNTERS_H
 #define GPUINSTR_ANALYZER_PROFILE_COUNTERS_H
 
@@ -38,6 +39,9 @@ struct Counters {
   std::optional<double> mean(std::string_view Name) const;
   /// One line's value in an average launch; 0 if the line lacks the counter.
   double mean(const Sums &Line, std::string_view Name) const;
+  /// The names under which these have warps' and threads' instructions.
+  std::string_view instructionsName() const;
+  std::string_view threadInstructionsName() const;
 };
 
 /// The counters of launches of one kernel that had one shape and did the same
@@ -56,6 +60,16 @@ struct CounterSet : Counters {
   bool LacksPasses = false;
   /// The first release did not keep shapes apart, and these are of several.
   bool IsMixed = false;
+  /// Kernel probes have counted, and not the hardware.
+  bool IsFromProbes = false;
+  /// The counts are scaled from a sample of the blocks.
+  bool IsFromSomeBlocks = false;
+  /// The launches did different work, so the counts fit no launch's time.
+  bool HasVaried = false;
+
+  const char *sourceName() const {
+    return IsFromProbes ? "probes" : "hardware";
+  }
 };
 
 using CounterSets = std::vector<std::shared_ptr<const CounterSet>>;

@@ -62,6 +62,24 @@ void noteUnendedCalls(Profile &Run) {
   noteByRanks(Places, Run);
 }
 
+void noteProbeGaps(const CounterSet &Main, Profile &Run) {
+  const auto Has = [&](const char *Name) { return Main.mean(Name) > 0.0; };
+  if (Main.HasVaried)
+    Run.Notes.add("some kernels do different work in launches of one shape; "
+                  "their probes' counts are the mean of a few launches, and "
+                  "give no rates");
+  else if (!Has("duration"))
+    Run.Notes.add("some kernels have no time and no rates, because probes "
+                  "counted all their launches; a run without counters times "
+                  "them");
+  if (Has("unfollowed_calls"))
+    Run.Notes.add("probes do not count inside functions that a kernel calls "
+                  "through a pointer or in another file; see unfollowed_calls");
+  if (Has("unfollowed_accesses"))
+    Run.Notes.add("probes do not count the traffic of textures, bulk copies "
+                  "and some matrix loads; see unfollowed_accesses");
+}
+
 void noteCounterGaps(Profile &Run) {
   uint64_t Turns = 0;
   uint64_t Ns = 0;
@@ -85,6 +103,8 @@ void noteCounterGaps(Profile &Run) {
   bool IsAnyLacking = false;
   for (const auto &[Of, Sum] : Lines) {
     const CounterSet Main = Sum.mainCounters();
+    if (Main.IsFromProbes)
+      noteProbeGaps(Main, Run);
     if (Main.IsMixed)
       Run.Notes.add("some kernels' counters come from launches of different "
                     "shapes, and are not judged; record them again");

@@ -184,7 +184,10 @@ record::CountedWork decode(const format::CountedWorkRecord &In) {
           (In.Flags & format::LacksPasses) != 0,
           In.Launches,
           In.Instructions,
-          In.Ns};
+          In.Ns,
+          (In.Flags & format::IsFromProbes) != 0,
+          (In.Flags & format::IsFromSomeBlocks) != 0,
+          (In.Flags & format::HasVaried) != 0};
 }
 
 record::Clocks decode(const format::ClocksRecord &In) {

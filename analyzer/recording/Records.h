@@ -358,6 +358,9 @@ struct CountedWork {
   /// Those of one launch; 0 if unknown.
   uint64_t Instructions = 0;
   uint64_t Ns = 0;
+  bool IsFromProbes = false;
+  bool IsFromSomeBlocks = false;
+  bool HasVaried = false;
 };
 
 /// The time for which a GPU was held below its clock, and its cycles then.

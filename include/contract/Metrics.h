@@ -59,7 +59,20 @@ constexpr std::string_view Doubles = "double_instructions";
 constexpr std::string_view Divisions = "integer_divisions";
 constexpr std::string_view GlobalLoads = "global_load_instructions";
 constexpr std::string_view SharedLoads = "shared_load_instructions";
+/// Kernel probes count the instructions of PTX, and not of machine code.
+constexpr std::string_view PtxInstructions = "warp_ptx_instructions";
+constexpr std::string_view PtxThreadInstructions = "thread_ptx_instructions";
 } // namespace inside
+
+struct ProbeFigure {
+  std::string_view Name;
+  std::string_view Unit;
+  std::string_view PartOf;
+};
+inline constexpr ProbeFigure ProbeFigures[] = {
+#define FIGURE(Identifier, Name, Unit, PartOf) {Name, Unit, PartOf},
+#include "contract/ProbeFigures.def"
+};
 
 template <typename Entry, size_t Count>
 const Entry *find(const Entry (&Table)[Count], std::string_view Name) {
@@ -137,6 +150,14 @@ inline std::vector<Wanted> expand(std::string_view List) {
       Known->IsOptional &= InSet;
   }
   return Result;
+}
+
+/// Whether kernel probes give anything that the list asks for.
+inline bool hasProbeFigure(std::string_view List) {
+  const std::vector<Wanted> All = expand(List);
+  return std::any_of(All.begin(), All.end(), [](const Wanted &Metric) {
+    return Metric.Name == Accesses || find(ProbeFigures, Metric.Name);
+  });
 }
 
 /// Whether idle time around the kernel would change the metric's value. A

@@ -555,6 +555,12 @@ enum CountedWorkFlag : uint8_t {
   IsDebugBuild = 1 << 0,
   /// Some of the passes that were asked for have not met this work.
   LacksPasses = 1 << 1,
+  /// Kernel probes have counted, and Instructions are those of PTX.
+  IsFromProbes = 1 << 2,
+  /// They counted in a sample of the blocks.
+  IsFromSomeBlocks = 1 << 3,
+  /// These launches did different work, which probes do not keep apart.
+  HasVaried = 1 << 4,
 };
 
 /// Counted launches of one kernel that had one shape, and did the same work.

@@ -26,6 +26,8 @@ struct TimedApis {
   bool Driver = false;
 };
 
+enum class CounterSource : uint8_t { Either, Hardware, Probes };
+
 struct Settings {
   std::string Output;
   /// The folder under which a run's folder is made when Output is empty. If
@@ -39,6 +41,8 @@ struct Settings {
   uint32_t MetricsSamples = 0;
   bool MetricsReplay = false;
   bool MetricsCold = false;
+  CounterSource Source = CounterSource::Either;
+  bool MetricsAllBlocks = false;
   uint32_t MetricsBudgetSeconds = 60;
   bool FromStart = true;
   bool Quiet = false;
@@ -83,6 +87,16 @@ inline bool parseMode(std::string_view Text, format::Mode &Value) {
     Value = format::Mode::Off;
   else
     return false;
+  return true;
+}
+
+inline bool parseSource(std::string_view Text, CounterSource &Value) {
+  const std::string Word = lowercase(Text);
+  if (Word != "auto" && Word != "hardware" && Word != "probes")
+    return false;
+  Value = Word == "auto"       ? CounterSource::Either
+          : Word == "hardware" ? CounterSource::Hardware
+                               : CounterSource::Probes;
   return true;
 }
 

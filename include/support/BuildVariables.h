@@ -6,6 +6,7 @@
 namespace gpuinstr::build {
 
 constexpr const char *StrictVariable = "GPUINSTR_CC_STRICT";
+constexpr const char *KernelProbesVariable = "GPUINSTR_CC_KERNEL_PROBES";
 constexpr const char *StaticVariable = "GPUINSTR_CC_STATIC_RUNTIME";
 constexpr const char *SelectVariable = "GPUINSTR_CC_SELECT";
 /// The folder of the scripts that stand in for compilers.

@@ -1,3 +1,4 @@
+#include "driver/DeviceTools.h"
 #include "driver/Driver.h"
 #include "driver/StandInLinker.h"
 
@@ -14,6 +15,8 @@ ccache or sccache.
 Options:
   --strict          fail where a GPU call cannot be probed, or the toolkit no
                     longer has the architecture asked for
+  --kernel-probes   give each CUDA kernel a twin that counts what its lines do,
+                    for 'gpuinstr run --metrics' without hardware counters
   --static-runtime  link the runtime into the program
   --select FILE     record only what FILE selects, in TAU's format
   --version         print the version
@@ -26,6 +29,8 @@ Examples:
 
 int main(int Count, char **Values) {
   const Command Arguments(Values + 1, Values + Count);
-  const std::optional<Outcome> AsLinker = actAsLinker(Values[0], Arguments);
-  exitLike(AsLinker ? *AsLinker : runTool(Arguments, Task::Build, Usage));
+  for (const auto StandIn : {actAsLinker, actAsDeviceTool})
+    if (const std::optional<Outcome> Result = StandIn(Values[0], Arguments))
+      exitLike(*Result);
+  exitLike(runTool(Arguments, Task::Build, Usage));
 }

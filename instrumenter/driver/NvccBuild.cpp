@@ -2,6 +2,7 @@
 
 #include "driver/Architectures.h"
 #include "driver/HostCommand.h"
+#include "driver/KernelProbes.h"
 #include "driver/Messages.h"
 #include "driver/Surroundings.h"
 #include "support/Installation.h"
@@ -105,6 +106,13 @@ void findHostCompilersBehindScript() {
   }
 }
 
+Outcome runNvcc(const Command &Words, const Redirects &Streams,
+                const Options &Chosen) {
+  return Chosen.KernelProbes && Chosen.Goal == Task::Build
+             ? runWithKernelProbes(Words, Streams, Chosen.Strict)
+             : runAndWait(Words, Streams);
+}
+
 } // namespace
 
 Outcome wrapNvccScript(const Compiler &Script, const Command &Arguments,
@@ -119,8 +127,8 @@ Outcome wrapNvccScript(const Compiler &Script, const Command &Arguments,
   setVariable(ScriptVariable, ":" + Appended);
   setVariable(AppendVariable, Appended + " -ccbin=" + Wrapper);
   Chosen.exportToEnvironment();
-  const Outcome Result = runAndWait(Script.directCommand(Arguments),
-                                    {"", "", Files.path("messages")});
+  const Outcome Result = runNvcc(Script.directCommand(Arguments),
+                                 {"", "", Files.path("messages")}, Chosen);
   // nvcc remarks that our host compiler overrides the script's.
   const std::string Messages = readFile(Files.path("messages"));
   for (llvm::StringRef Rest = Messages; !Rest.empty();) {
@@ -150,7 +158,8 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
        !isConfigureCheck(Arguments) &&
        !llvm::is_contained(Arguments, "__cmake_determine_cuda"));
   // Without a host compiler nvcc fails, in its own words.
-  if (Intervenes && exportHostCompilers(Edited)) {
+  const bool IsWrapped = Intervenes && exportHostCompilers(Edited);
+  if (IsWrapped) {
     for (const NvccCommand::Option &Choice :
          Edited.options(NvccRole::HostCompiler))
       NvccCommand::remove(Choice);
@@ -171,7 +180,7 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
         {AppendVariable, Written->Appended}})
     Value.empty() ? unsetVariable(Name) : setVariable(Name, Value);
   llvm::append_range(Words, Written->Arguments);
-  return runAndWait(Words);
+  return IsWrapped ? runNvcc(Words, {}, Chosen) : runAndWait(Words);
 }
 
 std::optional<Compiler> takeNvccHostCompiler(const Command &Arguments) {
@@ -182,8 +191,9 @@ std::optional<Compiler> takeNvccHostCompiler(const Command &Arguments) {
       Arguments.empty() ? "" : Arguments.front().c_str();
   if (variable(CompilerVariable).empty() ||
       llvm::sys::path::filename(First) == "nvcc" ||
-      llvm::is_contained(
-          {"--strict", "--static-runtime", "--select", "--launcher"}, First))
+      llvm::is_contained({"--strict", "--kernel-probes", "--static-runtime",
+                          "--select", "--launcher"},
+                         First))
     return std::nullopt;
   const bool Links = HostCommand(Arguments, false).links();
   Compiler Host{{}, variable(Links ? LinkerVariable : CompilerVariable)};

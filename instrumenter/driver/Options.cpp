@@ -27,6 +27,8 @@ llvm::Error Options::parse(Command &Arguments) {
       Version = true;
     else if (Builds && Word == "--strict")
       Strict = true;
+    else if (Builds && Word == "--kernel-probes")
+      KernelProbes = true;
     else if (Builds && Word == "--static-runtime")
       StaticRuntime = true;
     else if (Word == "--select" && Arguments.empty())
@@ -46,6 +48,7 @@ llvm::Error Options::parse(Command &Arguments) {
 void Options::exportToEnvironment() const {
   setVariable(TaskVariable, std::to_string(static_cast<int>(Goal)));
   setVariable(build::StrictVariable, Strict ? "1" : "0");
+  setVariable(build::KernelProbesVariable, KernelProbes ? "1" : "0");
   setVariable(build::StaticVariable, StaticRuntime ? "1" : "0");
   setVariable(build::SelectVariable, SelectFile);
 }
@@ -54,6 +57,7 @@ Options Options::fromEnvironment() {
   Options Inherited;
   Inherited.Goal = taskFrom(variable(TaskVariable));
   Inherited.Strict = variable(build::StrictVariable) == "1";
+  Inherited.KernelProbes = variable(build::KernelProbesVariable) == "1";
   Inherited.StaticRuntime = variable(build::StaticVariable) == "1";
   Inherited.SelectFile = variable(build::SelectVariable);
   return Inherited;

@@ -18,6 +18,7 @@ inline Task taskFrom(llvm::StringRef Number) {
 struct Options {
   Task Goal = Task::Build;
   bool Strict = false;
+  bool KernelProbes = false;
   bool StaticRuntime = false;
   std::string SelectFile;
   /// We are the host compiler of an nvcc that we started.

@@ -8,6 +8,7 @@
 #include "rewriter/Listing.h"
 #include "rewriter/ObjectPlan.h"
 #include "rewriter/OwnLines.h"
+#include "twins/Twins.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/thread.h"
@@ -20,10 +21,12 @@ constexpr llvm::StringLiteral Usage =
     R"(Show where gpuinstr-cc would put probes in a program. Nothing is built.
 
 Usage: gpuinstr-rewrite [--list] COMPILER ARGUMENTS...
+       gpuinstr-rewrite --twins FILE.ptx
 
 Options:
   --list         list each GPU call as file:line: probed, or why not
   --select FILE  as for gpuinstr-cc
+  --twins FILE   print this PTX with the twins that --kernel-probes adds
   --apis         list the functions that are probed, as Markdown
   --version      print the version
   --help         print this
@@ -127,6 +130,22 @@ int rewriteOnLargeStack(const UnitRequest &Request) {
   return Status;
 }
 
+llvm::Error showTwins(const std::string &Path) {
+  const auto Input = llvm::MemoryBuffer::getFileOrSTDIN(Path);
+  if (!Input)
+    return llvm::createFileError(Path, Input.getError());
+  llvm::Expected<ptx::Module> Code = ptx::Module::read((*Input)->getBuffer());
+  if (!Code)
+    return llvm::createFileError(Path, Code.takeError());
+  const twins::Additions Added = twins::writeTwins(*Code, {});
+  llvm::outs() << Added.joinedWith(*Code, (*Input)->getBuffer());
+  for (const auto &Kernel : Added.Kernels)
+    if (!Kernel.Refusal.empty())
+      llvm::outs() << "// " << Kernel.Name << " has no twin: " << Kernel.Refusal
+                   << '\n';
+  return llvm::Error::success();
+}
+
 } // namespace
 
 int main(int Count, char **Values) {
@@ -137,6 +156,10 @@ int main(int Count, char **Values) {
   if (Arguments == Command{"--apis"}) {
     describeApis(llvm::outs());
     return 0;
+  }
+  if (Arguments.size() == 2 && Arguments[0] == "--twins") {
+    llvm::Error Failure = showTwins(Arguments[1]);
+    return Failure ? fail(llvm::toString(std::move(Failure))).ExitStatus : 0;
   }
   exitLike(runTool(Arguments, Task::Show, Usage));
 }

@@ -1,7 +1,7 @@
 # For projects that opt in:
 #
 #   find_package(gpuinstr)
-#   gpuinstr_instrument(<target> [STRICT] [SELECT <file>])
+#   gpuinstr_instrument(<target> [STRICT] [KERNEL_PROBES] [SELECT <file>])
 #
 # The target's C, C++ and CUDA sources are compiled through gpuinstr-cc, and it
 # and whatever links it get the runtime. gpuinstr::header is gpuinstr.h alone.
@@ -18,7 +18,7 @@ if(NOT TARGET gpuinstr::header)
 endif()
 
 function(gpuinstr_instrument target)
-  cmake_parse_arguments(PARSE_ARGV 1 WITH STRICT SELECT "")
+  cmake_parse_arguments(PARSE_ARGV 1 WITH "STRICT;KERNEL_PROBES" SELECT "")
   if(WITH_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "gpuinstr_instrument: unknown arguments: "
       "${WITH_UNPARSED_ARGUMENTS}")
@@ -27,6 +27,9 @@ function(gpuinstr_instrument target)
   set(wrapper "${prefix}/bin/gpuinstr-cc")
   if(WITH_STRICT)
     list(APPEND wrapper --strict)
+  endif()
+  if(WITH_KERNEL_PROBES)
+    list(APPEND wrapper --kernel-probes)
   endif()
   if(WITH_SELECT)
     get_filename_component(selection "${WITH_SELECT}" ABSOLUTE)

@@ -7,9 +7,18 @@ namespace {
 
 using Values = std::map<std::string, double>;
 
+Values idleHardware() {
+  Values Idle = {{"duration", 1e6}};
+  for (const char *Part :
+       {"dram", "l2", "l2_input", "l1", "issue_slot", "single_precision_fu",
+        "double_precision_fu", "tensor_precision_fu"})
+    Idle[Part + std::string("_utilization")] = 1;
+  return Idle;
+}
+
 /// The rules that fire on ten launches of 1 ms, on a device with 100
 /// multiprocessors. The kernel keeps nothing busy, except as given.
-std::string adviceOn(uint64_t Blocks, Values Given) {
+std::string adviceOn(uint64_t Blocks, Values Given, bool IsFromProbes = false) {
   MadeRun Made;
   MadeProcess &Own = Made.addProcess();
   Recording &Source = Own.Source;
@@ -24,11 +33,13 @@ std::string adviceOn(uint64_t Blocks, Values Given) {
   Source.WorkTotals[Own.work(Launch, 1'000'000)].Shape = 1;
   Source.WorkTotals[1].Durations[19] = 10;
   Source.CountedWork[1].Shape = 1;
-  for (const char *Part :
-       {"dram", "l2", "l2_input", "l1", "issue_slot", "single_precision_fu",
-        "double_precision_fu", "tensor_precision_fu"})
-    Given.try_emplace(Part + std::string("_utilization"), 1);
-  Given.try_emplace("duration", 1e6);
+  Source.CountedWork[1].IsFromProbes = IsFromProbes;
+  DeviceLimits &Limits = Source.Limits[1].second;
+  Limits.ClockKHz = 1'000'000;
+  Limits.Architecture = 90;
+  Limits.MemoryBytesPerSecond = 1'000'000'000'000;
+  Given.merge(IsFromProbes ? Values{{"warp_ptx_instructions", 1e6}}
+                           : idleHardware());
   uint32_t Id = 0;
   for (const auto &[Name, Value] : Given)
     Source.Counters[++Id] = {Launch, Kernel, Own.text(Name), 0,     0,
@@ -56,6 +67,50 @@ TEST(KernelAdvice, RepeatedLoadsExplainWaitsForMemory) {
   EXPECT_EQ(adviceOn(10'000, Counted), "below-peak");
   Counted["l1_fill_sectors"] = 2e5;
   EXPECT_EQ(adviceOn(10'000, Counted), "repeated-loads");
+}
+
+// A launch has 1e8 cycles of a multiprocessor, and could move 1e9 bytes.
+std::string adviceByProbes(const Values &Given) {
+  return adviceOn(10'000, Given, true);
+}
+
+TEST(KernelAdvice, ProbesFindScatteredAccesses) {
+  Values Counted = {{"global_loads", 2e6},
+                    {"global_sectors", 8e6},
+                    {"global_sectors_ideal", 8e6}};
+  EXPECT_EQ(adviceByProbes(Counted), "");
+  Counted["global_sectors"] = 64e6;
+  EXPECT_EQ(adviceByProbes(Counted), "uncoalesced");
+}
+
+TEST(KernelAdvice, ProbesFindLanesThatMeetAtAnAtomic) {
+  Values Counted = {{"global_atomics", 1e5},
+                    {"atomic_lanes", 32e5},
+                    {"atomic_addresses", 32e5}};
+  EXPECT_EQ(adviceByProbes(Counted), "");
+  Counted["atomic_addresses"] = 1e5;
+  EXPECT_EQ(adviceByProbes(Counted), "contended-atomics");
+}
+
+TEST(KernelAdvice, ProbesBlameNoArithmeticThatMemoryHides) {
+  for (auto [Rule, Counted] : std::map<std::string, Values>{
+           {"integer-division", {{"integer_divisions", 15e6}}},
+           {"double-precision",
+            {{"flop_count_dp", 4e8}, {"double_conversions", 8e8}}}}) {
+    EXPECT_EQ(adviceByProbes(Counted), Rule);
+    Counted["global_load_bytes"] = 8e8;
+    EXPECT_EQ(adviceByProbes(Counted), "") << Rule;
+  }
+}
+
+TEST(KernelAdvice, ProbesFindRepeatedLoadsOnlyWhereL1IsBusy) {
+  Values Counted = {
+      {"shared_loads", 3e7},       {"shared_stores", 1e6},
+      {"shared_load_bytes", 32e8}, {"shared_store_bytes", 1e8},
+      {"shared_wavefronts", 3e7},  {"shared_wavefronts_ideal", 3e7}};
+  EXPECT_EQ(adviceByProbes(Counted), "");
+  Counted["shared_wavefronts"] = Counted["shared_wavefronts_ideal"] = 8e7;
+  EXPECT_EQ(adviceByProbes(Counted), "repeated-loads");
 }
 
 } // namespace

@@ -84,6 +84,8 @@ struct Verdict {
   /// The lines of kernels that matter, and whose counters do not tell what
   /// limits them.
   std::vector<Subject> Unjudged;
+  /// The same for kernels that probes have counted.
+  std::vector<Subject> UnjudgedByProbes;
   bool IsTooLongToReplay = false;
   /// The number of device operations that could not be joined with their calls;
   /// see visitActivity.

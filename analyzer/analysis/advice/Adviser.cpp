@@ -198,10 +198,14 @@ void Adviser::judgeKernels() {
     if (Kernel.Ns < 0.02 * AllKernelsNs ||
         !Seen.emplace(Kernel.Of.From->Where.SameLine, Kernel.Of.Name).second)
       continue;
-    if (Kernel.Limit)
-      Result.Kernels.push_back({Kernel.Of, *Kernel.Limit,
+    if (Kernel.Limit || Kernel.isHeldByThroughput())
+      Result.Kernels.push_back({Kernel.Of,
+                                Kernel.Limit ? *Kernel.Limit : *Kernel.Estimate,
                                 wholeNumber(Kernel.Ns), hasAdviceOn(Kernel)});
-    else if (!Kernel.Of.isOpenCL() && !Result.LacksCounters)
+    else if (Kernel.Counted.IsFromProbes && !hasAdviceOn(Kernel))
+      Result.UnjudgedByProbes.push_back(Kernel.Of);
+    else if (!Kernel.Counted.IsFromProbes && !Kernel.Of.isOpenCL() &&
+             !Result.LacksCounters)
       Result.Unjudged.push_back(Kernel.Of);
   }
   llvm::stable_sort(Result.Kernels,
@@ -259,6 +263,7 @@ Verdict advise(const Trace &Events) {
   llvm::erase_if(Found.Kernels,
                  [&](const KernelVerdict &Own) { return IsLeftOut(Own.Of); });
   llvm::erase_if(Found.Unjudged, IsLeftOut);
+  llvm::erase_if(Found.UnjudgedByProbes, IsLeftOut);
   return Found;
 }
 

@@ -137,6 +137,8 @@ struct ContendedAtomics {
   /// Of warps, in one launch.
   double Instructions;
   bool IsShared;
+  /// The lanes of a warp that meet at one address; 0 if they were not counted.
+  double LanesAtAddress = 0;
 };
 
 struct DoublePrecision {

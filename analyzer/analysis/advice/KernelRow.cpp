@@ -1,5 +1,6 @@
 #include "analysis/advice/KernelRow.h"
 
+#include "analysis/advice/Estimate.h"
 #include "contract/Metrics.h"
 
 namespace gpuinstr {
@@ -18,11 +19,15 @@ Demand demandOf(const Counters &Counted) {
     return std::max(Of(Requests), Of(Bytes) / Each);
   };
   const double Requests = Of("global_loads") + Of("global_stores");
-  if (Counted.mean(inside::Instructions))
-    return {Of(inside::Instructions),      Of(inside::ThreadInstructions),
-            Of(inside::DivergentBranches), Requests,
-            Of(inside::Sectors),           Of(inside::IdealSectors),
-            Of(inside::LocalSectors),      Of(inside::Wavefronts),
+  if (Counted.mean(Counted.instructionsName()))
+    return {Of(Counted.instructionsName()),
+            Of(Counted.threadInstructionsName()),
+            Of(inside::DivergentBranches),
+            Requests,
+            Of(inside::Sectors),
+            Of(inside::IdealSectors),
+            Of(inside::LocalSectors),
+            Of(inside::Wavefronts),
             Of(inside::IdealWavefronts)};
   // Matrix loads and atomics take rounds too, but no bytes are counted for
   // them.
@@ -54,6 +59,8 @@ void addCounters(CounterSet Counted, KernelRow &Own) {
   if (Own.Asked.Instructions == 0)
     Own.Asked.Instructions = static_cast<double>(Own.Counted.Instructions);
   Own.Limit = boundOf(Own.Counted);
+  if (Own.Counted.IsFromProbes)
+    Own.Estimate = estimateBound(Own);
   // A launch that gave only its accesses has no time. It took at least this.
   if (Own.Ns == 0) {
     Own.Ns = Own.nsOfCycles(
@@ -116,8 +123,10 @@ double KernelRow::savingWith(const Load &After) const {
 
 double KernelRow::savingWith(const Demand &Less) const {
   if (!Limit)
-    return std::min(nsOfCycles(Asked.l1Cycles() - Less.l1Cycles()),
-                    Ns * (1 - ratio(Less.l1Cycles(), Asked.l1Cycles())));
+    return savingBeside(
+        std::min(nsOfCycles(Asked.l1Cycles() - Less.l1Cycles()),
+                 Ns * (1 - ratio(Less.l1Cycles(), Asked.l1Cycles()))),
+        {&Load::Compute});
   const double Sectors = Less.Sectors + Less.LocalSectors;
   Load After = Limit->Loads;
   After.L1 *= ratio(Less.l1Cycles(), Asked.l1Cycles());
@@ -129,6 +138,16 @@ double KernelRow::savingWith(const Demand &Less) const {
       ratio(Less.IdealSectors + Less.LocalSectors + 4 * Less.IdealRounds,
             Asked.IdealSectors + Asked.LocalSectors + 4 * Asked.IdealRounds);
   return savingWith(After);
+}
+
+double
+KernelRow::savingBeside(double SavingNs,
+                        std::initializer_list<double Load::*> Parts) const {
+  if (Estimate)
+    for (const auto Part : Parts)
+      SavingNs = std::min(
+          SavingNs, Ns * (1 - ratio(Estimate->Loads.*Part, NearPeakShare)));
+  return SavingNs;
 }
 
 double KernelRow::savingAtPeak() const {

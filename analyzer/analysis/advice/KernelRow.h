@@ -45,12 +45,18 @@ struct KernelRow {
   CounterSet Counted = {};
   Demand Asked = {};
   std::optional<Bound> Limit = {};
+  /// What the counts of kernel probes tell in place of a Limit, if the launches
+  /// have a time.
+  std::optional<Bound> Estimate = {};
   /// The kernel's counters from any launches. They serve only to find the line
   /// of a cause.
   std::shared_ptr<const Counters> Anywhere = {};
 
   double counter(std::string_view Name) const {
     return Counted.mean(Name).value_or(0);
+  }
+  bool isHeldByThroughput() const {
+    return Limit ? Limit->isThroughput() : Estimate && Estimate->isThroughput();
   }
   /// The line with the highest value of a counter; null if there is none.
   const Location *heaviestLine(std::string_view Name) const;
@@ -63,6 +69,10 @@ struct KernelRow {
   double savingWith(const Demand &Less) const;
   /// The most that they could save by no longer waiting.
   double savingAtPeak() const;
+  /// Lowers a saving until the launches keep the time that these parts of the
+  /// Estimate need.
+  double savingBeside(double SavingNs,
+                      std::initializer_list<double Load::*> Parts) const;
   /// Converts cycles per launch into a total time for all the launches,
   /// assuming that the multiprocessors share the cycles equally.
   double nsOfCycles(double CyclesPerLaunch) const;

@@ -131,7 +131,8 @@ void printAdviceJson(const WordedVerdict &Said, llvm::raw_ostream &Out) {
                                    {"device_ns", Own.Ns},
                                    {"limiter", Own.Limit.name()},
                                    {"busiest", Own.Limit.Resource},
-                                   {"busiest_share", Own.Limit.Share}}));
+                                   {"busiest_share", Own.Limit.Share},
+                                   {"is_estimate", Own.Limit.IsEstimate}}));
     });
     Json.attributeArray("notes", [&] {
       for (const std::string &Note : Said.Notes)

@@ -75,7 +75,8 @@ Wording wordingOf(const evidence::LowOccupancy &Facts, const Finding &Found,
           (Facts.HasCounters
                ? ". That is too few warps to hide its waits."
                : ". That is too few warps to hide the waits for memory, unless "
-                 "the kernel was tuned for it; --metrics advice would tell."),
+                 "the kernel was tuned for it; --metrics advice would tell, "
+                 "with hardware counters."),
       Change};
 }
 
@@ -217,7 +218,11 @@ Wording wordingOf(const evidence::ContendedAtomics &Facts, const Finding &Found,
       "In a counted launch at " + Words.place(Found.Of) + " its warps make " +
           countText(wholeNumber(Facts.Instructions)) + " atomic accesses to " +
           (Facts.IsShared ? "shared" : "global") +
-          " memory, and those to one address are done one at a time.",
+          " memory, and those to one address are done one at a time." +
+          (Facts.LanesAtAddress > 0
+               ? " Of a warp's threads, " + numberText(Facts.LanesAtAddress) +
+                     " use the same address."
+               : ""),
       Facts.IsShared
           ? "Combine a thread's or a warp's values first, in registers or with "
             "__shfl_down_sync, or give each warp its own copy of the counters."

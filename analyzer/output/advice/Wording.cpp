@@ -45,8 +45,14 @@ std::vector<std::string> limitsOf(const Verdict &Found, const Profile &Run) {
         "time, overlap, loops, leaks or the balance of ranks");
   if (Run.Overall.Profiled)
     Notes.emplace_back(
-        "counting makes launches wait, so judge waits and overlap by a run "
+        "counting holds launches up, so judge waits and overlap by a run "
         "without counters");
+  if (llvm::any_of(Run.Overall.Counted,
+                   [](const auto &Set) { return Set->IsFromProbes; }))
+    Notes.emplace_back(
+        "kernel probes see no caches, waits or spilled registers, so savings "
+        "inside kernels are rough, and the rules barriers, below-peak, "
+        "short-threads and tail-wave need hardware counters");
   if (Found.IsTooLongToReplay && !Found.Findings.empty())
     Notes.emplace_back("this run has too many events to replay for each "
                        "finding, so the savings are not of wall time; "
@@ -84,7 +90,8 @@ std::vector<std::string> notesOnKernels(const Verdict &Found,
       Notes.push_back(
           phraseFor(Own.Of, Words) + " at " + Words.place(Own.Of) + " is " +
           boundText(Own.Limit) + onModel(Found, Own.Of) +
-          (Own.Limit.isThroughput() && Own.Limit.Share >= NearPeakShare
+          (Own.Limit.isThroughput() && !Own.Limit.IsEstimate &&
+                   Own.Limit.Share >= NearPeakShare
                ? "; that is near its limit, so only less work would make it "
                  "faster"
                : ""));
@@ -94,14 +101,21 @@ std::vector<std::string> notesOnKernels(const Verdict &Found,
   if (!Short.empty())
     Notes.push_back("the launches at " + placesText(Short, Words) +
                     " are so short that they mostly start and end");
-  std::vector<const Location *> Unjudged;
-  for (const Subject &Of : Found.Unjudged)
-    if (!llvm::is_contained(Unjudged, Of.From->Where.SameLine))
-      Unjudged.push_back(Of.From->Where.SameLine);
-  if (!Unjudged.empty())
+  const auto Lines = [&](const std::vector<Subject> &Kernels) {
+    std::vector<const Location *> Places;
+    for (const Subject &Of : Kernels)
+      if (!llvm::is_contained(Places, Of.From->Where.SameLine))
+        Places.push_back(Of.From->Where.SameLine);
+    return placesText(Places, Words);
+  };
+  if (!Found.Unjudged.empty())
     Notes.push_back("the counters do not tell what limits some kernels at " +
-                    placesText(Unjudged, Words) +
+                    Lines(Found.Unjudged) +
                     "; use --metrics advice --replay, with --kernels");
+  if (!Found.UnjudgedByProbes.empty())
+    Notes.push_back("kernel probes do not tell what limits the kernels at " +
+                    Lines(Found.UnjudgedByProbes) +
+                    "; that takes hardware counters");
   return Notes;
 }
 

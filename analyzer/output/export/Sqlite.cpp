@@ -15,7 +15,8 @@ constexpr const char *Schema = R"(
 PRAGMA user_version = 1;
 CREATE TABLE notes (text TEXT);
 CREATE TABLE counters (total INTEGER REFERENCES totals, name TEXT, unit TEXT,
-  samples INTEGER, mean REAL, min REAL, max REAL);
+  samples INTEGER, mean REAL, min REAL, max REAL, source TEXT,
+  is_estimate INTEGER);
 CREATE TABLE line_counters (total INTEGER REFERENCES totals, source TEXT,
   line INTEGER, name TEXT, mean REAL);
 CREATE TABLE tracks (id INTEGER PRIMARY KEY,
@@ -188,7 +189,7 @@ private:
     return Known->second;
   }
 
-  void addCounters(size_t Total, const Counters &Counted) {
+  void addCounters(size_t Total, const CounterSet &Counted) {
     for (const auto &[Name, Values] : Counted.Whole)
       Out.insert("counters", {{"total", Total},
                               {"name", textValue(Name)},
@@ -196,7 +197,9 @@ private:
                               {"samples", Values.Samples},
                               {"mean", Values.mean()},
                               {"min", Values.Min},
-                              {"max", Values.Max}});
+                              {"max", Values.Max},
+                              {"source", Counted.sourceName()},
+                              {"is_estimate", Counted.IsFromSomeBlocks}});
     for (const Location *Place : linesInOrder(Counted))
       for (const auto &[Name, Sum] : Counted.Lines.at(Place))
         Out.insert("line_counters",

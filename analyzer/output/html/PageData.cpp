@@ -57,10 +57,12 @@ Array factsOf(const Row &ReportRow) {
         durationText(Times->MaxNs));
   }
   Add("launches that gave counters", nonzeroText(ReportRow.Sum.Profiled));
-  if (showsCounters(ReportRow))
-    for (const auto &[Name, Values] :
-         kernelCounters(ReportRow.Sum.mainCounters()))
-      Add(Name, counterText(Values.mean(), Values.Unit));
+  const CounterSet Counted =
+      showsCounters(ReportRow) ? ReportRow.Sum.mainCounters() : CounterSet();
+  if (Counted.IsFromProbes)
+    Add("counters", sourceText(Counted));
+  for (const auto &[Name, Values] : kernelCounters(Counted))
+    Add(Name, counterText(Values.mean(), Values.Unit));
   return Facts;
 }
 
@@ -268,6 +270,7 @@ Array describeRoofline(const Profile &Run, const PageIndex &Index) {
         {"arithmetic", static_cast<int>(Point.Mostly)},
         {"operations", Point.Operations},
         {"bytes", Point.Bytes},
+        {"is_from_probes", Point.IsFromProbes},
         {"ns", Point.Ns},
         {"bound", Point.Busiest ? boundText(*Point.Busiest) : ""},
         {"peak_bytes_per_s", Point.PeakBytesPerSecond},

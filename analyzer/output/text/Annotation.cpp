@@ -104,13 +104,16 @@ void Annotations::addCallers(const Row &ReportRow) {
 
 void Annotations::addKernel(const Row &Kernel, const Labels &Words) {
   std::vector<std::string> &Remarks = lineAt(Kernel.Of.From->Where).Remarks;
-  const std::optional<Bound> Busiest = boundOf(Kernel.Sum.mainCounters());
+  const CounterSet Counted = Kernel.Sum.mainCounters();
+  const std::optional<Bound> Busiest = boundOf(Counted);
   Remarks.push_back("each launch of " +
                     Words.title(Kernel.Of, LongestKernelName) + ":" +
-                    (Busiest ? " " + boundText(*Busiest) : ""));
+                    (Busiest                ? " " + boundText(*Busiest)
+                     : Counted.IsFromProbes ? " " + sourceText(Counted)
+                                            : ""));
   constexpr size_t Width = 72;
   Remarks.emplace_back();
-  for (const auto &[Name, Values] : kernelCounters(Kernel.Sum.mainCounters())) {
+  for (const auto &[Name, Values] : kernelCounters(Counted)) {
     const std::string Text =
         "  " + Name + " " + counterText(Values.mean(), Values.Unit);
     if (Remarks.back().size() + Text.size() > Width && !Remarks.back().empty())

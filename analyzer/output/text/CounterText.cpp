@@ -14,7 +14,8 @@ namespace inside = metrics::inside;
 bool isOfLines(llvm::StringRef Name) {
   return Name.starts_with(inside::StallPrefix) ||
          llvm::is_contained({inside::Samples, inside::ThreadInstructions,
-                             inside::Atomics, inside::Barriers, inside::Doubles,
+                             inside::PtxThreadInstructions, inside::Atomics,
+                             inside::Barriers, inside::Doubles,
                              inside::Divisions, inside::GlobalLoads,
                              inside::SharedLoads},
                             std::string_view(Name));
@@ -65,7 +66,7 @@ void printLineTable(const Counters &Counted, const Labels &Words,
     const auto Of = [&](std::string_view Name) {
       return Counted.mean(Line, Name);
     };
-    return std::pair(Of(inside::Samples), Of(inside::Instructions) +
+    return std::pair(Of(inside::Samples), Of(Counted.instructionsName()) +
                                               Of(inside::Sectors) +
                                               Of(inside::Wavefronts));
   };
@@ -104,6 +105,9 @@ std::string counterText(double Value, const std::string &Unit) {
     return std::to_string(Value);
   if (Unit == "byte" || Unit == "byte/second")
     return bytesText(wholeNumber(Value)) + (Unit == "byte" ? "" : "/s");
+  if (Unit == "flop/second")
+    return numberText(Value / (Value < 1e12 ? 1e9 : 1e12)) +
+           (Value < 1e12 ? " GFLOP/s" : " TFLOP/s");
   if (Unit == "ns" || Unit == "nsecond")
     return durationText(wholeNumber(Value));
   const bool IsWhole =
@@ -116,6 +120,13 @@ std::string boundText(const Bound &Limit) {
   using Kind = Bound::Kind;
   const std::string Busiest = shareText(Limit.Share) + " of " + Limit.Resource;
   const std::string Cause = shareText(Limit.CauseShare);
+  if (Limit.IsEstimate)
+    return Limit.Is == Kind::Compute
+               ? "compute-bound, at about " + Busiest
+               : "memory-bound, at about " + Busiest +
+                     (Limit.Is == Kind::Dram
+                          ? ", unless the caches serve much of what it asks for"
+                          : "");
   switch (Limit.Is) {
   case Kind::Compute:
     return "compute-bound, at " + Busiest;
@@ -139,16 +150,25 @@ std::string boundText(const Bound &Limit) {
   }
 }
 
+std::string sourceText(const CounterSet &Counted) {
+  return !Counted.IsFromProbes ? ""
+         : Counted.IsFromSomeBlocks
+             ? "estimated by kernel probes, from a sample of the blocks"
+             : "counted by kernel probes";
+}
+
 std::vector<std::pair<std::string, CounterValues>>
 kernelCounters(const Counters &Counted) {
   std::vector<std::pair<std::string, CounterValues>> List;
+  const bool IsFromProbes = Counted.mean(inside::PtxInstructions).has_value();
   for (const auto &[Name, Values] : Counted.Whole)
     // Omit plain counts that are always 0, such as those for shared or
     // local memory in a kernel that uses neither.
     if (!isOfLines(Name) && !isOnlyForAdvice(Counted, Name) &&
-        (Values.Max != 0 || !Values.Unit.empty() ||
-         Name.find("__") != Name.npos ||
-         metrics::find(metrics::ShortNames, Name)))
+        (Values.Max != 0 ||
+         (!IsFromProbes &&
+          (!Values.Unit.empty() || Name.find("__") != Name.npos ||
+           metrics::find(metrics::ShortNames, Name)))))
       List.emplace_back(Name, Values);
   return List;
 }
@@ -166,12 +186,12 @@ std::vector<std::string> deviceLineFigures(const Counters &Counted,
                         std::string_view Ideal) -> std::string {
     return Of(Ideal) > 0 ? numberText(Of(Name) / Of(Ideal)) + "x" : NoValue;
   };
-  const double Instructions = Of(inside::Instructions);
+  const double Instructions = Of(Counted.instructionsName());
   return {Share(inside::Samples),
-          Share(inside::Instructions),
-          Instructions > 0
-              ? shareText(Of(inside::ThreadInstructions) / Instructions / 32)
-              : NoValue,
+          Share(Counted.instructionsName()),
+          Instructions > 0 ? shareText(Of(Counted.threadInstructionsName()) /
+                                       Instructions / 32)
+                           : NoValue,
           Over(inside::Sectors, inside::IdealSectors),
           Over(inside::Wavefronts, inside::IdealWavefronts),
           Of(inside::LocalSectors) > 0
@@ -201,6 +221,8 @@ void printCounters(const Report &Content, const Labels &Words,
                        extentText(Counted.Launch.Grid) + " and blocks of " +
                        extentText(Counted.Launch.Block) + ", which hold " +
                        percentText(Counted.HeldNs, AllNs) + " of its time.");
+    if (Counted.IsFromProbes)
+      printWrapped(Out, "  ", "They were " + sourceText(Counted) + ".");
     if (const std::optional<Bound> Limit = boundOf(Counted))
       printWrapped(Out, "  ", "It is " + boundText(*Limit) + ".");
     std::string Stalls;

@@ -11,6 +11,8 @@ namespace gpuinstr {
 std::string counterText(double Value, const std::string &Unit);
 /// "memory-bound, at 85% of device memory's bandwidth".
 std::string boundText(const Bound &Busiest);
+/// Says how kernel probes have counted; empty for the hardware's counters.
+std::string sourceText(const CounterSet &Counted);
 /// Returns the counters to list for a whole kernel. Those that only serve the
 /// per-line figures, such as samples and stalls, are left out.
 std::vector<std::pair<std::string, CounterValues>>

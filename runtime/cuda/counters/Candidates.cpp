@@ -6,22 +6,6 @@
 #include <utility>
 
 namespace gpuinstr::cuda {
-namespace {
-
-uint64_t hashOfShape(const LaunchRequest &Launch) {
-  return mixHash(hashBytes(&Launch.Grid, sizeof Launch.Grid),
-                 hashBytes(&Launch.Block, sizeof Launch.Block),
-                 Launch.DynamicSharedBytes);
-}
-
-uint64_t threadsOf(const LaunchRequest &Launch) {
-  uint64_t Threads = 1;
-  for (size_t Axis = 0; Axis < Launch.Grid.size(); ++Axis)
-    Threads *= Launch.Grid[Axis] * Launch.Block[Axis];
-  return Threads;
-}
-
-} // namespace
 
 double Candidate::launchNs() const {
   if (Timed)
@@ -40,8 +24,9 @@ bool Candidate::hasVaried() const {
 Candidate *Candidates::admit(Shapes &Known, const LaunchRequest &Launch) {
   constexpr size_t FirstShapes = 8;
   constexpr size_t MostShapes = 256;
-  const uint64_t Hash = hashOfShape(Launch);
-  const bool IsFarLarger = threadsOf(Launch) / 2 >= Known.MostThreads;
+  const uint64_t Hash = Launch.hashOfShape();
+  const uint64_t Threads = Launch.blocks() * Launch.threadsInBlock();
+  const bool IsFarLarger = Threads / 2 >= Known.MostThreads;
   if (!IsFarLarger && Known.ByHash.size() >= MostShapes &&
       !Known.ByHash.count(Hash))
     return nullptr;
@@ -50,7 +35,7 @@ Candidate *Candidates::admit(Shapes &Known, const LaunchRequest &Launch) {
                           Own.TimedNs > Known.TimedNs / 10)) {
     Own.IsAdmitted = true;
     ++Known.Admitted;
-    Known.MostThreads = std::max(Known.MostThreads, threadsOf(Launch));
+    Known.MostThreads = std::max(Known.MostThreads, Threads);
   }
   return &Own;
 }
@@ -66,7 +51,8 @@ Candidates::Answer Candidates::consider(uint64_t Kernel, uint32_t Operation,
   Candidate *Own = admit(Known, Launch);
   if (!Own)
     return {};
-  ByOperation.try_emplace(mixHash(hashOfShape(Launch), Operation), &Known, Own);
+  ByOperation.try_emplace(mixHash(Launch.hashOfShape(), Operation), &Known,
+                          Own);
   ++Own->Launches;
   const double Ns = Own->launchNs();
   // Its earlier launches are added once its time is known.
@@ -92,7 +78,7 @@ Candidates::Answer Candidates::consider(uint64_t Kernel, uint32_t Operation,
 void Candidates::addTime(uint32_t Operation, const LaunchRequest &Launch,
                          uint64_t Ns) {
   const std::lock_guard Guard(Lock);
-  const auto Found = ByOperation.find(mixHash(hashOfShape(Launch), Operation));
+  const auto Found = ByOperation.find(mixHash(Launch.hashOfShape(), Operation));
   if (Found == ByOperation.end())
     return;
   const auto [Known, Own] = Found->second;

@@ -34,21 +34,18 @@ uint32_t CounterLog::lineOf(const Readings::OfInstruction &At) {
   return Id;
 }
 
-void CounterLog::add(uint32_t Operation, uint32_t Kernel, uint32_t Work,
-                     const Readings &Read) {
-  const auto KeyOf = [&](const std::string &Name, const std::string &Unit,
-                         uint32_t Line) {
-    format::CounterRecord Key{};
-    Key.Operation = Operation;
-    Key.Kernel = Kernel;
-    Key.Name = Names.string(Name);
-    Key.Unit = Unit.empty() ? 0 : Names.string(Unit);
-    Key.DeviceLine = Line;
-    Key.Work = Work;
-    return Key;
-  };
+format::CounterRecord CounterLog::keyOf(uint32_t Operation, uint32_t Kernel,
+                                        uint32_t Work) {
+  format::CounterRecord Key{};
+  Key.Operation = Operation;
+  Key.Kernel = Kernel;
+  Key.Work = Work;
+  return Key;
+}
+
+void CounterLog::add(const format::CounterRecord &Key, const Readings &Read) {
   for (const auto &[Name, Unit, Value] : Read.Whole)
-    addValue(KeyOf(Name, Unit, 0), Value);
+    add(Key, Name, Unit, 0, Value);
   // Line 0 is the whole kernel, and sorts first.
   std::map<std::pair<uint32_t, std::string>, uint64_t> Sums;
   for (const Readings::OfInstruction &At : Read.Instructions) {
@@ -60,14 +57,18 @@ void CounterLog::add(uint32_t Operation, uint32_t Kernel, uint32_t Work,
         Sums[{Line, Name}] += At.Value;
     }
   }
-  for (const auto &[Key, Sum] : Sums)
-    addValue(KeyOf(Key.second, "", Key.first), static_cast<double>(Sum));
+  for (const auto &[At, Sum] : Sums)
+    add(Key, At.second, "", At.first, static_cast<double>(Sum));
   if (!Read.Loss.empty())
     Names.note(Read.Loss);
 }
 
-void CounterLog::addValue(format::CounterRecord Key, double Value) {
+void CounterLog::add(format::CounterRecord Key, std::string_view Name,
+                     std::string_view Unit, uint32_t Line, double Value) {
   constexpr size_t MostCounters = 1 << 17;
+  Key.Name = Names.string(Name);
+  Key.Unit = Unit.empty() ? 0 : Names.string(Unit);
+  Key.DeviceLine = Line;
   const uint64_t Hash = hashBytes(&Key, sizeof Key);
   auto Known = Counters.find(Hash);
   if (Known == Counters.end()) {

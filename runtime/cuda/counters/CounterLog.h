@@ -19,13 +19,16 @@ public:
   /// Any thread may call this one.
   void addLines(uint32_t CubinCrc, LineTable &&Table, Opcodes &&Kinds);
   /// Work is the id of a CountedWorkRecord.
-  void add(uint32_t Operation, uint32_t Kernel, uint32_t Work,
-           const Readings &Read);
+  static format::CounterRecord keyOf(uint32_t Operation, uint32_t Kernel,
+                                     uint32_t Work);
+  void add(const format::CounterRecord &Key, const Readings &Read);
+  /// Line is the id of a DeviceLineRecord, or 0 for the whole kernel.
+  void add(format::CounterRecord Key, std::string_view Name,
+           std::string_view Unit, uint32_t Line, double Value);
 
 private:
   uint32_t lineOf(const Readings::OfInstruction &At);
   std::string_view counterOf(const Readings::OfInstruction &At);
-  void addValue(format::CounterRecord Key, double Value);
 
   Catalog &Names;
   std::mutex Lock;

@@ -1,6 +1,7 @@
 // Chooses the launches that get a turn, and keeps other work away from them.
 #include "cuda/counters/CounterSession.h"
 
+#include "cuda/counters/CallEffects.h"
 #include "cuda/counters/ClockWatch.h"
 #include "cuda/counters/KernelChoice.h"
 #include "cuda/counters/Rehearsals.h"
@@ -11,61 +12,22 @@ namespace {
 /// After this long without a turn the hardware is given back, for others' use.
 constexpr uint64_t LongestIdleNs = 1'000'000'000;
 
-/// Of driver functions that issue no work, and yet matter to the turns.
-enum class Effect : uint8_t {
-  None,
-  BeginsCapture,
-  EndsCapture,
-  MayEndContext,
-  InstantiatesGraph,
-  ChangesGraph
-};
-
-/// How the parameters of all the functions with those last two effects begin,
-/// and those of cuGraphLaunch.
-struct Instantiation {
-  CUgraphExec *Made;
-  CUgraph Original;
-};
-CUgraphExec graphIn(const CUpti_CallbackData &Data) {
-  return *static_cast<const CUgraphExec *>(Data.functionParams);
-}
-
-/// By name, so that those newer than our headers are recognised.
-Effect effectOf(std::string_view Function) {
-  constexpr std::pair<std::string_view, Effect> ByPrefix[] = {
-      {"cuStreamBeginCapture", Effect::BeginsCapture},
-      {"cuStreamBeginRecapture", Effect::BeginsCapture},
-      {"cuStreamEndCapture", Effect::EndsCapture},
-      {"cuCtxDestroy", Effect::MayEndContext},
-      {"cuCtxDetach", Effect::MayEndContext},
-      {"cuGreenCtxDestroy", Effect::MayEndContext},
-      {"cuDevicePrimaryCtxRelease", Effect::MayEndContext},
-      {"cuDevicePrimaryCtxReset", Effect::MayEndContext},
-      {"cuGraphInstantiate", Effect::InstantiatesGraph},
-      {"cuGraphExecGet", Effect::None},
-      {"cuGraphExec", Effect::ChangesGraph},
-      {"cuGraphNodeSetEnabled", Effect::ChangesGraph}};
-  for (const auto &[Prefix, Does] : ByPrefix)
-    if (Function.substr(0, Prefix.size()) == Prefix)
-      return Does;
-  return Effect::None;
-}
-
 /// What the driver call that this thread is in has done with the gate.
 enum class Passage : uint8_t { None, Entered, Closed };
 thread_local Passage OwnPassage = Passage::None;
 
 class Session final : public CounterSession {
 public:
-  Session(Process &Owner, const Cupti &Tracing, const Driver &DriverApi,
-          GraphNodes &Nodes, std::timed_mutex &FlushLock,
+  Session(const CounterSurroundings &Given, OnDenial Denied,
           const ProfilerApi &Api, DeviceControl Device)
-      : Owner(Owner), Tracing(Tracing), DriverApi(DriverApi),
-        FlushLock(FlushLock), Graphs(Owner, Tracing, Nodes),
+      : Owner(Given.Owner), Tracing(Given.Tracing), DriverApi(Given.DriverApi),
+        FlushLock(Given.FlushLock), Denied(std::move(Denied)),
+        Graphs(Owner, Tracing, Given.Nodes),
         Taker(Owner, Tracing, DriverApi, Api, std::move(Device), Choices) {}
 
-  void enableCallbacks(CUpti_SubscriberHandle Subscriber) override;
+  void enableCallbacks(CUpti_SubscriberHandle Subscriber) override {
+    Effects.enable(Tracing, Subscriber);
+  }
   void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) override;
   bool enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
              const TracedFunction *Issuing, Call *Open) override;
@@ -88,6 +50,7 @@ private:
   const Cupti &Tracing;
   const Driver &DriverApi;
   std::timed_mutex &FlushLock;
+  const OnDenial Denied;
   const Settings &Options = currentRun().Options;
   const KernelChoice Choice{Options.MetricsKernels};
   Gate Others{std::chrono::milliseconds(CounterPatienceMs)};
@@ -101,7 +64,7 @@ private:
   /// 0 while the hardware is not held.
   std::atomic<uint64_t> LastTurnNs{0};
   std::atomic<unsigned> TimeOuts{0};
-  std::array<Effect, CallbackIdLimit> Effects{};
+  CallEffects Effects;
   /// Threads inside the gate may destroy contexts at the same time.
   std::mutex ForgettingLock;
   std::mutex ChosenLock;
@@ -117,27 +80,10 @@ private:
   uint64_t ClosedNs = 0;
 };
 
-void Session::enableCallbacks(CUpti_SubscriberHandle Subscriber) {
-  for (CUpti_CallbackId Id = 1; Id < Effects.size(); ++Id) {
-    const char *Name = nullptr;
-    if (!Tracing.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, Id, &Name) && Name)
-      Effects[Id] = effectOf(Name);
-    if (Effects[Id] != Effect::None)
-      Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_DRIVER_API, Id);
-  }
-  for (const CUpti_CallbackId Id :
-       {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_MODULE_LOADED})
-    Tracing.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
-}
-
 void Session::onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) {
   const OwnCalls Unfollowed;
-  if (Id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-    const auto &Module =
-        *static_cast<const CUpti_ModuleResourceData *>(Data.resourceDescriptor);
-    if (Module.pCubin)
-      Taker.addModule({Module.pCubin, Module.cubinSize});
+  if (const std::string_view Code = loadedModule(Id, Data); !Code.empty()) {
+    Taker.addModule(Code);
   } else if (Id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING &&
              OwnPassage != Passage::Closed) {
     forgetContext(Data.context);
@@ -369,7 +315,7 @@ void Session::giveUp(const std::string &Reason) {
   if (HasCounted)
     Owner.names().warnOnce("no more counters are collected: " + Reason);
   else
-    warnOfNoCounters(Owner, Reason);
+    Denied(Reason);
 }
 
 void Session::finish() {
@@ -379,26 +325,22 @@ void Session::finish() {
   Others.enter();
   Others.leave();
   if (!HasEnded && !HasChosen && !Options.MetricsKernels.empty())
-    warnOfNoCounters(Owner, "no launch matched GPUINSTR_METRICS_KERNELS='" +
-                                Options.MetricsKernels + "'");
+    warnOfNoMatch(Owner);
 }
 
 } // namespace
 
-CounterSession *startCounters(Process &Owner, const Cupti &Tracing,
-                              const Driver &DriverApi, GraphNodes &Nodes,
-                              std::timed_mutex &FlushLock) {
-  if (!Tracing.WhyNoCounters.empty()) {
-    warnOfNoCounters(Owner, Tracing.WhyNoCounters);
+CounterSession *startHardwareCounters(const CounterSurroundings &Given,
+                                      OnDenial Denied) {
+  if (!Given.Tracing.WhyNoCounters.empty()) {
+    Denied(Given.Tracing.WhyNoCounters);
     return nullptr;
   }
-  const std::optional<ProfilerApi> Api = ProfilerApi::load(Tracing);
+  const std::optional<ProfilerApi> Api = ProfilerApi::load(Given.Tracing);
   std::optional<DeviceControl> Device = DeviceControl::load();
   if (Api && Device)
-    return new Session(Owner, Tracing, DriverApi, Nodes, FlushLock, *Api,
-                       std::move(*Device));
-  warnOfNoCounters(Owner,
-                   "they need the CUPTI and the driver of CUDA 12.6 or later");
+    return new Session(Given, std::move(Denied), *Api, std::move(*Device));
+  Denied("they need the CUPTI and the driver of CUDA 12.6 or later");
   return nullptr;
 }
 

@@ -1,4 +1,4 @@
-// Collects hardware counters from chosen launches, inside their driver calls.
+// Collects counters from chosen launches, inside their driver calls.
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERSESSION_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERSESSION_H
 
@@ -7,6 +7,8 @@
 #include "cuda/cupti/GraphNodes.h"
 #include "cuda/cupti/Library.h"
 #include "cuda/cupti/TracedFunctions.h"
+
+#include <functional>
 
 namespace gpuinstr::cuda {
 
@@ -33,14 +35,31 @@ public:
   virtual void finish() = 0;
 };
 
+struct CounterSurroundings {
+  Process &Owner;
+  const Cupti &Tracing;
+  const Driver &DriverApi;
+  GraphNodes &Nodes;
+  std::timed_mutex &FlushLock;
+};
+
 /// It lives as long as the process. Null, after a warning, if there can be
 /// none.
-CounterSession *startCounters(Process &Owner, const Cupti &Tracing,
-                              const Driver &DriverApi, GraphNodes &Nodes,
-                              std::timed_mutex &FlushLock);
+CounterSession *startCounters(const CounterSurroundings &Given);
+
+/// Gets the reason, now or at a launch, if the hardware gives no counters.
+using OnDenial = std::function<void(const std::string &)>;
+// The two sources that it chooses from.
+CounterSession *startHardwareCounters(const CounterSurroundings &Given,
+                                      OnDenial Denied);
+CounterSession *startTwins(const CounterSurroundings &Given);
 
 inline void warnOfNoCounters(Process &Owner, const std::string &Reason) {
   Owner.names().warnOnce("no counters are collected: " + Reason);
+}
+inline void warnOfNoMatch(Process &Owner) {
+  warnOfNoCounters(Owner, "no launch matched GPUINSTR_METRICS_KERNELS='" +
+                              currentRun().Options.MetricsKernels + "'");
 }
 
 } // namespace gpuinstr::cuda

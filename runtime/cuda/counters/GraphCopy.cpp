@@ -95,10 +95,7 @@ bool GraphCopy::add(Node Next, CUcontext Context) {
             Next.Handle, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &Needs) ||
         Needs.cooperative || (P.ctx && P.ctx != Context))
       return false;
-    Next.Request = {P.func ? static_cast<void *>(P.func) : P.kern,
-                    {P.gridDimX, P.gridDimY, P.gridDimZ},
-                    {P.blockDimX, P.blockDimY, P.blockDimZ},
-                    P.sharedMemBytes};
+    Next.Request = requestOf(P);
   } else if (Next.Type == CU_GRAPH_NODE_TYPE_MEMCPY) {
     CUDA_MEMCPY3D P{};
     if (Api.GraphMemcpyNodeGetParams(Next.Handle, &P))

@@ -10,16 +10,6 @@
 namespace gpuinstr::cuda {
 namespace {
 
-std::string readableName(const char *Kernel) {
-  // Without the prefix, a name such as "f" would be read as a type's.
-  const std::unique_ptr<char, decltype(&std::free)> Text(
-      std::strncmp(Kernel, "_Z", 2)
-          ? nullptr
-          : abi::__cxa_demangle(Kernel, nullptr, nullptr, nullptr),
-      std::free);
-  return Text ? Text.get() : Kernel;
-}
-
 /// "/folder/file:line".
 std::string placeOfSite(std::string_view Site) {
   std::string Directory;
@@ -37,6 +27,16 @@ std::string placeOfSite(std::string_view Site) {
 }
 
 } // namespace
+
+std::string readableName(const char *Kernel) {
+  // Without the prefix, a name such as "f" would be read as a type's.
+  const std::unique_ptr<char, decltype(&std::free)> Text(
+      std::strncmp(Kernel, "_Z", 2)
+          ? nullptr
+          : abi::__cxa_demangle(Kernel, nullptr, nullptr, nullptr),
+      std::free);
+  return Text ? Text.get() : Kernel;
+}
 
 KernelChoice::KernelChoice(std::string_view List) {
   // A template's arguments and a signature have commas of their own.

@@ -7,6 +7,9 @@
 
 namespace gpuinstr::cuda {
 
+/// Demangles a kernel's name.
+std::string readableName(const char *Kernel);
+
 class KernelChoice {
 public:
   /// List has parts of kernels' names, and file:line; empty chooses all.

@@ -3,10 +3,10 @@
 
 namespace gpuinstr::cuda {
 
-CounterSession *startCounters(Process &Owner, const Cupti &, const Driver &,
-                              GraphNodes &, std::timed_mutex &) {
-  warnOfNoCounters(Owner, "gpuinstr was built with the headers of a CUPTI "
-                          "before CUDA 12.6's; build it again with newer ones");
+CounterSession *startCounters(const CounterSurroundings &Given) {
+  warnOfNoCounters(Given.Owner,
+                   "gpuinstr was built with the headers of a CUPTI "
+                   "before CUDA 12.6's; build it again with newer ones");
   return nullptr;
 }
 

@@ -1,5 +1,7 @@
 #include "cuda/counters/TurnTaker.h"
 
+#include "cuda/counters/CountedLaunch.h"
+
 namespace gpuinstr::cuda {
 
 TurnTaker::TurnTaker(Process &Owner, const Cupti &Tracing,
@@ -184,7 +186,8 @@ void TurnTaker::end(bool WasLaunched, bool RanAlone) {
   if (Result)
     detach();
   if (WasLaunched)
-    describeLaunch();
+    describeCounted(Current.Kernel, Current.Request, DriverApi, Owner.names(),
+                    Current.Description);
   if (WasLaunched && !IsRehearsing)
     Counted = Current.Description;
   if (Ran && !Result && RanAlone) {
@@ -201,24 +204,6 @@ void TurnTaker::end(bool WasLaunched, bool RanAlone) {
         "threads waiting for over 5 seconds");
   const auto Guard = Choices.lock();
   Current.Of->IsDropped = ++Own.Misses >= MostMisses;
-}
-
-void TurnTaker::describeLaunch() {
-  const LaunchRequest &Asked = Current.Request;
-  const auto Get = [&](KernelAttribute Which) {
-    return DriverApi.kernelAttribute(Asked.Kernel, Which);
-  };
-  Work &Done = Current.Description;
-  Done.Name = Owner.names().string(Current.Kernel);
-  Done.Flags = format::Profiled;
-  Done.Shape = format::ShapeRecord{0,
-                                   0,
-                                   Asked.Grid,
-                                   Asked.Block,
-                                   Get(KernelAttribute::Registers),
-                                   Get(KernelAttribute::StaticSharedBytes),
-                                   Asked.DynamicSharedBytes,
-                                   Get(KernelAttribute::LocalBytes)};
 }
 
 void TurnTaker::keep(Collection &Own, Readings Read) {
@@ -247,7 +232,9 @@ void TurnTaker::keep(Collection &Own, Readings Read) {
   ++Record->Launches;
   Record->Instructions = static_cast<uint64_t>(Seen.Instructions);
   Record->Ns = static_cast<uint64_t>(Seen.Ns);
-  Log.add(Own.Operation, Current.Description.Name, Record->Id, Read);
+  Log.add(
+      CounterLog::keyOf(Own.Operation, Current.Description.Name, Record->Id),
+      Read);
 }
 
 void TurnTaker::resumeProgram(uint64_t StartNs) {

@@ -73,7 +73,6 @@ private:
   CUptiResult attach(Collector &Next, CUcontext Context);
   void pauseTracing(CUpti_ActivityKind Kind);
   void resumeTracing();
-  void describeLaunch();
   void keep(Collection &Own, Readings Read);
 
   Process &Owner;

@@ -1,5 +1,7 @@
 #include "cuda/cupti/ActivityReader.h"
 
+#include "contract/Twins.h"
+
 namespace gpuinstr::cuda {
 namespace {
 
@@ -116,6 +118,10 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
 }
 
 void ActivityReader::addKernel(const CUpti_ActivityKernel9 &Kernel) {
+  // A twin's time is not the kernel's. Its launch has been recorded already.
+  if (MayMeetTwins && Kernel.name &&
+      std::string_view(Kernel.name).find(twins::Mark) != std::string_view::npos)
+    return;
   addWork(Kernel, GPUINSTR_KIND_KERNEL, Kernel.name ? Kernel.name : "").Shape =
       format::ShapeRecord{0,
                           0,

@@ -41,6 +41,7 @@ private:
   std::vector<Work> Batch;
   /// Where the work of an ignored call goes.
   Work Discarded;
+  const bool MayMeetTwins = !currentRun().Options.Metrics.empty();
 };
 
 } // namespace gpuinstr::cuda

@@ -99,7 +99,7 @@ private:
 
 CUptiResult CuptiTracer::start() {
   if (!currentRun().Options.Metrics.empty())
-    Counters = startCounters(Owner, Api, DriverApi, Nodes, FlushLock);
+    Counters = startCounters({Owner, Api, DriverApi, Nodes, FlushLock});
   CUptiResult Result = Follower.subscribe(Counters);
   if (Result)
     return Result;

@@ -147,6 +147,15 @@ Describer streamReader(std::string_view Name, gpuinstr_kind Kind) {
   return IsBlocking ? onDefaultStream : nothing;
 }
 
+template <typename Parameters>
+void readKernel(const Parameters &Given, LaunchRequest &Into) {
+  auto &P = const_cast<Parameters &>(Given);
+  Into.Kernel = P.f;
+  Into.Arguments = P.kernelParams;
+  Into.KernelField = static_cast<void *>(&P.f);
+  Into.ArgumentsField = &P.kernelParams;
+}
+
 template <typename Parameters> LaunchRequest readLaunch(const void *Given) {
   const auto &P = *static_cast<const Parameters *>(Given);
   LaunchRequest Request{nullptr,
@@ -154,7 +163,7 @@ template <typename Parameters> LaunchRequest readLaunch(const void *Given) {
                         {P.blockDimX, P.blockDimY, P.blockDimZ},
                         P.sharedMemBytes};
   if constexpr (!std::is_same_v<Parameters, CUlaunchConfig>)
-    Request.Kernel = P.f;
+    readKernel(P, Request);
   Request.IsCooperative =
       std::is_same_v<Parameters, cuLaunchCooperativeKernel_params>;
   return Request;
@@ -164,11 +173,16 @@ LaunchRequest readConfiguredLaunch(const void *Given) {
   const auto &P = *static_cast<const cuLaunchKernelEx_params *>(Given);
   LaunchRequest Request =
       P.config ? readLaunch<CUlaunchConfig>(P.config) : LaunchRequest();
-  Request.Kernel = P.f;
+  readKernel(P, Request);
   for (unsigned I = 0; P.config && P.config->attrs && I < P.config->numAttrs;
-       ++I)
+       ++I) {
+    const auto &Value = P.config->attrs[I].value;
     if (P.config->attrs[I].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
-      Request.IsCooperative = P.config->attrs[I].value.cooperative;
+      Request.IsCooperative = Value.cooperative;
+    if (P.config->attrs[I].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+      Request.IsInClusters =
+          Value.clusterDim.x * Value.clusterDim.y * Value.clusterDim.z > 1;
+  }
   return Request;
 }
 

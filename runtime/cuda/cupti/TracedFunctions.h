@@ -3,9 +3,11 @@
 #define GPUINSTR_RUNTIME_CUDA_CUPTI_TRACEDFUNCTIONS_H
 
 #include "contract/probe.h"
+#include "core/Hash.h"
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +21,33 @@ struct LaunchRequest {
   std::array<uint64_t, 3> Block{};
   uint32_t DynamicSharedBytes = 0;
   bool IsCooperative = false;
+  bool IsInClusters = false;
+  void **Arguments = nullptr;
+  /// Where the call's parameters hold Kernel and Arguments.
+  void *KernelField = nullptr;
+  void ***ArgumentsField = nullptr;
+
+  uint64_t blocks() const { return Grid[0] * Grid[1] * Grid[2]; }
+  uint64_t threadsInBlock() const { return Block[0] * Block[1] * Block[2]; }
+  uint64_t hashOfShape() const {
+    return mixHash(hashBytes(&Grid, sizeof Grid),
+                   hashBytes(&Block, sizeof Block), DynamicSharedBytes);
+  }
+  /// The driver reads the call's parameters again after CUPTI's callback.
+  void redirect(void *OtherKernel, void **OtherArguments) const {
+    std::memcpy(KernelField, static_cast<void *>(&OtherKernel),
+                sizeof OtherKernel);
+    *ArgumentsField = OtherArguments;
+  }
 };
+
+/// For the parameters of a graph's kernel node.
+template <typename Parameters> LaunchRequest requestOf(const Parameters &Node) {
+  return {Node.func ? static_cast<void *>(Node.func) : Node.kern,
+          {Node.gridDimX, Node.gridDimY, Node.gridDimZ},
+          {Node.blockDimX, Node.blockDimY, Node.blockDimZ},
+          Node.sharedMemBytes};
+}
 
 struct TracedFunction {
   /// Fills a probe from the callback's parameters, as a wrapper would.

@@ -14,7 +14,9 @@ void findDivergence(Adviser &Advice) {
     if (Active >= 0.6)
       continue;
     // A multiprocessor issues four instructions in a cycle.
-    double SavingNs = Kernel.nsOfCycles(Asked.Instructions * (1 - Active) / 4);
+    double SavingNs = Kernel.savingBeside(
+        Kernel.nsOfCycles(Asked.Instructions * (1 - Active) / 4),
+        {&Load::Dram});
     if (Kernel.Limit) {
       Load After = Kernel.Limit->Loads;
       After.Compute *= Active;

@@ -8,16 +8,28 @@ void findIntegerDivisions(Adviser &Advice) {
   constexpr double InstructionsEach = 18;
   for (const KernelRow &Kernel : Advice.kernels()) {
     const double Divisions = Kernel.counter(metrics::inside::Divisions);
-    if (!Kernel.Limit || Kernel.Limit->Is != Bound::Kind::Compute ||
-        Divisions <= 0)
+    if (Divisions <= 0)
       continue;
+    // In PTX, which probes count, a division is one instruction.
+    const double Instructions =
+        Kernel.Asked.Instructions +
+        (Kernel.Counted.IsFromProbes ? (InstructionsEach - 1) * Divisions : 0);
     const double Share =
-        std::min(InstructionsEach * Divisions / Kernel.Asked.Instructions, 1.0);
-    Load After = Kernel.Limit->Loads;
-    After.Compute = std::max(After.Compute * (1 - Share),
-                             Kernel.counter("address_fu_utilization") / 100);
+        std::min(InstructionsEach * Divisions / Instructions, 1.0);
+    // A multiprocessor issues four instructions in a cycle.
+    const double IssuingNs = Kernel.nsOfCycles(Instructions / 4);
+    double SavingNs = 0;
+    if (Kernel.Limit && Kernel.Limit->Is == Bound::Kind::Compute) {
+      Load After = Kernel.Limit->Loads;
+      After.Compute = std::max(After.Compute * (1 - Share),
+                               Kernel.counter("address_fu_utilization") / 100);
+      SavingNs = Kernel.savingWith(After);
+    } else if (Kernel.Estimate && IssuingNs >= BusyShare * Kernel.Ns) {
+      SavingNs = Kernel.savingBeside(std::min(IssuingNs, Kernel.Ns) * Share,
+                                     {&Load::Dram, &Load::L1, &Load::Compute});
+    }
     Advice.addOnKernel(Kernel, evidence::IntegerDivision{Divisions, Share},
-                       Kernel.savingWith(After),
+                       SavingNs,
                        Kernel.heaviestLine(metrics::inside::Divisions));
   }
 }

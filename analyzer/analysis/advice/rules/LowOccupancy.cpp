@@ -10,6 +10,7 @@ void findLowOccupancy(Adviser &Advice) {
   for (const KernelRow &Kernel : Advice.kernels()) {
     const Shape &Launch = Kernel.Launch;
     if (!Launch.Block || Advice.hasAdviceOn(Kernel) ||
+        Kernel.isHeldByThroughput() ||
         (Kernel.Limit && Kernel.Limit->Is != Bound::Kind::Latency))
       continue;
     const uint64_t Threads = volume(*Launch.Block);

@@ -13,7 +13,9 @@ void judgeGlobalLoads(Adviser &Advice, const KernelRow &Kernel) {
   const double Bytes = Kernel.counter("global_load_bytes");
   double DistinctBytes = Kernel.counter("l1_fill_sectors") * SectorBytes;
   if (const Count Peak = Advice.run().Overall.PeakBytes; Peak > 0U)
-    DistinctBytes = std::min(DistinctBytes, static_cast<double>(*Peak));
+    DistinctBytes = Kernel.Limit
+                        ? std::min(DistinctBytes, static_cast<double>(*Peak))
+                        : static_cast<double>(*Peak);
   if (DistinctBytes <= 0 || Bytes < FewestReads * DistinctBytes)
     return;
   const double Spared = 1 - DistinctBytes / Bytes;
@@ -24,7 +26,7 @@ void judgeGlobalLoads(Adviser &Advice, const KernelRow &Kernel) {
   Less.IdealSectors -= SpareSectors;
   // Where no part is busy, the loads cost the time that warps wait for them.
   const double WaitingNs =
-      Kernel.Limit->Is == Bound::Kind::Latency
+      Kernel.Limit && Kernel.Limit->Is == Bound::Kind::Latency
           ? std::min(Kernel.savingAtPeak(),
                      Kernel.Ns * Spared *
                          Kernel.counter("stall_memory_dependency") / 100)
@@ -55,8 +57,12 @@ void judgeSharedLoads(Adviser &Advice, const KernelRow &Kernel) {
 
 void findRepeatedLoads(Adviser &Advice) {
   for (const KernelRow &Kernel : Advice.kernels()) {
+    const bool IsKnown =
+        Kernel.Limit ||
+        (Kernel.Estimate && Kernel.Estimate->Is == Bound::Kind::L1);
     // Tensor cores take their operands in a way that is fixed.
-    if (!Kernel.Limit || Advice.hasAdviceOn(Kernel) ||
+    if (!IsKnown || Advice.hasAdviceOn(Kernel) ||
+        Kernel.counter("tensor_instructions") > 0 ||
         Kernel.counter("tensor_precision_fu_utilization") >= 5)
       continue;
     if (Kernel.counter("shared_loads") > Kernel.counter("global_loads"))

@@ -10,8 +10,7 @@ void judge(const KernelRow &Kernel, Adviser &Advice) {
       Kernel.Launch.Grid ? Kernel.Launch.Grid : Kernel.Launch.GlobalSize;
   const uint64_t Units = Kernel.Limits.Units;
   if (!Size || !Units || volume(*Size) > Units / 2 ||
-      Kernel.LaunchNs < ShortestNs ||
-      (Kernel.Limit && Kernel.Limit->isThroughput()))
+      Kernel.LaunchNs < ShortestNs || Kernel.isHeldByThroughput())
     return;
   const uint64_t Blocks = volume(*Size);
   const double Ns = Kernel.Ns;

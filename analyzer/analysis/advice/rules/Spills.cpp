@@ -9,7 +9,10 @@ void findSpills(Adviser &Advice) {
   constexpr uint64_t FewestBytes = 128;
   for (const KernelRow &Kernel : Advice.kernels()) {
     const uint64_t Bytes = Kernel.Launch.LocalBytesPerThread.value_or(0);
-    const bool IsCounted = Kernel.Asked.ThreadInstructions > 0;
+    // Probes see arrays in local memory, but registers are spilled later.
+    const bool IsCounted = Kernel.Counted.IsFromProbes
+                               ? Kernel.Asked.LocalSectors > 0
+                               : Kernel.Asked.ThreadInstructions > 0;
     if (!Kernel.Limits.IsGpu || (!IsCounted && Bytes < FewestBytes))
       continue;
     Demand Less = Kernel.Asked;

@@ -39,10 +39,10 @@ const intensityOf = point => point.operations / point.bytes;
  * @param {RooflinePoint} point
  */
 function roofAt(point) {
-  return Math.min(
-             point.peak_operations_per_s[point.arithmetic],
-             point.peak_bytes_per_s * intensityOf(point)) ||
-      0;
+  const peak = point.peak_operations_per_s[point.arithmetic];
+  const roof = Math.min(peak, point.peak_bytes_per_s * intensityOf(point)) || 0;
+  // Requests that caches serve are not held to device memory's bandwidth.
+  return point.is_from_probes && rateOf(point) > roof ? peak : roof;
 }
 
 /**
@@ -292,7 +292,7 @@ export function rooflineView(run) {
     make('td.figure', [point.operations ? `${point.arithmetic === 2 ? '~' : ''}${rateText(rateOf(point))}` : 'no arithmetic']),
     make('td.figure', [point.bytes ? numberText(intensityOf(point)) : 'no traffic']),
     make('td.figure', [percentText(rateOf(point), roofAt(point))]),
-    make('td.wide', [point.bound]),
+    make('td.wide', [point.is_from_probes ? 'from kernel probes: its bytes are those that it asks for, and caches may serve them' : point.bound]),
   ]), point.place));
   return {
     element: make('div.page', [

@@ -90,6 +90,7 @@ interface RooflinePoint {
   arithmetic: number;
   operations: number;
   bytes: number;
+  is_from_probes: boolean;
   ns: number;
   bound: string;
   peak_bytes_per_s: number;

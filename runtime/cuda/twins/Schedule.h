@@ -1,0 +1,45 @@
+// Chooses the launches that a twin takes, and the blocks that count in them.
+#ifndef GPUINSTR_RUNTIME_CUDA_TWINS_SCHEDULE_H
+#define GPUINSTR_RUNTIME_CUDA_TWINS_SCHEDULE_H
+
+#include "cuda/cupti/TracedFunctions.h"
+
+#include <unordered_map>
+
+namespace gpuinstr::cuda {
+
+class Schedule {
+public:
+  /// With Samples, that many launches in a row are taken.
+  explicit Schedule(uint32_t Samples) : Samples(Samples) {}
+
+  /// The launches of one kernel, at one call path and with one shape.
+  struct Series {
+    uint64_t Launches = 0;
+    uint32_t Taken = 0;
+    bool IsRefused = false;
+  };
+  /// Notes a launch, and returns its series if a twin should take it. Kernel is
+  /// equal for one kernel, call path and device.
+  Series *consider(uint64_t Kernel, const LaunchRequest &Launch);
+  /// Whether a launch has been passed over because its kernel has many shapes.
+  bool hasSkippedShapes() const { return HasSkippedShapes; }
+
+private:
+  struct Shapes {
+    std::unordered_map<uint64_t, Series> ByHash;
+    uint64_t MostThreads = 0;
+  };
+
+  const uint32_t Samples;
+  std::unordered_map<uint64_t, Shapes> Kernels;
+  bool HasSkippedShapes = false;
+};
+
+/// The shift that leaves from 64 to 128 blocks counting, or all of a small
+/// grid.
+uint32_t shiftFor(uint64_t Blocks);
+
+} // namespace gpuinstr::cuda
+
+#endif

@@ -1,0 +1,55 @@
+// The memory that twins count into. Counts reach the host's own pages, so they
+// are read without a call of the driver, even after the context has gone.
+#ifndef GPUINSTR_RUNTIME_CUDA_TWINS_TABLES_H
+#define GPUINSTR_RUNTIME_CUDA_TWINS_TABLES_H
+
+#include "cuda/twins/TwinApi.h"
+
+#include <map>
+
+namespace gpuinstr::cuda {
+
+class Tables {
+  struct Arena;
+
+public:
+  explicit Tables(const TwinApi &Api) : Api(Api) {}
+
+  struct Room {
+    CUdeviceptr Table;
+    /// The results, as the device and the host see them.
+    CUdeviceptr Results;
+    const uint64_t *Words;
+    Arena *Within;
+
+    /// Null until the results have arrived.
+    const uint64_t *counts() const {
+      return __atomic_load_n(Words, __ATOMIC_ACQUIRE) ? Words + 1 : nullptr;
+    }
+  };
+  /// Empty while earlier launches hold too much, and if there is no memory.
+  std::optional<Room> take(CUcontext Context, uint32_t Counters);
+  /// The device must have finished with it.
+  static void giveBack(const Room &Own);
+  bool lacksMemory() const { return LacksMemory; }
+
+private:
+  struct Arena {
+    CUdeviceptr Tables = 0;
+    CUdeviceptr Results = 0;
+    uint64_t *Words = nullptr;
+    size_t UsedWords = 0;
+    size_t Rooms = 0;
+  };
+
+  Arena makeArena();
+
+  const TwinApi &Api;
+  /// By the context's id. Their memory on the device goes with the context.
+  std::map<uint64_t, Arena> Arenas;
+  bool LacksMemory = false;
+};
+
+} // namespace gpuinstr::cuda
+
+#endif

@@ -1,0 +1,25 @@
+// Finds a kernel's twin, and judges whether it can take a launch's place.
+#ifndef GPUINSTR_RUNTIME_CUDA_TWINS_TWIN_H
+#define GPUINSTR_RUNTIME_CUDA_TWINS_TWIN_H
+
+#include "cuda/cupti/TracedFunctions.h"
+#include "cuda/twins/Manifests.h"
+#include "cuda/twins/TwinApi.h"
+
+namespace gpuinstr::cuda {
+
+struct Twin {
+  /// Null if the original must run.
+  CUfunction Function = nullptr;
+  const twins::Manifest *About = nullptr;
+  /// Why it must; empty for a kernel that was built without probes.
+  std::string Refusal = {};
+};
+
+/// The twin is ready for this launch, in the current context.
+Twin findTwin(const TwinApi &Api, Manifests &Known, const char *Kernel,
+              const LaunchRequest &Launch);
+
+} // namespace gpuinstr::cuda
+
+#endif

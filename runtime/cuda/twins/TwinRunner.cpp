@@ -1,0 +1,169 @@
+#include "cuda/twins/TwinRunner.h"
+
+#include "cuda/counters/CountedLaunch.h"
+#include "cuda/twins/Figures.h"
+
+namespace gpuinstr::cuda {
+
+Schedule::Series *TwinRunner::seriesDue(const char *Kernel,
+                                        const LaunchRequest &Request,
+                                        const Work &Description) {
+  const auto [Site, Path] = Owner.names().originOf(Description.Call.Operation);
+  const uint64_t Key = mixHash(Path, hashText(Kernel),
+                               Description.Device ? Description.Device->Id : 0);
+  const std::lock_guard Guard(Lock);
+  const auto [IsChosen, IsNew] = Chosen.try_emplace(Key);
+  if (IsNew && Choice.includes(Kernel, Site))
+    HasChosen = IsChosen->second = true;
+  const bool HadSkipped = Due.hasSkippedShapes();
+  Schedule::Series *Of =
+      IsChosen->second ? Due.consider(Key, Request) : nullptr;
+  if (Due.hasSkippedShapes() != HadSkipped)
+    Owner.names().note("some kernels have over 8 launch shapes; of the later "
+                       "ones, probes count only those that are far larger");
+  return Of;
+}
+
+void TwinRunner::refuse(Schedule::Series &Of, const char *Kernel,
+                        const std::string &Reason) {
+  constexpr size_t LongestName = 120;
+  Owner.names().note(
+      Reason.empty() ? "kernels that were not built with 'gpuinstr-cc "
+                       "--kernel-probes' have no counters"
+                     : "kernel " + readableName(Kernel).substr(0, LongestName) +
+                           " was not counted, because " + Reason);
+  const std::lock_guard Guard(Lock);
+  Of.IsRefused = true;
+}
+
+/// With no Results, it only clears the table.
+bool TwinRunner::gather(Substitution &Own, CUdeviceptr Results) const {
+  uint32_t Shift = twins::Gather;
+  std::vector<void *> Arguments(Own.Arguments.begin(), Own.Arguments.end() - 2);
+  Arguments.insert(Arguments.end(), {&Results, &Shift});
+  const auto &Block = Own.Request.Block;
+  return !Api.LaunchKernel(Own.Replacement.Function, 1, 1, 1, Block[0],
+                           Block[1], Block[2], 0, Own.Stream, Arguments.data(),
+                           nullptr);
+}
+
+std::unique_ptr<Substitution>
+TwinRunner::begin(CUcontext Context, CUstream Stream, const char *Kernel,
+                  const LaunchRequest &Request, const Work &Description) {
+  Schedule::Series *Of = seriesDue(Kernel, Request, Description);
+  if (!Of)
+    return nullptr;
+  const RelaxedCapture Relaxed(DriverApi);
+  const Twin Found = findTwin(Api, Known, Kernel, Request);
+  if (!Found.Function) {
+    refuse(*Of, Kernel, Found.Refusal);
+    return nullptr;
+  }
+  harvest();
+  std::unique_lock Guard(Lock);
+  const std::vector<Tables::Room> Spare = std::exchange(Read, {});
+  Guard.unlock();
+  Guard = std::unique_lock(MemoryLock);
+  std::for_each(Spare.begin(), Spare.end(), Tables::giveBack);
+  const std::optional<Tables::Room> Room =
+      Memory.take(Context, Found.About->Counters);
+  if (!Room)
+    Owner.names().note(
+        Memory.lacksMemory()
+            ? "kernel probes found no room for 8 MiB of counters on a device"
+            : "some launches were not counted, because many counted ones were "
+              "under way");
+  Guard.unlock();
+  if (!Room)
+    return nullptr;
+  auto Own = std::make_unique<Substitution>(
+      Substitution{Found, *Room, Request, Stream, Description, Of,
+                   Options.MetricsAllBlocks ? 0 : shiftFor(Request.blocks())});
+  describeCounted(Kernel, Request, DriverApi, Owner.names(), Own->Description);
+  Own->Arguments.assign(Request.Arguments,
+                        Request.Arguments + Found.About->Parameters);
+  Own->Arguments.insert(
+      Own->Arguments.end(),
+      {&Own->Counts.Table, &Own->Counts.Results, &Own->Shift});
+  if (gather(*Own, 0))
+    return Own;
+  refuse(*Of, Kernel, "its twin cannot be launched");
+  const std::lock_guard Again(Lock);
+  Read.push_back(*Room);
+  return nullptr;
+}
+
+// The room is in use until the results arrive, even if the launch has failed.
+void TwinRunner::end(std::unique_ptr<Substitution> Own, bool WasLaunched) {
+  const RelaxedCapture Relaxed(DriverApi);
+  const bool WillArrive = gather(*Own, Own->Counts.Results);
+  const std::lock_guard Guard(Lock);
+  ++Own->Of->Taken;
+  if (!WasLaunched)
+    Own->Of = nullptr;
+  if (WillArrive)
+    Pending.push_back(std::move(Own));
+}
+
+void TwinRunner::harvest() {
+  const std::lock_guard Guard(Lock);
+  Pending.remove_if([&](const std::unique_ptr<Substitution> &Own) {
+    const uint64_t *Counts = Own->Counts.counts();
+    if (Counts && Own->Of)
+      record(*Own, Counts);
+    if (Counts)
+      Read.push_back(Own->Counts);
+    return Counts != nullptr;
+  });
+}
+
+void TwinRunner::record(const Substitution &Own, const uint64_t *Counts) {
+  Catalog &Names = Owner.names();
+  if (!Counts[twins::SampledBlocks]) {
+    Own.Of->IsRefused = true;
+    return Names.note("kernel probes counted nothing: this driver has run the "
+                      "original in place of its twin");
+  }
+  const twins::Manifest &About = *Own.Replacement.About;
+  const ProbeFigures Figures = figuresFrom(About, Counts, Own.Request.blocks());
+  const double Instructions =
+      Figures.at({0, metrics::inside::PtxInstructions}).Value;
+  Recorded &Into = Records[Own.Of];
+  if (!Into.Work)
+    Into = {
+        Own.Description.Call.Operation,
+        Names.define(format::CountedWorkRecord{
+            0, Owner.work().defineShape(Own.Description), format::IsFromProbes,
+            0, static_cast<uint64_t>(Instructions), 0})};
+  if (!Into.Work)
+    return Names.note(CounterLog::NoRoom);
+  ++Into.Work->Launches;
+  if (Own.Shift)
+    Into.Work->Flags |= format::IsFromSomeBlocks;
+  if (!Workload{Instructions}.matches(
+          {static_cast<double>(Into.Work->Instructions)}))
+    Into.Work->Flags |= format::HasVaried;
+  std::vector<uint32_t> Lines = {0};
+  for (const twins::Manifest::Place &Next : About.Places)
+    Lines.push_back(Names.deviceLine(
+        {0, Names.deviceSource({0, Names.string(About.Texts[Next.File])}),
+         Next.Line, Lines[Next.Caller]}));
+  const format::CounterRecord Of =
+      CounterLog::keyOf(Into.Operation, Own.Description.Name, Into.Work->Id);
+  for (const auto &[Key, Figure] : Figures)
+    if (!Key.first || Lines[Key.first])
+      Log.add(Of, Key.second, Figure.Unit, Lines[Key.first], Figure.Value);
+}
+
+void TwinRunner::addDelay(uint64_t StartNs,
+                          const std::optional<Work> &Counted) {
+  const uint64_t Now = os::monotonicNs();
+  Owner.work().addCollection(StartNs, Now, Counted);
+  const std::lock_guard Guard(Lock);
+  if (!Summary)
+    Summary = Owner.names().define(format::CollectionRecord{0, 1, 0});
+  if (Summary)
+    Summary->Ns += Now - StartNs;
+}
+
+} // namespace gpuinstr::cuda
