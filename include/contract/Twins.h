@@ -22,6 +22,7 @@ namespace gpuinstr::twins {
 /// Every name that is added to a module is a kernel's, then this, then more.
 /// The device linker keeps names that start with one that the host uses.
 constexpr std::string_view Mark = "__gpuinstr_";
+constexpr std::string_view TwinMark = "__gpuinstr_twin_";
 constexpr std::string_view ManifestMark = "__gpuinstr_manifest_";
 
 /// With this shift, a twin's one block only clears the table. Unless results is
@@ -155,7 +156,7 @@ inline std::string Manifest::nameOfTwin(std::string_view Kernel) const {
   uint32_t Hash = 2166136261;
   for (const unsigned char Next : write())
     Hash = (Hash ^ Next) * 16777619;
-  return std::string(Kernel).append(Mark) + "twin_" + std::to_string(Hash);
+  return std::string(Kernel).append(TwinMark) + std::to_string(Hash);
 }
 
 inline bool Manifest::isConsistent() const {

@@ -98,14 +98,20 @@ void probeShared(const Access &Own, uint32_t Requests, WarpCode &Code) {
     Code.emit("mov.b32 #group, 0");
     Code.emit("mov.b32 #mates, #before");
   } else {
+    Code.match("#peers", "#key");
     findPartOfWarp(Own, Code);
     Code.countFirsts("#mates");
     Into.add(Figure::IdealRounds, Code.addNumber());
     Code.emit("and.b32 #a, #peers, #mates");
     Code.countFirsts("#a");
   }
+  // Values that lie within one round's bytes are all in different banks.
+  Code.emit("shfl.sync.idx.b32 #a, #key, 0, 31, #active");
+  Code.emit("sub.u32 #a, #key, #a");
+  Code.emit("setp.ge.u32 #p, #a, " + Twine(RoundBytes / Width));
+  Code.emit("mov.b32 #peers, 0");
   Code.emit("and.b32 #key, #key, " + Twine(RoundBytes / Width - 1));
-  Code.match("#peers", "#key");
+  Code.matchUnlessPlain("#peers", "#key");
   Code.emit("and.b32 #a, #peers, #firsts");
   Code.emit("and.b32 #a, #a, #mates");
   Code.emit("popc.b32 #a, #a");

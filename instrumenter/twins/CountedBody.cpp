@@ -1,8 +1,8 @@
 #include "twins/CountedBody.h"
 
-#include "twins/AccessProbes.h"
 #include "twins/Arithmetic.h"
 #include "twins/Merging.h"
+#include "twins/ProbeQueue.h"
 #include "twins/Products.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -86,14 +86,7 @@ void writeCountedBody(const ptx::Function &Own, const Copies &Callees,
   Code.emit("mov.u32 #lane, %laneid");
   Code.emit("mov.u32 #lower, %lanemask_lt");
   const std::vector<Accesses> All = mergedAccessesOf(Own, Declared);
-  size_t Held = 0;
-  for (const Accesses &Made : All)
-    Held += Made.size();
-  declareHeldAccesses(Held, Code);
-  // The probes that wait until no product is pending.
-  std::string Delayed;
-  llvm::raw_string_ostream DelayedOut(Delayed);
-  WarpCode DelayedCode(Code, DelayedOut);
+  ProbeQueue Probes(All, Declared, Code);
   std::optional<Passages> Ran;
   for (const auto &[Next, IsVariable, Made, IsProductPending] : llvm::zip(
            Own.Body, findOuterVariables(Own), All, findPendingProducts(Own))) {
@@ -104,18 +97,12 @@ void writeCountedBody(const ptx::Function &Own, const Copies &Callees,
     if (Next.Is == Kind::Instruction) {
       Ran = Ran ? *Ran : probeStretch(Code);
       addInstruction(Next, *Ran, Code.Figures);
-      for (const Access &Each : Made) {
-        if (Each.In == Access::Space::Generic &&
-            !Declared.contains(Each.At.Base)) {
-          Code.Figures.add(Figure::UnfollowedAccesses, Ran->Warps);
-          continue;
-        }
-        holdAccess(Each, Next.Guard, --Held, Declared, Code);
-        probeAccess(Each, !Next.Guard.empty(), Held, Ran->Warps, DelayedCode);
-      }
+      for (const Access &Each : Made)
+        Probes.add(Each, Next.Guard, Ran->Warps);
     }
+    Probes.pass(Next);
     if (!IsProductPending)
-      Out << std::exchange(Delayed, {});
+      Out << Probes.take();
     probeBranch(Next, Code);
     if (Next.operation() == "call") {
       const StringRef Callee = ptx::calleeOf(Next);
@@ -130,7 +117,7 @@ void writeCountedBody(const ptx::Function &Own, const Copies &Callees,
     if (endsStretch(Next))
       Ran.reset();
   }
-  Out << Delayed;
+  Out << Probes.take();
 }
 
 } // namespace gpuinstr::twins

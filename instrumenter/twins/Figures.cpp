@@ -46,6 +46,7 @@ void FigureTable::add(Figure Which, uint32_t Counter, uint32_t Factor) {
   };
   Factors[{textOf(Names[static_cast<size_t>(Which)]), Current, Counter}] +=
       Factor;
+  Recent.push_back({Which, Counter, Factor});
 }
 
 Manifest FigureTable::finish() && {

@@ -23,6 +23,13 @@ public:
   /// What is added from now on is at the line of this .loc.
   void moveTo(llvm::StringRef Location);
   void add(Figure Which, uint32_t Counter, uint32_t Factor = 1);
+  struct Addition {
+    Figure Which;
+    uint32_t Counter;
+    uint32_t Factor;
+  };
+  /// Returns what has been added since the last call.
+  std::vector<Addition> takeRecent() { return std::exchange(Recent, {}); }
   Manifest finish() &&;
 
 private:
@@ -35,6 +42,7 @@ private:
   const ptx::Module &Code;
   Manifest Made;
   uint32_t Current = 0;
+  std::vector<Addition> Recent;
   llvm::StringMap<uint32_t> Texts;
   std::map<std::tuple<unsigned, unsigned, uint32_t>, uint32_t> Places;
   /// A .loc names only its caller's position, whose own callers are those that

@@ -60,8 +60,22 @@ void WarpCode::countFirsts(StringRef Lanes) {
   emit("popc.b32 #n, #firsts");
 }
 
+void WarpCode::matchUnlessPlain(StringRef Result, StringRef Key) {
+  emit("setp.ne.or.b32 #p, #live, -1, #p");
+  emit("vote.sync.any.pred #q, #p, #active");
+  Out << "\t{\n";
+  emit("@!#q bra.uni $gpuinstr_matched");
+  match(Result, Key);
+  Out << "$gpuinstr_matched:\n\t}\n";
+}
+
+// If the keys never fall, a lane is first unless its neighbour has its key.
 void WarpCode::countDistinct(StringRef Key) {
-  match("#peers", Key);
+  emit("shfl.sync.up.b32 #a, " + Key + ", 1, 0, #active");
+  emit("setp.eq.b32 #p, #a, " + Key);
+  emit("selp.b32 #peers, -1, 0, #p");
+  emit("setp.gt.u32 #p, #a, " + Key);
+  matchUnlessPlain("#peers", Key);
   emit("and.b32 #a, #peers, #before");
   countFirsts("#a");
 }

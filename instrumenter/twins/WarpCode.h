@@ -42,8 +42,10 @@ public:
   /// Sets the predicate #first in the live lanes in which Lanes is 0, #firsts
   /// to those lanes, and #n to their number.
   void countFirsts(llvm::StringRef Lanes);
-  /// The same, for the first live lane with each value of Key. #peers has the
-  /// lanes with this lane's value.
+  /// The same as match, but it is skipped unless the warp is partial or #p
+  /// holds in some lane. A match takes a turn for each different value.
+  void matchUnlessPlain(llvm::StringRef Result, llvm::StringRef Key);
+  /// The same as countFirsts, for the first live lane with each value of Key.
   void countDistinct(llvm::StringRef Key);
   /// These two return a new counter, to which the warp adds #n, or 1.
   uint32_t addNumber();

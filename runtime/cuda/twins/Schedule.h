@@ -4,6 +4,7 @@
 
 #include "cuda/cupti/TracedFunctions.h"
 
+#include <atomic>
 #include <unordered_map>
 
 namespace gpuinstr::cuda {
@@ -16,7 +17,7 @@ public:
   /// The launches of one kernel, at one call path and with one shape.
   struct Series {
     uint64_t Launches = 0;
-    uint32_t Taken = 0;
+    std::atomic<uint32_t> Taken{0};
     bool IsRefused = false;
   };
   /// Notes a launch, and returns its series if a twin should take it. Kernel is

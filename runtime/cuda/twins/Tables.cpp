@@ -2,6 +2,8 @@
 
 #include "contract/Twins.h"
 
+#include <utility>
+
 namespace gpuinstr::cuda {
 
 constexpr size_t ArenaWords = 2 * size_t{twins::MostCounters};
@@ -33,14 +35,25 @@ std::optional<Tables::Room> Tables::take(CUcontext Context, uint32_t Counters) {
   Own.UsedWords += 1 + Counters;
   ++Own.Rooms;
   Own.Words[Start] = 0;
-  const size_t Offset = Start * sizeof(uint64_t);
-  return Room{Own.Tables + Offset * twins::TableCopies, Own.Results + Offset,
-              Own.Words + Start, &Own};
+  const size_t Offset =
+      Own.UsedCounters * twins::TableCopies * sizeof(uint64_t);
+  Own.UsedCounters += Counters;
+  return Room{Own.Tables + Offset, Own.Results + Start * sizeof(uint64_t),
+              Own.Words + Start, &Own, Own.UsedCounters <= Own.ClearCounters};
 }
 
 void Tables::giveBack(const Room &Own) {
-  if (--Own.Within->Rooms == 0)
-    Own.Within->UsedWords = 0;
+  Arena &Whole = *Own.Within;
+  if (--Whole.Rooms)
+    return;
+  if (!std::exchange(Whole.HasCancelled, false))
+    Whole.ClearCounters = std::max(Whole.ClearCounters, Whole.UsedCounters);
+  Whole.UsedWords = Whole.UsedCounters = 0;
+}
+
+void Tables::cancel(const Room &Own) {
+  Own.Within->HasCancelled = true;
+  giveBack(Own);
 }
 
 } // namespace gpuinstr::cuda

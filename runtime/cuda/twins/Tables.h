@@ -21,6 +21,8 @@ public:
     CUdeviceptr Results;
     const uint64_t *Words;
     Arena *Within;
+    /// Earlier launches have left all of the table cleared.
+    bool IsClear;
 
     /// Null until the results have arrived.
     const uint64_t *counts() const {
@@ -29,8 +31,10 @@ public:
   };
   /// Empty while earlier launches hold too much, and if there is no memory.
   std::optional<Room> take(CUcontext Context, uint32_t Counters);
-  /// The device must have finished with it.
+  /// Its results must have arrived, which leaves its table cleared.
   static void giveBack(const Room &Own);
+  /// For a room that was never used.
+  static void cancel(const Room &Own);
   bool lacksMemory() const { return LacksMemory; }
 
 private:
@@ -39,7 +43,10 @@ private:
     CUdeviceptr Results = 0;
     uint64_t *Words = nullptr;
     size_t UsedWords = 0;
+    size_t UsedCounters = 0;
+    size_t ClearCounters = 0;
     size_t Rooms = 0;
+    bool HasCancelled = false;
   };
 
   Arena makeArena();

@@ -62,15 +62,43 @@ const char *adapt(const TwinApi &Api, const Twin &Own, CUfunction Original,
   return nullptr;
 }
 
+std::vector<CUfunction> unloadedTwinsIn(const TwinApi &Api, CUmodule Module) {
+  unsigned Count = 0;
+  Api.ModuleGetFunctionCount(&Count, Module);
+  std::vector<CUfunction> All(Count);
+  if (Api.ModuleEnumerateFunctions(All.data(), Count, Module))
+    return {};
+  std::vector<CUfunction> Twins;
+  for (CUfunction Next : All)
+    if (const char *Name = "";
+        !Api.isLoaded(Next) && !Api.FuncGetName(&Name, Next) &&
+        std::string_view(Name).find(twins::TwinMark) != std::string_view::npos)
+      Twins.push_back(Next);
+  return Twins;
+}
+
 } // namespace
 
+// Loading a function waits for the kernels that are running, which may be
+// waiting for the program. So all of a module's twins are loaded at once, and
+// only when none can be, or when the program would have had to load its own.
 Twin findTwin(const TwinApi &Api, Manifests &Known, const char *Kernel,
-              const LaunchRequest &Launch) {
-  // This loads its module too, with the manifests.
-  CUfunction Original = Api.loadFunction(Launch.Kernel);
+              const LaunchRequest &Launch,
+              const std::atomic<bool> &MayKernelWait) {
+  CUfunction Original = Api.functionOf(Launch.Kernel);
+  const bool WasLoaded = Original && Api.isLoaded(Original);
   CUmodule Module = nullptr;
-  if (!Original || Api.FuncGetModule(&Module, Original))
+  // This loads its module too, with the manifests.
+  if (!Original || Api.FuncLoad(Original) ||
+      Api.FuncGetModule(&Module, Original) || Known.of(Kernel).empty())
     return {};
+  for (CUfunction Next : unloadedTwinsIn(Api, Module)) {
+    if (WasLoaded && MayKernelWait)
+      return {nullptr, nullptr,
+              "loading its twin could block the program behind an earlier "
+              "kernel; set CUDA_MODULE_LOADING=EAGER"};
+    Api.FuncLoad(Next);
+  }
   Twin Found;
   for (const twins::Manifest *About : Known.of(Kernel)) {
     CUfunction Function = nullptr;

@@ -6,6 +6,8 @@
 #include "cuda/twins/Manifests.h"
 #include "cuda/twins/TwinApi.h"
 
+#include <atomic>
+
 namespace gpuinstr::cuda {
 
 struct Twin {
@@ -16,9 +18,12 @@ struct Twin {
   std::string Refusal = {};
 };
 
-/// The twin is ready for this launch, in the current context.
+/// The twin is ready for this launch, in the current context. MayKernelWait is
+/// whether earlier work might be waiting for the program; loading a module
+/// resets it.
 Twin findTwin(const TwinApi &Api, Manifests &Known, const char *Kernel,
-              const LaunchRequest &Launch);
+              const LaunchRequest &Launch,
+              const std::atomic<bool> &MayKernelWait);
 
 } // namespace gpuinstr::cuda
 

@@ -14,7 +14,9 @@
   F(DeviceGetAttribute, ) \
   F(FuncGetAttribute, ) \
   F(FuncGetModule, ) \
+  F(FuncGetName, ) \
   F(FuncGetParamInfo, ) \
+  F(FuncIsLoaded, ) \
   F(FuncLoad, ) \
   F(FuncSetAttribute, ) \
   F(GraphCreate, ) \
@@ -31,7 +33,9 @@
   F(MemFree, _v2) \
   F(MemHostGetDevicePointer, _v2) \
   F(MemHostRegister, _v2) \
+  F(ModuleEnumerateFunctions, ) \
   F(ModuleGetFunction, ) \
+  F(ModuleGetFunctionCount, ) \
   F(OccupancyMaxActiveBlocksPerMultiprocessor, )
 // clang-format on
 
@@ -56,11 +60,20 @@ struct TwinApi {
   }
 
   /// A launch may name a function, or a kernel that has one in each context.
-  CUfunction loadFunction(void *Handle) const {
+  CUfunction functionOf(void *Handle) const {
     CUfunction Function = nullptr;
-    if (KernelGetFunction(&Function, static_cast<CUkernel>(Handle)))
-      Function = static_cast<CUfunction>(Handle);
+    return KernelGetFunction(&Function, static_cast<CUkernel>(Handle))
+               ? static_cast<CUfunction>(Handle)
+               : Function;
+  }
+  CUfunction loadFunction(void *Handle) const {
+    CUfunction Function = functionOf(Handle);
     return Function && !FuncLoad(Function) ? Function : nullptr;
+  }
+  bool isLoaded(CUfunction Function) const {
+    CUfunctionLoadingState State = CU_FUNCTION_LOADING_STATE_LOADED;
+    FuncIsLoaded(&State, Function);
+    return State == CU_FUNCTION_LOADING_STATE_LOADED;
   }
   int attribute(CUfunction Function, CUfunction_attribute Which) const {
     int Value = 0;

@@ -54,7 +54,7 @@ TwinRunner::begin(CUcontext Context, CUstream Stream, const char *Kernel,
   if (!Of)
     return nullptr;
   const RelaxedCapture Relaxed(DriverApi);
-  const Twin Found = findTwin(Api, Known, Kernel, Request);
+  const Twin Found = findTwin(Api, Known, Kernel, Request, MayKernelWait);
   if (!Found.Function) {
     refuse(*Of, Kernel, Found.Refusal);
     return nullptr;
@@ -85,11 +85,12 @@ TwinRunner::begin(CUcontext Context, CUstream Stream, const char *Kernel,
   Own->Arguments.insert(
       Own->Arguments.end(),
       {&Own->Counts.Table, &Own->Counts.Results, &Own->Shift});
-  if (gather(*Own, 0))
+  // The first clearing also shows that the twin can be launched.
+  if ((Room->IsClear && Of->Taken) || gather(*Own, 0))
     return Own;
   refuse(*Of, Kernel, "its twin cannot be launched");
-  const std::lock_guard Again(Lock);
-  Read.push_back(*Room);
+  const std::lock_guard Again(MemoryLock);
+  Tables::cancel(*Room);
   return nullptr;
 }
 
@@ -103,6 +104,17 @@ void TwinRunner::end(std::unique_ptr<Substitution> Own, bool WasLaunched) {
     Own->Of = nullptr;
   if (WillArrive)
     Pending.push_back(std::move(Own));
+}
+
+void TwinRunner::noteLaunch(const char *Kernel) {
+  if (MayKernelWait)
+    return;
+  const auto All =
+      Kernel ? Known.of(Kernel) : std::vector<const twins::Manifest *>();
+  if (All.empty() || std::any_of(All.begin(), All.end(), [](const auto *About) {
+        return About->MayAwaitBlocks || !About->Refusal.empty();
+      }))
+    MayKernelWait = true;
 }
 
 void TwinRunner::harvest() {

@@ -34,7 +34,13 @@ public:
       : Owner(Owner), DriverApi(DriverApi), Api(Api), Memory(Api),
         Log(Owner.names()) {}
 
-  void addModule(std::string_view Bytes) { Known.add(Cubin(Bytes)); }
+  /// Loading it has waited for all earlier work.
+  void addModule(std::string_view Bytes) {
+    Known.add(Cubin(Bytes));
+    MayKernelWait = false;
+  }
+  /// After begin, for every launch. Kernel is null for a graph.
+  void noteLaunch(const char *Kernel);
 
   /// Null if the original is to run. Otherwise the caller launches the twin on
   /// Stream, and then calls end.
@@ -71,6 +77,7 @@ private:
   const KernelChoice Choice{Options.MetricsKernels};
   Manifests Known;
   std::atomic<bool> HasChosen{false};
+  std::atomic<bool> MayKernelWait{false};
 
   /// The driver is called under this one alone, so harvest never waits for it.
   std::mutex MemoryLock;

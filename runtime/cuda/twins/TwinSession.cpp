@@ -38,6 +38,9 @@ public:
   void finish() override;
 
 private:
+  /// Returns whether a twin has replaced the call's kernel.
+  bool take(const CUpti_CallbackData &Data, const TracedFunction *Issuing,
+            Call *Open);
   void followGraphs(Effect Does, const CUpti_CallbackData &Data);
 
   Process &Owner;
@@ -66,11 +69,18 @@ bool TwinSession::enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
                         const TracedFunction *Issuing, Call *Open) {
   const OwnCalls Unfollowed;
   followGraphs(Effects[Id], Data);
-  if (!Issuing || !Open || !Data.context || Open->Ignored || !Open->Counted ||
-      OwnTakenCall || HasFinished ||
-      !(Issuing->Kind == GPUINSTR_KIND_GRAPH ||
-        (Issuing->ReadLaunch && Data.symbolName)))
+  if (!Issuing || !(Issuing->Kind == GPUINSTR_KIND_GRAPH ||
+                    (Issuing->ReadLaunch && Data.symbolName)))
     return false;
+  const bool IsReplaced = Open && Data.context && !Open->Ignored &&
+                          Open->Counted && !OwnTakenCall && !HasFinished &&
+                          take(Data, Issuing, Open);
+  Runner.noteLaunch(Issuing->ReadLaunch ? Data.symbolName : nullptr);
+  return IsReplaced;
+}
+
+bool TwinSession::take(const CUpti_CallbackData &Data,
+                       const TracedFunction *Issuing, Call *Open) {
   gpuinstr_probe Probe{};
   Probe.flags = Issuing->Flags;
   Issuing->Describe(Data.functionParams, Probe);
