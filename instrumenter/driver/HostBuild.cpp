@@ -2,6 +2,7 @@
 // sources, and gives the messages, the depfiles and the exit status. Probes go
 // into its objects afterwards.
 #include "driver/HostBuild.h"
+#include "driver/DeviceTools.h"
 
 #include "driver/AddedFlags.h"
 #include "driver/Link.h"
@@ -34,6 +35,11 @@ public:
           std::move(Failure)));
       return finish(Tools.runPlain(Arguments));
     }
+    if (compilesNvccUnit(Host) && Tools.Chosen.KernelProbes &&
+        variable(device_tools::FolderVariable).empty())
+      Missed.push_back({"", "kernels get no probes, because the build calls "
+                            "nvcc by its full path; let it call 'nvcc', or put "
+                            "'gpuinstr-cc --kernel-probes' in front"});
     if (compilesNvccUnit(Host) && compileNvccUnit(Tools, Missed))
       return finish({});
     if (!Host.links())

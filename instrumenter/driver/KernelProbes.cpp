@@ -21,7 +21,7 @@ constexpr const char *AppendVariable = "NVCC_APPEND_FLAGS";
 struct Plan {
   /// Those that its nvcc.profile sets, in order.
   std::vector<std::pair<std::string, std::string>> Variables;
-  bool EmbedsDeviceCode = false;
+  bool MakesDeviceCode = false;
   bool HasLineTables = false;
   /// It has -arch=native, and so sets PATH before it reads its profile.
   bool AsksForDevice = false;
@@ -40,8 +40,9 @@ Plan planOf(const Command &Nvcc, Scratch &Files) {
     if (const auto [Name, Value] = Line.split('=');
         !Name.contains(' ') && Name != Line)
       Read.Variables.emplace_back(Name, Value);
-    Read.EmbedsDeviceCode |=
-        Line.starts_with("fatbinary ") && !Line.contains(" -link ");
+    Read.MakesDeviceCode |=
+        Line.starts_with("ptxas ") ||
+        (Line.starts_with("fatbinary ") && !Line.contains(" -link "));
     Read.HasLineTables |=
         Line.split(' ').first.contains("cicc") &&
         (Line.contains(" -generate-line-info ") || Line.contains(" -g "));
@@ -76,7 +77,7 @@ Outcome runWithKernelProbes(const Command &Nvcc, const Redirects &Streams,
   if (llvm::Error Failure = Files.create())
     return fail(llvm::toString(std::move(Failure)));
   const Plan Steps = planOf(Nvcc, Files);
-  if (!Steps.EmbedsDeviceCode)
+  if (!Steps.MakesDeviceCode)
     return runAndWait(Nvcc, Streams);
   const std::string Folder = Files.path("tools");
   std::ignore = fs::create_directory(Folder);

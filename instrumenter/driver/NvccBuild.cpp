@@ -180,7 +180,13 @@ Outcome wrapNvcc(const Compiler &Nvcc, const Command &Arguments,
         {AppendVariable, Written->Appended}})
     Value.empty() ? unsetVariable(Name) : setVariable(Name, Value);
   llvm::append_range(Words, Written->Arguments);
-  return IsWrapped ? runNvcc(Words, {}, Chosen) : runAndWait(Words);
+  // A cubin or a fatbin has no host code to probe, but it can have twins.
+  const bool WantsOnlyTwins =
+      Chosen.KernelProbes && !Edited.options(NvccRole::MakesNoHostCode).empty();
+  if (WantsOnlyTwins)
+    Chosen.exportToEnvironment();
+  return IsWrapped || WantsOnlyTwins ? runNvcc(Words, {}, Chosen)
+                                     : runAndWait(Words);
 }
 
 std::optional<Compiler> takeNvccHostCompiler(const Command &Arguments) {

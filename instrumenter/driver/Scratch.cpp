@@ -17,8 +17,13 @@ llvm::Error Scratch::create() {
   llvm::SmallString<128> Made;
   std::error_code Error =
       llvm::sys::fs::createUniqueDirectory("gpuinstr", Made);
-  // Compilers pass over a TMPDIR that is no use, so builds with one exist.
-  if (Error)
+  // Compilers pass over a TMPDIR that is no use, so builds with one exist. A
+  // space or a colon cannot be quoted in nvcc's variables, or in PATH.
+  const bool IsUnquotable =
+      !Error && Made.find_first_of(" :") != llvm::StringRef::npos;
+  if (IsUnquotable)
+    std::ignore = llvm::sys::fs::remove(Made);
+  if (Error || IsUnquotable)
     Error = llvm::sys::fs::createUniqueDirectory("/tmp/gpuinstr", Made);
   if (Error)
     return llvm::createStringError("cannot make a temporary folder: " +
