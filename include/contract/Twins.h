@@ -25,9 +25,9 @@ constexpr std::string_view Mark = "__gpuinstr_";
 constexpr std::string_view TwinMark = "__gpuinstr_twin_";
 constexpr std::string_view ManifestMark = "__gpuinstr_manifest_";
 
-/// With this shift, a twin's one block only clears the table. Unless results is
-/// null, it first puts the counters' sums there from the second word on, and
-/// lastly sets the first word.
+/// With this shift, a twin only clears the table, with a thread for each
+/// counter. Unless results is null, it also puts each counter's sum there, plus
+/// one, so that the host can tell that it has arrived.
 constexpr uint32_t Gather = 64;
 
 /// A table has this many copies of its 64-bit counters, one after another, so

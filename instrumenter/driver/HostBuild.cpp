@@ -35,13 +35,14 @@ public:
           std::move(Failure)));
       return finish(Tools.runPlain(Arguments));
     }
-    if (compilesNvccUnit(Host) && Tools.Chosen.KernelProbes &&
-        variable(device_tools::FolderVariable).empty())
-      Missed.push_back({"", "kernels get no probes, because the build calls "
-                            "nvcc by its full path; let it call 'nvcc', or put "
-                            "'gpuinstr-cc --kernel-probes' in front"});
-    if (compilesNvccUnit(Host) && compileNvccUnit(Tools, Missed))
+    if (compilesNvccUnit(Host) && compileNvccUnit(Tools, Missed)) {
+      if (Tools.Chosen.KernelProbes &&
+          variable(device_tools::FolderVariable).empty())
+        Missed.push_back({"", "kernels get no probes, because the build calls "
+                              "nvcc by its full path; let it call 'nvcc', or "
+                              "put 'gpuinstr-cc --kernel-probes' in front"});
       return finish({});
+    }
     if (!Host.links())
       return finish(compile());
     if (Host.has(Role::Source))

@@ -16,36 +16,35 @@ void flatten(const char *Result, const char *Index, const char *Size,
   }
 }
 
-/// Each thread takes every so many counters, from #n on.
-void writeGathering(uint32_t Counters, WarpCode &Code, llvm::raw_ostream &Out) {
+/// Each thread of the grid takes one counter. #n is its place in its block.
+void writeGathering(uint32_t Counters, WarpCode &Code) {
   Code.emit(".reg .b64 #results, #at, #sum");
-  Code.emit("ld.param.u64 #results, [gpuinstr_results]");
-  Code.emit("setp.ne.u64 #q, #results, 0");
-  Code.emit("mov.u32 #left, %ntid.x");
-  for (const char *Axis : {"y", "z"}) {
+  Code.emit("mov.u32 #left, %ctaid.x");
+  for (const char *Axis : {"x", "y", "z"}) {
     Code.emit(Twine("mov.u32 #a, %ntid.") + Axis);
     Code.emit("mul.lo.u32 #left, #left, #a");
   }
-  Out << "$gpuinstr_counter:\n";
-  Code.emit(".pragma \"nounroll\"");
-  Code.emit("setp.ge.u32 #p, #n, " + Twine(Counters));
-  Code.emit("@#p bra $gpuinstr_gathered");
-  Code.emit("mad.wide.u32 #at, #n, 8, #table");
-  Code.emit("mov.u64 #sum, 0");
-  for (uint64_t Copy = 0; Copy < TableCopies; ++Copy) {
-    const uint64_t Offset = Copy * Counters * sizeof(uint64_t);
-    Code.emit("ld.global.u64 #wide, [#at+" + Twine(Offset) + "]");
-    Code.emit("add.u64 #sum, #sum, #wide");
-    Code.emit("st.global.u64 [#at+" + Twine(Offset) + "], 0");
-  }
-  Code.emit("mad.wide.u32 #at, #n, 8, #results");
-  Code.emit("@#q st.global.u64 [#at+8], #sum");
   Code.emit("add.u32 #n, #n, #left");
-  Code.emit("bra $gpuinstr_counter");
-  Out << "$gpuinstr_gathered:\n";
-  Code.emit("membar.sys");
-  Code.emit("bar.sync 0");
-  Code.emit("@#q st.volatile.global.u64 [#results], 1");
+  Code.emit("setp.ge.u32 #p, #n, " + Twine(Counters));
+  Code.emit("@#p ret");
+  Code.emit("mad.wide.u32 #at, #n, 8, #table");
+  Code.emit("mov.u64 #sum, 1");
+  const auto Address = [&](uint64_t Copy) {
+    return "[#at+" + std::to_string(Copy * Counters * sizeof(uint64_t)) + "]";
+  };
+  for (uint64_t Copy = 0; Copy < TableCopies; ++Copy) {
+    Code.emit("ld.global.u64 #wide, " + Address(Copy));
+    Code.emit("add.u64 #sum, #sum, #wide");
+  }
+  for (uint64_t Copy = 0; Copy < TableCopies; ++Copy)
+    Code.emit("st.global.u64 " + Address(Copy) + ", 0");
+  Code.emit("ld.param.u64 #results, [gpuinstr_results]");
+  Code.emit("setp.eq.u64 #p, #results, 0");
+  Code.emit("@#p ret");
+  // Another stream may use the table as soon as the host has the results.
+  Code.emit("membar.gl");
+  Code.emit("mad.wide.u32 #at, #n, 8, #results");
+  Code.emit("st.volatile.global.u64 [#at], #sum");
   Code.emit("ret");
 }
 
@@ -73,7 +72,7 @@ void writePrologue(uint32_t Counters, WarpCode &Code, llvm::raw_ostream &Out) {
   Code.emit("setp.ne.u32 #p, #group, " + Twine(Gather));
   Code.emit("@#p bra.uni $gpuinstr_run");
   flatten("#n", "%tid", "%ntid", Code);
-  writeGathering(Counters, Code, Out);
+  writeGathering(Counters, Code);
   Out << "$gpuinstr_run:\n";
   writeChoiceOfBlock(Code);
   // Were the address the same in all lanes, ptxas would wrap each addition in

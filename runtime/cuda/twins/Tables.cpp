@@ -29,17 +29,30 @@ std::optional<Tables::Room> Tables::take(CUcontext Context, uint32_t Counters) {
   Arena &Own = Entry->second;
   if (IsNew)
     Own = makeArena();
-  const size_t Start = Own.UsedWords;
-  if (!Own.Words || Start + 1 + Counters > ArenaWords)
+  const size_t Start = Own.UsedCounters;
+  if (!Own.Words || Start + Counters > ArenaWords)
     return std::nullopt;
-  Own.UsedWords += 1 + Counters;
-  ++Own.Rooms;
-  Own.Words[Start] = 0;
-  const size_t Offset =
-      Own.UsedCounters * twins::TableCopies * sizeof(uint64_t);
   Own.UsedCounters += Counters;
-  return Room{Own.Tables + Offset, Own.Results + Start * sizeof(uint64_t),
-              Own.Words + Start, &Own, Own.UsedCounters <= Own.ClearCounters};
+  ++Own.Rooms;
+  std::fill_n(Own.Words + Start, Counters, 0);
+  const size_t Offset = Start * sizeof(uint64_t);
+  return Room{Own.Tables + Offset * twins::TableCopies,
+              Own.Results + Offset,
+              Own.Words + Start,
+              Counters,
+              &Own,
+              Own.UsedCounters <= Own.ClearCounters};
+}
+
+std::vector<uint64_t> Tables::Room::counts() const {
+  std::vector<uint64_t> Counts;
+  for (uint32_t Index = 0; Index < Counters; ++Index) {
+    const uint64_t Word = __atomic_load_n(Words + Index, __ATOMIC_ACQUIRE);
+    if (!Word)
+      return {};
+    Counts.push_back(Word - 1);
+  }
+  return Counts;
 }
 
 void Tables::giveBack(const Room &Own) {
@@ -48,7 +61,7 @@ void Tables::giveBack(const Room &Own) {
     return;
   if (!std::exchange(Whole.HasCancelled, false))
     Whole.ClearCounters = std::max(Whole.ClearCounters, Whole.UsedCounters);
-  Whole.UsedWords = Whole.UsedCounters = 0;
+  Whole.UsedCounters = 0;
 }
 
 void Tables::cancel(const Room &Own) {

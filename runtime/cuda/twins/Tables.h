@@ -6,6 +6,7 @@
 #include "cuda/twins/TwinApi.h"
 
 #include <map>
+#include <vector>
 
 namespace gpuinstr::cuda {
 
@@ -20,14 +21,13 @@ public:
     /// The results, as the device and the host see them.
     CUdeviceptr Results;
     const uint64_t *Words;
+    uint32_t Counters;
     Arena *Within;
     /// Earlier launches have left all of the table cleared.
     bool IsClear;
 
-    /// Null until the results have arrived.
-    const uint64_t *counts() const {
-      return __atomic_load_n(Words, __ATOMIC_ACQUIRE) ? Words + 1 : nullptr;
-    }
+    /// Empty until all the results have arrived.
+    std::vector<uint64_t> counts() const;
   };
   /// Empty while earlier launches hold too much, and if there is no memory.
   std::optional<Room> take(CUcontext Context, uint32_t Counters);
@@ -42,7 +42,6 @@ private:
     CUdeviceptr Tables = 0;
     CUdeviceptr Results = 0;
     uint64_t *Words = nullptr;
-    size_t UsedWords = 0;
     size_t UsedCounters = 0;
     size_t ClearCounters = 0;
     size_t Rooms = 0;

@@ -42,7 +42,9 @@ bool TwinRunner::gather(Substitution &Own, CUdeviceptr Results) const {
   std::vector<void *> Arguments(Own.Arguments.begin(), Own.Arguments.end() - 2);
   Arguments.insert(Arguments.end(), {&Results, &Shift});
   const auto &Block = Own.Request.Block;
-  return !Api.LaunchKernel(Own.Replacement.Function, 1, 1, 1, Block[0],
+  const auto Blocks = static_cast<unsigned>(
+      (Own.Counts.Counters - 1) / Own.Request.threadsInBlock() + 1);
+  return !Api.LaunchKernel(Own.Replacement.Function, Blocks, 1, 1, Block[0],
                            Block[1], Block[2], 0, Own.Stream, Arguments.data(),
                            nullptr);
 }
@@ -120,12 +122,13 @@ void TwinRunner::noteLaunch(const char *Kernel) {
 void TwinRunner::harvest() {
   const std::lock_guard Guard(Lock);
   Pending.remove_if([&](const std::unique_ptr<Substitution> &Own) {
-    const uint64_t *Counts = Own->Counts.counts();
-    if (Counts && Own->Of)
-      record(*Own, Counts);
-    if (Counts)
-      Read.push_back(Own->Counts);
-    return Counts != nullptr;
+    const std::vector<uint64_t> Counts = Own->Counts.counts();
+    if (Counts.empty())
+      return false;
+    if (Own->Of)
+      record(*Own, Counts.data());
+    Read.push_back(Own->Counts);
+    return true;
   });
 }
 
