@@ -109,7 +109,10 @@ void printCsv(const Report &Content, llvm::raw_ostream &Out) {
       List.emplace_back("counter_source", Own.Whole.empty()
                                               ? nullptr
                                               : textValue(Own.sourceName()));
-      List.emplace_back("counters_are_estimates", Own.IsFromSomeBlocks);
+      List.emplace_back("counters_are_estimates",
+                        Own.Whole.empty()
+                            ? nullptr
+                            : llvm::json::Value(Own.IsFromSomeBlocks));
     }
     return List;
   };

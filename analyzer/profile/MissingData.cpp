@@ -113,6 +113,9 @@ void noteCounterGaps(Profile &Run) {
         (!Main.Instructions && Sum.Profiled && Sum.Profiled < Turns)) {
       IsAnyLacking = true;
       LackingNs += Sum.DeviceNs.value_or(0);
+    } else if (Sum.Profiled && Sum.Counted.empty()) {
+      Run.Notes.add("some counted launches have no counts, because they failed "
+                    "or had not finished when the program ended");
     }
   }
   const uint64_t Percent =

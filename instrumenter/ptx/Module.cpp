@@ -155,8 +155,9 @@ bool Reader::readLineDirective() {
     Into.LineTables.push_back(Line);
     if (unsigned Number = 0; Name == ".file" &&
                              !Value.consumeInteger(10, Number) &&
-                             (Value = Value.ltrim()).starts_with("\""))
-      Into.Files[Number] = unquoted(Value.take_front(lengthOfString(Value)));
+                             Value.ltrim().starts_with("\""))
+      Into.Files[Number] =
+          unquoted(Value.ltrim().take_front(lengthOfString(Value.ltrim())));
   }
   return true;
 }

@@ -3,6 +3,8 @@
 // RUN: %enter && gpuinstr-cc --strict --kernel-probes nvcc -I%inputs -O2 -arch=native %s
 // RUN: timeout 60 gpuinstr run --counter-source probes --all-blocks -- ./a.out
 // RUN: %counted global_stores | grep -v '^ ' | FileCheck %s
+// RUN: timeout 10 gpuinstr run --counter-source probes -- ./a.out with fault 2>&1 | FileCheck %s --check-prefix=FAULT
+// FAULT: some counted launches have no counts
 // RUN: timeout 10 gpuinstr run --counter-source probes -- ./a.out waiting
 // RUN: %counted global_stores | FileCheck %s --check-prefix=WAITING
 #include "cuda_must.h"
@@ -36,6 +38,8 @@ __global__ void awaitHost(const volatile int *Flag) {
   while (!*Flag) {
   }
 }
+
+__global__ void fault() { __trap(); }
 
 void expectLaunches(int Expected) {
   int Found = 0;
@@ -125,6 +129,10 @@ void useThrust() {
 // NOLINTNEXTLINE(bugprone-exception-escape): a failure should end the test
 int main(int Count, char **) {
   MUST(cudaStreamCreateWithFlags(&Stream, cudaStreamNonBlocking));
+  if (Count > 2) {
+    fault<<<1, 1>>>();
+    return cudaDeviceSynchronize() == cudaSuccess;
+  }
   if (Count > 1) {
     launchBesideWaitingKernel();
     return 0;
