@@ -18,6 +18,7 @@ add_library(gpuinstr_twins STATIC
   twins/CountedBody.cpp
   twins/Figures.cpp
   twins/Merging.cpp
+  twins/Polling.cpp
   twins/ProbeQueue.cpp
   twins/Products.cpp
   twins/Prologue.cpp

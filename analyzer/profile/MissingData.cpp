@@ -73,8 +73,9 @@ void noteProbeGaps(const CounterSet &Main, Profile &Run) {
                   "counted all their launches; a run without counters times "
                   "them");
   if (Has("unfollowed_calls"))
-    Run.Notes.add("probes do not count inside functions that a kernel calls "
-                  "through a pointer or in another file; see unfollowed_calls");
+    Run.Notes.add("probes do not count inside functions that are recursive, "
+                  "declare shared or static variables, or are called through a "
+                  "pointer or from another file; see unfollowed_calls");
   if (Has("unfollowed_accesses"))
     Run.Notes.add("probes do not count the traffic of textures, bulk copies "
                   "and some matrix loads; see unfollowed_accesses");

@@ -14,6 +14,11 @@ bool declares(const Function &Own, llvm::StringRef Space) {
   });
 }
 
+bool isBuiltIn(llvm::StringRef Callee) {
+  return llvm::is_contained({"vprintf", "__assertfail", "malloc", "free"},
+                            Callee);
+}
+
 CallGraph::CallGraph(const ptx::Module &Code) {
   llvm::StringMap<const Function *> ByName;
   for (const Function &Own : Code.Functions)
@@ -22,9 +27,12 @@ CallGraph::CallGraph(const ptx::Module &Code) {
   for (const Function &Own : Code.Functions) {
     Functions &List = Callees[&Own];
     for (const ptx::Statement &Next : Own.Body)
-      if (Next.operation() == "call")
+      if (Next.operation() == "call") {
         if (const Function *Callee = ByName.lookup(ptx::calleeOf(Next)))
           List.push_back(Callee);
+        else if (!isBuiltIn(ptx::calleeOf(Next)))
+          CallersOfUnknown.insert(&Own);
+      }
   }
 }
 

@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <set>
+
 namespace gpuinstr::twins {
 
 class CallGraph {
@@ -20,6 +22,10 @@ public:
   }
   /// Those of them that get a counting copy.
   Functions followedFrom(const ptx::Function &From) const;
+  /// Whether it calls through a pointer, or into another file.
+  bool callsUnknown(const ptx::Function &Own) const {
+    return CallersOfUnknown.count(&Own);
+  }
 
 private:
   Functions
@@ -27,7 +33,11 @@ private:
           llvm::function_ref<bool(const ptx::Function &)> Enters) const;
 
   std::map<const ptx::Function *, Functions> Callees;
+  std::set<const ptx::Function *> CallersOfUnknown;
 };
+
+/// The device's own library is no part of the user's figures.
+bool isBuiltIn(llvm::StringRef Callee);
 
 /// Whether the function declares a variable in this space, such as .shared.
 bool declares(const ptx::Function &Own, llvm::StringRef Space);

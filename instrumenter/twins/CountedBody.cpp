@@ -1,6 +1,7 @@
 #include "twins/CountedBody.h"
 
 #include "twins/Arithmetic.h"
+#include "twins/CallGraph.h"
 #include "twins/Merging.h"
 #include "twins/ProbeQueue.h"
 #include "twins/Products.h"
@@ -56,12 +57,6 @@ void writeCallOfCopy(const Statement &Call, StringRef Copy,
   Out << '\t' << Call.Text.take_front(Callee.begin() - Call.Text.begin())
       << Copy << ", (" << Arguments << (Arguments.empty() ? "" : ", ")
       << TableRegister << ");\n";
-}
-
-/// The device's own library is no part of the user's figures.
-bool isBuiltIn(StringRef Callee) {
-  return llvm::is_contained({"vprintf", "__assertfail", "malloc", "free"},
-                            Callee);
 }
 
 } // namespace

@@ -1,9 +1,8 @@
 #include "twins/Twins.h"
 
-#include "twins/Accesses.h"
-#include "twins/Alignments.h"
 #include "twins/CallGraph.h"
 #include "twins/CountedBody.h"
+#include "twins/Polling.h"
 #include "twins/Prologue.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -40,34 +39,6 @@ std::string whyNoTwin(const ptx::Module &Code, const Function &Kernel,
       }))
     return "it deals out its registers itself";
   return "";
-}
-
-/// A poll is in a loop, and its result is used. One in a called function is
-/// assumed to be.
-bool mayAwaitBlocks(const Function &Kernel, const CallGraph &Calls) {
-  llvm::StringSet<> Read;
-  for (const Statement &Next : Kernel.Body)
-    for (const StringRef Operand :
-         llvm::ArrayRef(Next.Operands).drop_front(!resultsOf(Next).empty()))
-      for (const StringRef Part : ptx::splitAtCommas(Operand.trim("{}()[]")))
-        Read.insert(Part.split('+').first);
-  llvm::StringMap<size_t> PollsBefore;
-  size_t Polls = 0;
-  for (const Statement &Next : Kernel.Body) {
-    Polls +=
-        mayPoll(Next) && llvm::any_of(resultsOf(Next), [&](StringRef Result) {
-          return Read.contains(Result);
-        });
-    if (Next.Is == Statement::Kind::Label)
-      PollsBefore[Next.Text.drop_back().trim()] = Polls;
-    if (Next.operation() == "bra" && !Next.Operands.empty())
-      if (const auto Earlier = PollsBefore.find(Next.Operands[0]);
-          Earlier != PollsBefore.end() && Earlier->second < Polls)
-        return true;
-  }
-  return llvm::any_of(Calls.reachedFrom(Kernel), [](const Function *Callee) {
-    return llvm::any_of(Callee->Body, mayPoll);
-  });
 }
 
 /// The most registers with which a block can be as large as with Used.

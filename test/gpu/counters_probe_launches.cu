@@ -84,8 +84,9 @@ void launchGraph() {
   MUST(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
   // CHECK-DAG: count<5>{{.*}} timed=3 profiled=2 {{.*}} global_stores=1
   count<5><<<1, 64, 0, Stream>>>(1);
-  // CHECK-DAG: count<6>{{.*}} timed=3 profiled=2 {{.*}} global_stores=1
-  count<6><<<1, 64, 0, Stream>>>(10);
+  // CHECK-DAG: count<6>{{.*}} timed=47 profiled=3 {{.*}} global_stores=1
+  for (int I = 0; I < 10; ++I)
+    count<6><<<1, 64, 0, Stream>>>(1);
   MUST(cudaStreamEndCapture(Stream, &Graph));
   MUST(cudaGraphInstantiate(&Launched, Graph));
   MUST(cudaGraphDestroy(Graph));

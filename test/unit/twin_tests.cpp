@@ -59,10 +59,8 @@ TEST(Twins, CountsAreScaledToAllBlocksAndAddedUp) {
 std::vector<int> launchesTaken(Schedule &Due, uint64_t Blocks) {
   std::vector<int> Taken;
   for (int Launch = 1; Launch <= 100; ++Launch)
-    if (auto *Own = Due.consider(1, {nullptr, {Blocks, 1, 1}, {32, 1, 1}})) {
-      ++Own->Taken;
+    if (Due.consider(1, {nullptr, {Blocks, 1, 1}, {32, 1, 1}}))
       Taken.push_back(Launch);
-    }
   return Taken;
 }
 

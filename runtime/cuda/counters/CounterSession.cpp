@@ -248,7 +248,8 @@ bool Session::rehearseGraph(const CUpti_CallbackData &Data, const Call &Open) {
     if (!Graphs.rehearse(*Graph, Wanted, Taker, Others))
       Graphs.refuse(graphIn(Data));
   });
-  HasCounted = true;
+  if (Taker.failure().empty())
+    HasCounted = true;
   reopenGate();
   return true;
 }

@@ -36,7 +36,8 @@ std::shared_ptr<const GraphCopy> Rehearsals::copyOf(CUgraphExec Launched) {
   const std::lock_guard Guard(Lock);
   const auto Known = Copies.find(Launched);
   if (!currentRun().Options.MetricsReplay)
-    Owner.names().note("kernels in graphs get counters only with --replay");
+    Owner.names().note("kernels in graphs get counters only with --replay, or "
+                       "from kernel probes with --counter-source probes");
   else if (Owner.memory().hasManaged())
     Owner.names().note("kernels in graphs get no counters in a program that "
                        "has managed memory");

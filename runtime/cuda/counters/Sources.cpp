@@ -31,12 +31,13 @@ public:
     if (Hardware)
       Hardware->onResource(Id, Data);
   }
-  // Probes follow graphs from the start, in case they are needed later.
+  // Probes follow launches and graphs from the start, in case they are needed
+  // later.
   bool enter(CUpti_CallbackId Id, const CUpti_CallbackData &Data,
              const TracedFunction *Issuing, Call *Open) override {
     return (Hardware && !UsesProbes &&
             Hardware->enter(Id, Data, Issuing, Open)) ||
-           Probes.enter(Id, Data, UsesProbes ? Issuing : nullptr, Open);
+           Probes.enter(Id, Data, Issuing, UsesProbes ? Open : nullptr);
   }
   void leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) override {
     Probes.leave(Id, Data);

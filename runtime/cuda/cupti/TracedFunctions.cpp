@@ -154,6 +154,8 @@ void readKernel(const Parameters &Given, LaunchRequest &Into) {
   Into.Arguments = P.kernelParams;
   Into.KernelField = static_cast<void *>(&P.f);
   Into.ArgumentsField = &P.kernelParams;
+  if constexpr (!std::is_same_v<Parameters, cuLaunchCooperativeKernel_params>)
+    Into.HasArgumentBuffer = P.extra != nullptr;
 }
 
 template <typename Parameters> LaunchRequest readLaunch(const void *Given) {

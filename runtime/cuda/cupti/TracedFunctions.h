@@ -26,6 +26,7 @@ struct LaunchRequest {
   /// Where the call's parameters hold Kernel and Arguments.
   void *KernelField = nullptr;
   void ***ArgumentsField = nullptr;
+  bool HasArgumentBuffer = false;
 
   uint64_t blocks() const { return Grid[0] * Grid[1] * Grid[2]; }
   uint64_t threadsInBlock() const { return Block[0] * Block[1] * Block[2]; }

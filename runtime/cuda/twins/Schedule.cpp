@@ -21,7 +21,10 @@ Schedule::Series *Schedule::consider(uint64_t Kernel,
   const bool IsDue =
       Samples ? Own.Taken < Samples
               : Own.Taken < UsualSamples && Own.Launches >= 1U << 2 * Own.Taken;
-  return IsDue && !Own.IsRefused ? &Own : nullptr;
+  if (!IsDue || Own.IsRefused)
+    return nullptr;
+  ++Own.Taken;
+  return &Own;
 }
 
 uint32_t shiftFor(uint64_t Blocks) {

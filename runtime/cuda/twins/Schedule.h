@@ -17,7 +17,8 @@ public:
   /// The launches of one kernel, at one call path and with one shape.
   struct Series {
     uint64_t Launches = 0;
-    std::atomic<uint32_t> Taken{0};
+    uint32_t Taken = 0;
+    std::atomic<bool> HasRunTwin{false};
     bool IsRefused = false;
   };
   /// Notes a launch, and returns its series if a twin should take it. Kernel is

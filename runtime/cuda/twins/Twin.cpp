@@ -27,7 +27,7 @@ const char *adapt(const TwinApi &Api, const Twin &Own, CUfunction Original,
   if (Launch.IsInClusters ||
       Api.attribute(Original, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH))
     return "it runs in clusters";
-  if (!Launch.Arguments && Own.About->Parameters)
+  if (Launch.HasArgumentBuffer || (!Launch.Arguments && Own.About->Parameters))
     return "its arguments are passed in one buffer";
   for (const auto Which : {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                            CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT})

@@ -4,7 +4,7 @@ namespace gpuinstr::cuda {
 
 constexpr const char *UncountedNodes =
     "probes do not count the kernels of a graph that was updated, is nested in "
-    "another, or is launched from the device";
+    "another, is on another device, or is launched or updated from the device";
 
 void TwinGraphs::addNode(CUgraphNode Handle, CUcontext Context,
                          Instance &Into) {
@@ -13,15 +13,22 @@ void TwinGraphs::addNode(CUgraphNode Handle, CUcontext Context,
   Api.GraphNodeGetType(Handle, &Type);
   if (Type == CU_GRAPH_NODE_TYPE_GRAPH ||
       Type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
-    Owner.names().note(UncountedNodes);
-  if (Type != CU_GRAPH_NODE_TYPE_KERNEL ||
-      Api.GraphKernelNodeGetParams(Handle, &P) || (P.ctx && P.ctx != Context))
+    Into.HasUncountedNodes = true;
+  if (Type != CU_GRAPH_NODE_TYPE_KERNEL)
     return;
+  CUkernelNodeAttrValue Value{};
+  if (Api.GraphKernelNodeGetParams(Handle, &P) || (P.ctx && P.ctx != Context)) {
+    Into.HasUncountedNodes = true;
+    return;
+  }
+  Into.IsUpdatedOnDevice |=
+      !Api.GraphKernelNodeGetAttribute(
+          Handle, CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE, &Value) &&
+      Value.deviceUpdatableKernelNode.deviceUpdatable;
   uint64_t Id = 0;
   Tracing.GetGraphNodeId(Handle, &Id);
   Node &Own = Into.Nodes.emplace_back(
       Node{Handle, Origins.operationOf(Id), P, requestOf(P)});
-  CUkernelNodeAttrValue Value{};
   Own.Request.IsCooperative =
       !Api.GraphKernelNodeGetAttribute(Handle, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
                                        &Value) &&
@@ -32,6 +39,8 @@ void TwinGraphs::addNode(CUgraphNode Handle, CUcontext Context,
       Value.clusterDim.x * Value.clusterDim.y * Value.clusterDim.z > 1;
   // The program may change the original's arguments later.
   CUfunction Function = Api.loadFunction(Own.Request.Kernel);
+  if (const char *Kernel = DriverApi.kernelName(Own.Request.Kernel))
+    Into.HasTwins |= Runner.knows(Kernel);
   size_t Offset = 0;
   size_t Bytes = 0;
   while (P.kernelParams && Function &&
@@ -59,13 +68,15 @@ void TwinGraphs::add(CUgraphExec Launched, CUgraph Original,
   if (!Count || !Api.GraphGetNodes(Original, Handles.data(), &Count))
     for (CUgraphNode Handle : Handles)
       addNode(Handle, Context, New);
+  if (New.IsUpdatedOnDevice)
+    return;
   const std::lock_guard Guard(Lock);
   Instances[Launched] = std::make_shared<const Instance>(std::move(New));
 }
 
 bool TwinGraphs::isNeeded(CUgraph Original) const {
   return std::any_of(Instances.begin(), Instances.end(), [&](const auto &Own) {
-    return Own.second->Original == Original && !Own.second->Nodes.empty();
+    return Own.second->Original == Original && Own.second->HasTwins;
   });
 }
 
@@ -107,6 +118,13 @@ TwinGraphs::Turn TwinGraphs::begin(CUgraphExec Launched, CUcontext Context,
   Guard.unlock();
   if (!Own.Of || Own.Of->Context != Api.idOf(Context)) {
     Owner.names().note(UncountedNodes);
+    return {};
+  }
+  if (Own.Of->HasUncountedNodes)
+    Owner.names().note(UncountedNodes);
+  if (!Own.Of->HasTwins) {
+    if (!Own.Of->Nodes.empty())
+      Owner.names().note(TwinRunner::NotBuilt);
     return {};
   }
   for (const Node &Next : Own.Of->Nodes) {

@@ -37,6 +37,10 @@ public:
     CUgraph Original;
     uint64_t Context;
     std::list<Node> Nodes = {};
+    /// Otherwise the original is not kept, and the nodes must not be used.
+    bool HasTwins = false;
+    bool HasUncountedNodes = false;
+    bool IsUpdatedOnDevice = false;
   };
   /// The nodes that twins have taken in one launch.
   struct Turn {

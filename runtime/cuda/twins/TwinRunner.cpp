@@ -28,8 +28,7 @@ void TwinRunner::refuse(Schedule::Series &Of, const char *Kernel,
                         const std::string &Reason) {
   constexpr size_t LongestName = 120;
   Owner.names().note(
-      Reason.empty() ? "kernels that were not built with 'gpuinstr-cc "
-                       "--kernel-probes' have no counters"
+      Reason.empty() ? NotBuilt
                      : "kernel " + readableName(Kernel).substr(0, LongestName) +
                            " was not counted, because " + Reason);
   const std::lock_guard Guard(Lock);
@@ -88,7 +87,7 @@ TwinRunner::begin(CUcontext Context, CUstream Stream, const char *Kernel,
       Own->Arguments.end(),
       {&Own->Counts.Table, &Own->Counts.Results, &Own->Shift});
   // The first clearing also shows that the twin can be launched.
-  if ((Room->IsClear && Of->Taken) || gather(*Own, 0))
+  if ((Room->IsClear && Of->HasRunTwin) || gather(*Own, 0))
     return Own;
   refuse(*Of, Kernel, "its twin cannot be launched");
   const std::lock_guard Again(MemoryLock);
@@ -101,7 +100,7 @@ void TwinRunner::end(std::unique_ptr<Substitution> Own, bool WasLaunched) {
   const RelaxedCapture Relaxed(DriverApi);
   const bool WillArrive = gather(*Own, Own->Counts.Results);
   const std::lock_guard Guard(Lock);
-  ++Own->Of->Taken;
+  Own->Of->HasRunTwin = true;
   if (!WasLaunched)
     Own->Of = nullptr;
   if (WillArrive)

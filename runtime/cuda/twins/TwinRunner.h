@@ -39,6 +39,10 @@ public:
     Known.add(Cubin(Bytes));
     MayKernelWait = false;
   }
+  bool knows(const char *Kernel) { return !Known.of(Kernel).empty(); }
+  static constexpr const char *NotBuilt =
+      "kernels that were not built with 'gpuinstr-cc --kernel-probes' have no "
+      "counters";
   /// After begin, for every launch. Kernel is null for a graph.
   void noteLaunch(const char *Kernel);
 

@@ -103,6 +103,8 @@ bool TwinSession::take(const CUpti_CallbackData &Data,
   if (Launch)
     Launch->Request.redirect(Launch->Replacement.Function,
                              Launch->Arguments.data());
+  else if (Open->HostWeight)
+    Open->StartNs = os::monotonicNs();
   return Launch != nullptr;
 }
 
