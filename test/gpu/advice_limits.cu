@@ -137,8 +137,12 @@ template <int Each> __global__ void sum(const float *All, float *Sums) {
 void shortThreads(bool Mended) {
   auto *Kernel = Mended ? sum<16> : sum<1>;
   const unsigned Blocks = Count / Threads / (Mended ? 16 : 1);
-  // CHECK: advice_limits.cu:[[@LINE+1]]: advice: {{.*}} [short-threads]
-  repeat([=] { Kernel<<<Blocks, Threads>>>(Values, Values); });
+  repeat([=] {
+    // With fewer launches, the saving would be barely worth reporting.
+    for (int I = 0; I < 5; ++I)
+      // CHECK: advice_limits.cu:[[@LINE+1]]: advice: {{.*}} [short-threads]
+      Kernel<<<Blocks, Threads>>>(Values, Values);
+  });
 }
 
 __global__ void __launch_bounds__(1024) grind(float *All, int Rounds) {
