@@ -29,17 +29,6 @@ constexpr const char *SweepSource = R"(
 
 } // namespace
 
-std::optional<DeviceControl> DeviceControl::load() {
-  void *Library = os::findLoadedLibrary("libcuda.so.1");
-  DeviceControl New;
-  bool Whole = Library != nullptr;
-#define GPUINSTR_BIND(Name, Ending)                                            \
-  Whole &= os::bindSymbol(Library, "cu" #Name #Ending, New.Name);
-  GPUINSTR_CONTROL_FUNCTIONS(GPUINSTR_BIND)
-#undef GPUINSTR_BIND
-  return Whole ? std::optional(New) : std::nullopt;
-}
-
 DeviceControl::Wait DeviceControl::awaitEarlierWork(CUcontext Context,
                                                     unsigned LongestMs) {
   OfContext &State = Contexts[Context];

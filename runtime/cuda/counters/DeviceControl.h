@@ -2,7 +2,8 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_DEVICECONTROL_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_DEVICECONTROL_H
 
-#include <cuda.h>
+#include "cuda/DriverFunctions.h"
+
 #include <map>
 #include <optional>
 
@@ -28,7 +29,9 @@ namespace gpuinstr::cuda {
 class DeviceControl {
 public:
   /// Empty with a driver before CUDA 12.5's.
-  static std::optional<DeviceControl> load();
+  static std::optional<DeviceControl> load() {
+    return loadFromDriver<DeviceControl>();
+  }
 
   enum class Wait : uint8_t { Idle, TimedOut, StillBusy, Failed };
   /// That work may itself be waiting for what the program does next. Work that
@@ -49,6 +52,8 @@ public:
   void forget(CUcontext Context) { Contexts.erase(Context); }
 
 private:
+  friend std::optional<DeviceControl> loadFromDriver<DeviceControl>();
+
   struct OfContext {
     CUevent Earlier = nullptr;
     /// The work before that event outlasted a wait.
@@ -56,10 +61,7 @@ private:
     CUfunction Sweep = nullptr;
   };
 
-#define GPUINSTR_DECLARE(Name, Ending)                                         \
-  decltype(&cu##Name##Ending) Name = nullptr;
-  GPUINSTR_CONTROL_FUNCTIONS(GPUINSTR_DECLARE)
-#undef GPUINSTR_DECLARE
+  GPUINSTR_DRIVER_FUNCTIONS(GPUINSTR_CONTROL_FUNCTIONS)
   std::map<CUcontext, OfContext> Contexts;
 };
 

@@ -1,21 +1,8 @@
 #include "cuda/counters/GraphCopy.h"
 
-#include "core/Os.h"
-
 #include <map>
 
 namespace gpuinstr::cuda {
-
-std::optional<GraphApi> GraphApi::load() {
-  void *Library = os::findLoadedLibrary("libcuda.so.1");
-  GraphApi New;
-  bool Whole = Library != nullptr;
-#define GPUINSTR_BIND(Name, Ending)                                            \
-  Whole &= os::bindSymbol(Library, "cu" #Name #Ending, New.Name);
-  GPUINSTR_GRAPH_FUNCTIONS(GPUINSTR_BIND)
-#undef GPUINSTR_BIND
-  return Whole ? std::optional(New) : std::nullopt;
-}
 
 GraphCopy::GraphCopy(const GraphApi &Api, CUgraph Original, CUcontext Context,
                      const std::function<uint32_t(CUgraphNode)> &OperationOf)

@@ -3,9 +3,9 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_GRAPHCOPY_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_GRAPHCOPY_H
 
+#include "cuda/DriverFunctions.h"
 #include "cuda/cupti/TracedFunctions.h"
 
-#include <cuda.h>
 #include <functional>
 #include <vector>
 
@@ -31,12 +31,9 @@
 namespace gpuinstr::cuda {
 
 struct GraphApi {
-#define GPUINSTR_DECLARE(Name, Ending)                                         \
-  decltype(&cu##Name##Ending) Name = nullptr;
-  GPUINSTR_GRAPH_FUNCTIONS(GPUINSTR_DECLARE)
-#undef GPUINSTR_DECLARE
+  GPUINSTR_DRIVER_FUNCTIONS(GPUINSTR_GRAPH_FUNCTIONS)
 
-  static std::optional<GraphApi> load();
+  static std::optional<GraphApi> load() { return loadFromDriver<GraphApi>(); }
 };
 
 class GraphCopy {

@@ -2,9 +2,7 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_TWINS_TWINAPI_H
 #define GPUINSTR_RUNTIME_CUDA_TWINS_TWINAPI_H
 
-#include "core/Os.h"
-
-#include <cuda.h>
+#include "cuda/DriverFunctions.h"
 
 // clang-format off
 #define GPUINSTR_TWIN_FUNCTIONS(F) \
@@ -42,22 +40,10 @@
 namespace gpuinstr::cuda {
 
 struct TwinApi {
-#define GPUINSTR_DECLARE(Name, Ending)                                         \
-  decltype(&cu##Name##Ending) Name = nullptr;
-  GPUINSTR_TWIN_FUNCTIONS(GPUINSTR_DECLARE)
-#undef GPUINSTR_DECLARE
+  GPUINSTR_DRIVER_FUNCTIONS(GPUINSTR_TWIN_FUNCTIONS)
 
   /// Empty with a driver before CUDA 12.4's.
-  static std::optional<TwinApi> load() {
-    void *Library = os::findLoadedLibrary("libcuda.so.1");
-    TwinApi New;
-    bool Whole = Library != nullptr;
-#define GPUINSTR_BIND(Name, Ending)                                            \
-  Whole &= os::bindSymbol(Library, "cu" #Name #Ending, New.Name);
-    GPUINSTR_TWIN_FUNCTIONS(GPUINSTR_BIND)
-#undef GPUINSTR_BIND
-    return Whole ? std::optional(New) : std::nullopt;
-  }
+  static std::optional<TwinApi> load() { return loadFromDriver<TwinApi>(); }
 
   /// A launch may name a function, or a kernel that has one in each context.
   CUfunction functionOf(void *Handle) const {
