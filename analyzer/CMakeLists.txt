@@ -18,6 +18,8 @@ gpuinstr_add_stage(symbols AFTER recording SOURCES
   DemangleGuard.cpp
   ErrorNames.cpp
   Frameworks.cpp
+  BareText.cpp
+  KernelSources.cpp
   Location.cpp
   Locator.cpp
   Names.cpp
@@ -205,6 +207,8 @@ add_executable(gpuinstr
   cli/Metrics.cpp
   cli/Nvprof.cpp
   cli/Options.cpp
+  cli/PeakKernels.cpp
+  cli/PeaksCommand.cpp
   cli/Reading.cpp
   cli/ReportCommand.cpp
   cli/RunCommand.cpp

@@ -43,6 +43,12 @@ if(NOT major IN_LIST supported OR NOT EXISTS "${libraries}/libclangTooling.a")
   message(FATAL_ERROR "${GPUINSTR_LLVM_CONFIG} is LLVM ${version}; gpuinstr "
     "needs 19 to 22 with Clang's static libraries (libclang-19-dev, say).")
 endif()
+set(GPUINSTR_CLANG_OPENCL_HEADER
+  "${libraries}/clang/${major}/include/opencl-c-base.h")
+if(NOT EXISTS "${GPUINSTR_CLANG_OPENCL_HEADER}")
+  message(FATAL_ERROR "${GPUINSTR_CLANG_OPENCL_HEADER} is missing; install "
+    "Clang's own headers (libclang-common-${major}-dev, say).")
+endif()
 message(STATUS "LLVM ${version}: ${libraries}")
 
 # The linker takes from these only what is used. They are grouped, because the

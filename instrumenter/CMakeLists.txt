@@ -55,16 +55,34 @@ target_link_libraries(gpuinstr_driver PUBLIC gpuinstr_object gpuinstr_twins)
 add_executable(gpuinstr-cc driver/Main.cpp)
 target_link_libraries(gpuinstr-cc PRIVATE gpuinstr_driver)
 
-# The rewriter carries these as strings, to paste into what it writes.
-foreach(path contract/probe.h gpuinstr/gpuinstr_loader.h)
-  get_filename_component(name "${path}" NAME)
-  set(header "${PROJECT_SOURCE_DIR}/include/${path}")
+# The rewriter carries these as strings, to paste into what it reads and writes.
+foreach(header
+    "${PROJECT_SOURCE_DIR}/include/contract/probe.h"
+    "${PROJECT_SOURCE_DIR}/include/gpuinstr/gpuinstr_loader.h"
+    "${CMAKE_CURRENT_SOURCE_DIR}/opencl/probes.cl"
+    "${GPUINSTR_CLANG_OPENCL_HEADER}")
+  get_filename_component(name "${header}" NAME)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
   file(READ "${header}" text)
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"header(@text@)header\"\n" @ONLY)
 endforeach()
 
 add_library(gpuinstr_rewriter STATIC
+  opencl/Arithmetic.cpp
+  opencl/BuildOptions.cpp
+  opencl/Cache.cpp
+  opencl/DeviceMacros.cpp
+  opencl/Expand.cpp
+  opencl/Frontend.cpp
+  opencl/Functions.cpp
+  opencl/Hoisting.cpp
+  opencl/Layout.cpp
+  opencl/Printer.cpp
+  opencl/ProbeExpressions.cpp
+  opencl/ProbeStatements.cpp
+  opencl/Requests.cpp
+  opencl/Syntax.cpp
+  opencl/Twins.cpp
   rewriter/Classify.cpp
   rewriter/Edits.cpp
   rewriter/Entries.cpp

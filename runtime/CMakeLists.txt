@@ -7,6 +7,7 @@ set(sources
   core/linux/Files.cpp
   core/linux/FrameRules.cpp
   core/linux/Heap.cpp
+  core/linux/Helpers.cpp
   core/linux/Modules.cpp
   core/linux/Processes.cpp
   core/linux/Redirection.cpp
@@ -23,10 +24,13 @@ set(sources
   core/ThreadLog.cpp
   core/Unwinder.cpp
   core/WorkLog.cpp
+  counting/CounterTotals.cpp
+  counting/KernelChoice.cpp
+  counting/Schedule.cpp
+  counting/TwinLog.cpp
   Coverage.cpp
   cuda/counters/Candidates.cpp
   cuda/counters/Cubin.cpp
-  cuda/counters/KernelChoice.cpp
   cuda/counters/LineTable.cpp
   cuda/counters/Opcodes.cpp
   cuda/counters/Progress.cpp
@@ -38,7 +42,6 @@ set(sources
   cuda/Topology.cpp
   cuda/twins/Figures.cpp
   cuda/twins/Manifests.cpp
-  cuda/twins/Schedule.cpp
   cuda/Waits.cpp
   Entry.cpp
   fortran/Adapter.cpp
@@ -60,6 +63,15 @@ set(sources
   opencl/OpenCLBackend.cpp
   opencl/ProfilingFlag.cpp
   opencl/Queues.cpp
+  opencl/twins/Build.cpp
+  opencl/twins/Helpers.cpp
+  opencl/twins/Models.cpp
+  opencl/twins/Objects.cpp
+  opencl/twins/Patterns.cpp
+  opencl/twins/Readback.cpp
+  opencl/twins/Session.cpp
+  opencl/twins/Tally.cpp
+  opencl/twins/TwinHooks.cpp
   Probes.cpp
   python/Interpreter.cpp
   python/Stacks.cpp

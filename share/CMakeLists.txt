@@ -23,7 +23,7 @@ write_basic_package_version_file(gpuinstrConfigVersion.cmake
 gpuinstr_provide("${CMAKE_CURRENT_BINARY_DIR}/gpuinstrConfigVersion.cmake"
   share/gpuinstr/gpuinstrConfigVersion.cmake)
 
-set(subcommands_gpuinstr build,run,report,annotate,advise,whatif,diff,html,export,merge,counters,doctor)
+set(subcommands_gpuinstr build,run,report,annotate,advise,whatif,diff,html,export,merge,counters,peaks,doctor)
 set(pages "")
 foreach(tool gpuinstr gpuinstr-cc gpuinstr-rewrite)
   gpuinstr_provide(completion/gpuinstr.bash

@@ -33,7 +33,10 @@ std::vector<RooflinePoint> findRoofline(const Profile &Run) {
     };
     const MultiplyAdds Plain = multiplyAddsOf(Limits.Architecture);
     const std::array<double, 3> Peaks = {
-        Rate(Plain.Single), Rate(Plain.Double),
+        std::max<double>(Rate(Plain.Single),
+                         Limits.Measured.SingleFlopsPerSecond),
+        std::max<double>(Rate(Plain.Double),
+                         Limits.Measured.DoubleFlopsPerSecond),
         Rate(tensorMultiplyAddsOf(Limits.Architecture))};
     // Compilers also send some plain moves through the tensor cores' pipe.
     constexpr double LeastTensorShare = 0.05;
@@ -51,7 +54,7 @@ std::vector<RooflinePoint> findRoofline(const Profile &Run) {
          plottable(Counted.IsFromProbes
                        ? Mean("global_load_bytes") + Mean("global_store_bytes")
                        : Mean("dram_read_bytes") + Mean("dram_write_bytes")),
-         Mean("duration"), boundOf(Counted), Limits.MemoryBytesPerSecond, Peaks,
+         Mean("duration"), boundOf(Counted), Limits.peakBytesPerSecond(), Peaks,
          Counted.IsFromProbes});
   }
   return Points;

@@ -145,6 +145,7 @@ struct MergeOptions {
 int mergeCommand(const MergeOptions &Options);
 
 int doctorCommand();
+int peaksCommand(bool IsForRuntime);
 
 /// The values that --by takes.
 std::vector<std::string> groupingChoices();

@@ -27,6 +27,10 @@ Command takeCommand(const CLI::App &Owner, Command &Words) {
 /// Parses the command line. Returns an exit status if the tool should stop, as
 /// after --help or a usage error.
 std::optional<int> parse(CLI::App &Tool, const Command &Words) {
+  if (!Words.empty() && Words.front() == "run")
+    for (const std::string &Word : Words)
+      if (const std::optional<std::string> Why = whyNotNvprofOption(Word))
+        return fail(*Why, UsageError);
   try {
     Tool.parse(Command(Words.rbegin(), Words.rend()));
   } catch (const CLI::ParseError &Problem) {
@@ -72,12 +76,10 @@ Outcome runTool(Command Words) {
   const CLI::App *Merge = addMerge(Tool, Merging);
   const CLI::App *Counters = addCounters(Tool, Listing);
   const CLI::App *Doctor = addDoctor(Tool);
-  if (!Words.empty() && Words.front() == "run") {
+  bool IsForRuntime = false;
+  const CLI::App *Peaks = addPeaks(Tool, IsForRuntime);
+  if (!Words.empty() && Words.front() == "run")
     Running.Program = takeCommand(*Run, Words);
-    for (const std::string &Word : Words)
-      if (const std::optional<std::string> Why = whyNotNvprofOption(Word))
-        return {fail(*Why, UsageError)};
-  }
   if (!Words.empty() && Words.front() == "build")
     Building.Build = takeCommand(*Build, Words);
   if (const std::optional<int> Status = parse(Tool, Words))
@@ -101,6 +103,8 @@ Outcome runTool(Command Words) {
     return {mergeCommand(Merging)};
   if (*Counters)
     return {countersCommand(Listing)};
+  if (*Peaks)
+    return {peaksCommand(IsForRuntime)};
   if (*Doctor)
     return {doctorCommand()};
   if (*Build && Building.Build.empty())

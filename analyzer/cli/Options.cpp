@@ -1,5 +1,6 @@
 #include "cli/Options.h"
 
+#include "contract/OpenCLPeaks.h"
 namespace gpuinstr {
 namespace {
 
@@ -205,6 +206,13 @@ CLI::App *addDoctor(CLI::App &Tool) {
       ->footer("Exits with 1 if neither CUDA nor OpenCL can be profiled.");
 }
 
+CLI::App *addPeaks(CLI::App &Tool, bool &IsForRuntime) {
+  CLI::App *Peaks = Tool.add_subcommand(
+      "peaks", "Measure the OpenCL devices' peak rates, and remember them");
+  Peaks->add_flag(opencl::PeaksOption, IsForRuntime)->group("");
+  return Peaks;
+}
+
 CLI::App *addExport(CLI::App &Tool, ExportOptions &Options) {
   CLI::App *Export =
       Tool.add_subcommand("export", "Write a run in another tool's format");
@@ -336,6 +344,9 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
       "With auto, kernel probes count if the hardware is denied or busy");
   AddSwitch("--all-blocks", "GPUINSTR_METRICS_ALL_BLOCKS",
             "Let kernel probes count in every block, and not in a sample");
+  AddSetting("--device-model", "SIZE,SECTOR,BANKS", "GPUINSTR_METRICS_MODEL",
+             "Judge OpenCL kernels as for this sub-group size, sector size in "
+             "bytes and number of local banks");
   AddSetting("--profile-from-start", "on|off", "GPUINSTR_FROM_START",
              "With off, record only after cudaProfilerStart");
   Run->add_flag_callback(

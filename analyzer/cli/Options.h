@@ -14,6 +14,7 @@ CLI::App *addAnnotate(CLI::App &Tool, AnnotateOptions &Options);
 CLI::App *addCounters(CLI::App &Tool, CountersOptions &Options);
 CLI::App *addDiff(CLI::App &Tool, DiffOptions &Options);
 CLI::App *addDoctor(CLI::App &Tool);
+CLI::App *addPeaks(CLI::App &Tool, bool &IsForRuntime);
 CLI::App *addExport(CLI::App &Tool, ExportOptions &Options);
 CLI::App *addHtml(CLI::App &Tool, HtmlOptions &Options);
 CLI::App *addMerge(CLI::App &Tool, MergeOptions &Options);

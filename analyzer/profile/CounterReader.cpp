@@ -1,5 +1,6 @@
 #include "profile/CounterReader.h"
 
+#include "contract/OpenCLFigures.h"
 #include "contract/Workload.h"
 #include "profile/RecordTotals.h"
 
@@ -30,7 +31,7 @@ void addRates(uint64_t Launches, double Ns, CounterSet &Set) {
 
 } // namespace
 
-CounterReader::CounterReader(const Recording &Source, const Locator &Places,
+CounterReader::CounterReader(const Recording &Source, Locator &Places,
                              TextBudget &Budget, Profile &Into)
     : Source(Source), Places(Places), Budget(Budget), Into(Into) {
   if (Source.Collections.empty() && Source.Counters.empty())
@@ -174,8 +175,13 @@ void CounterReader::read(const record::Counter &Record, Counters &Set) {
   else if (!Record.DeviceLine)
     Set.Whole[Name].add(
         {Unit, Record.Samples, Record.Sum, Record.Min, Record.Max});
-  else if (const Location *Place = placeOf(Record.DeviceLine); Place->Line)
-    Set.Lines[Place][Name] += Record.Sum;
+  else if (const Location *Place = placeOf(Record.DeviceLine); Place->Line) {
+    double &Sum = Set.Lines[Place][Name];
+    // A line has run as often as the busiest of its statements.
+    Sum = Name == opencl::nameOf(opencl::Figure::Executions)
+              ? std::max(Sum, Record.Sum)
+              : Sum + Record.Sum;
+  }
 }
 
 CounterSets CounterReader::take(const record::WorkTotals &Launches) {
@@ -204,6 +210,13 @@ CounterSets CounterReader::take(const record::WorkTotals &Launches) {
     for (const record::Counter *Record : Records)
       if (!Budget.isOverdrawn())
         read(*Record, Set);
+    // Different builds of an OpenCL kernel can share a name and a launch line.
+    Set.HasVaried |=
+        Set.IsFromProbes && Set.isOpenCL() && Own.Records.size() > 1 &&
+        llvm::any_of(llvm::make_first_range(Own.Records), [&](uint32_t Other) {
+          return !Workload{static_cast<double>(Work.Instructions)}.matches(
+              {static_cast<double>(workOf(Own, Other).Instructions)});
+        });
     if (Set.IsFromProbes && !Set.HasVaried && Own.Timed && Own.TimedNs)
       addRates(Own.Timed,
                static_cast<double>(Own.TimedNs) /

@@ -9,8 +9,8 @@ namespace gpuinstr {
 
 class CounterReader {
 public:
-  CounterReader(const Recording &Source, const Locator &Places,
-                TextBudget &Budget, Profile &Into);
+  CounterReader(const Recording &Source, Locator &Places, TextBudget &Budget,
+                Profile &Into);
 
   /// Returns the counters of launches like these, and removes them from the
   /// reader, so that only one row has them.
@@ -42,7 +42,7 @@ private:
   const Location *placeOf(uint32_t DeviceLine);
 
   const Recording &Source;
-  const Locator &Places;
+  Locator &Places;
   TextBudget &Budget;
   Profile &Into;
   std::map<Key, Launches> Kernels;

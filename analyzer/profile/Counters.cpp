@@ -1,6 +1,7 @@
 #include "profile/Counters.h"
 
 #include "contract/Metrics.h"
+#include "contract/OpenCLFigures.h"
 #include "contract/Workload.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -23,13 +24,52 @@ void Counters::add(const Counters &More) {
       Lines[Where][Name] += Sum;
 }
 
+bool Counters::isOpenCL() const {
+  return Whole.count(nameOf(opencl::Figure::SubGroupSize));
+}
+
+std::string_view Counters::ownName(std::string_view Name) const {
+  namespace inside = metrics::inside;
+  using opencl::Figure;
+  static const std::map<std::string_view, Figure> InOpenCL = {
+      {inside::PtxInstructions, Figure::Operations},
+      {inside::PtxThreadInstructions, Figure::ItemOperations},
+      {inside::Wavefronts, Figure::Rounds},
+      {inside::IdealWavefronts, Figure::IdealRounds},
+      {inside::Atomics, Figure::AtomicLanes},
+      {inside::GlobalLoads, Figure::GlobalLoads},
+      {inside::SharedLoads, Figure::LocalLoads},
+      {"shared_loads", Figure::LocalLoads},
+      {"shared_load_bytes", Figure::LocalLoadBytes},
+      {"shared_stores", Figure::LocalStores},
+      {"shared_store_bytes", Figure::LocalStoreBytes},
+      {"shared_atomics", Figure::LocalAtomics}};
+  const auto Known = InOpenCL.find(Name);
+  return Known != InOpenCL.end() && !Whole.count(Name) && isOpenCL()
+             ? nameOf(Known->second)
+             : Name;
+}
+
+double Counters::lanes() const {
+  return std::max(mean(nameOf(opencl::Figure::SubGroupSize)).value_or(32), 1.0);
+}
+
+double Counters::sectorBytes() const {
+  return std::max(mean(nameOf(opencl::Figure::SectorBytes)).value_or(32), 1.0);
+}
+
+double Counters::banks() const {
+  return mean(nameOf(opencl::Figure::Banks)).value_or(32);
+}
+
 std::optional<double> Counters::mean(std::string_view Name) const {
-  const auto Found = Whole.find(Name);
+  const auto Found = Whole.find(ownName(Name));
   return Found == Whole.end() ? std::nullopt
                               : std::optional(Found->second.mean());
 }
 
 double Counters::mean(const Sums &Line, std::string_view Name) const {
+  Name = ownName(Name);
   const auto Part = Line.find(Name);
   const auto All = Whole.find(Name);
   if (Part == Line.end() || All == Whole.end())

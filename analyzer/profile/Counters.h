@@ -1,5 +1,5 @@
-// The counters of a row, by the names in Metrics.def, Metrics.h and
-// ProbeFigures.def.
+// The counters of a row, by the names in Metrics.def, Metrics.h,
+// ProbeFigures.def and OpenCLFigures.def.
 #ifndef GPUINSTR_ANALYZER_PROFILE_COUNTERS_H
 #define GPUINSTR_ANALYZER_PROFILE_COUNTERS_H
 
@@ -35,13 +35,22 @@ struct Counters {
   std::map<const Location *, Sums> Lines;
 
   void add(const Counters &More);
-  /// The whole kernel's value in an average launch.
+  /// The whole kernel's value in an average launch. Here and below, CUDA's name
+  /// for a figure also finds OpenCL's.
   std::optional<double> mean(std::string_view Name) const;
   /// One line's value in an average launch; 0 if the line lacks the counter.
   double mean(const Sums &Line, std::string_view Name) const;
   /// The names under which these have warps' and threads' instructions.
   std::string_view instructionsName() const;
   std::string_view threadInstructionsName() const;
+  bool isOpenCL() const;
+  /// The threads in a warp, or the work-items in a sub-group.
+  double lanes() const;
+  double sectorBytes() const;
+  double banks() const;
+
+private:
+  std::string_view ownName(std::string_view Name) const;
 };
 
 /// The counters of launches of one kernel that had one shape and did the same

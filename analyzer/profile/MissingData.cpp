@@ -72,13 +72,27 @@ void noteProbeGaps(const CounterSet &Main, Profile &Run) {
     Run.Notes.add("some kernels have no time and no rates, because probes "
                   "counted all their launches; a run without counters times "
                   "them");
+  if (Has("unjudged_accesses"))
+    Run.Notes.add(
+        "some accesses are counted, but are in no figure of sectors or "
+        "rounds: they are to packed members, or came only in late "
+        "rounds of a loop; see unjudged_accesses");
   if (Has("unfollowed_calls"))
-    Run.Notes.add("probes do not count inside functions that are recursive, "
-                  "declare shared or static variables, or are called through a "
-                  "pointer or from another file; see unfollowed_calls");
+    Run.Notes.add(
+        Main.isOpenCL()
+            ? "probes do not count inside a kernel that another kernel calls; "
+              "see unfollowed_calls"
+            : "probes do not count inside functions that are recursive, "
+              "declare shared or static variables, or are called through a "
+              "pointer or from another file; see unfollowed_calls");
   if (Has("unfollowed_accesses"))
-    Run.Notes.add("probes do not count the traffic of textures, bulk copies "
-                  "and some matrix loads; see unfollowed_accesses");
+    Run.Notes.add(
+        Main.isOpenCL()
+            ? "probes do not count the traffic through generic pointers, or "
+              "that of built-in functions such as async_work_group_copy; see "
+              "unfollowed_accesses"
+            : "probes do not count the traffic of textures, bulk copies "
+              "and some matrix loads; see unfollowed_accesses");
 }
 
 void noteCounterGaps(Profile &Run) {

@@ -136,6 +136,7 @@ assemble(Provenance From, std::vector<Recording> Recordings, NoteList Notes) {
     addRows(Owner, Places, KnownDevices, Run);
   }
   addSourceHashes(Lines, Run);
+  Run.KernelTexts = Places.takeKernelTexts();
   Lines.save();
 
   settleDeviceNumbers(Run);

@@ -77,6 +77,9 @@ struct Profile {
   /// The hashes of each source file's contents as it was compiled, by the hash
   /// of its Location::Source.
   std::map<uint64_t, std::set<uint64_t>> SourceHashes;
+  /// The files that have the code of counted OpenCL kernels, by
+  /// Location::Source.
+  std::map<std::string, std::string> KernelTexts;
 
   /// The rows, divided as finely as the recordings allow. groupRows combines
   /// them for a report.

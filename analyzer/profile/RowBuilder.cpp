@@ -207,7 +207,10 @@ private:
     for (const auto &[DeviceId, Limits] :
          llvm::make_second_range(Source.Limits))
       if (Device *Known = Devices.get(DeviceId))
-        Known->Limits = Limits;
+        Known->Limits.Measured = std::exchange(Known->Limits, Limits).Measured;
+    for (const auto &[DeviceId, Rates] : llvm::make_second_range(Source.Peaks))
+      if (Device *Known = Devices.get(DeviceId))
+        Known->Limits.Measured = Rates;
   }
 
   const std::string &name(uint32_t Id) {

@@ -62,6 +62,9 @@ constexpr FigureOf<Device, Profile> OfDevice[] = {
   {"multiprocessors", Unit::Number, "Its multiprocessors, or OpenCL compute units.", DEVICE(unlessZero(Own.Limits.Units))},
   {"memory_bytes_per_s", Unit::BytesPerSecond, "The peak bandwidth of its memory.", DEVICE(unlessZero(Own.Limits.MemoryBytesPerSecond))},
   {"link_bytes_per_s", Unit::BytesPerSecond, "The peak bandwidth of its link to the host, in one direction.", DEVICE(unlessZero(Own.Limits.LinkBytesPerSecond))},
+  {"measured_bytes_per_s", Unit::BytesPerSecond, "The bandwidth of its memory that `gpuinstr peaks` has measured, for OpenCL's kernel probes.", DEVICE(unlessZero(Own.Limits.Measured.MemoryBytesPerSecond))},
+  {"measured_sp_flops_per_s", Unit::Number, "Its measured rate of single-precision additions and multiplications.", DEVICE(unlessZero(Own.Limits.Measured.SingleFlopsPerSecond))},
+  {"measured_dp_flops_per_s", Unit::Number, "The same for double precision.", DEVICE(unlessZero(Own.Limits.Measured.DoubleFlopsPerSecond))},
 };
 // clang-format on
 

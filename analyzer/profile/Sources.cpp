@@ -32,6 +32,10 @@ void addSourceHashes(Symbols &Binaries, Profile &Into) {
 SourceText readSource(const Profile &Run, const std::string &Source,
                       const std::string &Path, bool IsTrusted) {
   constexpr uint64_t LargestSource = 64 << 20;
+  const auto Built = Run.SourceHashes.find(llvm::xxh3_64bits(Source));
+  if (const auto Kernels = Run.KernelTexts.find(Source);
+      Kernels != Run.KernelTexts.end() && Built == Run.SourceHashes.end())
+    return {SourceState::Unchanged, Kernels->second};
   llvm::sys::fs::file_status Status;
   if (llvm::sys::fs::status(Path, Status) ||
       !llvm::sys::fs::is_regular_file(Status) ||
@@ -41,7 +45,6 @@ SourceText readSource(const Profile &Run, const std::string &Source,
   if (!Buffer)
     return {};
   const llvm::StringRef Text = (*Buffer)->getBuffer();
-  const auto Built = Run.SourceHashes.find(llvm::xxh3_64bits(Source));
   if (Built == Run.SourceHashes.end())
     return {SourceState::Unverified, IsTrusted ? Text.str() : ""};
   if (Built->second != std::set{llvm::xxh3_64bits(Text)})

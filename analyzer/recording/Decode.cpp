@@ -194,10 +194,18 @@ record::Clocks decode(const format::ClocksRecord &In) {
   return {In.Device, In.PowerLimitedNs, In.HeatLimitedNs, In.LimitedCycles};
 }
 
-uint32_t decode(const format::DeviceSourceRecord &In) { return In.Path; }
+std::pair<uint32_t, MeasuredPeaks> decode(const format::PeaksRecord &In) {
+  return {In.Device,
+          {In.MemoryBytesPerSecond, In.SingleFlopsPerSecond,
+           In.DoubleFlopsPerSecond}};
+}
+
+record::DeviceSource decode(const format::DeviceSourceRecord &In) {
+  return {In.Path, In.Text, In.Folder};
+}
 
 record::DeviceLine decode(const format::DeviceLineRecord &In) {
-  return {In.Source, In.Line, In.Caller};
+  return {In.Source, In.Line, In.Caller, In.Column};
 }
 
 record::Communicator decode(const format::CommunicatorRecord &In) {
@@ -280,11 +288,13 @@ bool addBytes(RecordKind Kind, llvm::StringRef Body, Recording &Into) {
   if (!Head || !Head->Id || Head->Length > Body.size())
     return false;
   if (std::max({Into.Strings.size(), Into.Sites.size(), Into.Paths.size(),
-                Into.Notes.size()}) == MostOfAKind)
+                Into.Notes.size(), Into.SourceTexts.size()}) == MostOfAKind)
     return false;
   Body = Body.take_front(Head->Length);
   if (Kind == RecordKind::String)
     return Into.Strings.emplace(Head->Id, Body.take_front(LongestText)).second;
+  if (Kind == RecordKind::SourceText)
+    return Into.SourceTexts.emplace(Head->Id, Body).second;
   if (Kind == RecordKind::Site)
     return Into.Sites.emplace(Head->Id, decodeSite(Body)).second;
   if (Kind == RecordKind::Note) {
@@ -325,6 +335,32 @@ bool addCounter(llvm::StringRef Body, Recording &Into) {
                                     offsetof(format::CounterRecord, Work));
 }
 
+bool addRecordOfCounting(RecordKind Kind, llvm::StringRef Body,
+                         Recording &Into) {
+  using namespace format;
+  switch (Kind) {
+  case RecordKind::Collection:
+    return add<CollectionRecord>(Body, Into.Collections);
+  case RecordKind::Counter:
+    return addCounter(Body, Into);
+  case RecordKind::CountedWork:
+    return add<CountedWorkRecord>(Body, Into.CountedWork);
+  case RecordKind::Clocks:
+    return add<ClocksRecord>(Body, Into.Clocks);
+  case RecordKind::DeviceSource:
+    return add<DeviceSourceRecord>(Body, Into.DeviceSources,
+                                   offsetof(DeviceSourceRecord, Text));
+  case RecordKind::DeviceLine:
+    return add<DeviceLineRecord>(Body, Into.DeviceLines,
+                                 offsetof(DeviceLineRecord, Column));
+  case RecordKind::Peaks:
+    return add<PeaksRecord>(Body, Into.Peaks);
+  default:
+    // Skip a kind of record that a later release has added.
+    return true;
+  }
+}
+
 bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
   using namespace format;
   const auto Kind = static_cast<RecordKind>(Number > UINT8_MAX ? 0 : Number);
@@ -333,6 +369,7 @@ bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
   case RecordKind::Site:
   case RecordKind::Path:
   case RecordKind::Note:
+  case RecordKind::SourceText:
     return addBytes(Kind, Body, Into);
   case RecordKind::Module:
     return add<ModuleRecord>(Body, Into.Modules);
@@ -367,18 +404,6 @@ bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
     return add<DeviceLimitsRecord>(Body, Into.Limits);
   case RecordKind::Kernel:
     return add<KernelRecord>(Body, Into.Kernels);
-  case RecordKind::Collection:
-    return add<CollectionRecord>(Body, Into.Collections);
-  case RecordKind::Counter:
-    return addCounter(Body, Into);
-  case RecordKind::CountedWork:
-    return add<CountedWorkRecord>(Body, Into.CountedWork);
-  case RecordKind::Clocks:
-    return add<ClocksRecord>(Body, Into.Clocks);
-  case RecordKind::DeviceSource:
-    return add<DeviceSourceRecord>(Body, Into.DeviceSources);
-  case RecordKind::DeviceLine:
-    return add<DeviceLineRecord>(Body, Into.DeviceLines);
   case RecordKind::Job:
     return addJob(Body, Into);
   case RecordKind::Communicator:
@@ -392,9 +417,9 @@ bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
     return add<GapRecord>(Body, Into.Gaps);
   case RecordKind::ThreadName:
     return add<ThreadNameRecord>(Body, Into.ThreadNames);
+  default:
+    return addRecordOfCounting(Kind, Body, Into);
   }
-  // Skip a kind of record that a later release has added.
-  return true;
 }
 
 } // namespace

@@ -56,13 +56,15 @@ struct Recording {
   ById<uint64_t> FinishedTickets;
   /// Each value pairs a device's id with that device's limits.
   ById<std::pair<uint32_t, DeviceLimits>> Limits;
+  ById<std::pair<uint32_t, MeasuredPeaks>> Peaks;
   ById<record::Kernel> Kernels;
   ById<record::Collection> Collections;
   ById<record::Counter> Counters;
   ById<record::CountedWork> CountedWork;
   ById<record::Clocks> Clocks;
-  /// The string ids of the files in device code's line tables.
-  ById<uint32_t> DeviceSources;
+  /// The files in device code's line tables.
+  ById<record::DeviceSource> DeviceSources;
+  ById<std::string> SourceTexts;
   ById<record::DeviceLine> DeviceLines;
   ById<record::Communicator> Communicators;
   ById<record::Gap> Gaps;

@@ -20,6 +20,13 @@ using Count = std::optional<uint64_t>;
 using Extent = std::array<uint64_t, 3>;
 using Histogram = std::array<uint64_t, format::HistogramBuckets>;
 
+/// The rates that gpuinstr has measured on an OpenCL device; 0 if unknown.
+struct MeasuredPeaks {
+  uint64_t MemoryBytesPerSecond = 0;
+  uint64_t SingleFlopsPerSecond = 0;
+  uint64_t DoubleFlopsPerSecond = 0;
+};
+
 /// A device's hardware limits, where 0 means unknown. A unit is a CUDA
 /// multiprocessor or an OpenCL compute unit.
 struct DeviceLimits {
@@ -40,7 +47,12 @@ struct DeviceLimits {
   uint64_t MemoryBytesPerSecond = 0;
   /// The bandwidth of the PCIe link, in one direction.
   uint64_t LinkBytesPerSecond = 0;
+  /// They vary from one measurement to the next, so they are not in the key.
+  MeasuredPeaks Measured = {};
 
+  uint64_t peakBytesPerSecond() const {
+    return std::max(MemoryBytesPerSecond, Measured.MemoryBytesPerSecond);
+  }
   auto key() const {
     return std::tuple(IsGpu, SharesHostMemory, Architecture, Units, WarpSize,
                       ThreadsPerUnit, BlocksPerUnit, RegistersPerUnit,
@@ -371,12 +383,21 @@ struct Clocks {
   uint64_t LimitedCycles = 0;
 };
 
+struct DeviceSource {
+  /// A string id; 0 for a text that the program gave to OpenCL.
+  uint32_t Path = 0;
+  /// For OpenCL, the id of its text, and the string id of the working folder.
+  uint32_t Text = 0;
+  uint32_t Folder = 0;
+};
+
 struct DeviceLine {
   /// The id of a device source.
   uint32_t Source = 0;
   uint32_t Line = 0;
   /// The id of the device line at which this one was inlined.
   uint32_t Caller = 0;
+  uint32_t Column = 0;
 };
 
 struct Communicator {

@@ -340,15 +340,34 @@ Origin Locator::locate(const Recording &Source,
   return Result;
 }
 
-Location Locator::locate(const Recording &Source, uint32_t DeviceLine) const {
+std::vector<std::string> Locator::hostFilesOf(const Recording &Source) {
+  std::set<std::string> Files;
+  for (const record::Site &Probe : llvm::make_second_range(Source.Sites))
+    if (!Probe.File.empty())
+      Files.insert(normalizedPath(Probe.Directory, Probe.File));
+  for (const auto &Path : llvm::make_second_range(Source.Paths))
+    for (const record::ReturnAddress Return : Path)
+      for (const Step &Next : stepsOf(Source, Return))
+        if (Next.Place && Next.Place->IsUsers)
+          Files.insert(Next.Place->Source);
+  std::vector<std::string> Own;
+  llvm::copy_if(Files, std::back_inserter(Own),
+                [](llvm::StringRef Path) { return !isWellKnownHeader(Path); });
+  return Own;
+}
+
+Location Locator::locate(const Recording &Source, uint32_t DeviceLine) {
   constexpr unsigned MostInlined = 256;
   Location Place;
   for (unsigned Depth = 0; DeviceLine && Depth < MostInlined && !Place.IsUsers;
        ++Depth) {
     const record::DeviceLine &Record = Source.DeviceLines.get(DeviceLine);
-    const std::string &File =
-        Source.Strings.get(Source.DeviceSources.get(Record.Source));
-    Place = described({normalizedPath("", File), Record.Line, "", ""});
+    const record::DeviceSource &File = Source.DeviceSources.get(Record.Source);
+    Place = described(
+        File.Text
+            ? Kernels.place(Source, Record, [&] { return hostFilesOf(Source); })
+            : Frame{normalizedPath("", Source.Strings.get(File.Path)),
+                    Record.Line, "", ""});
     DeviceLine = Record.Caller;
   }
   return Place;

@@ -3,6 +3,7 @@
 #define GPUINSTR_ANALYZER_SYMBOLS_LOCATOR_H
 
 #include "symbols/Frameworks.h"
+#include "symbols/KernelSources.h"
 #include "symbols/Location.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -23,7 +24,11 @@ public:
 
   /// Follows a line of device code out through its inlined callers to the first
   /// line of the user's. If there is none, returns the outermost line.
-  Location locate(const Recording &Source, uint32_t DeviceLine) const;
+  Location locate(const Recording &Source, uint32_t DeviceLine);
+  /// The texts of the OpenCL sources that it has named.
+  std::map<std::string, std::string> takeKernelTexts() {
+    return Kernels.takeTexts();
+  }
 
 private:
   /// What one return address adds to a call path.
@@ -44,11 +49,13 @@ private:
                                    record::ReturnAddress Return);
   Frames framesOf(const Recording &Source, uint32_t Path,
                   llvm::StringRef Kernel);
+  std::vector<std::string> hostFilesOf(const Recording &Source);
   void startAtSite(Frames &Innermost, const record::Site &Probe);
 
   Symbols &Lines;
   const Frameworks &Foreign;
   LocationStore &Store;
+  KernelSources Kernels;
   Folders LibraryFolders;
   std::set<std::string> LibraryHeaders;
   Folders BuildFolders;

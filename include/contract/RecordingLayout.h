@@ -134,6 +134,8 @@ enum class RecordKind : uint8_t {
   Collective = 29,
   CountedWork = 30,
   Clocks = 31,
+  SourceText = 32,
+  Peaks = 33,
 };
 
 struct RecordHeader {
@@ -590,11 +592,29 @@ struct ClocksRecord {
 };
 static_assert(sizeof(ClocksRecord) == 32);
 
+/// The rates that gpuinstr has measured on an OpenCL device; 0 if unknown.
+struct PeaksRecord {
+  static constexpr RecordKind Kind = RecordKind::Peaks;
+  uint32_t Id;
+  uint32_t Device;
+  uint64_t MemoryBytesPerSecond;
+  uint64_t SingleFlopsPerSecond;
+  uint64_t DoubleFlopsPerSecond;
+};
+
+/// The text of an OpenCL source.
+using SourceTextRecord = BytesRecord<RecordKind::SourceText>;
+
 /// A file in device code's line table.
 struct DeviceSourceRecord {
   static constexpr RecordKind Kind = RecordKind::DeviceSource;
   uint32_t Id;
+  /// 0 for a text that the program gave to OpenCL.
   uint32_t Path;
+  /// The rest is for OpenCL, and is absent from earlier releases' recordings.
+  uint32_t Text = 0;
+  /// The string id of the program's working folder.
+  uint32_t Folder = 0;
 };
 
 struct DeviceLineRecord {
@@ -605,6 +625,9 @@ struct DeviceLineRecord {
   /// The id of the line at which this one was inlined. It is always less than
   /// Id.
   uint32_t Caller;
+  /// For OpenCL, from 1. Absent from earlier releases' recordings.
+  uint32_t Column = 0;
+  uint32_t Reserved = 0;
 };
 
 /// The parallel job in which this process has the rank FileHeader::Rank. All

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,14 @@ struct TimedApis {
 
 enum class CounterSource : uint8_t { Either, Hardware, Probes };
 
+/// How an OpenCL device is taken to run neighbouring work-items.
+struct DeviceModel {
+  uint32_t SubGroupSize = 0;
+  uint32_t SectorBytes = 0;
+  /// 0 if local memory is ordinary memory.
+  uint32_t Banks = 0;
+};
+
 struct Settings {
   std::string Output;
   /// The folder under which a run's folder is made when Output is empty. If
@@ -43,6 +52,7 @@ struct Settings {
   bool MetricsCold = false;
   CounterSource Source = CounterSource::Either;
   bool MetricsAllBlocks = false;
+  std::optional<DeviceModel> MetricsModel;
   uint32_t MetricsBudgetSeconds = 60;
   bool FromStart = true;
   bool Quiet = false;
@@ -132,6 +142,20 @@ inline bool parseCount(std::string_view Text, uint32_t &Value) {
 inline bool parsePositive(std::string_view Text, uint32_t &Value) {
   return Text.find_first_not_of('0') != std::string_view::npos &&
          parseCount(Text, Value);
+}
+
+inline bool parseModel(std::string_view Text,
+                       std::optional<DeviceModel> &Value) {
+  constexpr uint32_t Largest = 4096;
+  const std::vector<std::string_view> Parts = splitList(Text, ",");
+  DeviceModel Read;
+  if (Parts.size() != 3 || !parsePositive(Parts[0], Read.SubGroupSize) ||
+      !parsePositive(Parts[1], Read.SectorBytes) ||
+      !parseCount(Parts[2], Read.Banks) ||
+      std::max({Read.SubGroupSize, Read.SectorBytes, Read.Banks}) > Largest)
+    return false;
+  Value = Read;
+  return true;
 }
 
 /// Applies one GPUINSTR_* variable. An empty value counts as unset.

@@ -22,6 +22,12 @@ inline const std::string &prefix() {
 
 inline std::string wrapper() { return prefix() + "/bin/gpuinstr-cc"; }
 inline std::string rewriter() { return prefix() + "/bin/gpuinstr-rewrite"; }
+/// The user's own; empty if there is no home folder.
+inline std::string cacheFolder() {
+  llvm::SmallString<256> Path;
+  return llvm::sys::path::cache_directory(Path) ? (Path + "/gpuinstr").str()
+                                                : "";
+}
 /// Processor names the target architecture of a cross build, and is empty for
 /// this machine's architecture.
 inline std::string runtimeFolder(const std::string &Processor = {}) {

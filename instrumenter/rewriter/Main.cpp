@@ -1,15 +1,18 @@
 // gpuinstr-rewrite. People give it a compile command; gpuinstr-cc, which runs
 // the compiler either way, gives it one preprocessed unit at a time.
+#include "contract/OpenCLTwins.h"
 #include "driver/Driver.h"
 #include "driver/Messages.h"
 #include "driver/RewriterProtocol.h"
 #include "driver/Scratch.h"
+#include "opencl/Requests.h"
 #include "rewriter/Edits.h"
 #include "rewriter/Listing.h"
 #include "rewriter/ObjectPlan.h"
 #include "rewriter/OwnLines.h"
 #include "twins/Twins.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/thread.h"
 
@@ -22,11 +25,12 @@ constexpr llvm::StringLiteral Usage =
 
 Usage: gpuinstr-rewrite [--list] COMPILER ARGUMENTS...
        gpuinstr-rewrite --twins FILE.ptx
+       gpuinstr-rewrite --twins FILE.cl [BUILD OPTIONS...]
 
 Options:
   --list         list each GPU call as file:line: probed, or why not
   --select FILE  as for gpuinstr-cc
-  --twins FILE   print this PTX with the twins that --kernel-probes adds
+  --twins FILE   print the twins of this PTX's or OpenCL source's kernels
   --apis         list the functions that are probed, as Markdown
   --version      print the version
   --help         print this
@@ -112,11 +116,11 @@ llvm::Error rewrite(const UnitRequest &Request) {
 
 /// Clang's parser recurses once for each arm of an else-if chain, and for each
 /// term of a sum. Only the pages that it touches take memory.
-int rewriteOnLargeStack(const UnitRequest &Request) {
+int runOnLargeStack(llvm::function_ref<llvm::Error()> Task) {
   int Status = 0;
   const auto Work = [&] {
     try {
-      if (llvm::Error Failure = rewrite(Request))
+      if (llvm::Error Failure = Task())
         Status = fail(llvm::toString(std::move(Failure))).ExitStatus;
     } catch (const std::logic_error &Broken) {
       Status = fail(Broken.what()).ExitStatus;
@@ -152,7 +156,16 @@ int main(int Count, char **Values) {
   ToolName = "gpuinstr-rewrite";
   Command Arguments(Values + 1, Values + Count);
   if (const std::optional<UnitRequest> Request = UnitRequest::from(Arguments))
-    return rewriteOnLargeStack(*Request);
+    return runOnLargeStack([&] { return rewrite(*Request); });
+  if (Arguments == Command{opencl::ExpandOption} ||
+      Arguments == Command{opencl::TwinOption})
+    return runOnLargeStack([&] { return opencl::answerRequest(Arguments[0]); });
+  if (Arguments.size() >= 2 && Arguments[0] == "--twins" &&
+      llvm::StringRef(Arguments[1]).ends_with(".cl"))
+    return runOnLargeStack([&] {
+      return opencl::showTwins(Arguments[1],
+                               llvm::join(llvm::drop_begin(Arguments, 2), " "));
+    });
   if (Arguments == Command{"--apis"}) {
     describeApis(llvm::outs());
     return 0;

@@ -43,6 +43,7 @@ enum class Station : uint8_t { None, Probe, Layer, Driver };
 struct CallState {
   /// The last station that the call has passed.
   Station Passed = Station::None;
+  bool IsTakenByTwin = false;
   /// Null if the call goes to a mock.
   const Library *Api = nullptr;
   Queue *Target = nullptr;

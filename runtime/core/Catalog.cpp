@@ -38,6 +38,7 @@ template <typename Record> uint32_t Catalog::intern(std::string_view Bytes) {
                       MostOfAKind);
 }
 template uint32_t Catalog::intern<format::StringRecord>(std::string_view);
+template uint32_t Catalog::intern<format::SourceTextRecord>(std::string_view);
 template uint32_t Catalog::intern<format::NoteRecord>(std::string_view);
 
 uint32_t Catalog::stringLocked(std::string_view Text, uint32_t Limit) {

@@ -16,6 +16,9 @@ public:
   uint32_t string(std::string_view Text) {
     return intern<format::StringRecord>(Text);
   }
+  uint32_t sourceText(std::string_view Text) {
+    return intern<format::SourceTextRecord>(Text);
+  }
   uint32_t site(const char *Site);
   uint32_t path(const uint64_t *Frames, size_t Count);
 
@@ -96,7 +99,7 @@ private:
 
   std::mutex Lock;
   RecordWriter Writer;
-  std::array<uint32_t, 32> LastIds{};
+  std::array<uint32_t, 40> LastIds{};
   /// In the file, by id less one.
   std::vector<const format::OperationRecord *> Operations;
   std::vector<std::string_view> Sites;

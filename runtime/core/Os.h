@@ -298,6 +298,13 @@ bool bindSymbol(void *Library, const char *Name, Function *&Pointer) {
   return Pointer != nullptr;
 }
 
+/// Runs a program to its end, and returns what it printed if it succeeded. The
+/// user's program gets no signal for it, and cannot wait for it by mistake.
+/// Variable, as NAME=VALUE, overrides the environment's.
+std::optional<std::string> outputOfHelper(std::vector<std::string> Words,
+                                          std::string Variable,
+                                          std::string_view Input);
+
 void runInForkedChild(void (*Handler)());
 void runAroundFork(void (*Before)(), void (*AfterInParent)());
 /// Before every exit handler and static destructor, if the main thread exits.

@@ -2,7 +2,9 @@
 
 #include "Probes.h"
 #include "contract/SiteText.h"
+#include "opencl/Hooking.h"
 #include "opencl/OpenCLBackend.h"
+#include "opencl/twins/TwinHooks.h"
 
 // It must come last.
 #include "opencl/HookedRows.h"
@@ -11,65 +13,6 @@ namespace gpuinstr::opencl {
 namespace {
 
 using row::Phase;
-
-/// Each driver, and each loader's layer, has its own real functions. A plain
-/// function pointer carries no data, so each of them needs its own hook.
-constexpr size_t MostTargets = 8;
-
-/// The function that a hook passes its calls on to.
-struct Target {
-  void *Real;
-  Station At;
-
-  template <typename Function> Function real() const {
-    return reinterpret_cast<Function>(Real);
-  }
-};
-using Targets = std::array<Target, MostTargets>;
-using HookList = std::array<void *, MostTargets>;
-
-/// Returns Real itself if it is null or a hook for that station already, or if
-/// no hook is left.
-GPUINSTR_SLOW_PATH void *claimHook(Targets &Known, const HookList &Hooks,
-                                   void *Real, Station At) {
-  if (!Real)
-    return nullptr;
-  for (size_t I = 0; I < MostTargets; ++I) {
-    if (Real == Hooks[I] && Known[I].At == At)
-      return Real;
-    void *Held = nullptr;
-    if (replace(Known[I].Real, Held, Real) || Held == Real) {
-      __atomic_store(&Known[I].At, &At, __ATOMIC_RELAXED);
-      return Hooks[I];
-    }
-  }
-  RanOutOfHooks = true;
-  return Real;
-}
-
-template <typename Handler> Targets TargetsOf;
-
-template <typename Handler, size_t Index, typename Result,
-          typename... Arguments>
-Result hook(Arguments... Given) {
-  return Handler::call(Given..., TargetsOf<Handler>[Index]);
-}
-
-template <typename Handler, typename Result, typename... Arguments,
-          size_t... Indices>
-auto hooked(Result (*Real)(Arguments...), Station At,
-            std::index_sequence<Indices...>) {
-  const HookList Hooks = {reinterpret_cast<void *>(
-      &hook<Handler, Indices, Result, Arguments...>)...};
-  return reinterpret_cast<decltype(Real)>(
-      claimHook(TargetsOf<Handler>, Hooks, reinterpret_cast<void *>(Real), At));
-}
-
-/// Returns a function that calls Handler::call with its arguments and a Target.
-template <typename Handler, typename Function>
-Function hooked(Function Real, Station At) {
-  return hooked<Handler>(Real, At, std::make_index_sequence<MostTargets>());
-}
 
 /// Whether a probe or another hook is counting this call already. A call that
 /// has passed this station is waiting for a callback, whose calls are new ones.
@@ -206,7 +149,7 @@ GPUINSTR_SLOW_PATH void *hookedExtension(void *Real, std::string_view Name,
     return reinterpret_cast<void *>(                                           \
         hookedRow<row::Function>(reinterpret_cast<__VA_ARGS__>(Real), At));
 #include "opencl/Extensions.def"
-  return Real;
+  return hookExtensionForTwins(Real, Name, At);
 }
 
 /// Platform is one handle, or nothing for the function of OpenCL 1.0.
@@ -225,6 +168,8 @@ template <typename Row> constexpr bool IsExtension = false;
 } // namespace
 
 void hookTable(cl_icd_dispatch &Table, Station At) {
+  // These go below the others, so that they run while a call is being counted.
+  hookForTwins(Table, At);
   row::forEach([&](auto Next) {
     using Row = decltype(Next);
     if constexpr (!IsExtension<Row>)

@@ -19,6 +19,10 @@ std::unique_ptr<Library> bindTo(const os::ModuleTables &Module) {
     return nullptr;
   GPUINSTR_OPENCL_FUNCTIONS(GPUINSTR_BIND)
 #undef GPUINSTR_BIND
+#define GPUINSTR_BIND(Name) Api.CanRunTwins &= Bind("cl" #Name, Api.Name);
+  GPUINSTR_OPENCL_TWIN_FUNCTIONS(GPUINSTR_BIND)
+#undef GPUINSTR_BIND
+  Bind("clGetKernelSubGroupInfo", Api.GetKernelSubGroupInfo);
   Bind("clCreateCommandQueueWithProperties", Api.CreateQueue);
   Bind("clSetEventCallback", Api.SetEventCallback);
   Bind("clGetMemObjectInfo", Api.GetMemObjectInfo);

@@ -9,6 +9,7 @@
 #include <atomic>
 
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
 #define GPUINSTR_OPENCL_FUNCTIONS(F)                                           \
@@ -23,13 +24,37 @@
   F(ReleaseEvent)                                                              \
   F(RetainEvent)
 
+#define GPUINSTR_OPENCL_TWIN_FUNCTIONS(F)                                      \
+  F(BuildProgram)                                                              \
+  F(CompileProgram)                                                            \
+  F(CreateBuffer)                                                              \
+  F(CreateCommandQueue)                                                        \
+  F(CreateKernel)                                                              \
+  F(CreateProgramWithSource)                                                   \
+  F(EnqueueNDRangeKernel)                                                      \
+  F(EnqueueReadBuffer)                                                         \
+  F(Flush)                                                                     \
+  F(GetProgramBuildInfo)                                                       \
+  F(GetProgramInfo)                                                            \
+  F(LinkProgram)                                                               \
+  F(ReleaseKernel)                                                             \
+  F(ReleaseMemObject)                                                          \
+  F(ReleaseProgram)                                                            \
+  F(SetKernelArg)
+
 namespace gpuinstr::opencl {
 
 struct Library {
   // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define GPUINSTR_DECLARE(Name) decltype(&cl##Name) Name = nullptr;
   GPUINSTR_OPENCL_FUNCTIONS(GPUINSTR_DECLARE)
+  GPUINSTR_OPENCL_TWIN_FUNCTIONS(GPUINSTR_DECLARE)
 #undef GPUINSTR_DECLARE
+  /// Whether it has all of the second list, as from OpenCL 1.2 on.
+  bool CanRunTwins = true;
+
+  /// Null before OpenCL 2.1.
+  decltype(&clGetKernelSubGroupInfo) GetKernelSubGroupInfo = nullptr;
 
   /// Null before OpenCL 2.0.
   decltype(&clCreateCommandQueueWithProperties) CreateQueue = nullptr;

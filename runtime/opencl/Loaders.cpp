@@ -155,8 +155,11 @@ void checkHooks(Process &Owner, const Library &Api, cl_device_id Device) {
         "is static or was loaded late, or the loader is ocl-icd before 2.3");
     return;
   }
-  Owner.names().note("OpenCL calls without a probe are not recorded, because " +
-                     Api.Name + " cannot be hooked");
+  Owner.names().note(
+      std::string("OpenCL calls without a probe are not recorded, ") +
+      (currentRun().Options.Metrics.empty() ? ""
+                                            : "and no kernel is counted, ") +
+      "because " + Api.Name + " cannot be hooked");
 }
 
 } // namespace gpuinstr::opencl

@@ -1,5 +1,7 @@
 #include "opencl/OpenCLBackend.h"
 
+#include "opencl/Shapes.h"
+
 #include <algorithm>
 
 namespace gpuinstr::opencl {
@@ -48,27 +50,6 @@ size_t bytesPerPixel(const Library *Api, cl_mem Image) {
              ? query<size_t>(Api->GetImageInfo, Image, CL_IMAGE_ELEMENT_SIZE)
                    .value_or(0)
              : 0;
-}
-
-format::ShapeRecord shapeOf(const Library &Api, const gpuinstr_probe &Probe,
-                            cl_device_id Target) {
-  const auto Memory = [&](cl_kernel_work_group_info Name) {
-    return static_cast<uint32_t>(
-        query<cl_ulong>(Api.GetKernelWorkGroupInfo,
-                        handle<cl_kernel>(Probe.object), Target, Name)
-            .value_or(format::UnknownCount));
-  };
-  format::ShapeRecord Shape{};
-  Shape.GridCountsThreads = 1;
-  for (size_t Axis = 0; Axis < Shape.Grid.size(); ++Axis) {
-    Shape.Grid[Axis] = std::max<uint64_t>(Probe.grid[Axis], 1);
-    Shape.Block[Axis] =
-        Probe.block[0] ? std::max<uint64_t>(Probe.block[Axis], 1) : 0;
-  }
-  Shape.Registers = Shape.DynamicSharedBytes = format::UnknownCount;
-  Shape.StaticSharedBytes = Memory(CL_KERNEL_LOCAL_MEM_SIZE);
-  Shape.LocalBytesPerThread = Memory(CL_KERNEL_PRIVATE_MEM_SIZE);
-  return Shape;
 }
 
 } // namespace
@@ -182,6 +163,9 @@ void OpenCLBackend::end(ThreadLog &Thread, Call &Open) {
     Commands.letGoOf(*Api, *Target);
   else if (Probe.flags & (GPUINSTR_RELEASES_CONTEXT | GPUINSTR_RELEASES_STREAM))
     Commands.collectUnlessBusy(*Api);
+  if (Twins && (Probe.flags & (GPUINSTR_BLOCKS | GPUINSTR_RELEASES_CONTEXT |
+                               GPUINSTR_RELEASES_STREAM)))
+    Twins->collect();
 }
 
 // The wait list is read only now, when the driver has accepted it.
@@ -272,6 +256,11 @@ void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
                                Call &Open, Queue &Target) {
   const gpuinstr_probe &Probe = *Open.Probe;
   cl_event *Event = eventArgument(Probe);
+  if (Open.OpenCL.IsTakenByTwin) {
+    if (Event == ownEventPlace(Open))
+      Api.ReleaseEvent(*Event);
+    return;
+  }
   if (!Target.Profiles) {
     if (!SaidUnprofiled.load(std::memory_order_relaxed) &&
         !SaidUnprofiled.exchange(true))
@@ -297,7 +286,10 @@ void OpenCLBackend::endEnqueue(const Library &Api, ThreadLog &Thread,
 
 bool OpenCLBackend::collect() {
   const Library *Api = Known.library();
-  return !Api || Commands.collectAll(*Api);
+  const bool AreTwinsDone = !Twins || Twins->collect();
+  if (Twins)
+    Twins->finish();
+  return (!Api || Commands.collectAll(*Api)) && AreTwinsDone;
 }
 
 // A queue can end and its handle come again where no probe sees it.

@@ -4,6 +4,7 @@
 #include "opencl/Collector.h"
 #include "opencl/ProfilingFlag.h"
 #include "opencl/Queues.h"
+#include "opencl/twins/Session.h"
 
 namespace gpuinstr::opencl {
 
@@ -13,7 +14,9 @@ public:
 
   explicit OpenCLBackend(Process &Owner)
       : Owner(Owner), Fakes(Owner.names()), Known(Owner, Fakes),
-        Commands(Owner, Known, Recorded) {}
+        Commands(Owner, Known, Recorded),
+        Twins(areTwinsWanted() ? std::make_unique<TwinSession>(Owner)
+                               : nullptr) {}
 
   GPUINSTR_SIDE_PATH void begin(ThreadLog &Thread, Call &Open) override;
   void measure(Call &Open) override;
@@ -23,6 +26,8 @@ public:
   void giveUpWaiting() override {}
 
   Collector &commands() { return Commands; }
+  /// Null unless counters are asked for.
+  TwinSession *twins() { return Twins.get(); }
   Queues &queues() { return Known; }
   /// Null for a queue that is not known.
   format::StreamRecord *streamRecord(void *Handle, ThreadLog &) {
@@ -57,6 +62,7 @@ private:
   Queues Known;
   RecordedEvents Recorded;
   Collector Commands;
+  const std::unique_ptr<TwinSession> Twins;
   EventMarks Marks;
   std::atomic<bool> SaidUnprofiled{false};
 };

@@ -1,6 +1,7 @@
 #include "opencl/Queues.h"
 
 #include "opencl/Loaders.h"
+#include "opencl/twins/Session.h"
 
 #include <CL/cl_ext.h>
 
@@ -116,9 +117,12 @@ Device &Queues::device(const Library &Api, cl_device_id Handle) {
     format::DeviceLimitsRecord Limits = limitsOf(Api, Handle);
     Limits.Device = Found.Record->Id;
     Owner.names().define(Limits);
-    if (!currentRun().Options.Metrics.empty())
-      Owner.names().warnOnce("OpenCL kernels get timing alone: hardware "
-                             "counters can be read only for CUDA's");
+    if (!currentRun().Options.Metrics.empty() && !areTwinsWanted())
+      Owner.names().warnOnce("OpenCL kernels get timing alone: they have no "
+                             "hardware counters, and "
+                             "their probes need --metrics accesses or advice, "
+                             "and the mode trace or "
+                             "profile");
   }
   return Found;
 }

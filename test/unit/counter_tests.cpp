@@ -1,8 +1,8 @@
 #include "contract/Metrics.h"
 #include "contract/Settings.h"
 #include "contract/SiteText.h"
+#include "counting/KernelChoice.h"
 #include "cuda/counters/Gate.h"
-#include "cuda/counters/KernelChoice.h"
 
 #include <atomic>
 #include <gtest/gtest.h>

@@ -1,5 +1,5 @@
+#include "counting/Schedule.h"
 #include "cuda/twins/Figures.h"
-#include "cuda/twins/Schedule.h"
 
 #include <gtest/gtest.h>
 
@@ -59,7 +59,7 @@ TEST(Twins, CountsAreScaledToAllBlocksAndAddedUp) {
 std::vector<int> launchesTaken(Schedule &Due, uint64_t Blocks) {
   std::vector<int> Taken;
   for (int Launch = 1; Launch <= 100; ++Launch)
-    if (Due.consider(1, {nullptr, {Blocks, 1, 1}, {32, 1, 1}}))
+    if (Due.consider(1, Blocks, 32 * Blocks))
       Taken.push_back(Launch);
   return Taken;
 }

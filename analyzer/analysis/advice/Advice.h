@@ -79,8 +79,9 @@ struct Verdict {
   // The remaining members say what the rules could not judge.
   /// Some process lacks events or device times.
   bool LacksEvents = false;
-  /// Some CUDA kernels have no counters.
+  /// There are kernels, and none has counters.
   bool LacksCounters = false;
+  bool HasCountsOnCpu = false;
   /// The lines of kernels that matter, and whose counters do not tell what
   /// limits them.
   std::vector<Subject> Unjudged;

@@ -227,11 +227,11 @@ Verdict Adviser::finish() {
       Traced.size() <
       static_cast<size_t>(llvm::count_if(
           run().Processes, [](const Process &P) { return !P.IsBlind; }));
-  Result.LacksCounters =
-      run().Overall.Counted.empty() &&
-      llvm::any_of(
-          llvm::concat<KernelRow>(Kernels, LibraryKernels),
-          [](const KernelRow &Kernel) { return !Kernel.Of.isOpenCL(); });
+  Result.LacksCounters = run().Overall.Counted.empty() &&
+                         !(Kernels.empty() && LibraryKernels.empty());
+  Result.HasCountsOnCpu = llvm::any_of(Kernels, [](const KernelRow &Kernel) {
+    return Kernel.isOnCpu() && Kernel.Counted.IsFromProbes;
+  });
   judgeKernels();
   return std::move(Result);
 }

@@ -25,6 +25,11 @@ public:
   /// The launches of each size in those rows, of the kernels that the user can
   /// change.
   const std::vector<KernelRow> &kernels() const { return Kernels; }
+  /// Those of them that did not run on a CPU.
+  auto gpuKernels() const {
+    return llvm::make_filter_range(
+        Kernels, [](const KernelRow &Own) { return !Own.isOnCpu(); });
+  }
   /// The indices of the processes whose events show when the device was idle.
   const std::vector<size_t> &tracedProcesses() const { return Traced; }
 

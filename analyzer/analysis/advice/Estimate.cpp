@@ -14,8 +14,10 @@ std::optional<Bound> estimateBound(const KernelRow &Kernel) {
   // cache serves some, or the assembler has left some out.
   const auto Consider = [&](double Share, double Load::*Of, Kind Is,
                             const char *Resource) {
-    if (Share > 1)
+    // A kernel can be a little faster than the one that measured the peak.
+    if (Share > (Kernel.Of.isOpenCL() ? 1.1 : 1))
       return;
+    Share = std::min(Share, 1.0);
     Found.Loads.*Of = std::max(Found.Loads.*Of, Share);
     if (Share > Found.Share)
       std::tie(Found.Is, Found.Resource, Found.Share) =
@@ -24,14 +26,28 @@ std::optional<Bound> estimateBound(const KernelRow &Kernel) {
   const auto ShareOfCycles = [&](double Cycles) {
     return Kernel.nsOfCycles(Cycles) / Kernel.Ns;
   };
-  if (const auto Peak = static_cast<double>(Kernel.Limits.MemoryBytesPerSecond);
+  if (const auto Peak = static_cast<double>(Kernel.Limits.peakBytesPerSecond());
       Peak > 0)
     Consider((Kernel.counter("gld_requested_throughput") +
               Kernel.counter("gst_requested_throughput")) /
                  Peak,
-             &Load::Dram, Kind::Dram, "device memory's bandwidth");
-  Consider(ShareOfCycles(Kernel.Asked.l1Cycles()), &Load::L1, Kind::L1,
-           "the bandwidth of L1 and shared memory");
+             &Load::Dram, Kind::Dram,
+             Kernel.Of.isOpenCL() ? "global memory's measured bandwidth"
+                                  : "device memory's bandwidth");
+  if (!Kernel.isOnCpu())
+    Consider(ShareOfCycles(Kernel.Asked.l1Cycles()), &Load::L1, Kind::L1,
+             Kernel.Of.isOpenCL() ? "the bandwidth of L1 and local memory"
+                                  : "the bandwidth of L1 and shared memory");
+  const MeasuredPeaks &Measured = Kernel.Limits.Measured;
+  for (const auto &[Name, Peak, Resource] :
+       {std::tuple("flop_count_sp", Measured.SingleFlopsPerSecond,
+                   "the measured single-precision rate"),
+        {"flop_count_dp", Measured.DoubleFlopsPerSecond,
+         "the measured double-precision rate"}})
+    if (Peak)
+      Consider(1e9 * Kernel.counter(Name) / Kernel.counter("duration") /
+                   static_cast<double>(Peak),
+               &Load::Compute, Kind::Compute, Resource);
   const MultiplyAdds Plain = multiplyAddsOf(Kernel.Limits.Architecture);
   for (const auto &[Name, EachCycle, Resource] :
        {std::tuple("flop_count_sp", Plain.Single, "the single-precision rate"),

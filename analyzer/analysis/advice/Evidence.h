@@ -114,16 +114,20 @@ struct ExcessAccess {
   bool IsOfLine = false;
 };
 struct Uncoalesced : ExcessAccess {
+  double SectorBytes;
   /// The same launches also have too few blocks.
   std::optional<SmallGrid> Grid = {};
 };
-struct BankConflicts : ExcessAccess {};
+struct BankConflicts : ExcessAccess {
+  double Banks;
+};
 
 struct Divergence {
   /// The number of divergent branches per launch.
   double Branches;
   /// The share of a warp's threads that take part in an average instruction.
   double ActiveShare;
+  double Lanes;
 };
 
 struct DebugBuild {};

@@ -55,6 +55,8 @@ struct KernelRow {
   double counter(std::string_view Name) const {
     return Counted.mean(Name).value_or(0);
   }
+  /// A CPU runs a work-group as a loop, so what suits a GPU may harm it.
+  bool isOnCpu() const { return Of.isOpenCL() && !Limits.IsGpu; }
   bool isHeldByThroughput() const {
     return Limit ? Limit->isThroughput() : Estimate && Estimate->isThroughput();
   }

@@ -1,7 +1,4 @@
-#include "cli/doctor/Checks.h"
-
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "cli/doctor/OpenCLDevices.h"
 
 namespace gpuinstr {
 namespace {
@@ -17,14 +14,9 @@ std::string nameOf(OptionalLibrary &Loader, const char *Query, Handle Object,
 
 } // namespace
 
-CheckResults checkOpenCL() {
+std::vector<OpenCLDevice> listOpenCLDevices(OptionalLibrary &Loader) {
   constexpr cl_uint Most = 32;
-  OptionalLibrary Loader("libOpenCL.so.1");
-  if (!Loader.isLoaded())
-    return {
-        {false, "OpenCL", "no libOpenCL.so.1",
-         "install ocl-icd-opencl-dev, and a driver such as pocl-opencl-icd"}};
-  CheckResults List;
+  std::vector<OpenCLDevice> All;
   std::array<cl_platform_id, Most> Platforms{};
   cl_uint PlatformCount = 0;
   Loader.call("clGetPlatformIDs", Most, Platforms.data(), &PlatformCount);
@@ -35,12 +27,24 @@ CheckResults checkOpenCL() {
                 cl_device_type{CL_DEVICE_TYPE_ALL}, Most, Devices.data(),
                 &DeviceCount);
     for (cl_uint D = 0; D < std::min(DeviceCount, Most); ++D)
-      List.push_back(
-          {true, "OpenCL " + std::to_string(P) + "." + std::to_string(D),
+      All.push_back(
+          {Devices[D], std::to_string(P) + "." + std::to_string(D),
            nameOf(Loader, "clGetPlatformInfo", Platforms[P], CL_PLATFORM_NAME) +
                ": " +
                nameOf(Loader, "clGetDeviceInfo", Devices[D], CL_DEVICE_NAME)});
   }
+  return All;
+}
+
+CheckResults checkOpenCL() {
+  OptionalLibrary Loader(OpenCLLoader);
+  if (!Loader.isLoaded())
+    return {
+        {false, "OpenCL", "no libOpenCL.so.1",
+         "install ocl-icd-opencl-dev, and a driver such as pocl-opencl-icd"}};
+  CheckResults List;
+  for (const OpenCLDevice &Device : listOpenCLDevices(Loader))
+    List.push_back({true, "OpenCL " + Device.Number, Device.Name});
   if (List.empty())
     return {
         {false, "OpenCL", "the loader finds no device",

@@ -4,6 +4,25 @@
 #include "output/text/CounterText.h"
 
 namespace gpuinstr {
+namespace {
+
+/// What each API calls the parts of a launch.
+struct Dialect {
+  std::string Thread;
+  std::string Warp;
+  std::string Block;
+  std::string Shared;
+  std::string Index;
+};
+
+const Dialect &dialectOf(const Finding &Found) {
+  static const Dialect Cuda{"thread", "warp", "block", "shared", "threadIdx.x"};
+  static const Dialect OpenCL{"work-item", "sub-group", "work-group", "local",
+                              "get_local_id(0)"};
+  return Found.Of.isOpenCL() ? OpenCL : Cuda;
+}
+
+} // namespace
 
 Wording wordingOf(const evidence::TinyKernels &Facts, const Finding &Found,
                   const Labels &Words) {
@@ -106,61 +125,76 @@ Wording wordingOf(const evidence::Spills &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::Uncoalesced &Facts, const Finding &Found,
                   const Labels &Words) {
+  const Dialect &Say = dialectOf(Found);
+  const std::string Consecutive =
+      "consecutive values of " + Say.Index + " use consecutive addresses";
   return {
       "uncoalesced access to global memory in " + phraseFor(Found.Of, Words),
       "A counted launch at " + Words.place(Found.Of) + " moves " +
-          countText(wholeNumber(Facts.Made)) + " sectors of 32 bytes" +
+          countText(wholeNumber(Facts.Made)) + " sectors of " +
+          countText(wholeNumber(Facts.SectorBytes)) + " bytes" +
           (Facts.IsOfLine ? " here" : "") + ", which is " +
           numberText(Facts.Made / Facts.Ideal) +
-          " times what the data needs: neighbouring threads use addresses "
-          "that are far apart." +
+          " times what the data needs: neighbouring " + Say.Thread +
+          "s use addresses that are far apart." +
           (Facts.Grid
                ? " It also has only " +
-                     countOf(Facts.Grid->Blocks, "block", "blocks") + " for " +
-                     countText(Facts.Grid->Units) + " multiprocessors."
+                     countOf(Facts.Grid->Blocks, Say.Block, Say.Block + "s") +
+                     " for " + countText(Facts.Grid->Units) +
+                     (Found.Of.isOpenCL() ? " compute units."
+                                          : " multiprocessors.")
                : ""),
       Facts.Grid
-          ? "If each thread walks along a row of its own, give each row a warp "
-            "or a block, which mends both. Otherwise let consecutive values of "
-            "threadIdx.x use consecutive addresses, and launch more blocks."
-          : "Let consecutive values of threadIdx.x use consecutive addresses: "
-            "swap the indices, split an array of structures into arrays, or "
-            "stage a tile in shared memory."};
+          ? "If each " + Say.Thread +
+                " walks along a row of its own, give each row a " + Say.Warp +
+                " or a " + Say.Block + ", which mends both. Otherwise let " +
+                Consecutive + ", and launch more " + Say.Block + "s."
+          : "Let " + Consecutive +
+                ": swap the indices, split an array of structures into arrays, "
+                "or stage a tile in " +
+                Say.Shared + " memory."};
 }
 
 Wording wordingOf(const evidence::BankConflicts &Facts, const Finding &Found,
                   const Labels &Words) {
-  return {"bank conflicts in shared memory in " + phraseFor(Found.Of, Words),
+  const Dialect &Say = dialectOf(Found);
+  return {"bank conflicts in " + Say.Shared + " memory in " +
+              phraseFor(Found.Of, Words),
           "A counted launch at " + Words.place(Found.Of) + " takes " +
               countText(wholeNumber(Facts.Made)) + " rounds" +
               (Facts.IsOfLine ? " here" : "") + ", which is " +
               numberText(Facts.Made / Facts.Ideal) +
-              " times the fewest possible: a warp's threads use different "
-              "words of the same bank, and take turns.",
-          std::string("There are 32 banks of 4 bytes. ") +
+              " times the fewest possible: a " + Say.Warp + "'s " + Say.Thread +
+              "s use different words of the same bank, and take turns.",
+          "There are " + countText(wholeNumber(Facts.Banks)) +
+              " banks of 4 bytes. " +
               // So many rounds mean that a warp reads a column.
               (Facts.Made > 15 * Facts.Ideal
-                   ? "Make the stride between neighbouring "
-                     "threads odd: give each row of the array one more "
-                     "element, as in "
-                     "[32][33]."
-                   : "Let a warp's threads use consecutive words, for example "
-                     "by interleaving the elements that each thread owns. If a "
-                     "warp spans several rows, pad the rows until its parts of "
-                     "them are in different banks.")};
+                   ? "Make the stride between neighbouring " + Say.Thread +
+                         "s odd: give each row of the array one more element, "
+                         "as in [32][33]."
+                   : "Let a " + Say.Warp + "'s " + Say.Thread +
+                         "s use consecutive words, for example by interleaving "
+                         "the elements that each " +
+                         Say.Thread + " owns. If a " + Say.Warp +
+                         " spans several rows, pad the rows until its parts of "
+                         "them are in different banks.")};
 }
 
 Wording wordingOf(const evidence::Divergence &Facts, const Finding &Found,
                   const Labels &Words) {
-  return {
-      "divergent branches in " + phraseFor(Found.Of, Words),
-      "In a counted launch at " + Words.place(Found.Of) +
-          " a warp's threads part " + countText(wholeNumber(Facts.Branches)) +
-          " times, and it then runs each side in turn. Only " +
-          shareText(Facts.ActiveShare) +
-          " of its threads take part in an instruction.",
-      "Let the condition be the same for all 32 threads of a warp: branch on "
-      "threadIdx.x / 32, or sort the data so that neighbours go the same way."};
+  const Dialect &Say = dialectOf(Found);
+  const std::string Lanes = countText(wholeNumber(Facts.Lanes));
+  return {"divergent branches in " + phraseFor(Found.Of, Words),
+          "In a counted launch at " + Words.place(Found.Of) + " a " + Say.Warp +
+              "'s " + Say.Thread + "s part " +
+              countText(wholeNumber(Facts.Branches)) +
+              " times, and it then runs each side in turn. Only " +
+              shareText(Facts.ActiveShare) + " of its " + Say.Thread +
+              "s take part in an instruction.",
+          "Let the condition be the same for all " + Lanes + " " + Say.Thread +
+              "s of a " + Say.Warp + ": branch on " + Say.Index + " / " +
+              Lanes + ", or sort the data so that neighbours go the same way."};
 }
 
 Wording wordingOf(const evidence::DebugBuild &, const Finding &Found,
@@ -213,22 +247,31 @@ Wording wordingOf(const evidence::TailWave &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::ContendedAtomics &Facts, const Finding &Found,
                   const Labels &Words) {
-  return {
-      "contended atomics in " + phraseFor(Found.Of, Words),
-      "In a counted launch at " + Words.place(Found.Of) + " its warps make " +
-          countText(wholeNumber(Facts.Instructions)) + " atomic accesses to " +
-          (Facts.IsShared ? "shared" : "global") +
-          " memory, and those to one address are done one at a time." +
-          (Facts.LanesAtAddress > 0
-               ? " Of a warp's threads, " + numberText(Facts.LanesAtAddress) +
-                     " use the same address."
-               : ""),
+  const Dialect &Say = dialectOf(Found);
+  const char *InCuda =
       Facts.IsShared
           ? "Combine a thread's or a warp's values first, in registers or with "
             "__shfl_down_sync, or give each warp its own copy of the counters."
           : "Combine values first: add them up in each warp with "
             "__shfl_down_sync, or in each block in shared memory, and let one "
-            "thread make the atomic. cub::BlockReduce does that."};
+            "thread make the atomic. cub::BlockReduce does that.";
+  const char *InOpenCL =
+      Facts.IsShared
+          ? "Combine a work-item's values first, in a private variable, or "
+            "give each sub-group its own copy of the counters."
+          : "Combine values first, in a private variable or in each "
+            "work-group's local memory, and let one work-item make the atomic.";
+  return {
+      "contended atomics in " + phraseFor(Found.Of, Words),
+      "In a counted launch at " + Words.place(Found.Of) + " its " + Say.Warp +
+          "s make " + countText(wholeNumber(Facts.Instructions)) +
+          " atomic accesses to " + (Facts.IsShared ? Say.Shared : "global") +
+          " memory, and those to one address are done one at a time." +
+          (Facts.LanesAtAddress > 0
+               ? " Of a " + Say.Warp + "'s " + Say.Thread + "s, " +
+                     numberText(Facts.LanesAtAddress) + " use the same address."
+               : ""),
+      Found.Of.isOpenCL() ? InOpenCL : InCuda};
 }
 
 Wording wordingOf(const evidence::DoublePrecision &Facts, const Finding &Found,
@@ -239,24 +282,29 @@ Wording wordingOf(const evidence::DoublePrecision &Facts, const Finding &Found,
               countText(wholeNumber(Facts.Operations)) +
               " double-precision operations and " +
               countText(wholeNumber(Facts.Conversions)) + " conversions.",
-          "Unless that precision is meant, write 0.5f for 0.5, make such "
-          "variables float, and call sinf or powf."};
+          std::string("Unless that precision is meant, write 0.5f for 0.5") +
+              (Found.Of.isOpenCL()
+                   ? ", or build with -cl-single-precision-constant, and make "
+                     "such variables float."
+                   : ", make such variables float, and call sinf or powf.")};
 }
 
 Wording wordingOf(const evidence::IntegerDivision &Facts, const Finding &Found,
                   const Labels &Words) {
+  const Dialect &Say = dialectOf(Found);
   return {
       "slow integer division in " + phraseFor(Found.Of, Words),
-      "In a counted launch at " + Words.place(Found.Of) +
-          " its warps use / or % "
-          "with a divisor that the compiler does not know " +
+      "In a counted launch at " + Words.place(Found.Of) + " its " + Say.Warp +
+          "s use / or % with a divisor that the compiler does not know " +
           countText(wholeNumber(Facts.Divisions)) +
           " times. The GPU has no instruction for that, so it takes about " +
           shareText(Facts.Share) + " of the kernel's instructions.",
       "Make the divisor a constant, use a mask or a shift for a power of two, "
       "or find the index in another way, such as a grid of several dimensions. "
-      "If each thread handles several neighbouring elements, one division "
-      "serves them all."};
+      "If each " +
+          Say.Thread +
+          " handles several neighbouring elements, one division serves them "
+          "all."};
 }
 
 Wording wordingOf(const evidence::ShortThreads &Facts, const Finding &Found,
@@ -287,22 +335,26 @@ Wording wordingOf(const evidence::Barriers &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::RepeatedLoads &Facts, const Finding &Found,
                   const Labels &Words) {
-  return {
-      phraseFor(Found.Of, Words) + " loads the same data from " +
-          (Facts.IsShared ? "shared" : "global") + " memory again and again",
-      "A counted launch at " + Words.place(Found.Of) + " loads " +
-          bytesText(wholeNumber(Facts.Bytes)) + ", which is " +
-          numberText(Facts.Bytes / Facts.DistinctBytes) +
-          (Facts.IsShared ? " times what it stores there."
-                          : " times the size of the data, or more.") +
-          " The saving is an estimate for loading each value once.",
-      Facts.IsShared
-          ? "Let each thread compute more results, so that a value that it "
-            "has loaded into a register serves them all; and load four "
-            "neighbouring values at once, as a float4."
-          : "Let each block load a tile into shared memory once, and read it "
-            "from there; or let each thread compute several results from "
-            "values that it keeps in registers."};
+  const Dialect &Say = dialectOf(Found);
+  return {phraseFor(Found.Of, Words) + " loads the same data from " +
+              (Facts.IsShared ? Say.Shared : "global") +
+              " memory again and again",
+          "A counted launch at " + Words.place(Found.Of) + " loads " +
+              bytesText(wholeNumber(Facts.Bytes)) + ", which is " +
+              numberText(Facts.Bytes / Facts.DistinctBytes) +
+              (Facts.IsShared ? " times what it stores there."
+                              : " times the size of the data, or more.") +
+              " The saving is an estimate for loading each value once.",
+          Facts.IsShared
+              ? "Let each " + Say.Thread +
+                    " compute more results, so that a value that it has loaded "
+                    "into a register serves them all; and load four "
+                    "neighbouring values at once, as a float4."
+              : "Let each " + Say.Block + " load a tile into " + Say.Shared +
+                    " memory once, and read it from there; or let each " +
+                    Say.Thread +
+                    " compute several results from values that it keeps in "
+                    "registers."};
 }
 
 Wording wordingOf(const evidence::BelowPeak &Facts, const Finding &Found,

@@ -47,12 +47,24 @@ std::vector<std::string> limitsOf(const Verdict &Found, const Profile &Run) {
     Notes.emplace_back(
         "counting holds launches up, so judge waits and overlap by a run "
         "without counters");
-  if (llvm::any_of(Run.Overall.Counted,
-                   [](const auto &Set) { return Set->IsFromProbes; }))
+  if (llvm::any_of(Run.Overall.Counted, [](const auto &Set) {
+        return Set->IsFromProbes && !Set->isOpenCL();
+      }))
     Notes.emplace_back(
         "kernel probes see no caches, waits or spilled registers, so savings "
         "inside kernels are rough, and the rules barriers, below-peak, "
         "short-threads and tail-wave need hardware counters");
+  if (llvm::any_of(Run.Overall.Counted,
+                   [](const auto &Set) { return Set->isOpenCL(); }))
+    Notes.emplace_back(
+        "OpenCL's probes count what the source asks for, and see no caches, "
+        "waits or "
+        "compiler's optimizations, so savings inside kernels are rough");
+  if (Found.HasCountsOnCpu)
+    Notes.emplace_back("kernels that ran on a CPU get no advice that is meant "
+                       "for GPUs, such as that on "
+                       "coalescing, banks and divergence; 'gpuinstr annotate' "
+                       "has their figures");
   if (Found.IsTooLongToReplay && !Found.Findings.empty())
     Notes.emplace_back("this run has too many events to replay for each "
                        "finding, so the savings are not of wall time; "
@@ -64,8 +76,11 @@ std::vector<std::string> limitsOf(const Verdict &Found, const Profile &Run) {
         "saved");
   if (Found.LacksCounters)
     Notes.emplace_back(
-        "to look inside the kernels, compile with -lineinfo and use 'gpuinstr "
-        "run --metrics advice'");
+        Labels(Run).isOpenCL()
+            ? "to look inside the kernels, use 'gpuinstr run --metrics advice'"
+            : "to look inside the kernels, compile with -lineinfo and use "
+              "'gpuinstr "
+              "run --metrics advice'");
   if (Found.LateWork)
     Notes.push_back(countOf(Found.LateWork, "GPU operation", "GPU operations") +
                     " started more than " + countText(ActivityWindow) +
@@ -115,7 +130,7 @@ std::vector<std::string> notesOnKernels(const Verdict &Found,
   if (!Found.UnjudgedByProbes.empty())
     Notes.push_back("kernel probes do not tell what limits the kernels at " +
                     Lines(Found.UnjudgedByProbes) +
-                    "; that takes hardware counters");
+                    (Words.isOpenCL() ? "" : "; that takes hardware counters"));
   return Notes;
 }
 

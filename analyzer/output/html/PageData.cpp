@@ -347,7 +347,7 @@ Value describeRun(const Trace &Events, const PageOptions &Options,
       {"flame", describeFlame(Index)},
       {"roofline", describeRoofline(Run, Index)},
       {"margin_titles", textsOf(Annotations::titles())},
-      {"margin_legend", DeviceLineLegend},
+      {"margin_legend", deviceLineLegend(Run)},
       {"files", describeFiles(Run, Marked, Options)},
       {"timeline", Timeline.finish(Items)}};
 }

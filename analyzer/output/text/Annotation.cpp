@@ -65,7 +65,7 @@ std::vector<std::string> printableLines(llvm::StringRef Text) {
   return Lines;
 }
 
-Annotations::Annotations(const Profile &Run) {
+Annotations::Annotations(const Profile &Run) : Legend(deviceLineLegend(Run)) {
   const Labels Words(Run);
   for (const Row &ReportRow : Run.Rows)
     if (ReportRow.Of.From->Where.Line &&
@@ -228,7 +228,7 @@ void Annotations::print(const std::string &Source, const SourceText &Content,
   if (llvm::any_of(Lines, [](const auto &Entry) {
         return !Entry.second.DeviceFigures.empty();
       }))
-    printWrapped(Out << '\n', "  ", DeviceLineLegend);
+    printWrapped(Out << '\n', "  ", Legend);
 }
 
 } // namespace gpuinstr

@@ -61,6 +61,7 @@ private:
   void addDeviceLines(const std::vector<Row> &Kernels, const Labels &Words);
 
   std::map<std::string, File> Files;
+  std::string Legend;
 };
 
 } // namespace gpuinstr

@@ -1,6 +1,7 @@
 #include "output/text/CounterText.h"
 
 #include "contract/Metrics.h"
+#include "contract/OpenCLFigures.h"
 #include "output/Text.h"
 #include "output/text/Table.h"
 
@@ -10,15 +11,18 @@ namespace gpuinstr {
 namespace {
 
 namespace inside = metrics::inside;
+using Probed = opencl::Figure;
 
 bool isOfLines(llvm::StringRef Name) {
   return Name.starts_with(inside::StallPrefix) ||
-         llvm::is_contained({inside::Samples, inside::ThreadInstructions,
-                             inside::PtxThreadInstructions, inside::Atomics,
-                             inside::Barriers, inside::Doubles,
-                             inside::Divisions, inside::GlobalLoads,
-                             inside::SharedLoads},
-                            std::string_view(Name));
+         llvm::is_contained(
+             {inside::Samples, inside::ThreadInstructions,
+              inside::PtxThreadInstructions, inside::Atomics, inside::Barriers,
+              inside::Doubles, inside::Divisions, inside::GlobalLoads,
+              inside::SharedLoads, nameOf(Probed::Executions),
+              nameOf(Probed::Operations), nameOf(Probed::SubGroupSize),
+              nameOf(Probed::SectorBytes), nameOf(Probed::Banks)},
+             std::string_view(Name));
 }
 
 /// The counters of `advice` are many, and the verdict sums them up. A reader
@@ -93,12 +97,27 @@ void printLineTable(const Counters &Counted, const Labels &Words,
 
 } // namespace
 
-const char *const DeviceLineLegend =
-    "Of a kernel's samples and instructions, each line's share; the threads "
-    "that were active in its "
-    "warps; its global sectors and rounds of shared banks, over the fewest "
-    "possible; its sectors of "
-    "local memory.";
+std::string deviceLineLegend(const Profile &Run) {
+  const auto Has = [&](bool OpenCL) {
+    return llvm::any_of(Run.Overall.Counted, [&](const auto &Set) {
+      return Set->isOpenCL() == OpenCL;
+    });
+  };
+  std::string Text;
+  if (Has(false) || !Has(true))
+    Text = "Of a kernel's samples and instructions, each line's share; the "
+           "threads that were active in its warps; its global sectors and "
+           "rounds of shared banks, over the fewest possible; its sectors of "
+           "local memory.";
+  if (Has(true))
+    Text += std::string(Text.empty() ? "" : " ") +
+            "In a launch of an OpenCL kernel: the times that work-items ran "
+            "the line; its share of the operations; the work-items that were "
+            "active in its sub-groups; its branches that were taken; its loads "
+            "and stores outside private memory; its global sectors and rounds "
+            "of local banks, over the fewest possible.";
+  return Text;
+}
 
 std::string counterText(double Value, const std::string &Unit) {
   if (Value < 0)
@@ -151,6 +170,11 @@ std::string boundText(const Bound &Limit) {
 }
 
 std::string sourceText(const CounterSet &Counted) {
+  if (Counted.isOpenCL())
+    return Counted.IsFromSomeBlocks
+               ? "estimated by kernel probes, from a sample of the work-groups"
+               : "counted by kernel probes; sub-groups' figures are from a "
+                 "sample";
   return !Counted.IsFromProbes ? ""
          : Counted.IsFromSomeBlocks
              ? "estimated by kernel probes, from a sample of the blocks"
@@ -187,16 +211,31 @@ std::vector<std::string> deviceLineFigures(const Counters &Counted,
     return Of(Ideal) > 0 ? numberText(Of(Name) / Of(Ideal)) + "x" : NoValue;
   };
   const double Instructions = Of(Counted.instructionsName());
-  return {Share(inside::Samples),
-          Share(Counted.instructionsName()),
-          Instructions > 0 ? shareText(Of(Counted.threadInstructionsName()) /
-                                       Instructions / 32)
-                           : NoValue,
-          Over(inside::Sectors, inside::IdealSectors),
-          Over(inside::Wavefronts, inside::IdealWavefronts),
-          Of(inside::LocalSectors) > 0
-              ? countText(wholeNumber(Of(inside::LocalSectors)))
-              : NoValue};
+  const auto Sum =
+      [&](std::initializer_list<std::string_view> Names) -> std::string {
+    double All = 0;
+    for (const std::string_view Name : Names)
+      All += Of(Name);
+    return All > 0 ? countText(wholeNumber(All)) : NoValue;
+  };
+  const std::string OfInstructions = Share(Counted.instructionsName());
+  const double Branches = Of(nameOf(Probed::Branches));
+  const double Taken = Of(nameOf(Probed::BranchesTaken));
+  return {
+      Share(inside::Samples),
+      Sum({nameOf(Probed::Executions)}),
+      Counted.isOpenCL() ? NoValue : OfInstructions,
+      Counted.isOpenCL() ? OfInstructions : NoValue,
+      Instructions > 0 ? shareText(Of(Counted.threadInstructionsName()) /
+                                   Instructions / Counted.lanes())
+                       : NoValue,
+      Branches > 0 ? shareText(Taken / Branches) : NoValue,
+      Sum({nameOf(Probed::ItemGlobalLoads), nameOf(Probed::ItemLocalLoads),
+           nameOf(Probed::ItemConstantLoads)}),
+      Sum({nameOf(Probed::ItemGlobalStores), nameOf(Probed::ItemLocalStores)}),
+      Over(inside::Sectors, inside::IdealSectors),
+      Over(inside::Wavefronts, inside::IdealWavefronts),
+      Sum({inside::LocalSectors})};
 }
 
 void printCounters(const Report &Content, const Labels &Words,
@@ -216,11 +255,15 @@ void printCounters(const Report &Content, const Labels &Words,
     if (const uint64_t AllNs = ReportRow.Sum.DeviceNs.value_or(0);
         Counted.HeldNs < AllNs - AllNs / 20 ||
         ReportRow.Sum.Launches.size() > 1)
-      printWrapped(Out, "  ",
-                   "These are of launches with a grid of " +
-                       extentText(Counted.Launch.Grid) + " and blocks of " +
-                       extentText(Counted.Launch.Block) + ", which hold " +
-                       percentText(Counted.HeldNs, AllNs) + " of its time.");
+      printWrapped(
+          Out, "  ",
+          "These are of launches with " +
+              (Counted.isOpenCL()
+                   ? "a global size of " + extentText(Counted.Launch.GlobalSize)
+                   : "a grid of " + extentText(Counted.Launch.Grid) +
+                         " and blocks of " + extentText(Counted.Launch.Block)) +
+              ", which hold " + percentText(Counted.HeldNs, AllNs) +
+              " of its time.");
     if (Counted.IsFromProbes)
       printWrapped(Out, "  ", "They were " + sourceText(Counted) + ".");
     if (const std::optional<Bound> Limit = boundOf(Counted))
@@ -240,7 +283,7 @@ void printCounters(const Report &Content, const Labels &Words,
     Out << "... and " << Count - Content.Top
         << " more kernels' counters; --top 0 shows all\n";
   if (HasLines)
-    printWrapped(Out << '\n', "  ", DeviceLineLegend);
+    printWrapped(Out << '\n', "  ", deviceLineLegend(Content.Run));
 }
 
 } // namespace gpuinstr

@@ -20,11 +20,13 @@ kernelCounters(const Counters &Counted);
 
 /// The columns shown for a line of device code. deviceLineFigures returns its
 /// values in this order.
-constexpr std::array<const char *, 6> DeviceLineTitles = {
-    "samples", "instr", "active", "sectors", "banks", "local"};
+constexpr std::array<const char *, 11> DeviceLineTitles = {
+    "samples", "runs",   "instr",   "ops",   "active", "taken",
+    "loads",   "stores", "sectors", "banks", "local"};
 std::vector<std::string> deviceLineFigures(const Counters &Counted,
                                            const Counters::Sums &Line);
-extern const char *const DeviceLineLegend;
+/// Explains those columns, for the kinds of kernel that the run has counted.
+std::string deviceLineLegend(const Profile &Run);
 
 void printCounters(const Report &Content, const Labels &Words,
                    llvm::raw_ostream &Out);

@@ -1,7 +1,5 @@
 #include "cuda/counters/CounterLog.h"
 
-#include "core/Hash.h"
-
 namespace gpuinstr::cuda {
 
 void CounterLog::addLines(uint32_t CubinCrc, LineTable &&Table,
@@ -34,18 +32,9 @@ uint32_t CounterLog::lineOf(const Readings::OfInstruction &At) {
   return Id;
 }
 
-format::CounterRecord CounterLog::keyOf(uint32_t Operation, uint32_t Kernel,
-                                        uint32_t Work) {
-  format::CounterRecord Key{};
-  Key.Operation = Operation;
-  Key.Kernel = Kernel;
-  Key.Work = Work;
-  return Key;
-}
-
 void CounterLog::add(const format::CounterRecord &Key, const Readings &Read) {
   for (const auto &[Name, Unit, Value] : Read.Whole)
-    add(Key, Name, Unit, 0, Value);
+    Totals.add(Key, Name, Unit, 0, Value);
   // Line 0 is the whole kernel, and sorts first.
   std::map<std::pair<uint32_t, std::string>, uint64_t> Sums;
   for (const Readings::OfInstruction &At : Read.Instructions) {
@@ -58,33 +47,9 @@ void CounterLog::add(const format::CounterRecord &Key, const Readings &Read) {
     }
   }
   for (const auto &[At, Sum] : Sums)
-    add(Key, At.second, "", At.first, static_cast<double>(Sum));
+    Totals.add(Key, At.second, "", At.first, static_cast<double>(Sum));
   if (!Read.Loss.empty())
     Names.note(Read.Loss);
-}
-
-void CounterLog::add(format::CounterRecord Key, std::string_view Name,
-                     std::string_view Unit, uint32_t Line, double Value) {
-  constexpr size_t MostCounters = 1 << 17;
-  Key.Name = Names.string(Name);
-  Key.Unit = Unit.empty() ? 0 : Names.string(Unit);
-  Key.DeviceLine = Line;
-  const uint64_t Hash = hashBytes(&Key, sizeof Key);
-  auto Known = Counters.find(Hash);
-  if (Known == Counters.end()) {
-    Key.Min = Key.Max = Value;
-    // Lines may take only half the room, to leave some for later kernels.
-    const bool Fits = Counters.size() < (Key.DeviceLine ? 1 : 2) * MostCounters;
-    format::CounterRecord *New = Fits ? Names.define(Key) : nullptr;
-    if (!New)
-      return Names.note(NoRoom);
-    Known = Counters.emplace(Hash, New).first;
-  }
-  format::CounterRecord &Sum = *Known->second;
-  Sum.Sum += Value;
-  Sum.Min = std::min(Sum.Min, Value);
-  Sum.Max = std::max(Sum.Max, Value);
-  publish(Sum.Samples, Sum.Samples + 1);
 }
 
 } // namespace gpuinstr::cuda

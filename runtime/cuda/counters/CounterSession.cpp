@@ -1,9 +1,9 @@
 // Chooses the launches that get a turn, and keeps other work away from them.
 #include "cuda/counters/CounterSession.h"
 
+#include "counting/KernelChoice.h"
 #include "cuda/counters/CallEffects.h"
 #include "cuda/counters/ClockWatch.h"
-#include "cuda/counters/KernelChoice.h"
 #include "cuda/counters/Rehearsals.h"
 
 namespace gpuinstr::cuda {

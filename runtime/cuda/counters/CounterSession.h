@@ -2,7 +2,7 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERSESSION_H
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_COUNTERSESSION_H
 
-#include "core/Process.h"
+#include "counting/TwinLog.h"
 #include "cuda/Driver.h"
 #include "cuda/cupti/GraphNodes.h"
 #include "cuda/cupti/Library.h"
@@ -53,14 +53,6 @@ using OnDenial = std::function<void(const std::string &)>;
 CounterSession *startHardwareCounters(const CounterSurroundings &Given,
                                       OnDenial Denied);
 CounterSession *startTwins(const CounterSurroundings &Given);
-
-inline void warnOfNoCounters(Process &Owner, const std::string &Reason) {
-  Owner.names().warnOnce("no counters are collected: " + Reason);
-}
-inline void warnOfNoMatch(Process &Owner) {
-  warnOfNoCounters(Owner, "no launch matched GPUINSTR_METRICS_KERNELS='" +
-                              currentRun().Options.MetricsKernels + "'");
-}
 
 } // namespace gpuinstr::cuda
 

@@ -225,7 +225,7 @@ void TurnTaker::keep(Collection &Own, Readings Read) {
         0, Owner.work().defineShape(Current.Description), 0, 0, 0, 0}));
   format::CountedWorkRecord *Record = Own.Records[Kind];
   if (!Record)
-    return Owner.names().note(CounterLog::NoRoom);
+    return Owner.names().note(CounterTotals::NoRoom);
   Record->Flags = IsWhole ? 0 : format::LacksPasses;
   if (Kernels.of(Current.Kernel).IsDebugBuild)
     Record->Flags |= format::IsDebugBuild;
@@ -233,7 +233,7 @@ void TurnTaker::keep(Collection &Own, Readings Read) {
   Record->Instructions = static_cast<uint64_t>(Seen.Instructions);
   Record->Ns = static_cast<uint64_t>(Seen.Ns);
   Log.add(
-      CounterLog::keyOf(Own.Operation, Current.Description.Name, Record->Id),
+      CounterTotals::keyOf(Own.Operation, Current.Description.Name, Record->Id),
       Read);
 }
 

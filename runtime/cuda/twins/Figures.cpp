@@ -4,6 +4,16 @@
 
 namespace gpuinstr::cuda {
 
+uint32_t shiftFor(uint64_t Blocks) {
+  constexpr uint64_t FewestBlocks = 64;
+  // The hash that chooses the blocks has this many bits.
+  constexpr uint32_t LargestShift = 24;
+  uint32_t Shift = 0;
+  while (Shift < LargestShift && Blocks >> (Shift + 1) >= FewestBlocks)
+    ++Shift;
+  return Shift;
+}
+
 ProbeFigures figuresFrom(const twins::Manifest &About, const uint64_t *Counts,
                          uint64_t Blocks) {
   ProbeFigures All;

@@ -1,39 +1,10 @@
 #include "cuda/twins/TwinRunner.h"
 
+#include "contract/Metrics.h"
 #include "cuda/counters/CountedLaunch.h"
 #include "cuda/twins/Figures.h"
 
 namespace gpuinstr::cuda {
-
-Schedule::Series *TwinRunner::seriesDue(const char *Kernel,
-                                        const LaunchRequest &Request,
-                                        const Work &Description) {
-  const auto [Site, Path] = Owner.names().originOf(Description.Call.Operation);
-  const uint64_t Key = mixHash(Path, hashText(Kernel),
-                               Description.Device ? Description.Device->Id : 0);
-  const std::lock_guard Guard(Lock);
-  const auto [IsChosen, IsNew] = Chosen.try_emplace(Key);
-  if (IsNew && Choice.includes(Kernel, Site))
-    HasChosen = IsChosen->second = true;
-  const bool HadSkipped = Due.hasSkippedShapes();
-  Schedule::Series *Of =
-      IsChosen->second ? Due.consider(Key, Request) : nullptr;
-  if (Due.hasSkippedShapes() != HadSkipped)
-    Owner.names().note("some kernels have over 8 launch shapes; of the later "
-                       "ones, probes count only those that are far larger");
-  return Of;
-}
-
-void TwinRunner::refuse(Schedule::Series &Of, const char *Kernel,
-                        const std::string &Reason) {
-  constexpr size_t LongestName = 120;
-  Owner.names().note(
-      Reason.empty() ? NotBuilt
-                     : "kernel " + readableName(Kernel).substr(0, LongestName) +
-                           " was not counted, because " + Reason);
-  const std::lock_guard Guard(Lock);
-  Of.IsRefused = true;
-}
 
 /// With no Results, it only clears the table.
 bool TwinRunner::gather(Substitution &Own, CUdeviceptr Results) const {
@@ -51,13 +22,20 @@ bool TwinRunner::gather(Substitution &Own, CUdeviceptr Results) const {
 std::unique_ptr<Substitution>
 TwinRunner::begin(CUcontext Context, CUstream Stream, const char *Kernel,
                   const LaunchRequest &Request, const Work &Description) {
-  Schedule::Series *Of = seriesDue(Kernel, Request, Description);
+  Schedule::Series *Of =
+      Log.seriesDue({Kernel, 0, Request.hashOfShape(),
+                     Request.blocks() * Request.threadsInBlock()},
+                    Description);
   if (!Of)
     return nullptr;
   const RelaxedCapture Relaxed(DriverApi);
   const Twin Found = findTwin(Api, Known, Kernel, Request, MayKernelWait);
   if (!Found.Function) {
-    refuse(*Of, Kernel, Found.Refusal);
+    Of->IsRefused = true;
+    if (Found.Refusal.empty())
+      Owner.names().note(NotBuilt);
+    else
+      Log.refuse(*Of, Kernel, Found.Refusal);
     return nullptr;
   }
   harvest();
@@ -89,7 +67,7 @@ TwinRunner::begin(CUcontext Context, CUstream Stream, const char *Kernel,
   // The first clearing also shows that the twin can be launched.
   if ((Room->IsClear && Of->HasRunTwin) || gather(*Own, 0))
     return Own;
-  refuse(*Of, Kernel, "its twin cannot be launched");
+  Log.refuse(*Of, Kernel, "its twin cannot be launched");
   const std::lock_guard Again(MemoryLock);
   Tables::cancel(*Room);
   return nullptr;
@@ -140,44 +118,18 @@ void TwinRunner::record(const Substitution &Own, const uint64_t *Counts) {
   }
   const twins::Manifest &About = *Own.Replacement.About;
   const ProbeFigures Figures = figuresFrom(About, Counts, Own.Request.blocks());
-  const double Instructions =
-      Figures.at({0, metrics::inside::PtxInstructions}).Value;
-  Recorded &Into = Records[Own.Of];
-  if (!Into.Work)
-    Into = {
-        Own.Description.Call.Operation,
-        Names.define(format::CountedWorkRecord{
-            0, Owner.work().defineShape(Own.Description), format::IsFromProbes,
-            0, static_cast<uint64_t>(Instructions), 0})};
-  if (!Into.Work)
-    return Names.note(CounterLog::NoRoom);
-  ++Into.Work->Launches;
-  if (Own.Shift)
-    Into.Work->Flags |= format::IsFromSomeBlocks;
-  if (!Workload{Instructions}.matches(
-          {static_cast<double>(Into.Work->Instructions)}))
-    Into.Work->Flags |= format::HasVaried;
   std::vector<uint32_t> Lines = {0};
   for (const twins::Manifest::Place &Next : About.Places)
     Lines.push_back(Names.deviceLine(
         {0, Names.deviceSource({0, Names.string(About.Texts[Next.File])}),
          Next.Line, Lines[Next.Caller]}));
-  const format::CounterRecord Of =
-      CounterLog::keyOf(Into.Operation, Own.Description.Name, Into.Work->Id);
+  TwinLog::Counts Counted{
+      Figures.at({0, metrics::inside::PtxInstructions}).Value, Own.Shift != 0};
   for (const auto &[Key, Figure] : Figures)
     if (!Key.first || Lines[Key.first])
-      Log.add(Of, Key.second, Figure.Unit, Lines[Key.first], Figure.Value);
-}
-
-void TwinRunner::addDelay(uint64_t StartNs,
-                          const std::optional<Work> &Counted) {
-  const uint64_t Now = os::monotonicNs();
-  Owner.work().addCollection(StartNs, Now, Counted);
-  const std::lock_guard Guard(Lock);
-  if (!Summary)
-    Summary = Owner.names().define(format::CollectionRecord{0, 1, 0});
-  if (Summary)
-    Summary->Ns += Now - StartNs;
+      Counted.Figures.push_back(
+          {Lines[Key.first], Key.second, Figure.Unit, Figure.Value});
+  Log.record(*Own.Of, Own.Description, Counted);
 }
 
 } // namespace gpuinstr::cuda

@@ -3,11 +3,8 @@
 #ifndef GPUINSTR_RUNTIME_CUDA_TWINS_TWINRUNNER_H
 #define GPUINSTR_RUNTIME_CUDA_TWINS_TWINRUNNER_H
 
-#include "core/Process.h"
+#include "counting/TwinLog.h"
 #include "cuda/Driver.h"
-#include "cuda/counters/CounterLog.h"
-#include "cuda/counters/KernelChoice.h"
-#include "cuda/twins/Schedule.h"
 #include "cuda/twins/Tables.h"
 #include "cuda/twins/Twin.h"
 
@@ -31,8 +28,7 @@ struct Substitution {
 class TwinRunner {
 public:
   TwinRunner(Process &Owner, const Driver &DriverApi, const TwinApi &Api)
-      : Owner(Owner), DriverApi(DriverApi), Api(Api), Memory(Api),
-        Log(Owner.names()) {}
+      : Owner(Owner), DriverApi(DriverApi), Api(Api), Memory(Api), Log(Owner) {}
 
   /// Loading it has waited for all earlier work.
   void addModule(std::string_view Bytes) {
@@ -55,22 +51,9 @@ public:
   void end(std::unique_ptr<Substitution> Own, bool WasLaunched);
   /// Records the counts that have arrived.
   void harvest();
-  /// The program was held up from then until now.
-  void addDelay(uint64_t StartNs, const std::optional<Work> &Counted);
-  bool hasMatchedNoKernel() const {
-    return !HasChosen && !Options.MetricsKernels.empty();
-  }
+  TwinLog &log() { return Log; }
 
 private:
-  struct Recorded {
-    uint32_t Operation;
-    format::CountedWorkRecord *Work;
-  };
-
-  Schedule::Series *seriesDue(const char *Kernel, const LaunchRequest &Request,
-                              const Work &Description);
-  void refuse(Schedule::Series &Of, const char *Kernel,
-              const std::string &Reason);
   bool gather(Substitution &Own, CUdeviceptr Results) const;
   void record(const Substitution &Own, const uint64_t *Counts);
 
@@ -78,9 +61,7 @@ private:
   const Driver &DriverApi;
   const TwinApi &Api;
   const Settings &Options = currentRun().Options;
-  const KernelChoice Choice{Options.MetricsKernels};
   Manifests Known;
-  std::atomic<bool> HasChosen{false};
   std::atomic<bool> MayKernelWait{false};
 
   /// The driver is called under this one alone, so harvest never waits for it.
@@ -88,14 +69,10 @@ private:
   Tables Memory;
 
   std::mutex Lock;
-  Schedule Due{Options.MetricsSamples};
-  std::unordered_map<uint64_t, bool> Chosen;
   std::list<std::unique_ptr<Substitution>> Pending;
   /// Rooms that Memory has yet to get back.
   std::vector<Tables::Room> Read;
-  std::map<const Schedule::Series *, Recorded> Records;
-  format::CollectionRecord *Summary = nullptr;
-  CounterLog Log;
+  TwinLog Log;
 };
 
 } // namespace gpuinstr::cuda

@@ -131,12 +131,12 @@ void TwinSession::leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) {
   } else {
     Graphs.end(std::move(Taken->Nodes), Succeeded());
   }
-  Runner.addDelay(Taken->StartNs, Counted);
+  Runner.log().addDelay(Taken->StartNs, Counted);
 }
 
 void TwinSession::finish() {
   Runner.harvest();
-  if (!HasFinished.exchange(true) && Runner.hasMatchedNoKernel())
+  if (!HasFinished.exchange(true) && Runner.log().hasMatchedNoKernel())
     warnOfNoMatch(Owner);
 }
 

@@ -14,7 +14,7 @@ void judgeByProbes(Adviser &Advice, const KernelRow &Kernel) {
   const double Addresses = Kernel.counter("atomic_addresses");
   const double Plain = Kernel.Asked.Requests + Kernel.Asked.IdealRounds;
   if (Addresses <= 0 || Lanes < FewestLanes * Addresses ||
-      Global + Shared < Plain / 4)
+      Global + Shared < Plain / 4 || (Kernel.isOnCpu() && Shared > Global))
     return;
   Advice.addOnKernel(
       Kernel,

@@ -4,13 +4,15 @@
 namespace gpuinstr {
 
 void findDivergence(Adviser &Advice) {
-  for (const KernelRow &Kernel : Advice.kernels()) {
+  for (const KernelRow &Kernel : Advice.gpuKernels()) {
     const Demand &Asked = Kernel.Asked;
+    const double Lanes = Kernel.Counted.lanes();
     if (Asked.Instructions <= 0 || Asked.DivergentBranches <= 0 ||
-        !Kernel.Launch.Block || volume(*Kernel.Launch.Block) < WarpThreads)
+        (Kernel.Launch.Block
+             ? static_cast<double>(volume(*Kernel.Launch.Block)) < Lanes
+             : !Kernel.Of.isOpenCL()))
       continue;
-    const double Active =
-        Asked.ThreadInstructions / Asked.Instructions / WarpThreads;
+    const double Active = Asked.ThreadInstructions / Asked.Instructions / Lanes;
     if (Active >= 0.6)
       continue;
     // A multiprocessor issues four instructions in a cycle.
@@ -24,8 +26,8 @@ void findDivergence(Adviser &Advice) {
       SavingNs = Kernel.savingWith(After);
     }
     Advice.addOnKernel(
-        Kernel, evidence::Divergence{Asked.DivergentBranches, Active}, SavingNs,
-        Kernel.heaviestLine(metrics::inside::DivergentBranches));
+        Kernel, evidence::Divergence{Asked.DivergentBranches, Active, Lanes},
+        SavingNs, Kernel.heaviestLine(metrics::inside::DivergentBranches));
   }
 }
 

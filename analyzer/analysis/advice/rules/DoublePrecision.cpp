@@ -17,6 +17,14 @@ double measuredSaving(const KernelRow &Kernel) {
 double estimatedSaving(const KernelRow &Kernel) {
   // No device converts more values than this in a cycle.
   constexpr unsigned MostConversions = 16;
+  // An operation takes as long as a fused one, which counts as two.
+  if (const auto Peak =
+          static_cast<double>(Kernel.Limits.Measured.DoubleFlopsPerSecond);
+      Peak > 0)
+    return Kernel.savingBeside(2e9 * Kernel.counter(metrics::inside::Doubles) *
+                                   Kernel.Counted.lanes() *
+                                   static_cast<double>(Kernel.Launches) / Peak,
+                               {&Load::Dram, &Load::L1});
   const unsigned EachCycle = multiplyAddsOf(Kernel.Limits.Architecture).Double;
   if (!EachCycle)
     return 0;
@@ -33,7 +41,7 @@ double estimatedSaving(const KernelRow &Kernel) {
 // Double precision is taken for an accident if the kernel converts to and from
 // it, and keeps no such data in memory.
 void findAccidentalDoubles(Adviser &Advice) {
-  for (const KernelRow &Kernel : Advice.kernels()) {
+  for (const KernelRow &Kernel : Advice.gpuKernels()) {
     const llvm::StringRef Name = Kernel.Of.Name;
     const double Operations = Kernel.counter("flop_count_dp");
     const double Conversions =

@@ -6,7 +6,7 @@ namespace gpuinstr {
 void findIntegerDivisions(Adviser &Advice) {
   // The compiler's code for one with 32 bits is about this long.
   constexpr double InstructionsEach = 18;
-  for (const KernelRow &Kernel : Advice.kernels()) {
+  for (const KernelRow &Kernel : Advice.gpuKernels()) {
     const double Divisions = Kernel.counter(metrics::inside::Divisions);
     if (Divisions <= 0)
       continue;

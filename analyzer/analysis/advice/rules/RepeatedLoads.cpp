@@ -56,7 +56,7 @@ void judgeSharedLoads(Adviser &Advice, const KernelRow &Kernel) {
 } // namespace
 
 void findRepeatedLoads(Adviser &Advice) {
-  for (const KernelRow &Kernel : Advice.kernels()) {
+  for (const KernelRow &Kernel : Advice.gpuKernels()) {
     const bool IsKnown =
         Kernel.Limit ||
         (Kernel.Estimate && Kernel.Estimate->Is == Bound::Kind::L1);

@@ -4,7 +4,7 @@
 namespace gpuinstr {
 
 void findUncoalescedAccess(Adviser &Advice) {
-  for (const KernelRow &Kernel : Advice.kernels()) {
+  for (const KernelRow &Kernel : Advice.gpuKernels()) {
     const Excess Found = findExcess(
         Kernel, metrics::inside::Sectors, metrics::inside::IdealSectors,
         {Kernel.Asked.Sectors, Kernel.Asked.IdealSectors});
@@ -17,7 +17,7 @@ void findUncoalescedAccess(Adviser &Advice) {
     // makes the grid small too.
     const bool IsMostlyScattered =
         Kernel.Asked.Sectors >= 4 * Kernel.Asked.IdealSectors;
-    evidence::Uncoalesced Facts{Found.Worst};
+    evidence::Uncoalesced Facts{Found.Worst, Kernel.Counted.sectorBytes()};
     if (const auto Small = IsMostlyScattered
                                ? Advice.withdraw(Kernel, evidence::SmallGrid{})
                                : std::nullopt) {

@@ -1,4 +1,4 @@
-#include "cuda/counters/KernelChoice.h"
+#include "counting/KernelChoice.h"
 
 #include "contract/SiteText.h"
 #include "support/Split.h"
@@ -7,7 +7,7 @@
 #include <cxxabi.h>
 #include <memory>
 
-namespace gpuinstr::cuda {
+namespace gpuinstr {
 namespace {
 
 /// "/folder/file:line".
@@ -62,4 +62,4 @@ bool KernelChoice::includes(const char *Kernel, std::string_view Site) const {
       });
 }
 
-} // namespace gpuinstr::cuda
+} // namespace gpuinstr

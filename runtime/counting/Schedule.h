@@ -1,13 +1,12 @@
-// Chooses the launches that a twin takes, and the blocks that count in them.
-#ifndef GPUINSTR_RUNTIME_CUDA_TWINS_SCHEDULE_H
-#define GPUINSTR_RUNTIME_CUDA_TWINS_SCHEDULE_H
-
-#include "cuda/cupti/TracedFunctions.h"
+// Chooses the launches that a twin takes.
+#ifndef GPUINSTR_RUNTIME_COUNTING_SCHEDULE_H
+#define GPUINSTR_RUNTIME_COUNTING_SCHEDULE_H
 
 #include <atomic>
+#include <cstdint>
 #include <unordered_map>
 
-namespace gpuinstr::cuda {
+namespace gpuinstr {
 
 class Schedule {
 public:
@@ -19,11 +18,11 @@ public:
     uint64_t Launches = 0;
     uint32_t Taken = 0;
     std::atomic<bool> HasRunTwin{false};
-    bool IsRefused = false;
+    std::atomic<bool> IsRefused{false};
   };
   /// Notes a launch, and returns its series if a twin should take it. Kernel is
   /// equal for one kernel, call path and device.
-  Series *consider(uint64_t Kernel, const LaunchRequest &Launch);
+  Series *consider(uint64_t Kernel, uint64_t HashOfShape, uint64_t Threads);
   /// Whether a launch has been passed over because its kernel has many shapes.
   bool hasSkippedShapes() const { return HasSkippedShapes; }
 
@@ -38,10 +37,6 @@ private:
   bool HasSkippedShapes = false;
 };
 
-/// The shift that leaves from 64 to 128 blocks counting, or all of a small
-/// grid.
-uint32_t shiftFor(uint64_t Blocks);
-
-} // namespace gpuinstr::cuda
+} // namespace gpuinstr
 
 #endif

@@ -1,11 +1,11 @@
 // Which kernels counters are collected from.
-#ifndef GPUINSTR_RUNTIME_CUDA_COUNTERS_KERNELCHOICE_H
-#define GPUINSTR_RUNTIME_CUDA_COUNTERS_KERNELCHOICE_H
+#ifndef GPUINSTR_RUNTIME_COUNTING_KERNELCHOICE_H
+#define GPUINSTR_RUNTIME_COUNTING_KERNELCHOICE_H
 
 #include <string>
 #include <vector>
 
-namespace gpuinstr::cuda {
+namespace gpuinstr {
 
 /// Demangles a kernel's name.
 std::string readableName(const char *Kernel);
@@ -22,6 +22,6 @@ private:
   std::vector<std::string> Entries;
 };
 
-} // namespace gpuinstr::cuda
+} // namespace gpuinstr
 
 #endif

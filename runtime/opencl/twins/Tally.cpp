@@ -1,0 +1,280 @@
+#include "opencl/twins/Tally.h"
+
+#include "opencl/twins/Patterns.h"
+
+namespace gpuinstr::opencl {
+namespace {
+
+uint64_t rowsOf(const KernelTwin &Kernel) {
+  return Kernel.Slots + 1 + 2 * Kernel.Counters.size();
+}
+
+uint64_t divideUp(uint64_t Count, uint64_t Each) {
+  return (Count + Each - 1) / Each;
+}
+
+/// The figures of an access, by its kind and then its space.
+struct AccessFigures {
+  Figure ItemCount;
+  std::optional<Figure> ItemBytes;
+  std::optional<Figure> Requests;
+  std::optional<Figure> RequestBytes;
+};
+const AccessFigures &figuresOf(const Access &Own) {
+  using F = Figure;
+  // clang-format off
+  static constexpr std::array<std::array<AccessFigures, 3>, 3> Table = {{
+      {{{F::ItemGlobalLoads, F::ItemGlobalLoadBytes, F::GlobalLoads, F::GlobalLoadBytes},
+        {F::ItemLocalLoads, F::ItemLocalLoadBytes, F::LocalLoads, F::LocalLoadBytes},
+        {F::ItemConstantLoads, F::ItemConstantLoadBytes, {}, {}}}},
+      {{{F::ItemGlobalStores, F::ItemGlobalStoreBytes, F::GlobalStores, F::GlobalStoreBytes},
+        {F::ItemLocalStores, F::ItemLocalStoreBytes, F::LocalStores, F::LocalStoreBytes}}},
+      {{{F::ItemGlobalAtomics, {}, F::GlobalAtomics, {}},
+        {F::ItemLocalAtomics, {}, F::LocalAtomics, {}}}}}};
+  // clang-format on
+  return Table.at(static_cast<size_t>(Own.Does))
+      .at(static_cast<size_t>(Own.In));
+}
+
+/// Sums over the times that a sub-group's run of a region was logged.
+struct Logged {
+  struct OfAccess {
+    uint64_t Bytes = 0;
+    uint64_t Addresses = 0;
+    /// Sectors, or rounds of local memory.
+    uint64_t Made = 0;
+    uint64_t Ideal = 0;
+  };
+
+  uint64_t Runs = 0;
+  uint64_t Items = 0;
+  std::vector<OfAccess> Accesses;
+  std::vector<uint64_t> Divergences;
+};
+
+class Tally {
+public:
+  Tally(const TwinResults &From, DeviceModel Model)
+      : From(From), Model(Model), Regions(From.Program.Regions),
+        Stride(From.Buffer.at(0)), Runs(Regions.size()), Seen(Regions.size()) {}
+
+  FigureSums figures(uint64_t Items);
+
+private:
+  uint32_t word(size_t Row, size_t Item) const {
+    return From.Buffer.at(LogStart + Row * Stride + Item);
+  }
+  void readSums();
+  void readLog();
+  void readRun(uint32_t Index, uint32_t FirstSlot,
+               const std::vector<uint32_t> &Active);
+  void judge(const Access &Own, Pattern Used, Logged::OfAccess &Into) const;
+  void addRegion(uint32_t Index, double Count);
+  void addAccess(const Access &Own, double Count, double SubGroups,
+                 const Logged::OfAccess *Sum, double Weight);
+  void add(std::optional<Figure> To, uint32_t Where, double Value);
+
+  const TwinResults &From;
+  const DeviceModel Model;
+  const std::vector<Region> &Regions;
+  const size_t Stride;
+  size_t LogStart = 0;
+  std::vector<uint64_t> Runs;
+  std::vector<Logged> Seen;
+  FigureSums Sums;
+};
+
+void Tally::readSums() {
+  size_t At = SumsStart;
+  for (uint32_t Copy = 0; Copy < SumCopies; ++Copy)
+    for (const uint32_t Index : From.Kernel.Counters) {
+      Runs.at(Index) += From.Buffer.at(At) | uint64_t{From.Buffer.at(At + 1)}
+                                                 << 32;
+      At += 2;
+    }
+}
+
+void Tally::readLog() {
+  size_t Row = From.Kernel.Slots + 1;
+  for (const uint32_t Index : From.Kernel.Counters) {
+    for (size_t Item = 0; Item < Stride; ++Item)
+      Runs.at(Index) += word(Row, Item) | uint64_t{word(Row + 1, Item)} << 32;
+    Row += 2;
+  }
+  std::vector<uint32_t> Active;
+  for (const Visit &Next : From.Kernel.Visits)
+    for (const uint32_t Index : From.Program.Scopes.at(Next.Scope))
+      for (size_t Item = 0; Item < Stride; ++Item) {
+        if (word(Next.FirstSlot + Regions.at(Index).Slot, Item))
+          Active.push_back(Item);
+        if (!Active.empty() &&
+            (Item + 1 == Stride || (Item + 1) % Model.SubGroupSize == 0)) {
+          readRun(Index, Next.FirstSlot, Active);
+          Active.clear();
+        }
+      }
+}
+
+void Tally::readRun(uint32_t Index, uint32_t FirstSlot,
+                    const std::vector<uint32_t> &Active) {
+  const Region &Own = Regions[Index];
+  Logged &Into = Seen[Index];
+  ++Into.Runs;
+  Into.Items += Active.size();
+  Into.Accesses.resize(Own.Accesses.size());
+  Into.Divergences.resize(Own.Branches.size());
+  for (size_t Number = 0; Number < Own.Accesses.size(); ++Number) {
+    const Access &Next = Own.Accesses[Number];
+    if (Next.Slot == NoSlot)
+      continue;
+    const size_t Row = FirstSlot + Next.Slot;
+    std::vector<uint32_t> Addresses = Active;
+    for (uint32_t &Item : Addresses)
+      Item = word(Row, Item) +
+             (Next.OffsetUnit ? word(Row + 1, Item) * Next.OffsetUnit : 0);
+    judge(Next, {std::move(Addresses), Next.Bytes}, Into.Accesses[Number]);
+  }
+  const auto Parts = [&](uint32_t Side) {
+    const auto Takes = [&](uint32_t Item) {
+      return word(FirstSlot + Regions.at(Side).Slot, Item) != 0;
+    };
+    return std::any_of(Active.begin(), Active.end(), Takes) &&
+           !std::all_of(Active.begin(), Active.end(), Takes);
+  };
+  for (size_t Number = 0; Number < Own.Branches.size(); ++Number) {
+    const std::vector<uint32_t> &Sides = Own.Branches[Number].Sides;
+    Into.Divergences[Number] += std::any_of(Sides.begin(), Sides.end(), Parts);
+  }
+}
+
+void Tally::judge(const Access &Own, Pattern Used,
+                  Logged::OfAccess &Into) const {
+  const uint64_t Bytes = Used.piecesOf(1);
+  Into.Bytes += Bytes;
+  Into.Addresses += Used.differentAddresses();
+  if (Own.In == Access::Space::Global) {
+    Into.Made += Used.piecesOf(Model.SectorBytes);
+    Into.Ideal += divideUp(Bytes, Model.SectorBytes);
+  } else if (Model.Banks) {
+    Into.Made += Used.rounds(Model.Banks);
+    Into.Ideal += divideUp(Used.piecesOf(Pattern::BankBytes), Model.Banks);
+  }
+}
+
+// A statement that a macro has made may share its place with others.
+void Tally::add(std::optional<Figure> To, uint32_t Where, double Value) {
+  if (!To || Value == 0)
+    return;
+  double &Line = Sums[{Where, *To}];
+  const double More =
+      To == Figure::Executions ? std::max(Value - Line, 0.0) : Value;
+  Line += More;
+  Sums[{WholeKernel, *To}] += More;
+}
+
+/// Sum is null for an access of which no address was logged.
+void Tally::addAccess(const Access &Own, double Count, double SubGroups,
+                      const Logged::OfAccess *Sum, double Weight) {
+  const AccessFigures &To = figuresOf(Own);
+  const auto AddLogged = [&](std::optional<Figure> Which, uint64_t Value) {
+    add(Which, Own.Where, Weight * static_cast<double>(Value));
+  };
+  add(To.ItemCount, Own.Where, Count);
+  add(To.ItemBytes, Own.Where, Count * Own.Bytes);
+  add(To.Requests, Own.Where, SubGroups);
+  const bool IsGlobal = Own.In == Access::Space::Global;
+  if (IsGlobal && Own.Bytes % sizeof(double) == 0)
+    add(Figure::WideAccesses, Own.Where, SubGroups);
+  if (!Sum) {
+    add(To.RequestBytes, Own.Where, Count * Own.Bytes);
+    add(Figure::UnjudgedAccesses, Own.Where, To.Requests ? Count : 0);
+  } else if (Own.Does == Access::Kind::Atomic) {
+    add(Figure::AtomicLanes, Own.Where, Count);
+    AddLogged(Figure::AtomicAddresses, Sum->Addresses);
+  } else {
+    AddLogged(To.RequestBytes, Sum->Bytes);
+    AddLogged(IsGlobal ? Figure::Sectors : Figure::Rounds, Sum->Made);
+    AddLogged(IsGlobal ? Figure::IdealSectors : Figure::IdealRounds,
+              Sum->Ideal);
+  }
+}
+
+// The runs that were not logged are taken to be like those that were.
+void Tally::addRegion(uint32_t Index, double Count) {
+  const Region &Own = Regions[Index];
+  const Logged &Sample = Seen[Index];
+  const double Weight =
+      Sample.Items ? Count / static_cast<double>(Sample.Items) : 0;
+  const double SubGroups = Sample.Items
+                               ? Weight * static_cast<double>(Sample.Runs)
+                               : Count / Model.SubGroupSize;
+  for (const Term &Next : Own.Terms)
+    add(Next.To, Next.Where,
+        (factsOf(Next.To).IsOfSubGroups ? SubGroups : Count) * Next.Factor);
+  for (size_t Number = 0; Number < Own.Accesses.size(); ++Number)
+    addAccess(Own.Accesses[Number], Count, SubGroups,
+              Sample.Items && Own.Accesses[Number].Slot != NoSlot
+                  ? &Sample.Accesses[Number]
+                  : nullptr,
+              Weight);
+  for (size_t Number = 0; Number < Sample.Divergences.size(); ++Number)
+    add(Figure::DivergentBranches, Own.Branches[Number].Where,
+        Weight * static_cast<double>(Sample.Divergences[Number]));
+}
+
+FigureSums Tally::figures(uint64_t Items) {
+  if (From.CountsAllGroups)
+    readSums();
+  const size_t LogWords = rowsOf(From.Kernel) * Stride;
+  for (LogStart = From.Plan.LogsStart;
+       LogWords && LogStart + LogWords <= From.Plan.Words; LogStart += LogWords)
+    readLog();
+  const uint64_t Counted = Runs.at(From.Kernel.Counters.at(0));
+  if (!Counted)
+    return {};
+  for (size_t Which = 0; Which < std::size(Figures); ++Which)
+    Sums[{WholeKernel, static_cast<Figure>(Which)}] = 0;
+  const double Scale =
+      static_cast<double>(Items) / static_cast<double>(Counted);
+  for (const uint32_t Index : From.Kernel.Counters)
+    addRegion(Index, Scale * static_cast<double>(Runs[Index]));
+  Sums[{WholeKernel, Figure::Items}] = static_cast<double>(Items);
+  Sums[{WholeKernel, Figure::SubGroupSize}] = Model.SubGroupSize;
+  Sums[{WholeKernel, Figure::SectorBytes}] = Model.SectorBytes;
+  Sums[{WholeKernel, Figure::Banks}] = Model.Banks;
+  return std::move(Sums);
+}
+
+} // namespace
+
+std::optional<LaunchPlan> planLaunch(const KernelTwin &Kernel, LaunchSize Size,
+                                     bool CountsAllGroups) {
+  constexpr uint64_t UsualWords = 1 << 20;
+  constexpr uint64_t MostWords = 1 << 25;
+  // The hash that chooses the groups has 32 bits.
+  constexpr uint32_t LargestShift = 30;
+  const uint64_t Groups = divideUp(Size.Items, Size.GroupItems);
+  const uint64_t GroupWords = rowsOf(Kernel) * Size.GroupItems;
+  if (GroupWords > MostWords)
+    return std::nullopt;
+  // On a CPU each sampled group adds to the time, so few are taken of few.
+  const uint64_t Wanted = std::clamp<uint64_t>(
+      UsualWords / GroupWords, 1,
+      CountsAllGroups ? 64 : std::clamp<uint64_t>(Groups / 16, 8, 64));
+  uint32_t Shift = 0;
+  while (Shift < LargestShift && Groups >> Shift > Wanted)
+    ++Shift;
+  const auto LogsStart =
+      static_cast<uint32_t>(SumsStart + 2 * Kernel.Counters.size() * SumCopies);
+  const uint64_t Sampled =
+      std::min(divideUp(Groups, uint64_t{1} << Shift), Wanted + 1);
+  return LaunchPlan{
+      Shift, static_cast<uint32_t>(Size.IsGroupKnown ? Size.GroupItems : 0),
+      LogsStart, static_cast<uint32_t>(LogsStart + Sampled * GroupWords)};
+}
+
+FigureSums tally(const TwinResults &From, DeviceModel Model, uint64_t Items) {
+  return Tally(From, Model).figures(Items);
+}
+
+} // namespace gpuinstr::opencl
