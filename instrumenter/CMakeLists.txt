@@ -73,6 +73,7 @@ add_library(gpuinstr_rewriter STATIC
   opencl/Cache.cpp
   opencl/DeviceMacros.cpp
   opencl/Expand.cpp
+  opencl/Flow.cpp
   opencl/Frontend.cpp
   opencl/Functions.cpp
   opencl/Hoisting.cpp

@@ -68,10 +68,9 @@ struct ExpandReply {
 struct TwinRequest {
   std::vector<std::string> Units;
   bool CountsAllGroups = false;
-  /// A work-item on a CPU can pass a line more than 2^32 times.
-  bool HasWideCounters = false;
+  bool IsForCpu = false;
 
-  auto fields() { return std::tie(Units, CountsAllGroups, HasWideCounters); }
+  auto fields() { return std::tie(Units, CountsAllGroups, IsForCpu); }
 };
 
 struct Place {

@@ -33,6 +33,14 @@ constexpr std::array Libraries = {"__opencl_c_atomic_scope_device",
                                   "__opencl_c_atomic_scope_all_devices",
                                   "__opencl_c_work_group_collective_functions"};
 
+/// These look like macros, but ask the compiler about a name. Here, a use such
+/// as
+/// __has_builtin(x) is turned into a macro __has_builtin_x.
+constexpr std::array Queries = {"__has_builtin", "__has_attribute",
+                                "__has_extension", "__has_feature"};
+
+bool isQuery(llvm::StringRef Name) { return llvm::is_contained(Queries, Name); }
+
 /// The identifiers of each directive, starting with its own name.
 std::vector<std::vector<std::string>> directivesIn(const std::string &Text) {
   clang::LangOptions Dialect;
@@ -42,20 +50,33 @@ std::vector<std::vector<std::string>> directivesIn(const std::string &Text) {
   std::vector<std::vector<std::string>> Directives;
   bool IsInDirective = false;
   clang::Token Next;
+  clang::Token Previous{};
   for (Raw.LexFromRawLexer(Next); Next.isNot(clang::tok::eof);
-       Raw.LexFromRawLexer(Next))
+       Previous = Next, Raw.LexFromRawLexer(Next))
     if (Next.isAtStartOfLine()) {
       IsInDirective = Next.is(clang::tok::hash);
       if (IsInDirective)
         Directives.emplace_back();
     } else if (IsInDirective && Next.is(clang::tok::raw_identifier) &&
                !Next.needsCleaning()) {
-      Directives.back().push_back(Next.getRawIdentifier().str());
+      std::vector<std::string> &Words = Directives.back();
+      const std::string Word = Next.getRawIdentifier().str();
+      Words.push_back(Previous.is(clang::tok::l_paren) && !Words.empty() &&
+                              isQuery(Words.back())
+                          ? Words.back() + "_" + Word
+                          : Word);
     }
   return Directives;
 }
 
 } // namespace
+
+bool isUnanswerable(llvm::StringRef Name) {
+  return (Name.starts_with("__has_") || Name.starts_with("__is_")) &&
+         llvm::none_of(Queries, [&](const std::string &Own) {
+           return Name == Own || Name.starts_with(Own + "_");
+         });
+}
 
 Names namesForParsing() {
   Names All = {Version, OfNvidia, OfAmd};
@@ -96,9 +117,21 @@ std::string questionAbout(const Names &Asked) {
   std::string Text = "#define gpuinstr_quoted(text) #text\n"
                      "#define gpuinstr_value(name) gpuinstr_quoted(name)\n"
                      "__constant char gpuinstr_text[] = \"\\n\"\n";
-  for (const std::string &Name : Asked)
-    Text += llvm::formatv(
-        "#ifdef {0}\n\"{0} \" gpuinstr_value(({0})) \"\\n\"\n#endif\n", Name);
+  for (const llvm::StringRef Name : Asked) {
+    if (isUnanswerable(Name))
+      continue;
+    const auto *Query = llvm::find_if(
+        Queries, [&](llvm::StringRef Own) { return Name.starts_with(Own); });
+    if (Query == Queries.end())
+      Text += llvm::formatv(
+          "#ifdef {0}\n\"{0} \" gpuinstr_value(({0})) \"\\n\"\n#endif\n", Name);
+    else if (Name == *Query)
+      Text += llvm::formatv("#ifdef {0}\n\"{0} (1)\\n\"\n#endif\n", Name);
+    else
+      Text += llvm::formatv(
+          "#ifdef {0}\n#if {0}({1})\n\"{2} (1)\\n\"\n#endif\n#endif\n", *Query,
+          Name.substr(std::strlen(*Query) + 1), Name);
+  }
   return Text + ";\n__kernel void " + QuestionKernel +
          "(__global char *out) {\n"
          "  for (int i = 0; i < sizeof gpuinstr_text && i < " +
@@ -117,11 +150,17 @@ DeviceMacros::DeviceMacros(llvm::StringRef Answer) {
 std::string DeviceMacros::directives() const {
   const llvm::Regex NotInteger("[.\"]|[^[:alnum:]_][[:alpha:]_]");
   std::string Text;
+  for (const char *Query : Queries)
+    Text += llvm::formatv(Values.count(Query)
+                              ? "#undef {0}\n#define {0}(name) {0}_##name\n"
+                              : "#undef {0}\n",
+                          Query);
   for (const auto &[Name, Value] : Values)
-    Text +=
-        "#define " + Name + " " +
-        (NotInteger.match(Value) ? Name : Value.substr(1, Value.size() - 2)) +
-        "\n";
+    if (!isQuery(Name))
+      Text +=
+          "#define " + Name + " " +
+          (NotInteger.match(Value) ? Name : Value.substr(1, Value.size() - 2)) +
+          "\n";
   return Text;
 }
 

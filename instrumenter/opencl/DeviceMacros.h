@@ -19,6 +19,8 @@ Names namesForParsing();
 /// The names on which a condition in these texts may depend, even one in a
 /// branch that is skipped.
 Names namesInConditions(const std::vector<llvm::StringRef> &Texts);
+/// Whether this is a test of the compiler that no question can pass on.
+bool isUnanswerable(llvm::StringRef Name);
 std::string questionAbout(const Names &Asked);
 
 class DeviceMacros {

@@ -72,7 +72,7 @@ Pass expandWith(const DeviceMacros &Device, const ExpandRequest &Request,
     Done.Refusal = "Clang cannot preprocess " +
                    lineText(Error->File, Error->Line) + ": " + Error->Message;
   for (const llvm::StringRef Name : Done.Tested)
-    if (Name.starts_with("__has_"))
+    if (isUnanswerable(Name))
       Done.Refusal = ("its source tests " + Name +
                       ", which only the device's compiler can answer")
                          .str();

@@ -40,7 +40,9 @@ std::string twinBodyOf(const clang::CompoundStmt &Body, const ParsedUnit &In,
   std::vector<const clang::DeclStmt *> Hoisted;
   if (llvm::Error Problem = declarationsToHoist(Body, In).moveInto(Hoisted))
     Own.Refusal = llvm::toString(std::move(Problem));
+  const Span Braces{In.first(Body.getLBracLoc()), In.endOf(Body)};
   Edits Plain(In.Code);
+  Plain.spellOutName(Braces, Own.Name);
   std::string Text = "{\n";
   for (const clang::DeclStmt *Next : Hoisted) {
     const Span Tokens{In.firstOf(*Next), In.endOf(*Next)};
@@ -48,8 +50,7 @@ std::string twinBodyOf(const clang::CompoundStmt &Body, const ParsedUnit &In,
     Plain.replace(Tokens, "");
   }
   return Text + "if (!gpuinstr_counts(gpuinstr_plan))\n" +
-         Plain.applyTo({In.first(Body.getLBracLoc()), In.endOf(Body)}) +
-         "\nelse {\ngpuinstr_start;\n" +
+         Plain.applyTo(Braces) + "\nelse {\ngpuinstr_start;\n" +
          Prober(In, Program, Own).probe(Body, Hoisted) +
          "\ngpuinstr_end;\n}\n}";
 }

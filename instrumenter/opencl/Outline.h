@@ -42,6 +42,7 @@ struct Function {
 };
 
 struct Outline {
+  bool IsForCpu = false;
   TwinProgram Made;
   /// Indexed like those of Made.
   std::vector<Scope> Scopes;

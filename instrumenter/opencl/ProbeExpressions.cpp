@@ -1,4 +1,5 @@
 #include "opencl/Arithmetic.h"
+#include "opencl/Flow.h"
 #include "opencl/Prober.h"
 
 #include "clang/AST/Attr.h"
@@ -57,9 +58,6 @@ void Prober::visitExpression(const clang::Stmt &Node, Position At) {
         "it uses the program's global variable " + Variable->getNameAsString();
   if (isa<clang::BlockExpr>(Node))
     Own.Refusal = "it uses a block, as for enqueue_kernel";
-  if (isa<clang::PredefinedExpr>(Node))
-    Text.replace(In.spanOf(llvm::cast<clang::Expr>(Node)),
-                 '"' + Own.Name + '"');
   if (const auto *Value = dyn_cast<clang::Expr>(&Node))
     for (const auto &[To, Factor] : arithmeticOf(*Value, In))
       add(To, Factor, In.first(Value->getExprLoc()), At);
@@ -207,7 +205,7 @@ void Prober::visitBuiltin(const clang::CallExpr &Call, llvm::StringRef Name,
     return Type->isPointerType() &&
            Type->getPointeeType().getAddressSpace() != LangAS::opencl_private;
   };
-  if (Name == "barrier" || Name == "work_group_barrier")
+  if (isBarrier(Name))
     add(Figure::Barriers, 1, Token, At);
   else if (Name.starts_with("read_image"))
     add(Figure::ImageReads, 1, Token, At);

@@ -1,41 +1,13 @@
+#include "opencl/Flow.h"
 #include "opencl/Prober.h"
 
 #include "clang/AST/Attr.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace gpuinstr::opencl {
-namespace {
-
 using llvm::dyn_cast;
 using llvm::formatv;
 using llvm::isa;
-
-/// Whether the next statement may run more or less often than this one.
-bool altersFlow(const clang::Stmt &Root) {
-  struct Open {
-    const clang::Stmt *Node;
-    bool IsInLoop;
-    bool IsInSwitch;
-  };
-  for (llvm::SmallVector<Open> Ahead = {{&Root, false, false}};
-       !Ahead.empty();) {
-    const auto [Node, IsInLoop, IsInSwitch] = Ahead.pop_back_val();
-    if (isa<clang::ReturnStmt, clang::GotoStmt, clang::LabelStmt>(Node) ||
-        (isa<clang::ContinueStmt>(Node) && !IsInLoop) ||
-        (isa<clang::BreakStmt>(Node) && !IsInLoop && !IsInSwitch) ||
-        (isa<clang::SwitchCase>(Node) && !IsInSwitch))
-      return true;
-    const bool IsLoop =
-        isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(Node);
-    for (const clang::Stmt *Child : Node->children())
-      if (Child)
-        Ahead.push_back({Child, IsInLoop || IsLoop,
-                         IsInSwitch || isa<clang::SwitchStmt>(Node)});
-  }
-  return false;
-}
-
-} // namespace
 
 // The attribute's name differs between releases of Clang.
 bool isKernel(const clang::FunctionDecl &Declared) {
@@ -136,6 +108,7 @@ std::string Prober::probe(const clang::CompoundStmt &Body,
     else if (Next.Node)
       visitExpression(*Next.Node, Next.At);
   }
+  Text.spellOutName(Braces, Own.Name);
   Own.EndScope = Program.Scopes.size();
   // A loop of exchanges reads what it is about to replace, and waits for
   // nobody.
@@ -151,7 +124,8 @@ std::string Prober::probe(const clang::CompoundStmt &Body,
         Block += formatv(", gpuinstr_rounds_{0} = 0", Next.Inner);
     Block += '\n';
   }
-  return Block + runText(Entry) + ";\n" + Text.applyTo(Braces) + "\n}";
+  return Block + runText(Entry) + ";\n" + Text.applyTo(Braces) +
+         closingOf(Body, false);
 }
 
 void Prober::visitStatement(const clang::Stmt &Node, Position At) {
@@ -210,11 +184,26 @@ void Prober::visitBlock(const clang::CompoundStmt &Block, Position At) {
   }
 }
 
+// PoCL copies the code after a conditional barrier for each way out of the
+// barrier's block, and then sends all work-items the way of the first. Probes
+// add such ways. One more barrier, at the block's end, makes them meet inside
+// it.
+const char *Prober::closingOf(const clang::Stmt &Body, bool IsConditional) {
+  const BarrierFlow Flow(Body);
+  if (Program.IsForCpu && Flow.HasBarrier && Flow.ReturnsLate &&
+      (IsConditional || (Flow.LeavesEarly && Own.IsKernel)))
+    Own.Refusal = "it may return after a barrier that is under a condition, "
+                  "and PoCL miscompiles the twins of such kernels";
+  return Program.IsForCpu && Flow.HasBarrier && !Flow.LeavesLate
+             ? " barrier(CLK_LOCAL_MEM_FENCE); }"
+             : " }";
+}
+
 Prober::Position Prober::enterBody(size_t Before, const clang::Stmt &Body,
                                    Position Within, const std::string &Start) {
   const Position Inside = newRegion(Within);
   Text.wrapAfter({Before, In.endOf(Body)},
-                 " { " + Start + runText(Inside) + ";", " }");
+                 " { " + Start + runText(Inside) + ";", closingOf(Body, true));
   statement(&Body, Inside);
   return Inside;
 }

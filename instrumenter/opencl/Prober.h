@@ -66,6 +66,7 @@ private:
 
   void visitStatement(const clang::Stmt &Node, Position At);
   void visitBlock(const clang::CompoundStmt &Block, Position At);
+  const char *closingOf(const clang::Stmt &Body, bool IsConditional);
   Position enterBody(size_t Before, const clang::Stmt &Body, Position Within,
                      const std::string &Start = {});
   void visitIf(const clang::IfStmt &If, Position At);

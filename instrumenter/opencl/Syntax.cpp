@@ -99,6 +99,12 @@ void Edits::replace(Span Tokens, std::string Text) {
       false, std::move(Text));
 }
 
+void Edits::spellOutName(Span Tokens, const std::string &Function) {
+  for (size_t At = Tokens.First; At <= Tokens.Last; ++At)
+    if (Code.spelling(At) == "__func__" || Code.spelling(At) == "__FUNCTION__")
+      replace({At, At}, '"' + Function + '"');
+}
+
 std::string Edits::applyTo(Span Tokens) const {
   std::vector<const Edit *> Sorted;
   llvm::append_range(Sorted, llvm::make_pointer_range(All));

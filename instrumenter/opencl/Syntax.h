@@ -51,6 +51,8 @@ public:
   void wrapAfter(Span Tokens, std::string Opening, std::string Closing);
   void append(size_t Token, std::string Text);
   void replace(Span Tokens, std::string Text);
+  /// Replaces __func__, since a copy of a function has another name.
+  void spellOutName(Span Tokens, const std::string &Function);
   std::string applyTo(Span Tokens) const;
 
 private:

@@ -38,8 +38,9 @@ std::string refusalFor(const Diagnostic &Error, const Unit &Code) {
 }
 
 std::string preludeOf(const Outline &Program, const TwinRequest &Request) {
+  // A work-item on a CPU can pass a line more than 2^32 times.
   std::string Text = std::string("#define GPUINSTR_COUNTER unsigned") +
-                     (Request.HasWideCounters ? " long\n" : "\n");
+                     (Request.IsForCpu ? " long\n" : "\n");
   for (const auto &[Name, Value] :
        {std::pair<const char *, size_t>{"REGIONS",
                                         Program.Made.Regions.size() + 1},
@@ -98,6 +99,7 @@ std::string textOf(const Unit &Code, const std::vector<Declaration> &Declared,
 TwinProgram writeTwins(const std::vector<Unit> &Units,
                        const TwinRequest &Request) {
   Outline Program;
+  Program.IsForCpu = Request.IsForCpu;
   std::vector<std::vector<Declaration>> Declared;
   for (const Unit &Code : Units)
     if (const std::optional<Diagnostic> Error =

@@ -7,6 +7,12 @@
 
 /* Once all is inlined, the counters are plain variables. */
 #define gpuinstr_inlined __attribute__((always_inline))
+/* Units can be linked only from OpenCL 1.2 on, which has static functions too. */
+#if __OPENCL_C_VERSION__ >= 120
+#define gpuinstr_function static gpuinstr_inlined
+#else
+#define gpuinstr_function gpuinstr_inlined
+#endif
 
 typedef struct {
   __global unsigned *log;
@@ -32,14 +38,14 @@ typedef struct {
 #define gpuinstr_group() gpuinstr_index(get_group_id, get_num_groups)
 
 /* A hash chooses the group, so that no period of the grid is missed. */
-inline gpuinstr_inlined int gpuinstr_is_sampled(uint4 plan) {
+gpuinstr_function int gpuinstr_is_sampled(uint4 plan) {
   size_t group = gpuinstr_group();
   unsigned hash = ((unsigned)(group >> plan.x) + 1) * 0x9e3779b1u;
   hash = (hash ^ hash >> 15) * 0x85ebca6bu;
   return (((unsigned)group ^ hash ^ hash >> 13) & ((1u << plan.x) - 1)) == 0;
 }
 
-inline gpuinstr_inlined void
+gpuinstr_function void
 gpuinstr_begin(__private gpuinstr_state *own, __global unsigned *buffer,
                uint4 plan, unsigned slots, unsigned counters) {
   unsigned item = gpuinstr_index(get_local_id, get_local_size);
@@ -50,7 +56,9 @@ gpuinstr_begin(__private gpuinstr_state *own, __global unsigned *buffer,
   size_t start = plan.z + (gpuinstr_group() >> plan.x) * words;
   int has_log =
       gpuinstr_is_sampled(plan) & (item < stride) & (start + words <= plan.w);
-  size_t scratch = GPUINSTR_SCRATCH_START + item % GPUINSTR_SCRATCH_WORDS;
+  /* Groups that run at the same time get different cache lines. */
+  size_t scratch =
+      GPUINSTR_SCRATCH_START + gpuinstr_group() * 16 % GPUINSTR_SCRATCH_WORDS;
   own->log = buffer + (has_log ? start + item : scratch);
   own->stride = has_log ? stride : 0;
   own->spare_row = slots;
@@ -60,7 +68,7 @@ gpuinstr_begin(__private gpuinstr_state *own, __global unsigned *buffer,
 #if GPUINSTR_COUNTS_ALL_GROUPS
 
 /* Not every device has atomics of 64 bits. */
-inline gpuinstr_inlined void gpuinstr_add(__global unsigned *sum,
+gpuinstr_function void gpuinstr_add(__global unsigned *sum,
                                           GPUINSTR_COUNTER runs) {
   unsigned low = (unsigned)runs;
   unsigned high = (unsigned)(runs >> 16 >> 16);
