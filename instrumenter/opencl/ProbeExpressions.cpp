@@ -81,6 +81,10 @@ void Prober::visitExpression(const clang::Stmt &Node, Position At) {
   } else if (const auto *Cast = dyn_cast<clang::CastExpr>(&Node)) {
     if (Cast->getCastKind() == clang::CK_LValueToRValue)
       visitAccess(*Cast->getSubExpr(), true, false, At);
+  } else if (const auto *Recast = dyn_cast<clang::AsTypeExpr>(&Node)) {
+    // Clang puts no cast around the operand of as_float and the like.
+    if (Recast->getSrcExpr()->isLValue())
+      visitAccess(*Recast->getSrcExpr(), true, false, At);
   } else if (const auto *Call = dyn_cast<clang::CallExpr>(&Node)) {
     visitCall(*Call, At);
   }

@@ -272,6 +272,15 @@ private:
   void *Programs;
 };
 
+/// While one lives, calls of rand leave the program's sequence as it was.
+class KeptRandomNumbers {
+public:
+  KeptRandomNumbers();
+  ~KeptRandomNumbers();
+  KeptRandomNumbers(const KeptRandomNumbers &) = delete;
+  KeptRandomNumbers &operator=(const KeptRandomNumbers &) = delete;
+};
+
 struct FileVersion {
   uint64_t Size = 0;
   uint64_t ModifiedNs = 0;
@@ -300,9 +309,9 @@ bool bindSymbol(void *Library, const char *Name, Function *&Pointer) {
 
 /// Runs a program to its end, and returns what it printed if it succeeded. The
 /// user's program gets no signal for it, and cannot wait for it by mistake.
-/// Variable, as NAME=VALUE, overrides the environment's.
+/// Variables, as NAME=VALUE, override the environment's.
 std::optional<std::string> outputOfHelper(std::vector<std::string> Words,
-                                          std::string Variable,
+                                          std::vector<std::string> Variables,
                                           std::string_view Input);
 
 void runInForkedChild(void (*Handler)());

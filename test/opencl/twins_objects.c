@@ -9,6 +9,11 @@
 // RUN: %if readers %{ env LD_LIBRARY_PATH=%toolkit_loader:$LD_LIBRARY_PATH GPUINSTR_METRICS=accesses ./a.out | diff plain.txt - %}
 // RUN: %counted item_global_stores item_image_writes | FileCheck %s
 
+// That loader cuts its list of drivers short, and the peaks are still measured.
+// RUN: %if readers %{ env LD_LIBRARY_PATH=%toolkit_loader:$LD_LIBRARY_PATH OCL_ICD_VENDORS=%t XDG_CACHE_HOME=%t/cache \
+// RUN:   OCL_ICD_FILENAMES=libm.so.6:libpocl.so.2 GPUINSTR_METRICS=accesses ./a.out | diff plain.txt - %}
+// RUN: gpuinstr report --format json | grep '"measured_bytes_per_s": [1-9]'
+
 // RUN: env GPUINSTR_METRICS=accesses GPUINSTR_METRICS_KERNELS=absent ./a.out 2>&1 | grep "no launch matched"
 // RUN: env GPUINSTR_METRICS=accesses GPUINSTR_COUNTER_SOURCE=hardware ./a.out 2>&1 | grep "get timing alone"
 #include "opencl_setup.h"
@@ -53,6 +58,7 @@ static void waitForUserEvent(void) {
       "kernel void gated(global int *a, local int *t, long v) { a[get_global_id(0)] += v; }");
   MUST(clBuildProgram(Program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
   cl_kernel Kernel = kernelOf(Program, "gated");
+  srandom(1);
   cl_long Value = 5;
   cl_event Gate = clCreateUserEvent(Made.Context, NULL);
   cl_event Done = NULL;
@@ -62,7 +68,7 @@ static void waitForUserEvent(void) {
   MUST(clSetKernelArg(Kernel, 2, sizeof Value, &Value));
   Value = 6;
   // CHECK: gated calls=1 timed=0 profiled=1 {{.*}} item_global_stores=64
-  // CHECK-NEXT: twins_objects.c:[[#@LINE-12]] 64
+  // CHECK-NEXT: twins_objects.c:[[#@LINE-13]] 64
   MUST(clEnqueueNDRangeKernel(Queue, Kernel, 1, NULL, &Items, NULL, 1, &Gate, &Done));
   cl_int Status = 0;
   cl_uint Count = 0;
@@ -71,6 +77,7 @@ static void waitForUserEvent(void) {
   MUST(clGetKernelInfo(Kernel, CL_KERNEL_NUM_ARGS, sizeof Count, &Count, NULL));
   MUST(clGetProgramInfo(Program, CL_PROGRAM_KERNEL_NAMES, sizeof Names, Names, NULL));
   printf("waits: %d, %u arguments, kernels: %s\n", Status > CL_RUNNING, Count, Names);
+  printf("random: %ld\n", random());
   MUST(clSetUserEventStatus(Gate, CL_COMPLETE));
   MUST(clWaitForEvents(1, &Done));
   MUST(clReleaseEvent(Done) | clReleaseEvent(Gate) | clReleaseKernel(Kernel));

@@ -4,8 +4,10 @@
 #include "core/Os.h"
 #include "core/linux/Uncancellable.h"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -68,6 +70,13 @@ GPUINSTR_IN_CLONE int goBetween(void *Given) {
   return Status != 0;
 }
 
+std::vector<char *> pointersTo(std::vector<std::string> &Texts) {
+  std::vector<char *> List(Texts.size() + 1);
+  std::transform(Texts.begin(), Texts.end(), List.begin(),
+                 [](std::string &Text) { return Text.data(); });
+  return List;
+}
+
 bool runUnnoticed(HelperStart Start) {
   constexpr size_t StackBytes = 64 << 10;
   std::vector<char> Stacks(2 * StackBytes);
@@ -88,28 +97,27 @@ bool runUnnoticed(HelperStart Start) {
 } // namespace
 
 std::optional<std::string> outputOfHelper(std::vector<std::string> Words,
-                                          std::string Variable,
+                                          std::vector<std::string> Variables,
                                           std::string_view Input) {
   const Uncancellable Guard;
   if (!mayOpenFiles())
     return std::nullopt;
-  std::vector<char *> Arguments(Words.size() + 1);
-  for (size_t Index = 0; Index < Words.size(); ++Index)
-    Arguments[Index] = Words[Index].data();
-  const std::string Name = Variable.substr(0, Variable.find('=') + 1);
-  std::vector<char *> Variables = {Variable.data()};
+  const auto Overridden = static_cast<ptrdiff_t>(Variables.size());
   for (char **Next = environ; Next && *Next; ++Next)
-    if (std::string_view(*Next).substr(0, Name.size()) != Name)
-      Variables.push_back(*Next);
-  Variables.push_back(nullptr);
+    if (const std::string Name(*Next, std::strcspn(*Next, "="));
+        std::none_of(Variables.begin(), Variables.begin() + Overridden,
+                     [&](const std::string &Own) {
+                       return Own.rfind(Name + '=', 0) == 0;
+                     }))
+      Variables.emplace_back(*Next);
   const MemoryFile In;
   const MemoryFile Out;
   const MemoryFile Errors;
   if (pwrite(In.Number, Input.data(), Input.size(), 0) !=
           static_cast<ssize_t>(Input.size()) ||
       Out.Number < 0 || Errors.Number < 0 ||
-      !runUnnoticed({Arguments.data(),
-                     Variables.data(),
+      !runUnnoticed({pointersTo(Words).data(),
+                     pointersTo(Variables).data(),
                      {In.Number, Out.Number, Errors.Number},
                      nullptr}))
     return std::nullopt;

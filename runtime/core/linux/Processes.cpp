@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 #include <cxxabi.h>
+#include <mutex>
 #include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
@@ -27,6 +28,14 @@ uint64_t readClock(clockid_t Clock) {
 
 enum class MainThreadState : uint8_t { Unknown, Running, Ended };
 std::atomic<MainThreadState> MainState{MainThreadState::Unknown};
+
+/// The C library has one sequence for all threads.
+struct {
+  std::mutex Lock;
+  unsigned Keepers = 0;
+  char *Programs = nullptr;
+  std::array<int32_t, 32> Ours{};
+} RandomState;
 
 } // namespace
 
@@ -82,6 +91,21 @@ uint64_t randomWord() {
   if (getrandom(&Word, sizeof Word, GRND_NONBLOCK) != sizeof Word)
     Word = unixNs() ^ processId() << 40;
   return Word;
+}
+
+KeptRandomNumbers::KeptRandomNumbers() {
+  const std::lock_guard Guard(RandomState.Lock);
+  if (RandomState.Keepers++ == 0)
+    RandomState.Programs =
+        initstate(static_cast<unsigned>(randomWord()),
+                  reinterpret_cast<char *>(RandomState.Ours.data()),
+                  sizeof RandomState.Ours);
+}
+
+KeptRandomNumbers::~KeptRandomNumbers() {
+  const std::lock_guard Guard(RandomState.Lock);
+  if (--RandomState.Keepers == 0)
+    setstate(RandomState.Programs);
 }
 
 std::string hostName() {

@@ -19,6 +19,8 @@ Owned<cl_program> programOf(const BuildTarget &For, const std::string &Source) {
 
 std::optional<std::string> answerOf(const BuildTarget &For,
                                     const Compilation &Question) {
+  // NVIDIA's compiler calls rand.
+  const os::KeptRandomNumbers Kept;
   constexpr unsigned LongestMs = 20'000;
   const Library &Api = For.Api;
   const Owned<cl_program> Program = programOf(For, Question.Source);
@@ -119,6 +121,7 @@ TwinProgram Build::make(const BuildTarget &For) {
           .value_or(TwinProgram{NoRewriter});
   if (!Twins.Refusal.empty())
     return Twins;
+  const os::KeptRandomNumbers Kept;
   std::vector<Owned<cl_program>> Parts;
   std::vector<cl_program> Handles;
   for (const Compilation &Unit : std::exchange(Twins.Units, {})) {

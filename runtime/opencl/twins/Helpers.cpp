@@ -7,7 +7,8 @@ namespace gpuinstr::opencl {
 
 // A runtime that is linked into the program has only PATH to go by.
 std::optional<std::string> runCommand(std::vector<std::string> Words,
-                                      std::string_view Input) {
+                                      std::string_view Input,
+                                      const std::string &Driver) {
   const std::string Runtime = injectablePath();
   const char *Path = std::getenv("PATH");
   const std::string Beside =
@@ -15,12 +16,16 @@ std::optional<std::string> runCommand(std::vector<std::string> Words,
   std::vector<std::string_view> Folders = splitList(Path ? Path : "", ":");
   if (!Runtime.empty())
     Folders.insert(Folders.begin(), Beside);
+  std::vector<std::string> Variables = {"GPUINSTR_MODE=off"};
+  // Khronos's loader has cut this process's own list at its first colon.
+  if (!Driver.empty())
+    Variables.push_back("OCL_ICD_FILENAMES=" + Driver);
   for (const std::string_view Folder : Folders)
     if (std::string File = std::string(Folder) + '/' + Words.front();
         !os::hasRaisedPrivileges() && os::mayOpenFiles() &&
         os::fileVersion(File).Size) {
       Words.front() = std::move(File);
-      return os::outputOfHelper(std::move(Words), "GPUINSTR_MODE=off", Input);
+      return os::outputOfHelper(std::move(Words), std::move(Variables), Input);
     }
   return std::nullopt;
 }

@@ -6,6 +6,8 @@
 #include "opencl/twins/Helpers.h"
 #include "opencl/twins/Models.h"
 
+#include <CL/cl_icd.h>
+
 namespace gpuinstr::opencl {
 namespace {
 
@@ -29,6 +31,13 @@ std::vector<cl_device_id> devicesOf(const Library &Api, cl_program Program) {
                          static_cast<void *>(All.data()), nullptr))
     return {};
   return All;
+}
+
+/// Every OpenCL object starts with a pointer to its driver's functions.
+std::string driverOf(cl_device_id Device) {
+  const auto *Table = *reinterpret_cast<cl_icd_dispatch **>(Device);
+  return os::libraryHolding(reinterpret_cast<void *>(Table->clGetDeviceInfo))
+      .value_or("");
 }
 
 LaunchSize sizeOf(const gpuinstr_probe &Probe, const BuildTarget &On) {
@@ -79,7 +88,8 @@ Peaks TwinSession::peaksOf(const BuildTarget &For) {
   const std::lock_guard Guard(PeaksLock);
   const auto [Found, IsNew] = PeaksByIdentity.try_emplace(Identity);
   if (IsNew)
-    Found->second = ask<Peaks>({"gpuinstr", "peaks", PeaksOption}, Identity)
+    Found->second = ask<Peaks>({"gpuinstr", "peaks", PeaksOption}, Identity,
+                               driverOf(For.Device))
                         .value_or(Peaks{});
   return Found->second;
 }
