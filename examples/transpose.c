@@ -44,8 +44,9 @@ static cl_kernel buildStep(cl_context Context, const char *Step) {
   REQUIRE(fread(Text, 1, sizeof Text - 1, File) > 0);
   fclose(File);
   char Options[80];
-  snprintf(Options, sizeof Options, "-DSIDE=%d -DTILE=%d -DROWS=%d -DPADDING=%d",
-           Side, Tile, Rows, !strcmp(Step, "padded"));
+  snprintf(Options, sizeof Options,
+           "-DSIDE=%d -DTILE=%d -DROWS=%d -DPADDING=%d", Side, Tile, Rows,
+           !strcmp(Step, "padded"));
   cl_program Code = clCreateProgramWithSource(Context, 1, &Source, NULL, NULL);
   REQUIRE(!clBuildProgram(Code, 0, NULL, Options, NULL, NULL));
   return clCreateKernel(Code, strcmp(Step, "naive") ? "tiled" : "naive", NULL);

@@ -1,5 +1,5 @@
 /* The kernels of transpose.c. A work-group has TILE x ROWS work-items, and each
- * moves TILE / ROWS elements. SIDE, TILE, ROWS and PADDING come from the host. */
+ * moves TILE / ROWS elements. The host defines those, SIDE and PADDING. */
 
 /* Step 1. A sub-group reads along a row, and so writes down a column. */
 kernel void naive(global const float *in, global float *out) {

@@ -99,7 +99,10 @@ uint64_t Bench::rateOf(const char *Name, size_t Items, uint64_t EachItem) {
   const size_t Group = llvm::bit_floor(
       std::min<size_t>(256, fact<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)));
   cl_ulong BestNs = UINT64_MAX;
-  for (int Launch = 0; Launch < Launches; ++Launch) {
+  // A simulator is slow enough for one launch to do.
+  constexpr cl_ulong LongNs = 1'000'000'000;
+  for (int Launch = 0; Launch < Launches && (!Launch || BestNs < LongNs);
+       ++Launch) {
     cl_event Event = nullptr;
     std::array<cl_ulong, 2> Times{};
     if (CL(EnqueueNDRangeKernel)(Queue, Kernel, 1, nullptr, &Items, &Group, 0,

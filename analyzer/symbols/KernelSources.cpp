@@ -110,7 +110,12 @@ Frame KernelSources::place(const Recording &Source,
     if (IsNew)
       Found->second = find(*Part, Own);
     if (const auto [In, Offset] = Found->second; In) {
-      Texts.try_emplace(In->Path, In->Text);
+      // A recording from someone else must not reveal code that it does not
+      // have itself. The ends may be those of a raw string.
+      if (!Texts.count(In->Path) &&
+          Own.Bare.text().contains(
+              In->Bare.text().slice(2, In->Bare.text().size() - 1)))
+        Texts.emplace(In->Path, In->Text);
       return {In->Path, In->Bare.lineAt(Offset + (At - Part->begin())), "", ""};
     }
   }

@@ -19,7 +19,8 @@ public:
   /// name of the form generated-HASH.cl.
   Frame place(const Recording &Source, const record::DeviceLine &Line,
               HostFiles ListHostFiles);
-  /// The text of each file that place has named, by its name.
+  /// By their names, the files that place has named and that hold nothing but
+  /// what the recording has.
   std::map<std::string, std::string> takeTexts() { return std::move(Texts); }
 
 private:

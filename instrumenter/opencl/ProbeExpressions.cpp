@@ -160,7 +160,7 @@ void Prober::visitAccess(const clang::Expr &Object, bool Loads, bool Stores,
   const std::optional<Access::Space> Space =
       Type.isNull() ? std::nullopt : spaceOf(Type, Token, At);
   if (!Space || Type->isOpenCLSpecificType() ||
-      (Space == Access::Space::Constant && isa<clang::DeclRefExpr>(Whole) &&
+      (isa<clang::DeclRefExpr>(Whole) && Type.isConstQualified() &&
        !Type->isRecordType()))
     return;
   ReadsVolatile |=

@@ -1,7 +1,7 @@
 /* Usage: run_kernels FILE.cl OPTIONS ITEMS GROUP
  * Launches each kernel twice, with the same input, and prints a hash of what it
- * wrote. Each takes (global const T *in, global T *out, int n), where n is ITEMS.
- * A GROUP of 0 lets the driver choose. */
+ * wrote. Each takes (global const T *in, global T *out, int n), where n is
+ * ITEMS. A GROUP of 0 lets the driver choose. */
 #include "opencl_setup.h"
 
 enum { Words = 1 << 18, MostKernels = 256 };
@@ -39,16 +39,19 @@ int main(int Count, char **Given) {
   for (int I = 0; I < Words; ++I)
     In[I] = I;
   const struct Setup Made = setUp();
-  cl_command_queue Queue = clCreateCommandQueue(Made.Context, Made.Device, 0, NULL);
+  cl_command_queue Queue =
+      clCreateCommandQueue(Made.Context, Made.Device, 0, NULL);
   const char *Source = Text;
-  cl_program Program = clCreateProgramWithSource(Made.Context, 1, &Source, NULL, NULL);
+  cl_program Program =
+      clCreateProgramWithSource(Made.Context, 1, &Source, NULL, NULL);
   MUST(clBuildProgram(Program, 0, NULL, Given[2], NULL, NULL));
   cl_kernel Kernels[MostKernels];
   cl_uint KernelCount = 0;
   MUST(clCreateKernelsInProgram(Program, MostKernels, Kernels, &KernelCount));
   for (cl_uint K = 0; K < KernelCount; ++K) {
     char Name[64];
-    MUST(clGetKernelInfo(Kernels[K], CL_KERNEL_FUNCTION_NAME, sizeof Name, Name, NULL));
+    MUST(clGetKernelInfo(Kernels[K], CL_KERNEL_FUNCTION_NAME, sizeof Name, Name,
+                         NULL));
     printf("%s", Name);
     for (int Time = 0; Time < 2; ++Time)
       launch(Made, Queue, Kernels[K], strtoul(Given[3], NULL, 10),

@@ -18,7 +18,8 @@ Values idleHardware() {
 
 /// The rules that fire on ten launches of 1 ms, on a device with 100
 /// multiprocessors. The kernel keeps nothing busy, except as given.
-std::string adviceOn(uint64_t Blocks, Values Given, bool IsFromProbes = false) {
+std::string adviceOn(uint64_t Blocks, Values Given, bool IsFromProbes = false,
+                     std::optional<bool> IsOpenCLGpu = {}) {
   MadeRun Made;
   MadeProcess &Own = Made.addProcess();
   Recording &Source = Own.Source;
@@ -38,8 +39,20 @@ std::string adviceOn(uint64_t Blocks, Values Given, bool IsFromProbes = false) {
   Limits.ClockKHz = 1'000'000;
   Limits.Architecture = 90;
   Limits.MemoryBytesPerSecond = 1'000'000'000'000;
-  Given.merge(IsFromProbes ? Values{{"warp_ptx_instructions", 1e6}}
-                           : idleHardware());
+  if (IsOpenCLGpu) {
+    Source.Operations[Launch].Means.Family = ApiFamily::OpenCL;
+    Limits.IsGpu = *IsOpenCLGpu;
+    Limits.Architecture = 0;
+    Source.Peaks[1] = {1,
+                       {std::exchange(Limits.MemoryBytesPerSecond, 0),
+                        20'000'000'000'000, 1'000'000'000'000}};
+    Given.merge(Values{{"sub_group_size", 64},
+                       {"sub_group_operations", 1e6},
+                       {"item_operations", 64e6}});
+  }
+  Given.merge(IsOpenCLGpu    ? Values()
+              : IsFromProbes ? Values{{"warp_ptx_instructions", 1e6}}
+                             : idleHardware());
   uint32_t Id = 0;
   for (const auto &[Name, Value] : Given)
     Source.Counters[++Id] = {Launch, Kernel, Own.text(Name), 0,     0,
@@ -111,6 +124,33 @@ TEST(KernelAdvice, ProbesFindRepeatedLoadsOnlyWhereL1IsBusy) {
   EXPECT_EQ(adviceByProbes(Counted), "");
   Counted["shared_wavefronts"] = Counted["shared_wavefronts_ideal"] = 8e7;
   EXPECT_EQ(adviceByProbes(Counted), "repeated-loads");
+}
+
+TEST(KernelAdvice, OpenCLGetsAdviceThatFitsItsDevice) {
+  for (const auto &[Rule, Counted] : std::map<std::string, Values>{
+           {"uncoalesced",
+            {{"global_loads", 2e6},
+             {"global_sectors", 64e6},
+             {"global_sectors_ideal", 8e6}}},
+           {"bank-conflicts",
+            {{"local_rounds", 64e6}, {"local_rounds_ideal", 2e6}}},
+           // Half of 64 lanes would be all of a warp's.
+           {"divergence",
+            {{"sub_group_operations", 2e8},
+             {"item_operations", 64e8},
+             {"divergent_branches", 1e6}}},
+           {"double-precision",
+            {{"flop_count_dp", 4e8},
+             {"double_instructions", 6e6},
+             {"double_conversions", 8e8}}},
+           {"contended-atomics",
+            {{"global_atomics", 1e5},
+             {"atomic_lanes", 64e5},
+             {"atomic_addresses", 1e5}}}}) {
+    EXPECT_EQ(adviceOn(10'000, Counted, true, true), Rule);
+    EXPECT_EQ(adviceOn(10'000, Counted, true, false),
+              Rule == "contended-atomics" ? Rule : "");
+  }
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #ifndef GPUINSTR_RUNTIME_OPENCL_TWINS_PATTERNS_H
 #define GPUINSTR_RUNTIME_OPENCL_TWINS_PATTERNS_H
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 

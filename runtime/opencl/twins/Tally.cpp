@@ -2,6 +2,9 @@
 
 #include "opencl/twins/Patterns.h"
 
+#include <algorithm>
+#include <array>
+
 namespace gpuinstr::opencl {
 namespace {
 
