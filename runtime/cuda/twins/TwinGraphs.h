@@ -4,6 +4,7 @@
 #define GPUINSTR_RUNTIME_CUDA_TWINS_TWINGRAPHS_H
 
 #include "cuda/cupti/GraphNodes.h"
+#include "cuda/cupti/Library.h"
 #include "cuda/twins/TwinRunner.h"
 
 namespace gpuinstr::cuda {
