@@ -211,12 +211,7 @@ CounterSets CounterReader::take(const record::WorkTotals &Launches) {
       if (!Budget.isOverdrawn())
         read(*Record, Set);
     // Different builds of an OpenCL kernel can share a name and a launch line.
-    Set.HasVaried |=
-        Set.IsFromProbes && Set.isOpenCL() && Own.Records.size() > 1 &&
-        llvm::any_of(llvm::make_first_range(Own.Records), [&](uint32_t Other) {
-          return !Workload{static_cast<double>(Work.Instructions)}.matches(
-              {static_cast<double>(workOf(Own, Other).Instructions)});
-        });
+    Set.HasVaried |= Set.isOpenCL() && Own.Records.size() > 1;
     if (Set.IsFromProbes && !Set.HasVaried && Own.Timed && Own.TimedNs)
       addRates(Own.Timed,
                static_cast<double>(Own.TimedNs) /

@@ -3,6 +3,7 @@
 #include "contract/Metrics.h"
 #include "contract/OpenCLFigures.h"
 #include "contract/Workload.h"
+#include "symbols/Location.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -87,6 +88,24 @@ std::string_view Counters::threadInstructionsName() const {
   return mean(Instructions) ? ThreadInstructions : PtxThreadInstructions;
 }
 
+const Location *CounterSet::firstLine() const {
+  if (!isOpenCL() || Lines.empty())
+    return nullptr;
+  return *llvm::min_element(
+      llvm::make_first_range(Lines), [](const Location *A, const Location *B) {
+        return std::tie(A->Source, A->Line) < std::tie(B->Source, B->Line);
+      });
+}
+
+std::vector<CounterSet> mainOfEachKernel(const CounterSets &Sets) {
+  std::vector<CounterSet> All = joinAlike(Sets);
+  std::set<const Location *> Seen;
+  llvm::erase_if(All, [&](const CounterSet &Set) {
+    return !Seen.insert(Set.firstLine()).second;
+  });
+  return All;
+}
+
 std::vector<CounterSet> joinAlike(const CounterSets &Sets) {
   // This bounds the time that a damaged recording can take.
   constexpr size_t MostCompared = 32;
@@ -95,9 +114,11 @@ std::vector<CounterSet> joinAlike(const CounterSets &Sets) {
                     static_cast<double>(Set.LaunchNs)};
   };
   std::vector<CounterSet> Joined;
-  std::map<Shape::Size, std::vector<size_t>> BySize;
+  std::map<std::pair<Shape::Size, const Location *>, std::vector<size_t>>
+      BySize;
   for (const auto &Next : Sets) {
-    std::vector<size_t> &Known = BySize[Next->Launch.size()];
+    std::vector<size_t> &Known =
+        BySize[{Next->Launch.size(), Next->firstLine()}];
     const auto Same = llvm::find_if(Known, [&](size_t Index) {
       return WorkOf(Joined[Index]).matches(WorkOf(*Next)) &&
              !Joined[Index].IsMixed && !Next->IsMixed &&

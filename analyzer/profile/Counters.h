@@ -76,6 +76,8 @@ struct CounterSet : Counters {
   /// The launches did different work, so the counts fit no launch's time.
   bool HasVaried = false;
 
+  /// Tells apart OpenCL kernels that have one name. It is null for CUDA.
+  const Location *firstLine() const;
   const char *sourceName() const {
     return IsFromProbes ? "probes" : "hardware";
   }
@@ -86,6 +88,8 @@ using CounterSets = std::vector<std::shared_ptr<const CounterSet>>;
 /// Joins the sets that are of the same shape and work. Those that hold the most
 /// time come first.
 std::vector<CounterSet> joinAlike(const CounterSets &Sets);
+/// Of those, the first for each different kernel.
+std::vector<CounterSet> mainOfEachKernel(const CounterSets &Sets);
 
 } // namespace gpuinstr
 

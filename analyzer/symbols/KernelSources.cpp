@@ -97,6 +97,12 @@ Frame KernelSources::place(const Recording &Source,
             Source.Strings.get(Source.Header.Program);
         !Program.starts_with("/usr/"))
       Folders.emplace_back(llvm::sys::path::parent_path(Program), 0);
+    readFolders(Folders);
+    // A program often runs in a folder for builds, beside its sources.
+    for (auto &[Folder, Depth] : Folders)
+      std::tie(Folder, Depth) =
+          std::pair(llvm::sys::path::parent_path(Folder).rtrim('/').str(),
+                    DeepestSearch - 1);
     readFolders(std::move(Folders));
   }
   Saved &Own = Known.try_emplace(Text, Text).first->second;

@@ -168,7 +168,9 @@ struct TwinProgram {
 /// - from ScratchStart, words that are written and never read;
 /// - from SumsStart, SumCopies copies of two words for each counter, which are
 ///   used when all groups count;
-/// - a log for each sampled group. That has a row for each slot, a row that is
+/// - logs for the first group, the last, and the one that is sampled in each
+/// run.
+///   A log has a row for each slot, a row that is
 ///   never read, and two rows for each counter, low half first. A row has a
 ///   word for each work-item.
 struct LaunchPlan {
@@ -179,6 +181,7 @@ struct LaunchPlan {
   uint32_t LogsStart;
   uint32_t Words;
 };
+constexpr uint32_t EdgeLogs = 2;
 constexpr uint32_t ScratchStart = 32;
 constexpr uint32_t ScratchWords = 1024;
 constexpr uint32_t SumsStart = ScratchStart + ScratchWords;

@@ -37,12 +37,18 @@ typedef struct {
   (id(0) + size(0) * (id(1) + size(1) * id(2)))
 #define gpuinstr_group() gpuinstr_index(get_group_id, get_num_groups)
 
-/* A hash chooses the group, so that no period of the grid is missed. */
+gpuinstr_function int gpuinstr_is_last(void) {
+  return gpuinstr_group() + 1 ==
+         get_num_groups(0) * get_num_groups(1) * get_num_groups(2);
+}
+
+/* A hash chooses a group of each run, so that no period of the grid is missed. */
 gpuinstr_function int gpuinstr_is_sampled(uint4 plan) {
   size_t group = gpuinstr_group();
   unsigned hash = ((unsigned)(group >> plan.x) + 1) * 0x9e3779b1u;
   hash = (hash ^ hash >> 15) * 0x85ebca6bu;
-  return (((unsigned)group ^ hash ^ hash >> 13) & ((1u << plan.x) - 1)) == 0;
+  return (group == 0) | gpuinstr_is_last() |
+         ((((unsigned)group ^ hash ^ hash >> 13) & ((1u << plan.x) - 1)) == 0);
 }
 
 gpuinstr_function void
@@ -53,16 +59,19 @@ gpuinstr_begin(__private gpuinstr_state *own, __global unsigned *buffer,
       plan.y ? plan.y
              : get_local_size(0) * get_local_size(1) * get_local_size(2);
   size_t words = (size_t)(slots + 1 + 2 * counters) * stride;
-  size_t start = plan.z + (gpuinstr_group() >> plan.x) * words;
+  size_t group = gpuinstr_group();
+  size_t log = group == 0           ? 0
+               : gpuinstr_is_last() ? 1
+                                    : 2 + (group >> plan.x);
+  size_t start = plan.z + log * words;
   int has_log =
       gpuinstr_is_sampled(plan) & (item < stride) & (start + words <= plan.w);
   /* Groups that run at the same time get different cache lines. */
-  size_t scratch =
-      GPUINSTR_SCRATCH_START + gpuinstr_group() * 16 % GPUINSTR_SCRATCH_WORDS;
+  size_t scratch = GPUINSTR_SCRATCH_START + group * 16 % GPUINSTR_SCRATCH_WORDS;
   own->log = buffer + (has_log ? start + item : scratch);
   own->stride = has_log ? stride : 0;
   own->spare_row = slots;
-  buffer[has_log & (item == 0) ? 0 : scratch] = stride;
+  buffer[(group == 0) & (item == 0) ? 0 : scratch] = stride;
 }
 
 #if GPUINSTR_COUNTS_ALL_GROUPS

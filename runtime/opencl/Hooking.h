@@ -5,6 +5,8 @@
 #include "core/Process.h"
 #include "opencl/Hooks.h"
 
+#include <algorithm>
+
 namespace gpuinstr::opencl {
 
 /// Each driver, and each loader's layer, has its own real functions. A plain
@@ -52,18 +54,28 @@ Result hook(Arguments... Given) {
 
 template <typename Handler, typename Result, typename... Arguments,
           size_t... Indices>
-auto hooked(Result (*Real)(Arguments...), Station At,
-            std::index_sequence<Indices...>) {
-  const HookList Hooks = {reinterpret_cast<void *>(
+HookList hooksOf(Result (*)(Arguments...), std::index_sequence<Indices...>) {
+  return {reinterpret_cast<void *>(
       &hook<Handler, Indices, Result, Arguments...>)...};
-  return reinterpret_cast<decltype(Real)>(
-      claimHook(TargetsOf<Handler>, Hooks, reinterpret_cast<void *>(Real), At));
+}
+
+template <typename Handler, typename Function>
+bool isHook(Function Entry, Station At) {
+  const HookList Hooks =
+      hooksOf<Handler>(Entry, std::make_index_sequence<MostTargets>());
+  const size_t Index =
+      std::find(Hooks.begin(), Hooks.end(), reinterpret_cast<void *>(Entry)) -
+      Hooks.begin();
+  return Index < MostTargets && TargetsOf<Handler>[Index].At == At;
 }
 
 /// Returns a function that calls Handler::call with its arguments and a Target.
 template <typename Handler, typename Function>
 Function hooked(Function Real, Station At) {
-  return hooked<Handler>(Real, At, std::make_index_sequence<MostTargets>());
+  return reinterpret_cast<Function>(
+      claimHook(TargetsOf<Handler>,
+                hooksOf<Handler>(Real, std::make_index_sequence<MostTargets>()),
+                reinterpret_cast<void *>(Real), At));
 }
 
 } // namespace gpuinstr::opencl

@@ -169,7 +169,11 @@ template <typename Row> constexpr bool IsExtension = false;
 
 void hookTable(cl_icd_dispatch &Table, Station At) {
   // These go below the others, so that they run while a call is being counted.
-  hookForTwins(Table, At);
+  // Some loaders start a layer twice, and then give it its own table.
+  auto *const Launch = Table.clEnqueueNDRangeKernel;
+  if (!isHook<CountsCall<row::clEnqueueNDRangeKernel,
+                         std::decay_t<decltype(Launch)>>>(Launch, At))
+    hookForTwins(Table, At);
   row::forEach([&](auto Next) {
     using Row = decltype(Next);
     if constexpr (!IsExtension<Row>)

@@ -130,32 +130,35 @@ void Annotations::addKernel(const Row &Kernel, const Labels &Words) {
 void Annotations::addDeviceLines(const std::vector<Row> &Kernels,
                                  const Labels &Words) {
   constexpr double SmallestShare = 0.05;
-  for (const Row &Kernel : Kernels) {
-    const CounterSet Counted = Kernel.Sum.mainCounters();
-    const double Samples = Counted.mean(metrics::inside::Samples).value_or(0);
-    for (const Location *Place : linesInOrder(Counted)) {
-      const Counters::Sums &Sums = Counted.Lines.at(Place);
-      Line &At = lineAt(*Place);
-      const std::vector<std::string> Figures = deviceLineFigures(Counted, Sums);
-      const std::vector<Stall> Stalls = stallsOf(Counted, &Sums);
-      std::string Remark;
-      if (At.DeviceFigures.empty()) {
-        At.DeviceFigures = Figures;
-      } else {
-        Remark = "in " + Words.title(Kernel.Of, LongestKernelName) + ":";
-        for (const auto &[Title, Figure] : llvm::zip(DeviceLineTitles, Figures))
-          Remark +=
-              Figure == NoValue ? "" : std::string("  ") + Title + " " + Figure;
+  for (const Row &Kernel : Kernels)
+    for (const CounterSet &Counted : mainOfEachKernel(Kernel.Sum.Counted)) {
+      const double Samples = Counted.mean(metrics::inside::Samples).value_or(0);
+      for (const Location *Place : linesInOrder(Counted)) {
+        const Counters::Sums &Sums = Counted.Lines.at(Place);
+        Line &At = lineAt(*Place);
+        const std::vector<std::string> Figures =
+            deviceLineFigures(Counted, Sums);
+        const std::vector<Stall> Stalls = stallsOf(Counted, &Sums);
+        std::string Remark;
+        if (At.DeviceFigures.empty()) {
+          At.DeviceFigures = Figures;
+        } else {
+          Remark = "in " + Words.title(Kernel.Of, LongestKernelName) + ":";
+          for (const auto &[Title, Figure] :
+               llvm::zip(DeviceLineTitles, Figures))
+            Remark += Figure == NoValue
+                          ? ""
+                          : std::string("  ") + Title + " " + Figure;
+        }
+        if (!Stalls.empty() && Counted.mean(Sums, metrics::inside::Samples) >=
+                                   SmallestShare * Samples)
+          Remark += (Remark.empty() ? "" : "; ") +
+                    shareText(Stalls.front().Share) + " " +
+                    Stalls.front().Meaning;
+        if (!Remark.empty())
+          At.Remarks.push_back(Remark);
       }
-      if (!Stalls.empty() && Counted.mean(Sums, metrics::inside::Samples) >=
-                                 SmallestShare * Samples)
-        Remark += (Remark.empty() ? "" : "; ") +
-                  shareText(Stalls.front().Share) + " " +
-                  Stalls.front().Meaning;
-      if (!Remark.empty())
-        At.Remarks.push_back(Remark);
     }
-  }
 }
 
 std::vector<std::string> Annotations::files() const {

@@ -62,7 +62,7 @@ void printKernelTable(const Counters &Counted, llvm::raw_ostream &Out) {
     printTable(Out, Rows);
 }
 
-void printLineTable(const Counters &Counted, const Labels &Words,
+void printLineTable(const CounterSet &Counted, const Labels &Words,
                     llvm::raw_ostream &Out) {
   constexpr size_t MostLines = 5;
   const auto Weight = [&](const Location *Place) {
@@ -93,6 +93,40 @@ void printLineTable(const Counters &Counted, const Labels &Words,
   if (Places.size() > MostLines)
     Out << "  ... and " << Places.size() - MostLines
         << " more; 'gpuinstr annotate' shows all\n";
+}
+
+void printKernel(const Row &ReportRow, const CounterSet &Counted,
+                 const Labels &Words, llvm::raw_ostream &Out) {
+  const size_t LongestName = widthOf(Out) / 2;
+  Out << "\nCounters for each launch of "
+      << Words.title(ReportRow.Of, LongestName)
+      << (ReportRow.Of.From ? " at " + printable(Words.place(ReportRow.Of))
+                            : "")
+      << '\n';
+  if (const uint64_t AllNs = ReportRow.Sum.DeviceNs.value_or(0);
+      Counted.HeldNs < AllNs - AllNs / 20 || ReportRow.Sum.Launches.size() > 1)
+    printWrapped(
+        Out, "  ",
+        "These are of launches with " +
+            (Counted.isOpenCL()
+                 ? "a global size of " + extentText(Counted.Launch.GlobalSize)
+                 : "a grid of " + extentText(Counted.Launch.Grid) +
+                       " and blocks of " + extentText(Counted.Launch.Block)) +
+            ", which hold " + percentText(Counted.HeldNs, AllNs) +
+            " of its time.");
+  if (Counted.IsFromProbes)
+    printWrapped(Out, "  ", "They were " + sourceText(Counted) + ".");
+  if (const std::optional<Bound> Limit = boundOf(Counted))
+    printWrapped(Out, "  ", "It is " + boundText(*Limit) + ".");
+  std::string Stalls;
+  for (const Stall &Why : stallsOf(Counted))
+    if (Why.Share >= 0.05)
+      Stalls += (Stalls.empty() ? "" : "; ") + shareText(Why.Share) + " " +
+                Why.Meaning;
+  if (!Stalls.empty())
+    printWrapped(Out, "  Warps were ", Stalls + ".");
+  printKernelTable(Counted, Out);
+  printLineTable(Counted, Words, Out);
 }
 
 } // namespace
@@ -197,7 +231,7 @@ kernelCounters(const Counters &Counted) {
   return List;
 }
 
-std::vector<std::string> deviceLineFigures(const Counters &Counted,
+std::vector<std::string> deviceLineFigures(const CounterSet &Counted,
                                            const Counters::Sums &Line) {
   const auto Of = [&](std::string_view Name) {
     return Counted.mean(Line, Name);
@@ -216,7 +250,9 @@ std::vector<std::string> deviceLineFigures(const Counters &Counted,
     double All = 0;
     for (const std::string_view Name : Names)
       All += Of(Name);
-    return All > 0 ? countText(wholeNumber(All)) : NoValue;
+    const char *Mark =
+        Counted.isOpenCL() && Counted.IsFromSomeBlocks ? "~" : "";
+    return All > 0 ? Mark + countText(wholeNumber(All)) : NoValue;
   };
   const std::string OfInstructions = Share(Counted.instructionsName());
   const double Branches = Of(nameOf(Probed::Branches));
@@ -240,44 +276,15 @@ std::vector<std::string> deviceLineFigures(const Counters &Counted,
 
 void printCounters(const Report &Content, const Labels &Words,
                    llvm::raw_ostream &Out) {
-  const size_t LongestName = widthOf(Out) / 2;
   size_t Count = 0;
   bool HasLines = false;
   for (const Row &ReportRow : Content.Rows) {
     if (!showsCounters(ReportRow) || (++Count > Content.Top && Content.Top))
       continue;
-    const CounterSet Counted = ReportRow.Sum.mainCounters();
-    Out << "\nCounters for each launch of "
-        << Words.title(ReportRow.Of, LongestName)
-        << (ReportRow.Of.From ? " at " + printable(Words.place(ReportRow.Of))
-                              : "")
-        << '\n';
-    if (const uint64_t AllNs = ReportRow.Sum.DeviceNs.value_or(0);
-        Counted.HeldNs < AllNs - AllNs / 20 ||
-        ReportRow.Sum.Launches.size() > 1)
-      printWrapped(
-          Out, "  ",
-          "These are of launches with " +
-              (Counted.isOpenCL()
-                   ? "a global size of " + extentText(Counted.Launch.GlobalSize)
-                   : "a grid of " + extentText(Counted.Launch.Grid) +
-                         " and blocks of " + extentText(Counted.Launch.Block)) +
-              ", which hold " + percentText(Counted.HeldNs, AllNs) +
-              " of its time.");
-    if (Counted.IsFromProbes)
-      printWrapped(Out, "  ", "They were " + sourceText(Counted) + ".");
-    if (const std::optional<Bound> Limit = boundOf(Counted))
-      printWrapped(Out, "  ", "It is " + boundText(*Limit) + ".");
-    std::string Stalls;
-    for (const Stall &Why : stallsOf(Counted))
-      if (Why.Share >= 0.05)
-        Stalls += (Stalls.empty() ? "" : "; ") + shareText(Why.Share) + " " +
-                  Why.Meaning;
-    if (!Stalls.empty())
-      printWrapped(Out, "  Warps were ", Stalls + ".");
-    printKernelTable(Counted, Out);
-    printLineTable(Counted, Words, Out);
-    HasLines |= !Counted.Lines.empty();
+    for (const CounterSet &Counted : mainOfEachKernel(ReportRow.Sum.Counted)) {
+      printKernel(ReportRow, Counted, Words, Out);
+      HasLines |= !Counted.Lines.empty();
+    }
   }
   if (Content.Top && Count > Content.Top)
     Out << "... and " << Count - Content.Top

@@ -23,7 +23,7 @@ kernelCounters(const Counters &Counted);
 constexpr std::array<const char *, 11> DeviceLineTitles = {
     "samples", "runs",   "instr",   "ops",   "active", "taken",
     "loads",   "stores", "sectors", "banks", "local"};
-std::vector<std::string> deviceLineFigures(const Counters &Counted,
+std::vector<std::string> deviceLineFigures(const CounterSet &Counted,
                                            const Counters::Sums &Line);
 /// Explains those columns, for the kinds of kernel that the run has counted.
 std::string deviceLineLegend(const Profile &Run);

@@ -57,7 +57,7 @@ bool Readback::advance(TwinLaunch &Own) {
 
 void Readback::record(const TwinLaunch &Own) {
   const bool CountsAll = currentRun().Options.MetricsAllBlocks;
-  const FigureSums Sums =
+  const auto [Sums, IsUneven] =
       tally({*Own.Program, *Own.Twin, Own.Plan, Own.Words, CountsAll},
             Own.Model, Own.Items);
   if (Sums.empty())
@@ -75,6 +75,10 @@ void Readback::record(const TwinLaunch &Own) {
   };
   TwinLog::Counts Counted{Sums.at({WholeKernel, Figure::ItemOperations}),
                           Own.Plan.Shift && !CountsAll};
+  if (Counted.IsFromSample && IsUneven)
+    Names.note("the work-groups of kernel " + Own.Twin->Name +
+               " do uneven work, so a sample of them may be far off; use "
+               "--all-blocks");
   for (const auto &[Key, Value] : Sums) {
     const auto [Where, Which] = Key;
     const uint32_t Line =

@@ -208,10 +208,10 @@ std::string TwinSession::prepare(TwinLaunch &Own, Build &Built,
     return Own.Twin->Refusal;
   if (std::string Danger = dangerOf(*Own.Twin, Own.On, Size); !Danger.empty())
     return Danger;
-  const std::optional<LaunchPlan> Plan =
-      planLaunch(*Own.Twin, Size, currentRun().Options.MetricsAllBlocks);
+  const std::optional<LaunchPlan> Plan = planLaunch(
+      *Own.Twin, Size, Own.On.isGpu() || currentRun().Options.MetricsAllBlocks);
   if (!Plan)
-    return "the log of one work-group would take over 128 MiB";
+    return "the log of one work-group would take over 32 MiB";
   Own.Plan = *Plan;
   Own.Folder = Built.From.Folder;
   Own.Model = modelOf(Own.On, Kernel, Size.GroupItems, Owner.names());

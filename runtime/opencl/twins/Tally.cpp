@@ -42,17 +42,17 @@ const AccessFigures &figuresOf(const Access &Own) {
 /// Sums over the times that a sub-group's run of a region was logged.
 struct Logged {
   struct OfAccess {
-    uint64_t Bytes = 0;
-    uint64_t Addresses = 0;
+    double Bytes = 0;
+    double Addresses = 0;
     /// Sectors, or rounds of local memory.
-    uint64_t Made = 0;
-    uint64_t Ideal = 0;
+    double Made = 0;
+    double Ideal = 0;
   };
 
-  uint64_t Runs = 0;
-  uint64_t Items = 0;
+  double Runs = 0;
+  double Items = 0;
   std::vector<OfAccess> Accesses;
-  std::vector<uint64_t> Divergences;
+  std::vector<double> Divergences;
 };
 
 class Tally {
@@ -61,14 +61,20 @@ public:
       : From(From), Model(Model), Regions(From.Program.Regions),
         Stride(From.Buffer.at(0)), Runs(Regions.size()), Seen(Regions.size()) {}
 
-  FigureSums figures(uint64_t Items);
+  Tallied figures(uint64_t Items);
 
 private:
   uint32_t word(size_t Row, size_t Item) const {
     return From.Buffer.at(LogStart + Row * Stride + Item);
   }
   void readSums();
-  void readLog();
+  /// Returns the runs of all regions together.
+  double readLog();
+  std::vector<double> weightsOfLogs(double Items);
+  double wide(size_t At, size_t Step) const {
+    return static_cast<double>(From.Buffer.at(At) |
+                               uint64_t{From.Buffer.at(At + Step)} << 32);
+  }
   void readRun(uint32_t Index, uint32_t FirstSlot,
                const std::vector<uint32_t> &Active);
   void judge(const Access &Own, Pattern Used, Logged::OfAccess &Into) const;
@@ -82,7 +88,9 @@ private:
   const std::vector<Region> &Regions;
   const size_t Stride;
   size_t LogStart = 0;
-  std::vector<uint64_t> Runs;
+  /// The groups that this log stands for.
+  double LogWeight = 1;
+  std::vector<double> Runs;
   std::vector<Logged> Seen;
   FigureSums Sums;
 };
@@ -91,18 +99,20 @@ void Tally::readSums() {
   size_t At = SumsStart;
   for (uint32_t Copy = 0; Copy < SumCopies; ++Copy)
     for (const uint32_t Index : From.Kernel.Counters) {
-      Runs.at(Index) += From.Buffer.at(At) | uint64_t{From.Buffer.at(At + 1)}
-                                                 << 32;
+      Runs.at(Index) += wide(At, 1);
       At += 2;
     }
 }
 
-void Tally::readLog() {
-  size_t Row = From.Kernel.Slots + 1;
+double Tally::readLog() {
+  double Work = 0;
+  size_t At = LogStart + (From.Kernel.Slots + 1) * Stride;
   for (const uint32_t Index : From.Kernel.Counters) {
-    for (size_t Item = 0; Item < Stride; ++Item)
-      Runs.at(Index) += word(Row, Item) | uint64_t{word(Row + 1, Item)} << 32;
-    Row += 2;
+    for (size_t Item = 0; Item < Stride; ++Item) {
+      Work += wide(At + Item, Stride);
+      Runs.at(Index) += LogWeight * wide(At + Item, Stride);
+    }
+    At += 2 * Stride;
   }
   std::vector<uint32_t> Active;
   for (const Visit &Next : From.Kernel.Visits)
@@ -116,14 +126,15 @@ void Tally::readLog() {
           Active.clear();
         }
       }
+  return Work;
 }
 
 void Tally::readRun(uint32_t Index, uint32_t FirstSlot,
                     const std::vector<uint32_t> &Active) {
   const Region &Own = Regions[Index];
   Logged &Into = Seen[Index];
-  ++Into.Runs;
-  Into.Items += Active.size();
+  Into.Runs += LogWeight;
+  Into.Items += LogWeight * static_cast<double>(Active.size());
   Into.Accesses.resize(Own.Accesses.size());
   Into.Divergences.resize(Own.Branches.size());
   for (size_t Number = 0; Number < Own.Accesses.size(); ++Number) {
@@ -146,21 +157,25 @@ void Tally::readRun(uint32_t Index, uint32_t FirstSlot,
   };
   for (size_t Number = 0; Number < Own.Branches.size(); ++Number) {
     const std::vector<uint32_t> &Sides = Own.Branches[Number].Sides;
-    Into.Divergences[Number] += std::any_of(Sides.begin(), Sides.end(), Parts);
+    Into.Divergences[Number] +=
+        std::any_of(Sides.begin(), Sides.end(), Parts) ? LogWeight : 0;
   }
 }
 
 void Tally::judge(const Access &Own, Pattern Used,
                   Logged::OfAccess &Into) const {
+  const auto Add = [&](double &Sum, uint64_t Value) {
+    Sum += LogWeight * static_cast<double>(Value);
+  };
   const uint64_t Bytes = Used.piecesOf(1);
-  Into.Bytes += Bytes;
-  Into.Addresses += Used.differentAddresses();
+  Add(Into.Bytes, Bytes);
+  Add(Into.Addresses, Used.differentAddresses());
   if (Own.In == Access::Space::Global) {
-    Into.Made += Used.piecesOf(Model.SectorBytes);
-    Into.Ideal += divideUp(Bytes, Model.SectorBytes);
+    Add(Into.Made, Used.piecesOf(Model.SectorBytes));
+    Add(Into.Ideal, divideUp(Bytes, Model.SectorBytes));
   } else if (Model.Banks) {
-    Into.Made += Used.rounds(Model.Banks);
-    Into.Ideal += divideUp(Used.piecesOf(Pattern::BankBytes), Model.Banks);
+    Add(Into.Made, Used.rounds(Model.Banks));
+    Add(Into.Ideal, divideUp(Used.piecesOf(Pattern::BankBytes), Model.Banks));
   }
 }
 
@@ -179,8 +194,8 @@ void Tally::add(std::optional<Figure> To, uint32_t Where, double Value) {
 void Tally::addAccess(const Access &Own, double Count, double SubGroups,
                       const Logged::OfAccess *Sum, double Weight) {
   const AccessFigures &To = figuresOf(Own);
-  const auto AddLogged = [&](std::optional<Figure> Which, uint64_t Value) {
-    add(Which, Own.Where, Weight * static_cast<double>(Value));
+  const auto AddLogged = [&](std::optional<Figure> Which, double Value) {
+    add(Which, Own.Where, Weight * Value);
   };
   add(To.ItemCount, Own.Where, Count);
   add(To.ItemBytes, Own.Where, Count * Own.Bytes);
@@ -206,64 +221,91 @@ void Tally::addAccess(const Access &Own, double Count, double SubGroups,
 void Tally::addRegion(uint32_t Index, double Count) {
   const Region &Own = Regions[Index];
   const Logged &Sample = Seen[Index];
-  const double Weight =
-      Sample.Items ? Count / static_cast<double>(Sample.Items) : 0;
-  const double SubGroups = Sample.Items
-                               ? Weight * static_cast<double>(Sample.Runs)
-                               : Count / Model.SubGroupSize;
+  const double Weight = Sample.Items > 0 ? Count / Sample.Items : 0;
+  const double SubGroups =
+      Sample.Items > 0 ? Weight * Sample.Runs : Count / Model.SubGroupSize;
   for (const Term &Next : Own.Terms)
     add(Next.To, Next.Where,
         (factsOf(Next.To).IsOfSubGroups ? SubGroups : Count) * Next.Factor);
   for (size_t Number = 0; Number < Own.Accesses.size(); ++Number)
     addAccess(Own.Accesses[Number], Count, SubGroups,
-              Sample.Items && Own.Accesses[Number].Slot != NoSlot
+              Sample.Items > 0 && Own.Accesses[Number].Slot != NoSlot
                   ? &Sample.Accesses[Number]
                   : nullptr,
               Weight);
   for (size_t Number = 0; Number < Sample.Divergences.size(); ++Number)
     add(Figure::DivergentBranches, Own.Branches[Number].Where,
-        Weight * static_cast<double>(Sample.Divergences[Number]));
+        Weight * Sample.Divergences[Number]);
 }
 
-FigureSums Tally::figures(uint64_t Items) {
+// The first and the last group often differ from the rest, so they stand only
+// for themselves. A log that no group has used gets 0.
+std::vector<double> Tally::weightsOfLogs(double Items) {
+  std::vector<double> Weights;
+  const size_t LogWords = rowsOf(From.Kernel) * Stride;
+  const uint32_t Entry = Regions.at(From.Kernel.Counters.at(0)).Slot;
+  double AtEdges = 0;
+  double Inside = 0;
+  for (LogStart = From.Plan.LogsStart;
+       LogWords && LogStart + LogWords <= From.Plan.Words;
+       LogStart += LogWords) {
+    double Present = 0;
+    for (size_t Item = 0; Item < Stride; ++Item)
+      Present += word(Entry, Item);
+    (Weights.size() < EdgeLogs ? AtEdges : Inside) += Present;
+    Weights.push_back(Present > 0);
+  }
+  for (size_t Index = 0; Index < Weights.size(); ++Index)
+    if (Weights[Index] > 0 && Inside == 0)
+      Weights[Index] = Items / AtEdges;
+    else if (Weights[Index] > 0 && Index >= EdgeLogs)
+      Weights[Index] = (Items - AtEdges) / Inside;
+  return Weights;
+}
+
+Tallied Tally::figures(uint64_t Items) {
   if (From.CountsAllGroups)
     readSums();
-  const size_t LogWords = rowsOf(From.Kernel) * Stride;
-  for (LogStart = From.Plan.LogsStart;
-       LogWords && LogStart + LogWords <= From.Plan.Words; LogStart += LogWords)
-    readLog();
-  const uint64_t Counted = Runs.at(From.Kernel.Counters.at(0));
-  if (!Counted)
+  const std::vector<double> Weights = weightsOfLogs(static_cast<double>(Items));
+  double MostWork = 0;
+  double AllWork = 0;
+  double Groups = 0;
+  for (size_t Index = 0; Index < Weights.size(); ++Index) {
+    LogStart = From.Plan.LogsStart + Index * rowsOf(From.Kernel) * Stride;
+    LogWeight = Weights[Index];
+    const double Work = LogWeight > 0 ? readLog() : 0;
+    MostWork = std::max(MostWork, Work);
+    AllWork += LogWeight * Work;
+    Groups += LogWeight;
+  }
+  if (Groups == 0)
     return {};
   for (size_t Which = 0; Which < std::size(Figures); ++Which)
     Sums[{WholeKernel, static_cast<Figure>(Which)}] = 0;
-  const double Scale =
-      static_cast<double>(Items) / static_cast<double>(Counted);
   for (const uint32_t Index : From.Kernel.Counters)
-    addRegion(Index, Scale * static_cast<double>(Runs[Index]));
+    addRegion(Index, Runs[Index]);
   Sums[{WholeKernel, Figure::Items}] = static_cast<double>(Items);
   Sums[{WholeKernel, Figure::SubGroupSize}] = Model.SubGroupSize;
   Sums[{WholeKernel, Figure::SectorBytes}] = Model.SectorBytes;
   Sums[{WholeKernel, Figure::Banks}] = Model.Banks;
-  return std::move(Sums);
+  return {std::move(Sums), MostWork > 1.5 * AllWork / Groups};
 }
 
 } // namespace
 
 std::optional<LaunchPlan> planLaunch(const KernelTwin &Kernel, LaunchSize Size,
-                                     bool CountsAllGroups) {
+                                     bool IsAnyGroupCheap) {
   constexpr uint64_t UsualWords = 1 << 20;
-  constexpr uint64_t MostWords = 1 << 25;
+  constexpr uint64_t MostWords = 1 << 23;
   // The hash that chooses the groups has 32 bits.
   constexpr uint32_t LargestShift = 30;
   const uint64_t Groups = divideUp(Size.Items, Size.GroupItems);
   const uint64_t GroupWords = rowsOf(Kernel) * Size.GroupItems;
   if (GroupWords > MostWords)
     return std::nullopt;
-  // On a CPU each sampled group adds to the time, so few are taken of few.
   const uint64_t Wanted = std::clamp<uint64_t>(
       UsualWords / GroupWords, 1,
-      CountsAllGroups ? 64 : std::clamp<uint64_t>(Groups / 16, 8, 64));
+      IsAnyGroupCheap ? 128 : std::clamp<uint64_t>(Groups / 16, 8, 64));
   uint32_t Shift = 0;
   while (Shift < LargestShift && Groups >> Shift > Wanted)
     ++Shift;
@@ -273,10 +315,11 @@ std::optional<LaunchPlan> planLaunch(const KernelTwin &Kernel, LaunchSize Size,
       std::min(divideUp(Groups, uint64_t{1} << Shift), Wanted + 1);
   return LaunchPlan{
       Shift, static_cast<uint32_t>(Size.IsGroupKnown ? Size.GroupItems : 0),
-      LogsStart, static_cast<uint32_t>(LogsStart + Sampled * GroupWords)};
+      LogsStart,
+      static_cast<uint32_t>(LogsStart + (EdgeLogs + Sampled) * GroupWords)};
 }
 
-FigureSums tally(const TwinResults &From, DeviceModel Model, uint64_t Items) {
+Tallied tally(const TwinResults &From, DeviceModel Model, uint64_t Items) {
   return Tally(From, Model).figures(Items);
 }
 

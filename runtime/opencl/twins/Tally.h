@@ -18,9 +18,10 @@ struct LaunchSize {
   bool IsGroupKnown;
 };
 
-/// Empty if the log of one group would be too large.
+/// Empty if the log of one group would be too large. On a CPU, each group that
+/// counts adds to the time, so a small share of them is sampled.
 std::optional<LaunchPlan> planLaunch(const KernelTwin &Kernel, LaunchSize Size,
-                                     bool CountsAllGroups);
+                                     bool IsAnyGroupCheap);
 
 struct TwinResults {
   const TwinProgram &Program;
@@ -34,8 +35,15 @@ constexpr uint32_t WholeKernel = UINT32_MAX;
 /// By the index of a place, or WholeKernel, which has every figure.
 using FigureSums = std::map<std::pair<uint32_t, Figure>, double>;
 
-/// The figures are scaled to all Items. Empty if no work-item has counted.
-FigureSums tally(const TwinResults &From, DeviceModel Model, uint64_t Items);
+struct Tallied {
+  /// Empty if no work-item has counted.
+  FigureSums Sums;
+  /// Some sampled group did far more work than the average one.
+  bool IsUneven = false;
+};
+
+/// The figures are scaled to all Items.
+Tallied tally(const TwinResults &From, DeviceModel Model, uint64_t Items);
 
 } // namespace gpuinstr::opencl
 
