@@ -46,7 +46,7 @@ def find(program):
 
 
 TOOLS = "nvcc nsys clang ccache cmake ninja make mpicc meson autoconf dpkg-deb"
-OTHERS = "go sccache faketime gfortran nvfortran valgrind"
+OTHERS = "go sccache faketime gfortran ncu nvfortran valgrind"
 for tool in [*TOOLS.split(), "chromedriver", "otf2-print", "sqlite3", *OTHERS.split()]:
     if find(tool):
         config.available_features.add(tool)

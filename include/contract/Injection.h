@@ -32,6 +32,11 @@ inline bool isRuntime(std::string_view Path) {
 
 /// Nsight and compute-sanitizer enter a program this way. Null if none has.
 inline const char *otherTool(const char *Variable) {
+  // Newer releases of Nsight Compute come in another way, and stop the program
+  // if this variable is set.
+  if (const char *Folder = std::getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR");
+      Folder && Variable == std::string_view(Cuda))
+    return Folder;
   const char *Path = std::getenv(Variable);
   return Path && *Path && !isRuntime(Path) ? Path : nullptr;
 }

@@ -92,7 +92,8 @@ def main(seed, count):
     rng = random.Random(seed)
     print(HELPERS)
     for index in range(count):
-        print(f"kernel void k{index}(global const uint *in, global uint *out, int n) {{")
+        print(f"kernel void k{index}(global const uint *in, global uint *out, int n)")
+        print("{")
         print("  local uint t[16];")
         print("  uint gid = get_global_id(0), lid = get_local_id(0), x = in[gid];")
         print(f"  {body(rng)}\n}}")

@@ -77,7 +77,8 @@ private:
   }
   void readRun(uint32_t Index, uint32_t FirstSlot,
                const std::vector<uint32_t> &Active);
-  void judge(const Access &Own, Pattern Used, Logged::OfAccess &Into) const;
+  void judge(const Access &Own, const Pattern &Used,
+             Logged::OfAccess &Into) const;
   void addRegion(uint32_t Index, double Count);
   void addAccess(const Access &Own, double Count, double SubGroups,
                  const Logged::OfAccess *Sum, double Weight);
@@ -162,7 +163,7 @@ void Tally::readRun(uint32_t Index, uint32_t FirstSlot,
   }
 }
 
-void Tally::judge(const Access &Own, Pattern Used,
+void Tally::judge(const Access &Own, const Pattern &Used,
                   Logged::OfAccess &Into) const {
   const auto Add = [&](double &Sum, uint64_t Value) {
     Sum += LogWeight * static_cast<double>(Value);
