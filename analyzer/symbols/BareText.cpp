@@ -58,10 +58,12 @@ std::vector<llvm::StringRef> BareText::functions() const {
     if (Next == '(' || Next == '{') {
       if (Depth++ == 0 && Next == '(')
         Start = At - std::min(At, OfName);
-    } else if ((Next == ')' || Next == '}') && Depth && --Depth == 0 &&
-               Next == '}') {
-      All.push_back(text().slice(Start, At + 1));
-      Start = At + 1;
+    } else if ((Next == ')' || Next == '}') && Depth) {
+      --Depth;
+      if (Depth == 0 && Next == '}') {
+        All.push_back(text().slice(Start, At + 1));
+        Start = At + 1;
+      }
     }
   // Branches of #if can leave braces open.
   if (Depth)
