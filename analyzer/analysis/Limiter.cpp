@@ -68,23 +68,29 @@ void explainWaiting(const CounterSet &Counted, Bound &Found) {
       {"stall_global_queue", "queueing for global memory"},
       {"stall_shared_queue", "queueing for shared memory or special functions"},
       {"stall_barrier", "waiting at barriers"}};
-  const auto *Longest = llvm::max_element(Waits, [&](auto &A, auto &B) {
+  const auto *Worst = llvm::max_element(Waits, [&](auto &A, auto &B) {
     return shareOf(Counted, A.first) < shareOf(Counted, B.first);
   });
   const double Ns = Counted.mean("duration").value_or(0);
   const double Working = Counted.mean("sm_efficiency").value_or(100) / 100;
+  // A tail keeps one multiprocessor at work to the end. If all are idle alike,
+  // a replay has met a warmer cache than the pass that gave the duration.
+  const double Longest =
+      Counted.mean("busiest_sm_efficiency").value_or(100) / 100;
   Found.Is = Kind::Latency;
   if (Ns > 0 && Ns < 2 * StartAndEndNs) {
     Found.Is = Kind::LaunchOverhead;
-  } else if (Working < BusyShare) {
-    Found.Is = Ns * (1 - Working) < 2 * StartAndEndNs ? Kind::LaunchOverhead
-                                                      : Kind::TailWave;
+  } else if (Working < BusyShare && Ns * (1 - Working) < 2 * StartAndEndNs) {
+    Found.Is = Kind::LaunchOverhead;
     Found.CauseShare = Working;
-  } else if (const double Share = shareOf(Counted, Longest->first);
+  } else if (Working < BusyShare * Longest) {
+    Found.Is = Kind::TailWave;
+    Found.CauseShare = Working;
+  } else if (const double Share = shareOf(Counted, Worst->first);
              Share >= 0.25) {
     std::tie(Found.CauseShare, Found.Reason) =
-        std::pair(Share, Longest->second);
-    if (Longest == std::end(Waits) - 1)
+        std::pair(Share, Worst->second);
+    if (Worst == std::end(Waits) - 1)
       Found.Is = Kind::Barriers;
   }
 }

@@ -47,6 +47,15 @@ TEST(Limiter, IsOtherwiseWhatTheKernelWaitsFor) {
   EXPECT_EQ(nameOf(counted({{"duration", 3000}})), "launch-overhead");
 }
 
+TEST(Limiter, IsATailOnlyIfSomeMultiprocessorsWorkLongerThanOthers) {
+  EXPECT_EQ(
+      nameOf(counted({{"sm_efficiency", 54}, {"busiest_sm_efficiency", 97}})),
+      "tail-wave");
+  EXPECT_EQ(
+      nameOf(counted({{"sm_efficiency", 54}, {"busiest_sm_efficiency", 57}})),
+      "latency");
+}
+
 TEST(Limiter, IsUnknownIfPassesAreMissingOrMixed) {
   CounterSet Set = counted({{"dram_utilization", 65}});
   Set.LacksPasses = true;
