@@ -10,6 +10,7 @@ gpuinstr_add_stage(recording SOURCES
   Progress.cpp
   Recording.cpp
   RunFiles.cpp
+  Running.cpp
   Stored.cpp
   Unfinished.cpp)
 target_link_libraries(gpuinstr_recording PUBLIC gpuinstr_common llvm_symbolize)
@@ -32,6 +33,7 @@ gpuinstr_add_stage(profile AFTER symbols SOURCES
   CounterReader.cpp
   Counters.cpp
   Coverage.cpp
+  Estimates.cpp
   Figures.cpp
   Filter.cpp
   FunctionTree.cpp
@@ -71,6 +73,7 @@ gpuinstr_add_stage(analysis AFTER trace SOURCES
   CriticalPath.cpp
   Kernels.cpp
   Limiter.cpp
+  Pace.cpp
   Roofline.cpp
   advice/Adviser.cpp
   advice/Estimate.cpp
@@ -152,6 +155,8 @@ gpuinstr_add_stage(output AFTER analysis SOURCES
   html/PathData.cpp
   html/StreamRanges.cpp
   html/TimelineData.cpp
+  live/Prometheus.cpp
+  live/Screen.cpp
   merge/Merge.cpp
   merge/Mpi.cpp
   merge/Tree.cpp
@@ -212,6 +217,9 @@ add_executable(gpuinstr
   cli/Reading.cpp
   cli/ReportCommand.cpp
   cli/RunCommand.cpp
+  cli/RunOptions.cpp
+  cli/StartStopCommand.cpp
+  cli/TopCommand.cpp
   cli/WhatIfCommand.cpp
   cli/StandIns.cpp
   cli/doctor/Cuda.cpp

@@ -9,7 +9,7 @@
 
 namespace {
 
-constexpr size_t BufferSize = 1 << 20;
+constexpr size_t BufferSize = 8 << 20;
 std::mutex Lock;
 auto &Spare = *new std::vector<uint8_t *>;
 

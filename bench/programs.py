@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
+NSYS_OPTIONS = "profile -t cuda,nvtx -s none --cuda-graph-trace=node".split()
 
 
 @contextmanager

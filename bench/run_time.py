@@ -3,45 +3,92 @@
 Usage: run_time.py PREFIX [--nsys PATH] [--platform NAME] [--short FILE.cu]
                    [--copies N] [PART...]
 
-The parts are cuda, light, estimates, opencl and short; by default, all.
+The parts are cuda, library, python, light, estimates, opencl and short; by default, all.
 """
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
+import sys
 from pathlib import Path
 
-from programs import HERE, build, build_bare_cupti, measure, workspace
-from workers import Variant, print_rounds, take_turns
+from programs import HERE, NSYS_OPTIONS, build, build_bare_cupti, measure, workspace
+from workers import Rounds, Variant, print_rounds, take_turns
 
 MODES = ("trace", "profile", "light", "off")
+WITHOUT_CUPTI = {"GPUINSTR_LIGHT_TIMER": "events"}
 UNDER_RUN = ["gpuinstr", "run", "--log-file", "/dev/null", "--"]
-NSYS_OPTIONS = ["profile", "-t", "cuda", "-s", "none", "--cuda-graph-trace=node"]
 
 
 def in_each_mode(wrapped: str, arguments: list[str]) -> list[Variant]:
     return [Variant(m, wrapped, {"GPUINSTR_MODE": m}, [], arguments) for m in MODES]
 
 
+def compare(variants: list[Variant], rounds: dict[str, int], peer: str, copies: int) -> Rounds:
+    # Light mode earns its budget by the clock, and here it runs only in its own turns.
+    os.environ["GPUINSTR_LIGHT_BUDGET"] = f"{max(1 / len(variants) / copies, 0.01):.4f}"
+    times = take_turns(variants, rounds, copies)
+    del os.environ["GPUINSTR_LIGHT_BUDGET"]
+    print_rounds(times, peer, copies)
+    return times
+
+
+def beside_nsys(source: str, options: argparse.Namespace, *flags: str) -> list[Variant]:
+    plain, wrapped = build(HERE / source, *flags)
+    return [
+        Variant("plain", plain),
+        Variant("trace", wrapped),
+        Variant("light", wrapped, {"GPUINSTR_MODE": "light"}),
+        Variant("waiting", wrapped, {"GPUINSTR_WAIT": "1"}),
+        Variant("nsys", plain, {}, [options.nsys, *NSYS_OPTIONS]),
+    ]
+
+
 def cuda(options: argparse.Namespace) -> None:
-    plain, wrapped = build(HERE / "launches.cu")
-    variants = [Variant("plain", plain), *in_each_mode(wrapped, [])]
-    variants.append(Variant("cupti", plain, build_bare_cupti()))
-    variants.append(Variant("nsys", plain, {}, [options.nsys, *NSYS_OPTIONS]))
-    rounds = {"empty": 12, "default": 6, "10us": 4, "graph": 3, "copy": 2, "threads": 3}
-    print_rounds(take_turns(variants, rounds, options.copies), "nsys")
+    variants = beside_nsys("launches.cu", options)
+    variants.append(Variant("cupti", variants[0].program, build_bare_cupti()))
+    rounds = {"empty": 10, "10us": 2, "copy": 2, "threads": 3, "graph": 10, "steps": 10}
+    compare(variants, rounds, "nsys", options.copies)
+
+
+def library(options: argparse.Namespace) -> None:
+    variants = beside_nsys("library.cu", options, "-lcublas")
+    compare(variants, {"library": 4}, "nsys", options.copies)
+
+
+def python(options: argparse.Namespace) -> None:
+    def under(name: str, *launcher: str) -> Variant:
+        arguments = ["profile"] if name == "torch" else []
+        model = str(HERE / "model.py")
+        return Variant(name, model, {}, [*launcher, sys.executable], arguments)
+
+    *run, end = UNDER_RUN
+    variants = [
+        under("plain"),
+        under("trace", *run, end),
+        under("nolines", *run, "--no-python-lines", end),
+        under("light", *run, "--mode", "light", end),
+        under("waiting", *run, "--wait", end),
+        under("nsys", options.nsys, *NSYS_OPTIONS),
+        under("torch"),
+    ]
+    times = compare(variants, {"step": 8}, "nsys", options.copies)["step"]
+    against_torch = {name: times[name] for name in ("plain", "trace", "torch")}
+    print_rounds({"step": against_torch}, "torch", options.copies)
 
 
 def light(options: argparse.Namespace) -> None:
-    """A difference of one per cent takes more copies and rounds to see."""
+    """Without CUPTI. A difference of one per cent takes more copies and rounds to see."""
     plain, wrapped = build(HERE / "launches.cu")
     variants = [
         Variant("plain", plain),
-        Variant("light", wrapped, {"GPUINSTR_MODE": "light"}),
+        Variant("light", wrapped, {"GPUINSTR_MODE": "light", **WITHOUT_CUPTI}),
     ]
     rounds = {"empty": 24, "10us": 6}
-    print_rounds(take_turns(variants, rounds, 3 * options.copies), "plain")
+    copies = 3 * options.copies
+    print_rounds(take_turns(variants, rounds, copies), "", copies)
 
 
 def opencl(options: argparse.Namespace) -> None:
@@ -53,7 +100,7 @@ def opencl(options: argparse.Namespace) -> None:
         Variant("events", plain, arguments=[options.platform, "events"]),
     ]
     rounds = {"enqueue": 8, "probe": 4}
-    print_rounds(take_turns(variants, rounds, options.copies), "events")
+    print_rounds(take_turns(variants, rounds, options.copies), "events", options.copies)
 
 
 def totals(program: str, mode: str) -> dict[str, int]:
@@ -98,13 +145,14 @@ def short(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cuda, light, estimates, opencl, short)}
+    every = (cuda, library, python, light, estimates, opencl, short)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("prefix")
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--nsys", default="nsys")
     parser.add_argument("--platform", default="NVIDIA")
-    parser.add_argument("--copies", type=int, default=4)
+    parser.add_argument("--copies", type=int, default=5)
     parser.add_argument("--short", type=Path, default=HERE / "../examples/heat.cu")
     options = parser.parse_intermixed_args()
     options.short = options.short.resolve()

@@ -7,6 +7,8 @@ import subprocess
 import tempfile
 from typing import NamedTuple
 
+from intervals import print_pairs
+
 
 class Variant(NamedTuple):
     """One way to run a program: `launcher program PIPE PIPE arguments`."""
@@ -74,27 +76,14 @@ def take_turns(variants: list[Variant], rounds: dict[str, int], copies: int) -> 
     return times
 
 
-def print_rounds(times: Rounds, peer: str) -> None:
-    """The first variant is the plain program.
+def print_rounds(times: Rounds, peer: str, copies: int) -> None:
+    """Each copy of the variants makes one pair, from the mean of its turns.
 
-    The machine's pace drifts, so what a variant adds is taken turn by turn.
+    A median would hide light mode's bursts, which fall in only a few turns.
     """
-    print(
-        f"{'case':9}{'':9}{'median ns':>10}{'added':>9}{'quartiles':>18}"
-        f"{'slowdown':>10}  against {peer}: added, whole"
-    )
     for case, variants in times.items():
-        plain = next(iter(variants.values()))
-        base = statistics.median(plain)
-        added = {
-            name: statistics.quantiles(own - other for own, other in zip(ns, plain))
+        pairs = {
+            name: [statistics.mean(ns[copy::copies]) for copy in range(copies)]
             for name, ns in variants.items()
         }
-        theirs = added[peer][1]
-        for name, (low, median, high) in added.items():
-            line = f"{case:9}{name:9}{statistics.median(variants[name]):10.1f}"
-            line += f"{median:9.1f}{low:9.1f}{high:9.1f}{median / base:10.2%}"
-            if theirs > base / 20:
-                whole = (base + median) / (base + theirs)
-                line += f"{median / theirs:8.2f}x{whole:8.2f}x"
-            print(line, flush=True)
+        print_pairs(f"{case}, ns", pairs, peer)

@@ -1,9 +1,11 @@
 set(sources
   core/Allocations.cpp
+  core/Bursts.cpp
   core/BusyTime.cpp
   core/CallPaths.cpp
   core/Catalog.cpp
   core/EventWriter.cpp
+  core/KnownStacks.cpp
   core/linux/Files.cpp
   core/linux/FrameRules.cpp
   core/linux/Heap.cpp
@@ -23,6 +25,7 @@ set(sources
   core/Sanitizers.cpp
   core/ThreadLog.cpp
   core/Unwinder.cpp
+  core/Window.cpp
   core/WorkLog.cpp
   counting/CounterTotals.cpp
   counting/KernelChoice.cpp
@@ -87,10 +90,12 @@ if(GPUINSTR_HAS_CUPTI)
     cuda/cupti/CallFollower.cpp
     cuda/cupti/CuptiTracer.cpp
     cuda/cupti/GraphEdges.cpp
+    cuda/cupti/GraphFollower.cpp
     cuda/cupti/GraphNodes.cpp
     cuda/cupti/Interruptions.cpp
     cuda/cupti/Issuers.cpp
     cuda/cupti/Library.cpp
+    cuda/cupti/Switches.cpp
     cuda/cupti/TracedFunctions.cpp)
 else()
   list(APPEND sources cuda/NoTracer.cpp)

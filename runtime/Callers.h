@@ -7,13 +7,17 @@
 namespace gpuinstr {
 
 /// Passes through libraries that have no frame pointers, and through Python.
-/// Path is valid until the thread's next call of this function.
-inline void findCallers(Process &Owner, ThreadLog &Thread, CallPath &Path) {
-  const bool IsInPython = python::Running && python::Running->currentThread();
-  Thread.unwinder().unwind(Path, IsInPython ? python::Running->code()
-                                            : os::AddressRange());
-  if (python::IsPresent)
-    python::addFrames(Owner, Thread, Path);
+/// Path is valid until the thread's next call of this function. For Hint, see
+/// Unwinder::unwind.
+inline void findCallers(Process &Owner, ThreadLog &Thread, CallPath &Path,
+                        uint64_t Hint = 0) {
+  const python::Stack Outer =
+      python::IsPresent ? python::readStack(Owner, Thread) : python::Stack();
+  Thread.unwinder().unwind(
+      Path, Outer.IsInPython ? python::Running->code() : os::AddressRange(),
+      Hint + Outer.Hash);
+  Path.Script = Outer.Frames;
+  Path.Hash += Outer.Hash;
 }
 
 } // namespace gpuinstr

@@ -39,6 +39,19 @@ void noteUnprobedMpi(Process &Owner) {
 
 } // namespace
 
+std::string loadedCudaLibrary() {
+  std::string Found;
+  os::forEachModule([&](const os::ModuleTables &Module) {
+    if (Found.empty() &&
+        startsWithAny(Module.name(),
+                      {"libcublas", "libcudnn", "libcufft", "libcurand",
+                       "libcusolver", "libcusparse", "libcutensor", "libnccl",
+                       "libnpp", "libnvinfer", "libtorch_cuda"}))
+      Found = Module.name();
+  });
+  return Found;
+}
+
 void noteUnseenLibraries(Process &Owner) {
   noteUnprobedMpi(Owner);
   opencl::noteUnhookedLoaders(Owner);
@@ -59,12 +72,13 @@ void noteUnseenLibraries(Process &Owner) {
   Note({"libamdhip64."}, "gpuinstr does not record HIP");
   Note({"libur_adapter_level_zero.", "libpi_level_zero."},
        "gpuinstr does not record Level Zero");
-  if (Owner.file().mode() == format::Mode::Light &&
-      Owner.hasBackend(GPUINSTR_BACKEND_CUDA))
-    Note({"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
-          "libcusparse", "libcutensor", "libnccl", "libnpp", "libnvinfer",
-          "libtorch_cuda"},
-         "light mode sees only the CUDA calls that have a probe");
+  if (Owner.file().mode() != format::Mode::Light ||
+      !Owner.hasBackend(GPUINSTR_BACKEND_CUDA) || Owner.bursts().isActive())
+    return;
+  if (const std::string Library = loadedCudaLibrary(); !Library.empty())
+    Note(
+        {Library},
+        "without CUPTI, light mode sees only the CUDA calls that have a probe");
 }
 
 } // namespace gpuinstr

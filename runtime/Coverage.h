@@ -9,6 +9,9 @@ namespace gpuinstr {
 /// not be seen.
 void noteUnseenLibraries(Process &Owner);
 
+/// The name of a loaded library that gives the GPU work of its own; or empty.
+std::string loadedCudaLibrary();
+
 } // namespace gpuinstr
 
 #endif

@@ -29,9 +29,10 @@ __attribute__((constructor(101))) void onLoad() {
     opencl::requestLoaderNotice();
     openacc::requestEvents();
     fortran::hookBindings();
+    if (cuda::CudaBackend::mayUseCupti())
+      cuda::CudaBackend::requestDriverNotice();
     if (currentRun().Options.Mode == format::Mode::Light)
       return;
-    cuda::CudaBackend::requestDriverNotice();
     // The driver's notice comes too late for the call that starts the driver.
     if (const TimedApis &Apis = currentRun().Options.Apis;
         Apis.Runtime || Apis.Driver)
@@ -98,9 +99,8 @@ void gpuinstr_cuda_starting() {
 
 /// The CUDA driver calls this as it starts: see requestDriverNotice.
 __attribute__((visibility("default"))) int InitializeInjection() {
-  // Light mode needs no notice, except to say that it has seen nothing.
-  if (currentRun().Options.Mode != format::Mode::Light ||
-      currentRun().WasInjected)
+  // Without CUPTI no notice is needed, except to say that nothing was seen.
+  if (cuda::CudaBackend::mayUseCupti() || currentRun().WasInjected)
     gpuinstr_cuda_starting();
   return 1;
 }

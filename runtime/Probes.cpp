@@ -42,6 +42,7 @@ const char *locate(const gpuinstr_probe &Probe, ThreadLog &Thread,
 GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
                                     CallPath &Path, uint64_t Key) {
   withThread([&](Process &Self, ThreadLog &Thread) {
+    Thread.followWindow();
     const uint64_t Epoch = Shortcuts::epoch();
     Call *Open = Thread.open(Probe);
     if (!Open)
@@ -152,10 +153,17 @@ extern "C" {
 GPUINSTR_HOT_PATH void gpuinstr_probe_begin(gpuinstr_probe *probe) {
   ThreadLog *Thread = Process::threadIfAny();
   CallPath Path;
-  const char *Site =
-      Thread && cuda::CudaBackend::mayHaveShortcut(*probe) && !python::IsPresent
-          ? locate(*probe, *Thread, Path)
-          : nullptr;
+  const bool MayBeQuick = Thread &&
+                          cuda::CudaBackend::mayHaveShortcut(*probe) &&
+                          !Thread->isWindowDue();
+  if (MayBeQuick && Thread->skipWork()) {
+    if (!probe->site)
+      Thread->launches().take();
+    return;
+  }
+  const char *Site = MayBeQuick && !python::IsPresent
+                         ? locate(*probe, *Thread, Path)
+                         : nullptr;
   const uint64_t Key = Site ? Thread->shortcutKey(*probe, Site, Path) : 0;
   const Shortcut *Known = Site ? Thread->shortcuts().find(Key) : nullptr;
   if (!Known || !Thread->repeat(*probe, *Known))

@@ -40,16 +40,18 @@ add_test(NAME stage_order COMMAND Python3::Interpreter
   "${CMAKE_CURRENT_SOURCE_DIR}/tools/stage_order.py"
   "${PROJECT_BINARY_DIR}/compile_commands.json"
   recording symbols profile trace analysis output cli)
-target_sources(analyzer_tests PRIVATE unit/advice_tests.cpp unit/job_tests.cpp
+target_sources(analyzer_tests PRIVATE unit/advice_tests.cpp
+  unit/estimate_tests.cpp unit/job_tests.cpp
   unit/kernel_advice_tests.cpp unit/limiter_tests.cpp unit/name_tests.cpp
   unit/path_tests.cpp unit/replay_tests.cpp unit/totals_tests.cpp
   unit/trace_tests.cpp)
 # Optimising the tests would only make them slow to build.
 target_compile_options(analyzer_tests PRIVATE -O0)
 target_sources(runtime_tests PRIVATE ${runtime_test_sources}
-  unit/twin_tests.cpp)
+  unit/burst_tests.cpp unit/twin_tests.cpp)
 if(GPUINSTR_HAS_CUPTI)
-  target_sources(runtime_tests PRIVATE unit/turn_tests.cpp)
+  target_sources(runtime_tests PRIVATE unit/buffer_tests.cpp
+    unit/turn_tests.cpp)
   target_sources(analyzer_tests PRIVATE unit/occupancy_tests.cpp)
   target_include_directories(analyzer_tests SYSTEM PRIVATE
     "${GPUINSTR_CUDA_INCLUDE_DIR}")

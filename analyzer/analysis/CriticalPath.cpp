@@ -70,6 +70,19 @@ private:
     add({Is, Of, Until}, {Own.StartNs, Own.EndNs - CountersNs});
   }
 
+  /// The program may have done anything while nothing was recorded.
+  void chargeHost(const Subject *After, uint64_t FromNs, const Subject *Until) {
+    const std::vector<Span> &Periods = Run.Processes[InProcess].Unrecorded;
+    const auto Later = llvm::partition_point(
+        Periods, [&](Span Own) { return Own.StartNs < NowNs; });
+    for (auto Next = std::make_reverse_iterator(Later);
+         Next != Periods.rend() && Next->EndNs > FromNs; ++Next) {
+      charge(Kind::Host, After, Next->EndNs, Until);
+      charge(Kind::Unknown, nullptr, std::max(Next->StartNs, FromNs));
+    }
+    charge(Kind::Host, After, FromNs, Until);
+  }
+
   void add(const PathShare &Empty, Span When) {
     if (!When.ns())
       return;
@@ -117,11 +130,10 @@ private:
     HasChangedThreads |= Other != NoStep;
     const StepId Call = Other == NoStep ? At.Within : Other;
     if (Call == NoStep) {
-      charge(Kind::Host, nullptr, Run.Processes[At.Process].Life.StartNs,
-             At.Until);
+      chargeHost(nullptr, Own.Life.StartNs, At.Until);
       return lastProcessToEnd(NowNs);
     }
-    charge(Kind::Host, All[Call].Of, All[Call].EndNs, At.Until);
+    chargeHost(All[Call].Of, All[Call].EndNs, At.Until);
     return Place{At.Process, Call};
   }
 

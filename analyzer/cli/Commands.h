@@ -144,6 +144,25 @@ struct MergeOptions {
 };
 int mergeCommand(const MergeOptions &Options);
 
+struct StartStopOptions {
+  /// A process id, or a path as for a report.
+  std::string Target;
+  std::optional<std::string> Duration;
+};
+int startOrStopCommand(bool Starts, const StartStopOptions &Options);
+
+struct TopOptions {
+  std::string Target;
+  std::string Format = "text";
+  std::string Output;
+  double Seconds = 2;
+  /// How many readings to show; 0 goes on until the run ends.
+  uint64_t Count = 0;
+  size_t Top = 15;
+  ReadingOptions Reading;
+};
+int topCommand(const TopOptions &Options);
+
 int doctorCommand();
 int peaksCommand(bool IsForRuntime);
 

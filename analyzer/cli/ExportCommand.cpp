@@ -108,6 +108,9 @@ int htmlCommand(const HtmlOptions &Options) {
   }
   return withProfile(Options.Path, Options.Reading, [&](const Profile &Run) {
     const Trace Read(Run, /*BoundsMemory=*/true);
+    // A long range would stretch the timeline back over events that are gone.
+    if (!Options.Between)
+      Page.FromNs = Read.keptFromNs();
     return writeOutput({Run, &Read, caveatsOf(Run, &Read)}, Options.Output,
                        {true}, [&](const std::string &Path) {
                          return writeFile(Path, [&](llvm::raw_ostream &Out) {

@@ -48,6 +48,30 @@ void describe(CLI::App &Tool) {
       "Example:\n  gpuinstr-cc nvcc a.cu && ./a.out && gpuinstr report");
 }
 
+/// Adds the commands that need only their options, and runs the one that was
+/// named.
+class PlainCommands {
+public:
+  explicit PlainCommands(CLI::App &Tool) : Tool(Tool) {}
+
+  template <typename Options, typename Action>
+  void add(CLI::App *(*Add)(CLI::App &, Options &), Action Run) {
+    const auto Given = std::make_shared<Options>();
+    All.emplace_back(Add(Tool, *Given), [Given, Run] { return Run(*Given); });
+  }
+
+  std::optional<int> runNamed() const {
+    for (const auto &[Own, Run] : All)
+      if (*Own)
+        return Run();
+    return std::nullopt;
+  }
+
+private:
+  CLI::App &Tool;
+  std::vector<std::pair<const CLI::App *, std::function<int()>>> All;
+};
+
 Outcome runTool(Command Words) {
   CLI::App Tool("GPU time by source line, for programs built with gpuinstr-cc.",
                 "gpuinstr");
@@ -59,25 +83,22 @@ Outcome runTool(Command Words) {
   const CLI::App *Build = addBuild(Tool, Building);
   const CLI::App *Report = addReport(Tool, Reporting, Path);
   const CLI::App *Run = addRun(Tool, Running, Reporting);
-  AnnotateOptions Annotating;
-  CountersOptions Listing;
-  const CLI::App *Annotate = addAnnotate(Tool, Annotating);
-  AdviseOptions Advising;
-  const CLI::App *Advise = addAdvise(Tool, Advising);
-  WhatIfOptions Supposing;
-  const CLI::App *WhatIf = addWhatIf(Tool, Supposing);
-  DiffOptions Comparing;
-  const CLI::App *Diff = addDiff(Tool, Comparing);
-  HtmlOptions Showing;
-  const CLI::App *Html = addHtml(Tool, Showing);
-  ExportOptions Exporting;
-  const CLI::App *Export = addExport(Tool, Exporting);
-  MergeOptions Merging;
-  const CLI::App *Merge = addMerge(Tool, Merging);
-  const CLI::App *Counters = addCounters(Tool, Listing);
+  PlainCommands Others(Tool);
+  Others.add(addAnnotate, annotateCommand);
+  Others.add(addAdvise, adviseCommand);
+  Others.add(addWhatIf, whatIfCommand);
+  Others.add(addDiff, diffCommand);
+  Others.add(addHtml, htmlCommand);
+  Others.add(addExport, exportCommand);
+  Others.add(addMerge, mergeCommand);
+  Others.add(addTop, topCommand);
+  Others.add(addStart,
+             [](auto &Given) { return startOrStopCommand(true, Given); });
+  Others.add(addStop,
+             [](auto &Given) { return startOrStopCommand(false, Given); });
+  Others.add(addCounters, countersCommand);
   const CLI::App *Doctor = addDoctor(Tool);
-  bool IsForRuntime = false;
-  const CLI::App *Peaks = addPeaks(Tool, IsForRuntime);
+  Others.add(addPeaks, peaksCommand);
   if (!Words.empty() && Words.front() == "run")
     Running.Program = takeCommand(*Run, Words);
   if (!Words.empty() && Words.front() == "build")
@@ -85,26 +106,10 @@ Outcome runTool(Command Words) {
   if (const std::optional<int> Status = parse(Tool, Words))
     return {*Status};
   Progress::startClock();
+  if (const std::optional<int> Status = Others.runNamed())
+    return {*Status};
   if (*Report)
     return {reportCommand(Path, Reporting)};
-  if (*Annotate)
-    return {annotateCommand(Annotating)};
-  if (*Advise)
-    return {adviseCommand(Advising)};
-  if (*WhatIf)
-    return {whatIfCommand(Supposing)};
-  if (*Diff)
-    return {diffCommand(Comparing)};
-  if (*Html)
-    return {htmlCommand(Showing)};
-  if (*Export)
-    return {exportCommand(Exporting)};
-  if (*Merge)
-    return {mergeCommand(Merging)};
-  if (*Counters)
-    return {countersCommand(Listing)};
-  if (*Peaks)
-    return {peaksCommand(IsForRuntime)};
   if (*Doctor)
     return {doctorCommand()};
   if (*Build && Building.Build.empty())

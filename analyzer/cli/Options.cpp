@@ -82,7 +82,8 @@ void addReading(CLI::App &To, ReadingOptions &Options) {
 
 void addPath(CLI::App &To, std::string &Path) {
   To.add_option("PATH", Path,
-                "A run's folder, or one recording (default: the newest run)");
+                "A run's folder, one recording, or the id of a running process "
+                "(default: the newest run)");
 }
 
 } // namespace
@@ -306,49 +307,7 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
       "run", "Run a program, then print its report on standard error");
   Run->add_option("-o,--output", Options.Output, "The run's folder")
       ->type_name("FOLDER");
-  const auto AddSetting = [&](const char *Flag, const char *Value,
-                              const std::string &Variable,
-                              const std::string &Help) {
-    return Run
-        ->add_option_function<std::string>(
-            Flag,
-            [&Options, Variable](const std::string &Text) {
-              Options.Variables[Variable] = Text;
-            },
-            Help)
-        ->type_name(Value);
-  };
-  const auto AddSwitch = [&](const char *Flag, const std::string &Variable,
-                             const std::string &Help) {
-    Run->add_flag_callback(
-        Flag, [&Options, Variable] { Options.Variables[Variable] = "1"; },
-        Help);
-  };
-  AddSetting("--mode", "MODE", "GPUINSTR_MODE", "As GPUINSTR_MODE");
-  AddSetting("-m,--metrics", "LIST", "GPUINSTR_METRICS",
-             "Counters to collect; see 'gpuinstr counters'")
-      ->multi_option_policy(CLI::MultiOptionPolicy::Join)
-      ->delimiter(',');
-  AddSetting("--kernels", "LIST", "GPUINSTR_METRICS_KERNELS",
-             "Collect only from these: parts of names, and FILE:LINE");
-  AddSetting("--samples", "N", "GPUINSTR_METRICS_SAMPLES",
-             "Collect each counter N times from each line and shape");
-  AddSwitch("--replay", "GPUINSTR_METRICS_REPLAY",
-            "Run a launch again for each pass, restoring its memory");
-  AddSetting("--budget", "SECONDS", "GPUINSTR_METRICS_BUDGET",
-             "The most time to spend on counters; 60 by default");
-  AddSwitch("--cold-cache", "GPUINSTR_METRICS_COLD",
-            "Empty the L2 cache before a launch is counted");
-  AddSetting(
-      "--counter-source", "auto|hardware|probes", "GPUINSTR_COUNTER_SOURCE",
-      "With auto, kernel probes count if the hardware is denied or busy");
-  AddSwitch("--all-blocks", "GPUINSTR_METRICS_ALL_BLOCKS",
-            "Let kernel probes count in every block, and not in a sample");
-  AddSetting("--device-model", "SIZE,SECTOR,BANKS", "GPUINSTR_METRICS_MODEL",
-             "Judge OpenCL kernels as for this sub-group size, sector size in "
-             "bytes and number of local banks");
-  AddSetting("--profile-from-start", "on|off", "GPUINSTR_FROM_START",
-             "With off, record only after cudaProfilerStart");
+  addSettings(*Run, Options);
   Run->add_flag_callback(
       "--print-gpu-trace", [&Report] { Report.Events = true; }, "As --events");
   Run->add_flag_callback(
@@ -368,6 +327,56 @@ CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report) {
       "  gpuinstr run --metrics memory,ipc --kernels solve -- ./a.out\n"
       "  gpuinstr run --format csv --log-file times.csv -- ./a.out");
   return Run;
+}
+
+CLI::App *addStart(CLI::App &Tool, StartStopOptions &Options) {
+  CLI::App *Start =
+      Tool.add_subcommand("start", "Start to record a running program");
+  Start
+      ->add_option_function<std::string>(
+          "--duration",
+          [&](const std::string &Text) { Options.Duration = Text; },
+          "Stop again after this long")
+      ->type_name("SECONDS");
+  addPath(*Start, Options.Target);
+  Start->footer("Example:\n  gpuinstr run --wait -- ./a.out &\n"
+                "  gpuinstr start --duration 10 $!");
+  return Start;
+}
+
+CLI::App *addStop(CLI::App &Tool, StartStopOptions &Options) {
+  CLI::App *Stop = Tool.add_subcommand(
+      "stop", "Stop recording a running program, and let it run on");
+  addPath(*Stop, Options.Target);
+  Stop->footer("Example:\n  gpuinstr stop 4711 && gpuinstr report 4711");
+  return Stop;
+}
+
+CLI::App *addTop(CLI::App &Tool, TopOptions &Options) {
+  CLI::App *Top = Tool.add_subcommand(
+      "top", "Watch a running program's lines, and its GPUs' clocks and power");
+  Top->add_option("--interval", Options.Seconds, "The seconds between readings")
+      ->check(CLI::Range(0.05, 86400.0).description(""))
+      ->type_name("SECONDS")
+      ->capture_default_str();
+  Top->add_option("-n,--count", Options.Count, "End after this many readings")
+      ->check(CLI::Range(1, 1'000'000'000).description(""))
+      ->type_name("N");
+  Top->add_option("--format", Options.Format, "The readings' format")
+      ->check(CLI::IsMember({"text", "prometheus"}))
+      ->capture_default_str();
+  Top->add_option("-o,--output", Options.Output,
+                  "Replace this file with each reading")
+      ->type_name("FILE");
+  Top->add_option("--top", Options.Top, "Lines in the table; 0 shows all")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->capture_default_str();
+  addOwners(*Top, Options.Reading);
+  addPath(*Top, Options.Target);
+  Top->footer(
+      "Examples:\n  gpuinstr top 4711\n"
+      "  gpuinstr top --format prometheus --interval 15 -o textfiles/job.prom");
+  return Top;
 }
 
 CLI::App *addBuild(CLI::App &Tool, BuildOptions &Options) {

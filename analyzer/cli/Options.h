@@ -20,7 +20,13 @@ CLI::App *addHtml(CLI::App &Tool, HtmlOptions &Options);
 CLI::App *addMerge(CLI::App &Tool, MergeOptions &Options);
 CLI::App *addReport(CLI::App &Tool, ReportOptions &Options, std::string &Path);
 CLI::App *addRun(CLI::App &Tool, RunOptions &Options, ReportOptions &Report);
+CLI::App *addStart(CLI::App &Tool, StartStopOptions &Options);
+CLI::App *addStop(CLI::App &Tool, StartStopOptions &Options);
+CLI::App *addTop(CLI::App &Tool, TopOptions &Options);
 CLI::App *addBuild(CLI::App &Tool, BuildOptions &Options);
+
+/// Adds the options of `gpuinstr run` that stand for GPUINSTR_* variables.
+void addSettings(CLI::App &Run, RunOptions &Options);
 
 } // namespace gpuinstr
 

@@ -26,28 +26,6 @@ std::string findFrameworksFile(llvm::ArrayRef<std::string> Folders) {
   return "";
 }
 
-llvm::Expected<Frameworks> frameworksFor(const RunFiles &Files,
-                                         const ReadingOptions &Options) {
-  llvm::SmallString<256> Here;
-  std::ignore = fs::current_path(Here);
-  Frameworks Foreign;
-  if (const std::string File = findFrameworksFile(
-          {Here.str().str(), normalizedPath(Here, Files.Folder)});
-      !File.empty()) {
-    const auto Text = llvm::MemoryBuffer::getFile(File);
-    if (!Text)
-      return llvm::createFileError(File, Text.getError());
-    if (llvm::Error Problem = Foreign.addRulesIn((*Text)->getBuffer(), File))
-      return Problem;
-  }
-  for (const auto &[Option, Pattern] : Options.Owners)
-    Foreign.addRule(Pattern,
-                    Option == "--framework" ? Frameworks::Owner::Framework
-                                            : Frameworks::Owner::User,
-                    Here);
-  return Foreign;
-}
-
 /// A project's file may serve several programs, but an option that matches
 /// nothing is probably mistyped.
 void warnOfIdleOwners(const Profile &Run, const ReadingOptions &Options) {
@@ -96,6 +74,28 @@ Filter filterOf(const ReadingOptions &Options) {
 }
 
 } // namespace
+
+llvm::Expected<Frameworks> frameworksFor(const RunFiles &Files,
+                                         const ReadingOptions &Options) {
+  llvm::SmallString<256> Here;
+  std::ignore = fs::current_path(Here);
+  Frameworks Foreign;
+  if (const std::string File = findFrameworksFile(
+          {Here.str().str(), normalizedPath(Here, Files.Folder)});
+      !File.empty()) {
+    const auto Text = llvm::MemoryBuffer::getFile(File);
+    if (!Text)
+      return llvm::createFileError(File, Text.getError());
+    if (llvm::Error Problem = Foreign.addRulesIn((*Text)->getBuffer(), File))
+      return Problem;
+  }
+  for (const auto &[Option, Pattern] : Options.Owners)
+    Foreign.addRule(Pattern,
+                    Option == "--framework" ? Frameworks::Owner::Framework
+                                            : Frameworks::Owner::User,
+                    Here);
+  return Foreign;
+}
 
 std::optional<uint64_t> parseMoment(llvm::StringRef Text) {
   const double Unit = Text.consume_back("ns")   ? 1

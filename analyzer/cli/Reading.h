@@ -10,6 +10,7 @@
 
 namespace gpuinstr {
 
+class Frameworks;
 struct Profile;
 struct RunFiles;
 
@@ -33,6 +34,10 @@ readRun(const RunFiles &Files, const ReadingOptions &Options,
 /// Returns the exit status.
 int withProfile(const std::string &Path, const ReadingOptions &Options,
                 llvm::function_ref<int(const Profile &)> Use);
+
+/// The rules of the project's file, and then those of the options.
+llvm::Expected<Frameworks> frameworksFor(const RunFiles &Files,
+                                         const ReadingOptions &Options);
 
 } // namespace gpuinstr
 

@@ -12,6 +12,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
+#include <chrono>
 #include <cstring>
 #include <ctime>
 #include <random>
@@ -39,6 +40,12 @@ std::string prepareRun(const RunOptions &Options, const Settings &Chosen,
   std::random_device Random;
   setVariable("GPUINSTR_RUN_ID",
               std::to_string(Random()) + "-" + std::to_string(Random()));
+  // The runtime may be loaded long after the program has started.
+  if (Chosen.DelayNs || Chosen.DurationNs)
+    setVariable("GPUINSTR_DELAY_FROM",
+                settings::secondsText(
+                    std::chrono::system_clock::now().time_since_epoch() /
+                    std::chrono::nanoseconds(1)));
   // Silence the runtime's message, because `gpuinstr run` itself says where the
   // profile is.
   setVariable("GPUINSTR_QUIET", "1");

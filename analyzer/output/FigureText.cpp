@@ -54,6 +54,13 @@ std::string figureText(const Figure &Which, const Row &Whole) {
   return Text != NoValue && Which.isEstimate(Whole.Sum) ? "~" + Text : Text;
 }
 
+std::string errorBarText(const Totals &Sum) {
+  const Count Ns = Sum.Doubt.ns();
+  return Sum.IsSampled && Ns && Sum.DeviceNs > 0U
+             ? "+-" + percentText(*Ns, *Sum.DeviceNs)
+             : NoValue;
+}
+
 void printFigureReference(llvm::raw_ostream &Out) {
   Out << R"(# Figures
 

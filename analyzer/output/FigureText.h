@@ -14,6 +14,10 @@ inline std::string figureText(FigureId Id, const Row &Whole) {
   return figureText(figure(Id), Whole);
 }
 
+/// Returns text such as "+-1.2%", or NoValue if the device time has no error
+/// bar.
+std::string errorBarText(const Totals &Sum);
+
 /// Prints the reference of all figures in Markdown. docs/figures.md is a copy
 /// of this output.
 void printFigureReference(llvm::raw_ostream &Out);

@@ -51,6 +51,12 @@ std::vector<std::string> replayNotes(const WhatIf &Result,
         "some events are missing, and the replay takes their time as fixed; "
         "record with GPUINSTR_MODE=trace, and a large enough "
         "GPUINSTR_TRACE_LIMIT");
+  if (llvm::any_of(Run.Recordings, [](const Recording &Own) {
+        return Own.keptFromNs() || !Own.Pauses.empty();
+      }))
+    Notes.emplace_back(
+        "the change is replayed only where there are events, and "
+        "the rest of the run is taken to stay as it was");
   if (llvm::any_of(Run.Rows, [](const Row &Own) {
         return Own.Of.Means.has(Trait::WaitsAreUnknown);
       }))

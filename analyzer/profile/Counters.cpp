@@ -106,6 +106,21 @@ std::vector<CounterSet> mainOfEachKernel(const CounterSets &Sets) {
   return All;
 }
 
+/// A launch on a rare call path, such as a first check of the results, meets
+/// other caches than the usual ones. So it only fills in what they lack.
+static void joinCounters(CounterSet Next, CounterSet &Into) {
+  constexpr uint64_t RareBelow = 4;
+  CounterSet &Lesser = Next.HeldNs < Into.HeldNs ? Next : Into;
+  const CounterSet &Greater = &Lesser == &Next ? Into : Next;
+  if (!Into.IsFromProbes && Lesser.HeldNs < Greater.HeldNs / RareBelow)
+    for (const std::string &Name : llvm::make_first_range(Greater.Whole)) {
+      Lesser.Whole.erase(Name);
+      for (Counters::Sums &Line : llvm::make_second_range(Lesser.Lines))
+        Line.erase(Name);
+    }
+  Into.add(Next);
+}
+
 std::vector<CounterSet> joinAlike(const CounterSets &Sets) {
   // This bounds the time that a damaged recording can take.
   constexpr size_t MostCompared = 32;
@@ -133,7 +148,7 @@ std::vector<CounterSet> joinAlike(const CounterSets &Sets) {
       continue;
     }
     CounterSet &Into = Joined[*Same];
-    Into.add(*Next);
+    joinCounters(*Next, Into);
     Into.LacksPasses &= Next->LacksPasses;
     Into.IsFromSomeBlocks |= Next->IsFromSomeBlocks;
     Into.HasVaried |= Next->HasVaried;

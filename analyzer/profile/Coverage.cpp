@@ -62,13 +62,15 @@ void addRecordedGaps(Process &Owner, Profile &Run) {
 void inferGaps(Process &Owner, ApiFamily Family, const FamilySums &Sums,
                Profile &Run) {
   const bool IsCuda = Family == ApiFamily::Cuda;
-  const bool SeesOnlyProbes = IsCuda ? Owner.Mode == format::Mode::Light
-                                     : Family == ApiFamily::OpenCL &&
-                                           !Owner.Recorded->Header.SawAllOpenCL;
+  const bool SeesOnlyProbes =
+      IsCuda
+          ? Owner.Mode == format::Mode::Light &&
+                !Owner.Recorded->Sampling.get(1).UsesBursts
+          : Family == ApiFamily::OpenCL && !Owner.Recorded->Header.SawAllOpenCL;
   if (SeesOnlyProbes && IsCuda && Sums.LaunchesGraphs)
     markBlind(Owner,
               "the work in CUDA graphs is in no figure, because light mode "
-              "cannot see it",
+              "cannot see it without CUPTI",
               Run);
   else if (SeesOnlyProbes && Sums.waitedForUnseenWork())
     markBlind(Owner,

@@ -185,6 +185,7 @@ FigureSource::FigureSource(const Shape &Launch)
 bool Figure::isEstimate(const Totals &Sum) const {
   return (has(HistogramEstimate) && !Sum.knowsEachDeviceTime()) ||
          (has(DeviceEstimate) && Sum.DeviceIsEstimate) ||
+         (has(CallsEstimate) && Sum.CallsAreEstimate) ||
          (has(HostEstimate) && Sum.HostIsEstimate);
 }
 

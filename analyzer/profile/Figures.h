@@ -64,6 +64,8 @@ enum : uint16_t {
   OnPage = 1 << 6,
   /// `gpuinstr diff` compares the figure.
   InDiff = 1 << 7,
+  /// The figure is an estimate whenever the row's number of calls is.
+  CallsEstimate = 1 << 8,
 };
 } // namespace option
 

@@ -153,6 +153,42 @@ void noteCounterGaps(Profile &Run) {
         "some kernels have no counters by line; compile them with -lineinfo");
 }
 
+/// Says what the mode and the windows have left out.
+void noteChosenLimits(const Process &Owner, Profile &Into) {
+  const Recording &Source = *Owner.Recorded;
+  if (Source.Sampling.get(1).UsesBursts)
+    Into.Notes.add(
+        "light mode counts probed calls exactly, and estimates their "
+        "times and all other CUDA work from short bursts of tracing; "
+        "it cannot see managed memory's migrations");
+  else if (Owner.Mode == format::Mode::Light)
+    Into.Notes.add(
+        "light mode counts probed calls exactly and estimates their times from "
+        "samples; without CUPTI it cannot see the CUDA work of closed "
+        "libraries "
+        "or other code without probes, the inside of graphs, or managed "
+        "memory's "
+        "migrations");
+  if (!Source.keptFromNs() || Owner.Mode != format::Mode::Trace)
+    return;
+  const uint64_t AskedNs = Source.Header.KeepLastNs;
+  const uint64_t KeptNs = minus(Source.LastActiveNs, Source.keptFromNs());
+  Into.Notes.add(
+      "the totals are of the whole run, but only the events of the last " +
+      std::to_string(AskedNs / 1'000'000) +
+      " ms are kept; the timeline, the wall time by line, filters by time and "
+      "most advice are of that period");
+  if (KeptNs < AskedNs - AskedNs / 10)
+    Into.addGap(format::GapCause::Limit,
+                "only " + std::to_string(KeptNs / 1'000'000) +
+                    " ms of events of " + nameOf(Owner) +
+                    " fitted in GPUINSTR_TRACE_LIMIT, or on the disk");
+  if (!Source.Communicators.empty())
+    Into.Notes.add(
+        "without the first events, sends cannot be matched with their "
+        "receives, so messages are not drawn, or judged by advice");
+}
+
 } // namespace
 
 void noteMissingRanks(Profile &Run) {
@@ -216,13 +252,7 @@ void noteMissingData(const Process &Owner, Profile &Into) {
     Into.Notes.add(
         "work was still unfinished at exit, so it has no device time; "
         "GPUINSTR_EXIT_WAIT sets how many milliseconds to wait for it");
-  if (Owner.Mode == format::Mode::Light)
-    Into.Notes.add(
-        "light mode counts probed calls exactly and estimates their times "
-        "from samples; it cannot see the CUDA work of closed libraries or "
-        "other "
-        "code without probes, the inside of graphs, or managed memory's "
-        "migrations");
+  noteChosenLimits(Owner, Into);
   noteDamage(Source, Owner, Into);
   for (const auto &[Lost, Text] :
        {std::pair{Source.Header.LostCalls,

@@ -8,7 +8,6 @@
 #include "profile/Sources.h"
 #include "recording/Progress.h"
 #include "support/Invariant.h"
-#include "support/ProcessStatus.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -18,14 +17,9 @@ namespace {
 /// Whether the recorded process is still running. An exec keeps the pid and the
 /// start time, so the executable is compared too.
 bool isRunning(const record::Header &Header, const std::string &Program) {
-  std::array<char, 256> Host{};
-  gethostname(Host.data(), Host.size() - 1);
-  if (Header.EndNs || Header.Host != Host.data())
-    return false;
-  const std::string Pid = std::to_string(Header.Pid);
-  const ProcessStatus Now = processStatus(Pid);
-  return Now.StartMark == Header.ProcessStartMark && !Now.HasEnded &&
-         llvm::sys::fs::equivalent("/proc/" + Pid + "/exe", Program);
+  return isAlive(Header) &&
+         llvm::sys::fs::equivalent(
+             "/proc/" + std::to_string(Header.Pid) + "/exe", Program);
 }
 
 /// Keeps only the most complete copy of each recording. Copies occur when a
@@ -45,8 +39,8 @@ std::vector<Recording> withoutCopies(std::vector<Recording> All) {
 
 /// Reads all the recordings. An unreadable file only adds a note, so that the
 /// others can still be reported.
-llvm::Expected<std::vector<Recording>> readRecordings(const Contents &Found,
-                                                      NoteList &Notes) {
+llvm::Expected<std::vector<Recording>>
+readRecordings(const Contents &Found, bool WantsEvents, NoteList &Notes) {
   std::string FirstFailure = Found.Faults.empty() ? "" : Found.Faults.front();
   for (const std::string &Fault : Found.Faults)
     Notes.add(Fault + "; it is left out");
@@ -54,7 +48,7 @@ llvm::Expected<std::vector<Recording>> readRecordings(const Contents &Found,
   Progress Meter("reading recordings", Found.Recordings.size());
   for (const Stored &Place : Found.Recordings) {
     Meter.advance();
-    llvm::Expected<Recording> Read = readRecording(Place);
+    llvm::Expected<Recording> Read = readRecording(Place, WantsEvents);
     if (Read) {
       Recordings.push_back(std::move(*Read));
       continue;
@@ -214,8 +208,7 @@ Process processOf(const Recording &Source) {
   Result.Mode = Header.Mode;
   Result.DeviceError = Header.DeviceError;
   Result.StartUnixNs = Header.StartUnixNs;
-  Result.WallNs =
-      minus(std::max(Header.EndNs, Source.LastActiveNs), Header.StartNs);
+  Result.WallNs = minus(Source.endNs(), Header.StartNs);
   return Result;
 }
 
@@ -253,7 +246,7 @@ buildPart(std::unique_ptr<const Profile> Whole,
 }
 
 llvm::Expected<std::unique_ptr<const Profile>>
-loadProfile(const RunFiles &Run, const Frameworks &Foreign) {
+loadProfile(const RunFiles &Run, const Frameworks &Foreign, bool WantsEvents) {
   llvm::Expected<Contents> Found = listContents(Run.Recordings);
   if (!Found)
     return Found.takeError();
@@ -261,7 +254,7 @@ loadProfile(const RunFiles &Run, const Frameworks &Foreign) {
   for (const std::string &Fault : Run.Faults)
     Notes.add(Fault);
   llvm::Expected<std::vector<Recording>> Recordings =
-      readRecordings(*Found, Notes);
+      readRecordings(*Found, WantsEvents, Notes);
   if (!Recordings)
     return Recordings.takeError();
   return buildProfile({Run, Found->Frames, Foreign}, std::move(*Recordings),
@@ -280,6 +273,35 @@ void Profile::addGap(format::GapCause Cause, const std::string &Text) {
 
 bool Profile::isBlind() const {
   return llvm::any_of(Processes, [](const Process &P) { return P.IsBlind; });
+}
+
+uint64_t Profile::recordedNs() const {
+  uint64_t Most = 0;
+  for (const Process &Owner : Processes) {
+    uint64_t Ns = Owner.WallNs;
+    for (const auto &[FromNs, ToNs] : Owner.Recorded->pauses())
+      Ns -= ToNs - FromNs;
+    if (Ns == Owner.WallNs || !Kept.Calls.empty())
+      return WallNs;
+    Most = std::max(Most, Ns);
+  }
+  return std::min(Most, WallNs);
+}
+
+std::optional<double> Profile::samplingCost() const {
+  std::optional<double> Most;
+  for (const Process &Owner : Processes)
+    for (const auto &[Id, Own] : Owner.Recorded->Sampling)
+      Most = std::max(Most.value_or(0), static_cast<double>(Own.CostNs) /
+                                            std::max<double>(Owner.WallNs, 1));
+  return Most;
+}
+
+std::optional<double> Profile::samplingBudget() const {
+  for (const Recording &Source : Recordings)
+    if (!Source.Sampling.empty())
+      return Source.Sampling.begin()->second.Budget;
+  return std::nullopt;
 }
 
 Count Profile::busyNs() const {

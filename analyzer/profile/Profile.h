@@ -115,10 +115,18 @@ struct Profile {
   /// The sum of the devices' busy times. It is unknown if nothing was timed, or
   /// only samples were.
   Count busyNs() const;
+  /// The wall time, less that in which recording was stopped. With several
+  /// processes it is that of the one that recorded for longest.
+  uint64_t recordedNs() const;
+  /// What light mode's samples cost the process that they cost the most, as a
+  /// fraction of its wall time; and the budget for that.
+  std::optional<double> samplingCost() const;
+  std::optional<double> samplingBudget() const;
 };
 
 llvm::Expected<std::unique_ptr<const Profile>>
-loadProfile(const RunFiles &Run, const Frameworks &Foreign = {});
+loadProfile(const RunFiles &Run, const Frameworks &Foreign = {},
+            bool WantsEvents = true);
 
 /// Builds a profile from recordings that have already been read. Notes says
 /// what could not be read.

@@ -114,21 +114,4 @@ void estimateCounted(uint64_t LaunchNs, Totals &Sum) {
     Part.DeviceNs = Ns;
 }
 
-void scaleSamples(const record::WorkTotals &Record, uint64_t Calls,
-                  uint64_t AllWeight, Totals &Sum) {
-  if (!Sum.DeviceNs)
-    return;
-  const uint64_t OwnCalls = scaled(Record.Weight, Calls, AllWeight);
-  Sum.DeviceNs = Sum.DeviceNsByKind[Record.Kind] =
-      scaled(Record.WeightedNs, Calls, AllWeight);
-  Sum.DeviceIsEstimate = Sum.IsSampled = true;
-  for (auto &[Launch, Part] : Sum.Launches)
-    Part = {OwnCalls, *Sum.DeviceNs};
-  // Short calls are sampled less often, so samples alone would not add up.
-  for (auto &[Bucket, Times] : Sum.DeviceHistogram)
-    Times = std::max(Times, scaled(Times, OwnCalls, Record.Timed));
-  if (Sum.QueuedNs)
-    Sum.QueuedNs = scaled(*Sum.QueuedNs, OwnCalls, Record.Timed);
-}
-
 } // namespace gpuinstr

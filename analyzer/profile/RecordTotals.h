@@ -20,10 +20,6 @@ Totals memoryTotals(const record::Memory &Record,
 /// Corrects the totals of a copy between devices that was staged through the
 /// host. Its bytes were recorded twice, once for each half of the copy.
 void markStaged(Totals &Sum);
-/// Scales light mode's samples up to an estimate for all calls. The operation
-/// had Calls calls, and the weights of all its samples add up to AllWeight.
-void scaleSamples(const record::WorkTotals &Record, uint64_t Calls,
-                  uint64_t AllWeight, Totals &Sum);
 
 /// Whether maps or unmaps can have copied their bytes. They cannot if the
 /// device uses the host's memory, or if they were faster than the link allows.

@@ -1,6 +1,7 @@
 #include "profile/RowBuilder.h"
 
 #include "profile/CounterReader.h"
+#include "profile/Estimates.h"
 #include "profile/RecordTotals.h"
 #include "profile/TextBudget.h"
 #include "recording/Progress.h"
@@ -109,6 +110,8 @@ public:
           memoryTotals(Record, Source.MemoryPools.get(Record.Pool)));
     for (const record::Traffic &Record : Source.Traffic)
       addTraffic(Record, Calls[Record.Operation].Sum);
+    if (Owner.Mode == format::Mode::Light)
+      estimate(Calls);
     Progress Meter("finding source lines", Calls.size());
     for (const auto &[Id, Side] : Calls) {
       Meter.advance();
@@ -123,6 +126,24 @@ public:
   }
 
 private:
+  /// Gives the calls that were counted by name alone to their likely lines.
+  void estimate(std::map<uint32_t, CallSide> &Calls) {
+    ById<uint64_t> WithWork;
+    for (const auto &[Id, Side] : Calls)
+      WithWork[Id] = Side.withWork();
+    Scaling.emplace(Source, WithWork);
+    for (auto &[Id, Side] : Calls) {
+      const int64_t Moved = Scaling->callsMovedTo(Id);
+      if (!Moved)
+        continue;
+      Totals &Sum = Side.Sum;
+      const uint64_t Before = std::exchange(Sum.Calls, Sum.Calls + Moved);
+      if (Sum.HostNs)
+        Sum.HostNs = scaled(*Sum.HostNs, Sum.Calls, Before);
+      Sum.CallsAreEstimate = true;
+    }
+  }
+
   void addTraffic(const record::Traffic &Record, Totals &Sum) const {
     int64_t Peer = Record.Peer;
     // In a job, translate NCCL's rank to the job's rank. Outside a job, keep
@@ -310,9 +331,6 @@ private:
           {Called, Launches,
            Owner.StartUnixNs - Into.StartUnixNs +
                minus(OldestNs, Source.Header.StartNs)});
-    uint64_t AllWeight = 0;
-    for (const uint32_t WorkId : WorkIds)
-      AllWeight += Source.WorkTotals.get(WorkId).Weight;
     std::map<WorkName, Totals> WorkByName;
     std::map<std::string, uint8_t> ReplayedDirections;
     for (const uint32_t WorkId : WorkIds) {
@@ -322,8 +340,8 @@ private:
       const Subject &Done = Owner.WorkSubjects[WorkId] =
           subjectOf(Record, Called);
       Totals Sum = totalsOf(WorkId, Done);
-      if (Owner.Mode == format::Mode::Light)
-        scaleSamples(Record, Calls.withWork(), AllWeight, Sum);
+      if (Scaling)
+        Scaling->scale(WorkId, Sum);
       if (Record.CountsAsCall) {
         Into.Rows.push_back({Done, Sum});
         ReplayedDirections[Done.Name] = Done.Means.Direction;
@@ -340,6 +358,11 @@ private:
         RestWork = Sum;
         continue;
       }
+      Sum.CallsAreEstimate =
+          Calls.Sum.CallsAreEstimate ||
+          (Sum.Inferred && Sum.IsSampled && WorkByName.size() > 1);
+      if (Sum.IsSampled && WorkByName.size() == 1 && Rest.Bytes)
+        Sum.Bytes = Rest.Bytes;
       shareHostTime(Calls.Sum, Sum);
       Rest.Calls = minus(Rest.Calls, Sum.Calls);
       if (Rest.Bytes)
@@ -396,6 +419,7 @@ private:
   /// Local memory per thread, keyed by the ids of the kernel's name and of the
   /// device.
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> LocalBytes;
+  std::optional<Estimates> Scaling;
   bool HasOverflowed = false;
 };
 

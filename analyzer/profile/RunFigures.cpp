@@ -32,6 +32,10 @@ constexpr FigureOf<Profile> OfRun[] = {
   {"kernel_ns", Unit::Nanoseconds, "The device time of all kernels.", RUN(deviceNsOfKind(Run.Overall, GPUINSTR_KIND_KERNEL))},
   {"copy_ns", Unit::Nanoseconds, "The device time of all copies.", RUN(deviceNsOfKind(Run.Overall, GPUINSTR_KIND_COPY))},
   {"memset_ns", Unit::Nanoseconds, "The device time of all memsets.", RUN(deviceNsOfKind(Run.Overall, GPUINSTR_KIND_MEMSET))},
+  {"recorded_ns", Unit::Nanoseconds, "`wall_ns`, less the time in which recording was stopped.", RUN(Run.recordedNs())},
+  {"device_error_ns", Unit::Nanoseconds, "In `light` mode, the error bar of the sum of all device times.", RUN(Run.Overall.IsSampled ? Run.Overall.Doubt.ns() : Count())},
+  {"sampling_cost", Unit::Fraction, "In `light` mode, the measured cost of the samples, as a fraction of the wall time. With several processes it is the highest.", RUN(Run.samplingCost())},
+  {"sampling_budget", Unit::Fraction, "The budget for `sampling_cost`.", RUN(Run.samplingBudget())},
 };
 
 #define PROCESS(Value) [](const Process &Own) { return figureValue(Value); }
@@ -48,6 +52,7 @@ constexpr FigureOf<Process> OfProcess[] = {
   {"run_id", Unit::Text, "The same text in all the processes of one run.", PROCESS(Own.RunId)},
   {"start_unix_ns", Unit::Nanoseconds, "When the process started, by its own host's clock.", PROCESS(Own.StartUnixNs)},
   {"wall_ns", Unit::Nanoseconds, "The time from its start to its exit, or to its last recorded call.", PROCESS(Own.WallNs)},
+  {"stopped", Unit::Flag, "Recording is stopped, or was when the process ended.", PROCESS(Own.Recorded->Header.IsStopped)},
 };
 
 #define DEVICE(Value) [](const Device &Own, [[maybe_unused]] const Profile &Run) { return figureValue(Value); }

@@ -5,6 +5,9 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
+#include <numeric>
+
 namespace gpuinstr {
 namespace {
 
@@ -34,6 +37,19 @@ uint64_t wholeNumber(double Value) {
   return Value > 0 ? static_cast<uint64_t>(std::min(Value + 0.5, 1e18)) : 0;
 }
 
+void Uncertainty::add(const Uncertainty &More) {
+  for (auto [Own, Added] : llvm::zip(GroupNs, More.GroupNs))
+    Own += Added;
+  OtherNs += More.OtherNs;
+  IsUnknown |= More.IsUnknown;
+}
+
+Count Uncertainty::ns() const {
+  const double Squares =
+      std::inner_product(GroupNs.begin(), GroupNs.end(), GroupNs.begin(), 0.0);
+  return IsUnknown ? Count() : wholeNumber(std::sqrt(Squares) + OtherNs);
+}
+
 void Totals::add(const Totals &More) {
 #define STORED(Member, Type, How, ...)                                         \
   combine<Adding::How>(Member, More.Member);
@@ -42,6 +58,7 @@ void Totals::add(const Totals &More) {
 #include "profile/Figures.def"
   Inferred += More.Inferred;
   IsSampled |= More.IsSampled;
+  Doubt.add(More.Doubt);
   TimedBytes += More.TimedBytes;
   TimedBytesNs += More.TimedBytesNs;
   PageableNs += More.PageableNs;

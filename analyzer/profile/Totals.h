@@ -38,6 +38,21 @@ struct RankTimes {
   uint64_t HostNs = 0;
 };
 
+/// How far off an estimate of light mode may be. It adds up as the estimates
+/// do.
+struct Uncertainty {
+  /// What each group of samples has added to the estimate, or taken from it,
+  /// scaled so that the root of the sum of squares bounds 95% of the errors.
+  format::SampleGroups GroupNs{};
+  /// A bound on the errors that the groups cannot show.
+  double OtherNs = 0;
+  /// The first release recorded no groups.
+  bool IsUnknown = false;
+
+  void add(const Uncertainty &More);
+  Count ns() const;
+};
+
 struct Totals {
   // Calls, HostNs, DeviceNs, Bytes and the other stored figures.
 #define STORED(Member, Type, ...) Type Member = {};
@@ -50,6 +65,7 @@ struct Totals {
   uint64_t Inferred = 0;
   /// Light mode timed only samples.
   bool IsSampled = false;
+  Uncertainty Doubt;
   /// The bytes and device time of the copies for which both are known, so that
   /// their ratio is a true bandwidth.
   uint64_t TimedBytes = 0;

@@ -85,6 +85,7 @@ record::Operation decode(const format::OperationRecord &In) {
   Out.SamplesHostTime = In.Flags & format::SamplesHostTime;
   Out.BufferOnHost = In.Flags & format::BufferOnHost;
   Out.BufferOnDevice = In.Flags & format::BufferOnDevice;
+  Out.IsUnsampled = In.Flags & format::Unsampled;
   return Out;
 }
 
@@ -130,6 +131,24 @@ record::WorkTotals decode(const format::WorkTotalsRecord &In) {
   Out.Weight = In.Weight;
   Out.WeightedNs = In.WeightedNs;
   Out.QueuedNs = In.QueuedNs;
+  return Out;
+}
+
+record::Pause decode(const format::PauseRecord &In) {
+  return {In.StartNs, In.EndNs};
+}
+
+record::Sampling decode(const format::SamplingRecord &In) {
+  return {static_cast<double>(In.Budget) / 1e6, In.CostNs,
+          (In.Flags & format::UsesBursts) != 0};
+}
+
+record::Samples decode(const format::SamplesRecord &In) {
+  record::Samples Out{In.Issuer,       In.Calls,      In.Weight,
+                      In.TimerDoubtNs, In.GroupCalls, In.GroupNs};
+  for (format::SampleGroups *Sums : {&Out.GroupCalls, &Out.GroupNs})
+    for (double &Sum : *Sums)
+      Sum = Sum > 0 && Sum < 1e30 ? Sum : 0;
   return Out;
 }
 
@@ -315,6 +334,8 @@ bool addThread(llvm::StringRef Body, Recording &Into) {
     return false;
   Into.LastActiveNs = std::max(Into.LastActiveNs, Thread->LastActiveNs);
   Into.Header.LostEvents += Thread->LostEvents;
+  if (Thread->SystemId && Into.SystemThreadIds.size() < MostOfAKind)
+    Into.SystemThreadIds[Thread->Id] = Thread->SystemId;
   Into.IgnoredCalls += Thread->IgnoredCalls;
   return true;
 }
@@ -335,7 +356,8 @@ bool addCounter(llvm::StringRef Body, Recording &Into) {
                                     offsetof(format::CounterRecord, Work));
 }
 
-bool addRecordOfCounting(RecordKind Kind, llvm::StringRef Body,
+/// For the records of what is measured only at some times.
+bool addRecordOfSampling(RecordKind Kind, llvm::StringRef Body,
                          Recording &Into) {
   using namespace format;
   switch (Kind) {
@@ -355,6 +377,12 @@ bool addRecordOfCounting(RecordKind Kind, llvm::StringRef Body,
                                  offsetof(DeviceLineRecord, Column));
   case RecordKind::Peaks:
     return add<PeaksRecord>(Body, Into.Peaks);
+  case RecordKind::Pause:
+    return add<PauseRecord>(Body, Into.Pauses);
+  case RecordKind::Sampling:
+    return add<SamplingRecord>(Body, Into.Sampling);
+  case RecordKind::Samples:
+    return add<SamplesRecord>(Body, Into.Samples);
   default:
     // Skip a kind of record that a later release has added.
     return true;
@@ -418,7 +446,7 @@ bool addRecord(uint32_t Number, llvm::StringRef Body, Recording &Into) {
   case RecordKind::ThreadName:
     return add<ThreadNameRecord>(Body, Into.ThreadNames);
   default:
-    return addRecordOfCounting(Kind, Body, Into);
+    return addRecordOfSampling(Kind, Body, Into);
   }
 }
 
@@ -456,6 +484,10 @@ record::Header decodeHeader(const format::FileHeader &Stored) {
   Out.LostEvents = Lost(format::Loss::Events);
   Out.SawAllOpenCL = Stored.CoverageFlags & format::SawAllOpenCL;
   Out.WasInjected = Stored.CoverageFlags & format::WasInjected;
+  Out.KeepLastNs = Stored.KeepLastNs;
+  Out.OverwrittenNs = Stored.OverwrittenNs;
+  Out.TakesRequests = Stored.Control.Flags & format::TakesRequests;
+  Out.IsStopped = Stored.Control.Flags & format::IsStopped;
   return Out;
 }
 

@@ -2,6 +2,7 @@
 
 #include "contract/RecordingLayout.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/LEB128.h"
 
 namespace gpuinstr::record {
@@ -132,6 +133,19 @@ void addEvents(format::EventKind Kind, const Fields &In, const Event &Common,
   }
 }
 
+/// For a log that lacks everything before FromNs.
+bool isOfNoUse(const Event &Read, uint64_t FromNs) {
+  // Sends, receives and collectives are paired by counting them from the start.
+  if (const auto *Passed = std::get_if<MessageEvent>(&Read.What))
+    return Passed->Role == format::MessageRole::Send ||
+           Passed->Role == format::MessageRole::Receive ||
+           Read.StartNs < FromNs;
+  const bool Lasts = std::holds_alternative<GraphEdgeEvent>(Read.What) ||
+                     std::holds_alternative<MemoryEvent>(Read.What);
+  return std::holds_alternative<CollectiveEvent>(Read.What) ||
+         (!Lasts && Read.StartNs + Read.DurationNs < FromNs);
+}
+
 } // namespace
 
 bool EventReader::read(const Recording::Chunk &Chunk,
@@ -139,7 +153,8 @@ bool EventReader::read(const Recording::Chunk &Chunk,
   Into.clear();
   if (!Chunk.HoldsEvents)
     return true;
-  llvm::StringRef Bytes = File.read(Chunk.Offset, Chunk.Size);
+  llvm::StringRef Bytes = Chunk.Copy ? llvm::StringRef(*Chunk.Copy)
+                                     : File.read(Chunk.Offset, Chunk.Size);
   const bool IsAllThere = Bytes.size() == Chunk.Size;
   Event Common{0, 0, 0, Chunk.Thread, {}};
   Fields Stored;
@@ -153,6 +168,9 @@ bool EventReader::read(const Recording::Chunk &Chunk,
     Common.DurationNs = Stored[format::Duration];
     addEvents(static_cast<format::EventKind>(Kind), Stored, Common, Into);
   }
+  if (FromNs)
+    llvm::erase_if(Into,
+                   [&](const Event &Read) { return isOfNoUse(Read, FromNs); });
   return IsAllThere && Bytes.empty();
 }
 

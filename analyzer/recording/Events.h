@@ -114,7 +114,8 @@ struct Event {
 
 class EventReader {
 public:
-  explicit EventReader(const Recording &Source) : File(Source.Place) {}
+  explicit EventReader(const Recording &Source)
+      : File(Source.Place), FromNs(Source.keptFromNs()) {}
 
   /// Replaces Into with a chunk's events, in the order in which they were
   /// written. Returns false if the chunk is damaged; Into then holds the events
@@ -123,6 +124,7 @@ public:
 
 private:
   InputFile File;
+  const uint64_t FromNs;
 };
 
 } // namespace gpuinstr::record

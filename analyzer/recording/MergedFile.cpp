@@ -40,6 +40,7 @@ void dropUnusedSpace(const Recording &Source, bool KeepsEvents,
       Into.Size += sizeof(format::ChunkHeader) + Chunk.Size;
     }
   Header.FileSize = Into.Size;
+  Header.OverwrittenNs = Source.Header.OverwrittenNs;
   if (!KeepsEvents && Source.Header.Mode == format::Mode::Trace)
     Header.Mode = static_cast<uint32_t>(format::Mode::Profile);
 }
@@ -77,7 +78,9 @@ bool putRecording(llvm::raw_ostream &Out, const MergedFile::Part &Input) {
                                  static_cast<uint32_t>(
                                      sizeof(format::ChunkHeader) + Chunk.Size),
                                  Chunk.Thread, Chunk.Size});
-    return Copy(Chunk.Offset, Chunk.Size);
+    if (Chunk.Copy)
+      Out << *Chunk.Copy;
+    return Chunk.Copy || Copy(Chunk.Offset, Chunk.Size);
   });
 }
 

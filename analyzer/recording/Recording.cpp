@@ -2,6 +2,7 @@
 
 #include "recording/Decode.h"
 #include "recording/InputFile.h"
+#include "support/ProcessStatus.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -54,7 +55,70 @@ void readChunks(InputFile &File, const format::FileHeader &Header,
   }
 }
 
+/// Copies each event chunk as it is now, and leaves out one that is reused
+/// meanwhile. A reused chunk starts with another time.
+void copyEvents(InputFile &File, Recording &Into) {
+  constexpr size_t StartSize = 16;
+  for (Recording::Chunk &Chunk : Into.Chunks) {
+    if (!Chunk.HoldsEvents)
+      continue;
+    const auto ReadHead = [&] {
+      llvm::StringRef Bytes =
+          File.read(Chunk.Offset - sizeof(format::ChunkHeader),
+                    sizeof(format::ChunkHeader) + StartSize);
+      const auto Head =
+          take<format::ChunkHeader>(Bytes).value_or(format::ChunkHeader{});
+      return std::pair(Head, Bytes.str());
+    };
+    const auto [Before, Start] = ReadHead();
+    std::string Bytes =
+        File.read(Chunk.Offset, std::min<uint64_t>(Before.Used, LargestChunk))
+            .str();
+    const auto [After, StartNow] = ReadHead();
+    if (After.Used < Before.Used || After.Thread != Before.Thread ||
+        !llvm::StringRef(StartNow).starts_with(Start.substr(0, Before.Used)))
+      Bytes.clear();
+    Chunk.Size = Bytes.size();
+    Chunk.Thread = Before.Thread;
+    Chunk.Copy = std::make_shared<const std::string>(std::move(Bytes));
+  }
+}
+
 } // namespace
+
+bool isOnThisHost(const record::Header &Header) {
+  std::array<char, 256> Host{};
+  gethostname(Host.data(), Host.size() - 1);
+  return Header.Host == Host.data();
+}
+
+bool isAlive(const record::Header &Header) {
+  if (Header.EndNs || !isOnThisHost(Header))
+    return false;
+  const ProcessStatus Now = processStatus(std::to_string(Header.Pid));
+  return Now.StartMark == Header.ProcessStartMark && !Now.HasEnded;
+}
+
+uint64_t Recording::keptFromNs() const {
+  if (!Header.KeepLastNs)
+    return 0;
+  // The period ends with the last call, so that a hang keeps what led to it.
+  const uint64_t FromNs =
+      std::max(Header.OverwrittenNs, minus(LastActiveNs, Header.KeepLastNs));
+  return FromNs > Header.StartNs ? FromNs : 0;
+}
+
+std::vector<std::pair<uint64_t, uint64_t>> Recording::pauses() const {
+  std::vector<std::pair<uint64_t, uint64_t>> Periods;
+  uint64_t FromNs = Header.StartNs;
+  for (const auto &[Id, Own] : Pauses) {
+    FromNs = std::max(FromNs, Own.StartNs);
+    const uint64_t ToNs = Own.EndNs ? std::min(Own.EndNs, endNs()) : endNs();
+    if (FromNs < ToNs)
+      Periods.emplace_back(std::exchange(FromNs, ToNs), ToNs);
+  }
+  return Periods;
+}
 
 llvm::Expected<format::FileHeader> readStoredHeader(const Stored &Place) {
   const std::string Path = Place.label();
@@ -84,7 +148,7 @@ llvm::Expected<record::Header> readHeader(const Stored &Place) {
   return decodeHeader(*Header);
 }
 
-llvm::Expected<Recording> readRecording(const Stored &Place) {
+llvm::Expected<Recording> readRecording(const Stored &Place, bool WantsEvents) {
   llvm::Expected<format::FileHeader> Header = readStoredHeader(Place);
   if (!Header)
     return Header.takeError();
@@ -100,6 +164,14 @@ llvm::Expected<Recording> readRecording(const Stored &Place) {
   Result.Header = decodeHeader(*Header);
   InputFile File(Place);
   readChunks(File, *Header, FileSize, Result);
+  if (!WantsEvents) {
+    Result.Chunks.clear();
+  } else if (Header->KeepLastNs && !Header->EndNs && !Place.Offset &&
+             (isAlive(Result.Header) || !isOnThisHost(Result.Header))) {
+    copyEvents(File, Result);
+    if (const auto Later = llvm::expectedToOptional(readStoredHeader(Place)))
+      Result.Header.OverwrittenNs = Later->OverwrittenNs;
+  }
   addMissingMeanings(Result);
   return Result;
 }
@@ -113,8 +185,7 @@ Completeness completenessOf(const Recording &Source) {
   uint64_t Bytes = 0;
   for (const Recording::Chunk &Chunk : Source.Chunks)
     Bytes += Chunk.Size;
-  return {Source.Damage.empty(),
-          std::max(Source.Header.EndNs, Source.LastActiveNs), Bytes};
+  return {Source.Damage.empty(), Source.endNs(), Bytes};
 }
 
 } // namespace gpuinstr

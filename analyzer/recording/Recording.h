@@ -7,6 +7,7 @@
 #include "recording/Stored.h"
 
 #include <map>
+#include <memory>
 
 namespace gpuinstr {
 
@@ -35,6 +36,8 @@ struct Recording {
     /// unknown kind.
     uint32_t StoredKind;
     bool HoldsEvents;
+    /// Set if a running flight recorder may write over the file's bytes.
+    std::shared_ptr<const std::string> Copy = {};
   };
 
   Stored Place;
@@ -69,6 +72,11 @@ struct Recording {
   ById<record::Communicator> Communicators;
   ById<record::Gap> Gaps;
   ById<record::ThreadName> ThreadNames;
+  /// For each thread slot, the system's id of its latest thread.
+  ById<uint64_t> SystemThreadIds;
+  ById<record::Pause> Pauses;
+  ById<record::Sampling> Sampling;
+  ById<record::Samples> Samples;
   std::vector<record::Traffic> Traffic;
   std::vector<record::CollectiveTraffic> Collectives;
   std::vector<record::CallTotals> CallTotals;
@@ -85,10 +93,23 @@ struct Recording {
   uint64_t RecordBytes = 0;
   /// The first fault found, or empty.
   std::string Damage;
+
+  uint64_t endNs() const { return std::max(Header.EndNs, LastActiveNs); }
+  /// A flight recorder's events from this time on are all there, and earlier
+  /// ones are not read. It is 0 if none are missing.
+  uint64_t keptFromNs() const;
+  /// The starts and ends of the pauses, within the process's life.
+  std::vector<std::pair<uint64_t, uint64_t>> pauses() const;
 };
 
 llvm::Expected<record::Header> readHeader(const Stored &Place);
-llvm::Expected<Recording> readRecording(const Stored &Place);
+llvm::Expected<Recording> readRecording(const Stored &Place,
+                                        bool WantsEvents = true);
+
+/// Whether the process that has this header is alive on this host. It may since
+/// have become another program.
+bool isAlive(const record::Header &Header);
+bool isOnThisHost(const record::Header &Header);
 
 /// Identifies a process, so it is equal for copies of one recording. It sorts
 /// by rank, and then by start time.

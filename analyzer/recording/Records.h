@@ -101,6 +101,44 @@ struct Header {
   /// The program was not linked with the runtime, so the recording starts at
   /// its first GPU call.
   bool WasInjected = false;
+
+  /// How far back a flight recorder keeps events; 0 if all are kept.
+  uint64_t KeepLastNs = 0;
+  /// Events that ended before this time may have been overwritten.
+  uint64_t OverwrittenNs = 0;
+  bool TakesRequests = false;
+  bool IsStopped = false;
+};
+
+/// A period in which recording was stopped.
+struct Pause {
+  uint64_t StartNs = 0;
+  /// 0 if recording never started again.
+  uint64_t EndNs = 0;
+};
+
+/// What light mode's samples may cost, and have cost.
+struct Sampling {
+  /// As a fraction of the wall time.
+  double Budget = 0;
+  uint64_t CostNs = 0;
+  /// CUDA's work was traced in bursts, including that of code without probes.
+  bool UsesBursts = false;
+};
+
+/// What light mode needs to scale up the work totals with the same id.
+struct Samples {
+  /// The operation that was sampled. For a graph's node it is the graph's
+  /// launch.
+  uint32_t Issuer = 0;
+  /// The sampled calls whose first piece of work is in those totals, and the
+  /// calls that they represent.
+  uint64_t Calls = 0;
+  uint64_t Weight = 0;
+  /// How far off the timer itself may be for one sample.
+  uint64_t TimerDoubtNs = 0;
+  format::SampleGroups GroupCalls{};
+  format::SampleGroups GroupNs{};
 };
 
 /// Something that the runtime knew the recording to lack.
@@ -204,6 +242,9 @@ struct Operation {
   /// Where an MPI or NCCL call's buffer is, if that is known.
   bool BufferOnHost = false;
   bool BufferOnDevice = false;
+  /// These are the calls without a probe that light mode did not sample. They
+  /// belong to the operations that have the same site, name and device.
+  bool IsUnsampled = false;
 };
 
 /// How a kernel was launched.

@@ -1,8 +1,10 @@
 #include "recording/RunFiles.h"
 
 #include "recording/Recording.h"
+#include "recording/Running.h"
 #include "support/Subprocess.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -99,6 +101,8 @@ llvm::Expected<RunFiles> findRun(llvm::StringRef Given) {
   if (Error == std::errc::permission_denied)
     return llvm::createStringError("cannot read " + Path + ": " +
                                    Error.message());
+  if (uint64_t Pid = 0; Error && llvm::to_integer(Given, Pid, 10))
+    return findRunOfProcess(Pid);
   if (Error)
     return llvm::createStringError("no recording at " + Path + ": " +
                                    Error.message() +

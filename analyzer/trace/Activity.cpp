@@ -59,7 +59,8 @@ public:
                  size_t Window)
       : Visitor(Visitor), Window(Window),
         StoppedNs(Events.eventsStoppedNs(Process).value_or(UINT64_MAX)),
-        LastKernelNs(Events.lastKernelNs(Process)) {
+        LastKernelNs(Events.lastKernelNs(Process)),
+        Unrecorded(Events.unrecorded(Process)) {
     Visitor.beginProcess(Kernels);
   }
 
@@ -151,6 +152,13 @@ private:
   /// and the gaps would look like idle time.
   bool passTo(Span When) {
     invariant(When.StartNs >= NowNs, "events come in order of start");
+    // Nothing is known of the device while nothing is recorded.
+    for (; NextUnrecorded < Unrecorded.size() &&
+           Unrecorded[NextUnrecorded].StartNs <= When.StartNs;
+         ++NextUnrecorded) {
+      closeEndsUpTo(Unrecorded[NextUnrecorded].StartNs);
+      addBusy(Unrecorded[NextUnrecorded]);
+    }
     NowNs = When.StartNs;
     closeEndsUpTo(NowNs);
     return When.EndNs < StoppedNs;
@@ -255,6 +263,8 @@ private:
   const size_t Window;
   const uint64_t StoppedNs;
   const Count LastKernelNs;
+  const std::vector<Span> Unrecorded;
+  size_t NextUnrecorded = 0;
   KernelPhase Kernels;
   uint64_t NowNs = 0;
   /// The total busy time so far, and the time at which the last busy period

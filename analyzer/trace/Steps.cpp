@@ -200,10 +200,18 @@ void Steps::await(StepId Waiter, StepId Awaited, bool IsDependency) {
 }
 
 uint64_t countSteps(const Profile &Run) {
+  constexpr uint64_t FewestBytes = 8;
   uint64_t Count = 0;
   for (const auto &[Of, Sum] : Run.Rows)
-    if (Of.In && Of.In->Mode == format::Mode::Trace)
+    if (Of.In && Of.In->Mode == format::Mode::Trace &&
+        !Of.In->Recorded->keptFromNs())
       Count += Sum.Calls + Sum.Timed;
+  // A flight recorder's totals are of more than its events.
+  for (const Recording &Source : Run.Recordings)
+    for (const Recording::Chunk &Chunk : Source.Chunks)
+      Count += Chunk.HoldsEvents && Source.keptFromNs()
+                   ? Chunk.Size / FewestBytes
+                   : 0;
   return minus(Count, Run.LostEvents);
 }
 
@@ -214,6 +222,7 @@ Steps findSteps(const Trace &Events, bool IsForReplay) {
   RankWaits Ranks(Events);
   for (size_t Index = 0; Index < Events.profile().Processes.size(); ++Index) {
     Found.Processes.push_back({Events.lifeOf(Index)});
+    Found.Processes.back().Unrecorded = Events.unrecorded(Index);
     const StepId First = Found.All.size();
     IssuedWork Issued;
     {

@@ -50,6 +50,8 @@ struct ProcessSteps {
   std::vector<Silence> Silences = {};
   /// The periods in which counters were collected, in order.
   std::vector<Span> Collections = {};
+  /// As Trace::unrecorded.
+  std::vector<Span> Unrecorded = {};
 
   StepId find(CallId Call) const;
   /// The part of a period that went on collecting counters.

@@ -39,6 +39,10 @@ Survey surveyEvents(const Process &Owner, Progress &Meter,
     if (!Events.empty())
       Found.Chunks.push_back(Span);
   }
+  // A flight recorder may have dropped a thread's start.
+  if (Source.keptFromNs())
+    for (const auto &[Slot, SystemId] : Source.SystemThreadIds)
+      Found.Slots.try_emplace(Slot, SlotUsers{SystemId, 1});
   llvm::stable_sort(Found.Chunks, [](const ChunkSpan &A, const ChunkSpan &B) {
     return A.FirstNs < B.FirstNs;
   });

@@ -166,7 +166,7 @@ MatchedMessages Trace::surveyAndMatch() {
         });
     Pairs.endProcess(!Log.IsDamaged && Owner.Complete &&
                      Source.Damage.empty() && !Source.Header.EventsStoppedNs &&
-                     Ends <= MostEnds);
+                     !Source.keptFromNs() && Ends <= MostEnds);
     if (Log.IsDamaged)
       Notes.add("some events in " + Source.Place.label() +
                 " are damaged, and are left out");
@@ -231,6 +231,31 @@ Span Trace::lifeOf(size_t Process) const {
 Count Trace::eventsStoppedNs(size_t Process) const {
   const uint64_t Ns = Run.Recordings[Process].Header.EventsStoppedNs;
   return Ns ? Count(ProcessClock(*this, Process).fromRecorded(Ns)) : Count();
+}
+
+std::vector<Span> Trace::unrecorded(size_t Process) const {
+  const Recording &Source = Run.Recordings[Process];
+  const uint64_t KeptFromNs = Source.keptFromNs();
+  ProcessClock Clock(*this, Process);
+  std::vector<Span> Periods;
+  if (KeptFromNs)
+    Periods.push_back(
+        {lifeOf(Process).StartNs, Clock.fromRecorded(KeptFromNs)});
+  for (const auto &[FromNs, ToNs] : Source.pauses())
+    if (ToNs > KeptFromNs)
+      Periods.push_back({Clock.fromRecorded(std::max(FromNs, KeptFromNs)),
+                         Clock.fromRecorded(ToNs)});
+  return Periods;
+}
+
+uint64_t Trace::keptFromNs() const {
+  uint64_t EarliestNs = UINT64_MAX;
+  for (const auto &[Process, Source] : llvm::enumerate(Run.Recordings)) {
+    const uint64_t Ns = Source.keptFromNs();
+    EarliestNs = std::min(
+        EarliestNs, Ns ? ProcessClock(*this, Process).fromRecorded(Ns) : 0);
+  }
+  return EarliestNs;
 }
 
 Count Trace::lastKernelNs(size_t Process) const {

@@ -102,6 +102,12 @@ public:
   Span lifeOf(size_t Process) const;
   /// From this time on the process's log lacks events. Empty if it lacks none.
   Count eventsStoppedNs(size_t Process) const;
+  /// The periods in which recording was stopped, or whose events a flight
+  /// recorder has dropped, in order.
+  std::vector<Span> unrecorded(size_t Process) const;
+  /// When the earliest events that flight recorders have kept begin; otherwise
+  /// 0.
+  uint64_t keptFromNs() const;
   /// The start of its last kernel before that time.
   Count lastKernelNs(size_t Process) const;
   const std::map<uint32_t, SlotUsers> &threadsOf(size_t Process) const {

@@ -1,106 +1,15 @@
-// The layout of a recording, shared by its writer and its reader.
-// docs/recording-format.md specifies it. Ids start at 1; 0 means none.
+// The records of a recording, shared by its writer and its reader.
+// docs/recording-format.md specifies them. Ids start at 1; 0 means none.
 #ifndef GPUINSTR_CONTRACT_RECORDINGLAYOUT_H
 #define GPUINSTR_CONTRACT_RECORDINGLAYOUT_H
 
-// The analyzer's stages outside recording/ are compiled with this macro, so
-// that they cannot depend on the layout.
-#ifdef GPUINSTR_HIDES_RECORDING_LAYOUT
-#error "Only analyzer/recording/ may know the layout; use its typed records."
-#endif
-
+#include "contract/EventLayout.h"
 #include "contract/Meaning.h"
 #include "contract/RecordingTerms.h"
 
 #include <array>
 
 namespace gpuinstr::format {
-
-constexpr uint32_t Version = 1;
-constexpr std::array<char, 8> Magic = {'G', 'P', 'U', 'I', 'N', 'S', 'T', 'R'};
-
-/// Indexes FileHeader::Losses.
-enum class Loss : uint8_t {
-  /// Calls that are in no total.
-  Calls = 0,
-  /// Device work that the vendor's library dropped, or that the runtime could
-  /// not store.
-  Work = 1,
-  /// Device work reported with zero or reversed timestamps.
-  Timestamps = 2,
-  /// Events left out of the log; the totals have them.
-  Events = 3,
-};
-
-enum EndingFlag : uint8_t {
-  /// A thread called exit while the main thread was still running.
-  ExitedFromOtherThread = 1 << 0,
-  /// Device work was still unfinished when the runtime's wait at exit timed
-  /// out.
-  GaveUpWaiting = 1 << 1,
-  /// exit was called during a GPU call, as a signal handler may do.
-  ExitedInCall = 1 << 2,
-};
-
-enum CoverageFlag : uint8_t {
-  /// OpenCL's loader gave the runtime every call, from its first one on.
-  SawAllOpenCL = 1 << 0,
-  /// The program was not linked with the runtime. A vendor's library loaded the
-  /// runtime, and the recording starts only then.
-  WasInjected = 1 << 1,
-};
-
-struct FileHeader {
-  std::array<char, 8> Magic;
-  uint32_t Version;
-  uint32_t FirstChunkOffset;
-  std::array<char, 32> RunId;
-  uint64_t Pid;
-  uint64_t ParentPid;
-  /// The process's start time as the kernel reports it. It distinguishes
-  /// processes that had the same pid.
-  uint64_t ProcessStartMark;
-  /// -1 outside a parallel job.
-  int64_t Rank;
-  /// The start of the recording, on its monotonic clock and in Unix time. With
-  /// the pair for the end, this relates the two clocks.
-  uint64_t StartNs;
-  uint64_t StartUnixNs;
-  /// Both 0 until the process exits normally.
-  uint64_t EndNs;
-  uint64_t EndUnixNs;
-  /// The start of the earliest event that the log lacks, or 0.
-  uint64_t EventsStoppedNs;
-  /// The offset at which the last chunk so far ends. A file that is shorter
-  /// than this has been truncated.
-  uint64_t FileSize;
-  uint32_t Mode;
-  /// The string id of the program's path.
-  uint32_t Program;
-  std::array<uint64_t, 12> Losses;
-  uint64_t CoverageFlags;
-  uint64_t EndingFlags;
-  /// The first error that left a device unusable, such as an illegal address.
-  int64_t DeviceError;
-  std::array<char, 256> Host;
-};
-static_assert(sizeof(FileHeader) == 512);
-
-constexpr uint32_t ChunkMagic = 0x4b4e4843;
-enum class ChunkKind : uint8_t { Records = 1, Events = 2 };
-
-struct ChunkHeader {
-  uint32_t Magic;
-  uint32_t Kind;
-  /// The chunk's size in bytes, including this header.
-  uint32_t Size;
-  /// The thread slot whose calls an event chunk holds; 0 for device work.
-  uint32_t Thread;
-  /// The number of completely written bytes after this header. The writer
-  /// updates it only after it has written those bytes.
-  uint64_t Used;
-};
-static_assert(sizeof(ChunkHeader) == 24);
 
 enum class RecordKind : uint8_t {
   String = 1,
@@ -136,6 +45,9 @@ enum class RecordKind : uint8_t {
   Clocks = 31,
   SourceText = 32,
   Peaks = 33,
+  Pause = 34,
+  Sampling = 35,
+  Samples = 36,
 };
 
 struct RecordHeader {
@@ -325,6 +237,10 @@ enum OperationFlag : uint8_t {
   /// Where an MPI or NCCL call's buffer is, if that is known.
   BufferOnHost = 1 << 5,
   BufferOnDevice = 1 << 6,
+  /// In light mode, these are the calls without a probe that were not sampled.
+  /// They have no path, and belong to the operations that have the same site,
+  /// name and device.
+  Unsampled = 1 << 7,
 };
 
 /// The source and destination of a copy between two devices. Both are 0 for any
@@ -376,7 +292,8 @@ static_assert(sizeof(ShapeRecord) == 72);
 struct ThreadRecord {
   static constexpr RecordKind Kind = RecordKind::Thread;
   uint32_t Id;
-  uint32_t Reserved;
+  /// The system's id of the latest thread in it; 0 in the first release.
+  uint32_t SystemId;
   uint64_t LastActiveNs;
   /// Calls made while recording was stopped, or at a site that is excluded.
   uint64_t IgnoredCalls;
@@ -519,6 +436,53 @@ struct WorkTotalsRecord {
   uint32_t Reserved;
 };
 static_assert(sizeof(WorkTotalsRecord) == 440);
+
+/// A period in which recording was stopped. Updated in place.
+struct PauseRecord {
+  static constexpr RecordKind Kind = RecordKind::Pause;
+  uint32_t Id;
+  uint32_t Reserved;
+  uint64_t StartNs;
+  /// 0 until it has ended.
+  uint64_t EndNs;
+};
+
+enum SamplingFlag : uint8_t {
+  /// CUDA's work was traced in bursts, including that of code without probes.
+  UsesBursts = 1 << 0,
+};
+
+/// What light mode's samples may cost, and have cost. Updated in place.
+struct SamplingRecord {
+  static constexpr RecordKind Kind = RecordKind::Sampling;
+  uint32_t Id;
+  uint32_t Flags;
+  /// In millionths of the wall time.
+  uint64_t Budget;
+  uint64_t CostNs;
+};
+
+/// What light mode needs to scale up one WorkTotalsRecord, and to tell how
+/// uncertain the result is. Updated in place.
+struct SamplesRecord {
+  static constexpr RecordKind Kind = RecordKind::Samples;
+  /// The id of the work totals.
+  uint32_t Id;
+  /// The operation that was sampled. For a graph's node it is the graph's
+  /// launch.
+  uint32_t Issuer;
+  /// The sampled calls whose first piece of work is in these totals, and the
+  /// calls that they represent.
+  uint64_t Calls;
+  uint64_t Weight;
+  /// How far off the timer itself may be for one sample.
+  uint64_t TimerDoubtNs;
+  /// Those calls and the work's time, in each group. A sample with the weight w
+  /// counts the square root of w(w - 1) times.
+  SampleGroups GroupCalls;
+  SampleGroups GroupNs;
+};
+static_assert(sizeof(SamplesRecord) == 160);
 
 /// The cost of collecting counters in one process. Updated in place.
 struct CollectionRecord {
@@ -688,78 +652,6 @@ struct CollectiveRecord {
   uint64_t Bytes;
 };
 static_assert(sizeof(CollectiveRecord) == 32);
-
-/// An event is stored as its kind, its length and then its fields in LEB128.
-/// Trailing fields that are 0 are left out. A field whose name ends in Step is
-/// the zigzag-coded difference from the previous event in the chunk.
-enum class EventKind : uint8_t {
-  Call = 1,
-  Work = 2,
-  ThreadStart = 3,
-  /// If a launch was counted, it has that launch's sequence number, and the
-  /// fields of a Work up to WorkShape.
-  Collection = 4,
-  Memory = 5,
-  /// A further message of a call, which the call's own event cannot hold. It
-  /// has the same fields as a Call.
-  Message = 6,
-  /// Names one CUDA or OpenCL event that a call waits for. It has the call's
-  /// start and sequence number.
-  Wait = 7,
-  GraphEdge = 8,
-  /// An instance of a range whose name is a pattern.
-  NumberedRange = 9,
-  /// The program has read an OpenCL event's times. It has the sequence number
-  /// of the thread's last call.
-  TimerRead = 10,
-};
-
-/// Every event begins with these three fields.
-enum EventField : uint8_t { StartStep, SequenceStep, Duration };
-enum CallField : uint8_t {
-  CallOperation = Duration + 1,
-  CallBytes,
-  /// The call's status, zigzag coded.
-  CallStatus,
-  /// The address that the call allocated or freed. For a call with
-  /// Trait::GivesEvent, it is the handle of that event.
-  CallHandle,
-  /// A communicator's id, shifted left by MessageRoleBits, with a MessageRole
-  /// in the low bits. It is 0 for a collective that says nothing about clocks.
-  CallChannel,
-  /// The peer's rank in the job. For a collective, this is the root's rank in
-  /// the communicator plus one, or 0.
-  CallPeer,
-  /// The message's tag. For a collective, this is its sequence number within
-  /// the communicator, or the communicator's id if there is no channel.
-  CallTag,
-  /// How long before this call the receive was posted. For a collective, this
-  /// is a gpuinstr_collective.
-  CallPostedNs,
-  CallFieldCount
-};
-enum WorkField : uint8_t {
-  WorkTotals = Duration + 1,
-  WorkThread,
-  WorkShape,
-  WorkBytes,
-  WorkQueuedNs,
-  /// The two halves of CUPTI's id of a graph node.
-  WorkGraph,
-  WorkNode,
-  WorkFieldCount
-};
-/// The numbers that fill the pattern follow the operation, in order.
-enum NumberedRangeField : uint8_t {
-  RangeOperation = Duration + 1,
-  RangeNumbers
-};
-enum ThreadStartField : uint8_t { SystemThreadId = Duration + 1 };
-enum MemoryField : uint8_t { MemoryPool = Duration + 1, MemoryLiveBytes };
-enum WaitField : uint8_t { AwaitedHandle = Duration + 1 };
-/// The node EdgeTo starts only after EdgeFrom has finished. An edge from 0 says
-/// that the graph has nested graphs, whose inner edges are unknown.
-enum GraphEdgeField : uint8_t { EdgeFrom = Duration + 1, EdgeTo };
 
 } // namespace gpuinstr::format
 

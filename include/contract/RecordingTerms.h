@@ -3,6 +3,7 @@
 #ifndef GPUINSTR_CONTRACT_RECORDINGTERMS_H
 #define GPUINSTR_CONTRACT_RECORDINGTERMS_H
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -65,6 +66,11 @@ constexpr uint64_t scriptAddress(uint32_t Function, uint32_t Line) {
 /// Bucket N of a histogram counts durations from 2^N up to 2^(N+1) ns. The last
 /// bucket also counts all longer ones.
 constexpr unsigned HistogramBuckets = 40;
+
+/// Light mode deals its samples, or its bursts of them, into groups. The
+/// differences between the groups show an estimate's error.
+constexpr unsigned SampleGroupCount = 8;
+using SampleGroups = std::array<double, SampleGroupCount>;
 
 /// Maps 0, -1, 1, -2... to 0, 1, 2, 3..., so that small negative numbers stay
 /// short in LEB128.

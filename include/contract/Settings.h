@@ -29,6 +29,12 @@ struct TimedApis {
 
 enum class CounterSource : uint8_t { Either, Hardware, Probes };
 
+/// How light mode times CUDA's work.
+enum class LightTimer : uint8_t { Either, Cupti, Events };
+
+/// The first and the last of some consecutive instances of a range.
+using Instances = std::pair<uint32_t, uint32_t>;
+
 /// How an OpenCL device is taken to run neighbouring work-items.
 struct DeviceModel {
   uint32_t SubGroupSize = 0;
@@ -55,6 +61,19 @@ struct Settings {
   std::optional<DeviceModel> MetricsModel;
   uint32_t MetricsBudgetSeconds = 60;
   bool FromStart = true;
+  bool Waits = false;
+  uint64_t DelayNs = 0;
+  /// If this is 0, the delay starts with the process.
+  uint64_t DelayFromUnixNs = 0;
+  uint64_t DurationNs = 0;
+  std::string CaptureRange;
+  /// If this is empty, every instance is recorded.
+  std::vector<Instances> CaptureInstances;
+  uint64_t KeepLastNs = 0;
+  /// In millionths of the wall time.
+  uint32_t LightBudget = 10'000;
+  LightTimer Timer = LightTimer::Either;
+  bool PythonLines = true;
   bool Quiet = false;
   uint32_t ExitWaitMs = 2000;
   uint32_t TraceLimitMiB = 1024;
@@ -63,6 +82,10 @@ struct Settings {
   std::string RunId;
   /// A setting with a problem keeps its default.
   std::vector<SettingProblem> Problems;
+
+  bool startsStopped() const {
+    return !FromStart || Waits || DelayNs || !CaptureRange.empty();
+  }
 };
 
 namespace settings {
@@ -144,6 +167,72 @@ inline bool parsePositive(std::string_view Text, uint32_t &Value) {
          parseCount(Text, Value);
 }
 
+/// Reads a decimal number, which may end in Unit, as billionths. strtod would
+/// follow the program's locale.
+inline bool parseBillionths(std::string_view Text, char Unit, uint64_t &Value) {
+  constexpr size_t Places = 9;
+  if (!Text.empty() && Text.back() == Unit)
+    Text.remove_suffix(1);
+  const size_t Point = std::min(Text.find('.'), Text.size());
+  std::string Decimals(Text.substr(std::min(Point + 1, Text.size())));
+  const bool HasDigits = Point || !Decimals.empty();
+  Decimals.resize(std::max(Decimals.size(), Places), '0');
+  uint32_t Whole = 0;
+  uint32_t Part = 0;
+  if (!HasDigits || (Point && !parseCount(Text.substr(0, Point), Whole)) ||
+      !parseCount(Decimals.substr(0, Places), Part) ||
+      Decimals.find_first_not_of("0123456789") != std::string::npos)
+    return false;
+  Value = Whole * uint64_t{1'000'000'000} + Part;
+  return true;
+}
+
+inline bool parseSeconds(std::string_view Text, uint64_t &Ns) {
+  return parseBillionths(Text, 's', Ns);
+}
+
+inline std::string secondsText(uint64_t Ns) {
+  constexpr uint64_t Second = 1'000'000'000;
+  return std::to_string(Ns / Second) + "." +
+         std::to_string(Second + Ns % Second).substr(1);
+}
+
+inline bool parsePeriod(std::string_view Text, uint64_t &Ns) {
+  return parseSeconds(Text, Ns) && Ns;
+}
+
+inline bool parsePercent(std::string_view Text, uint32_t &Millionths) {
+  uint64_t Read = 0;
+  if (!parseBillionths(Text, '%', Read) || Read < 10'000'000 ||
+      Read > 100'000'000'000)
+    return false;
+  Millionths = static_cast<uint32_t>(Read / 100'000);
+  return true;
+}
+
+inline bool parseInstances(std::string_view Text,
+                           std::vector<Instances> &Value) {
+  std::vector<Instances> Read;
+  for (const std::string_view Item : splitList(Text, ",")) {
+    const size_t Dash = Item.find('-');
+    auto &[First, Last] = Read.emplace_back(0, UINT32_MAX);
+    const std::string_view End =
+        Dash == std::string_view::npos ? Item : Item.substr(Dash + 1);
+    if (!parsePositive(Item.substr(0, Dash), First) ||
+        (!End.empty() && !parseCount(End, Last)) || Last < First)
+      return false;
+  }
+  Value = Read;
+  return !Value.empty();
+}
+
+inline bool parseTimer(std::string_view Text, LightTimer &Value) {
+  const std::string Word = lowercase(Text);
+  if (Word == "cupti" || Word == "events")
+    Value = Word == "cupti" ? LightTimer::Cupti : LightTimer::Events;
+  return Value != LightTimer::Either || Word == "auto";
+}
+
 inline bool parseModel(std::string_view Text,
                        std::optional<DeviceModel> &Value) {
   constexpr uint32_t Largest = 4096;
@@ -214,6 +303,28 @@ inline void applyTau(std::string_view Name, std::string_view Value,
          false});
 }
 
+/// Drops the settings that mean nothing beside the others.
+inline void dropConflicts(Settings &Chosen) {
+  const auto DropIf = [&](bool Conflicts, auto &Field, const char *Why) {
+    if (!Conflicts || Field == std::decay_t<decltype(Field)>())
+      return;
+    Field = {};
+    Chosen.Problems.push_back({Why, true});
+  };
+  const bool HasRange = !Chosen.CaptureRange.empty();
+  DropIf(Chosen.Mode == format::Mode::Profile ||
+             Chosen.Mode == format::Mode::Light,
+         Chosen.KeepLastNs,
+         "GPUINSTR_KEEP_LAST (--keep-last) needs the mode trace, because the "
+         "others keep no events");
+  DropIf(!HasRange, Chosen.CaptureInstances,
+         "GPUINSTR_CAPTURE_INSTANCES (--instances) needs "
+         "GPUINSTR_CAPTURE_RANGE (--capture-range)");
+  DropIf(HasRange || Chosen.Waits, Chosen.DelayNs,
+         "GPUINSTR_DELAY (--delay) cannot be combined with a range to capture, "
+         "or with a wait");
+}
+
 template <typename Visitor>
 void forEachVariable(const char *const *Environment, Visitor Visit) {
   for (; Environment && *Environment; ++Environment) {
@@ -239,6 +350,7 @@ inline Settings readSettings(const char *const *Environment) {
                                   Name.rfind(settings::WrapperPrefix, 0) != 0)
                                 settings::apply(Name, Value, Result);
                             });
+  settings::dropConflicts(Result);
   return Result;
 }
 

@@ -3,7 +3,7 @@
 #ifndef GPUINSTR_RUNTIME_CORE_BACKENDSTATE_H
 #define GPUINSTR_RUNTIME_CORE_BACKENDSTATE_H
 
-#include <cstdint>
+#include "core/HashCache.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the vendors' handle types
 struct _cl_event;
@@ -70,6 +70,8 @@ class SeenStacks;
 /// Each is made on first use, and lasts as long as the thread's slot.
 struct ThreadBackendState {
   Mailbox<cuda::CorrelationEntry> *Correlations = nullptr;
+  /// The ids of the names of kernels that were launched without a probe.
+  HashCache<uint32_t> KernelNames;
   Mailbox<opencl::Command> *Commands = nullptr;
   messages::MessageLog *Messages = nullptr;
   openacc::OpenRegions *DataRegions = nullptr;

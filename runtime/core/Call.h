@@ -3,6 +3,7 @@
 
 #include "contract/probe.h"
 #include "core/BackendState.h"
+#include "core/Bursts.h"
 #include "core/EventMarks.h"
 #include "core/Pending.h"
 #include "core/SamplePlan.h"
@@ -25,6 +26,13 @@ inline bool returnsAtOnce(const gpuinstr_probe &Probe) {
   return expectsWork(Probe) && !(Probe.flags & GPUINSTR_BLOCKS);
 }
 
+/// Whether light mode's bursts take a sample of such calls.
+inline bool givesCudaWork(const gpuinstr_probe &Probe) {
+  return Probe.backend == GPUINSTR_BACKEND_CUDA &&
+         (expectsWork(Probe) || (Probe.flags & GPUINSTR_LAUNCHES_GRAPH)) &&
+         !(Probe.flags & GPUINSTR_ADDS_GRAPH_NODE);
+}
+
 /// A copy within the host's memory never reaches the device.
 inline bool isWithoutWork(const gpuinstr_probe &Probe) {
   return ((Probe.flags & GPUINSTR_HAS_BYTES) && Probe.bytes == 0) ||
@@ -33,8 +41,8 @@ inline bool isWithoutWork(const gpuinstr_probe &Probe) {
 
 /// What one thread keeps about one operation.
 struct Counter {
-  Counter(format::CallTotalsRecord &Totals, uint32_t RandomPhase)
-      : Totals(Totals), Samples(RandomPhase) {}
+  Counter(format::CallTotalsRecord &Totals, uint32_t RandomPhase, double Budget)
+      : Totals(Totals), Samples(RandomPhase, Budget) {}
 
   /// Returns the bytes that the call has moved.
   uint64_t addOutcome(const gpuinstr_probe &Probe, bool Captured,
@@ -62,6 +70,7 @@ struct Counter {
   /// Its call path passes through a library that dlclose may unload, after
   /// which the same addresses can belong to another library.
   bool PathMayBeUnloaded = false;
+  uint8_t CertainLeft = Bursts::CertainCalls;
 };
 
 struct Placement {
@@ -102,6 +111,13 @@ struct Call {
   bool NeedsContext = false;
   /// It added a node to a graph instead of running.
   bool Captured = false;
+  /// It has no probe and is not sampled, so it is counted by its name alone.
+  bool IsByName = false;
+  /// Light mode's bursts have made this choice, if ByBursts is set.
+  bool ByBursts = false;
+  Bursts::Choice Chosen;
+  /// In light mode, when the call was chosen; 0 if its cost is not measured.
+  uint64_t ChosenNs = 0;
 
   /// For a call that waits: what will have finished if it succeeds.
   EventMark Awaited;

@@ -78,6 +78,8 @@ CallPaths::Interned CallPaths::intern(const CallPath &Path) {
   std::vector<os::LoadedModule> Loaded;
   if (Current != Generation)
     Loaded = os::loadedModules();
+  const std::vector<uint64_t> *Script =
+      Path.Script ? &Path.Script->recorded(*this) : nullptr;
 
   const std::lock_guard Guard(Lock);
   if (Current > Generation) {
@@ -99,8 +101,8 @@ CallPaths::Interned CallPaths::intern(const CallPath &Path) {
     Frames.push_back(format::makeFrame(Id, Address - Owner->Loaded.LoadBias));
     MayBeUnloaded |= !Owner->Loaded.IsPermanent;
   }
-  if (Path.Script)
-    Frames.insert(Frames.end(), Path.Script->begin(), Path.Script->end());
+  if (Script)
+    Frames.insert(Frames.end(), Script->begin(), Script->end());
   return {Names.path(Frames.data(), Frames.size()), MayBeUnloaded};
 }
 

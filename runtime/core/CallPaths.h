@@ -6,6 +6,18 @@
 
 namespace gpuinstr {
 
+class CallPaths;
+
+/// The frames of an interpreted language, around the native ones.
+class ScriptFrames {
+public:
+  /// As they are recorded. This is slow, and is needed only for a new path.
+  virtual const std::vector<uint64_t> &recorded(CallPaths &Paths) = 0;
+
+protected:
+  ~ScriptFrames() = default;
+};
+
 /// Return addresses, innermost first.
 struct CallPath {
   static constexpr size_t Deepest = 64;
@@ -17,8 +29,7 @@ struct CallPath {
   uint64_t Hash = 0;
   /// If it is set, the addresses are here instead.
   const uintptr_t *Unwound = nullptr;
-  /// The Python frames around the native ones, as they are recorded; or null.
-  const std::vector<uint64_t> *Script = nullptr;
+  ScriptFrames *Script = nullptr;
 };
 
 /// On aarch64 a function may sign its return address before it saves it. The

@@ -50,6 +50,7 @@ public:
     return Next;
   }
 
+  bool anyOpen() const { return Ring[Innermost % Ring.size()].IsOpen; }
   bool wasEverUsed() const { return Ring.front().Site != nullptr; }
 
 private:

@@ -57,8 +57,11 @@ format::OperationRecord operationOf(const Call &Open, const char *Site,
   if (!Open.Name &&
       (Probe.kind == GPUINSTR_KIND_KERNEL || Probe.kind == GPUINSTR_KIND_COPY))
     Operation.Flags |= format::NamedByWork;
-  if (IsLight && returnsAtOnce(Probe))
+  if (IsLight &&
+      (returnsAtOnce(Probe) || (Probe.flags & GPUINSTR_LAUNCHES_GRAPH)))
     Operation.Flags |= format::SamplesHostTime;
+  if (Open.IsByName)
+    Operation.Flags |= format::Unsampled;
   return Operation;
 }
 

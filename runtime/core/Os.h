@@ -115,6 +115,8 @@ int mapNewRange(FileHandle &File, uint64_t Offset, size_t Size, void *&Mapping);
 int flushForOtherHosts(FileHandle &File);
 /// Takes the page faults of a mapping all at once, which is quicker.
 void prepareForWriting(void *Mapping, size_t Size);
+/// Lets go of the pages of a file's mapping. The file keeps their contents.
+void releasePages(void *Mapping, size_t Size);
 /// Zeros, which take no memory until they are written. Null on failure.
 void *mapZeros(size_t Size);
 void unmap(void *Mapping, size_t Size);

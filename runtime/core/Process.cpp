@@ -34,6 +34,7 @@ format::FileHeader describeProcess(const Run &Current) {
   Header.StartNs = ForkedNs ? ForkedNs : Current.StartNs;
   Header.StartUnixNs = os::unixNs() - (os::monotonicNs() - Header.StartNs);
   Header.Mode = static_cast<uint32_t>(Current.Options.Mode);
+  Header.KeepLastNs = Current.Options.KeepLastNs;
   Header.CoverageFlags = Current.WasInjected ? format::WasInjected : 0;
   return Header;
 }
@@ -88,7 +89,13 @@ std::atomic<Process *> Process::Current{nullptr};
 Process::Process(std::unique_ptr<RecordingFile> Opened)
     : File(std::move(Opened)), Names(*File), Paths(Names), Work(*File, Names),
       Memory(*File, Names), Waits(File->header()),
-      Recording(currentRun().Options.FromStart),
+      Recording(File->header(), Names, currentRun().Options),
+      Cost(File->mode() == format::Mode::Light
+               ? Names.define(format::SamplingRecord{
+                     0, 0, currentRun().Options.LightBudget, 0})
+               : nullptr,
+           currentRun().Options.LightBudget),
+      Traced(Cost, File->header().StartNs, os::monotonicNs()),
       ExitWaitLeftNs(currentRun().Options.ExitWaitMs * int64_t{1'000'000}) {
   File->header().Program = Names.string(os::executablePath());
   if (const std::optional<RankInJob> &Place = currentRun().Job)
@@ -159,7 +166,7 @@ ThreadLog *Process::addThread() {
       IdleThreads.pop_back();
     } else if (auto *Slot = Names.define(format::ThreadRecord{})) {
       Threads.push_back(std::make_unique<ThreadLog>(
-          SharedLog{*File, Names, Paths, Ranges, Waits, Recording,
+          SharedLog{*File, Names, Paths, Ranges, Waits, Recording, Cost, Traced,
                     Work.collectionNs()},
           *Slot));
       Log = Threads.back().get();
@@ -248,6 +255,8 @@ void Process::finish() {
   format::FileHeader &Header = Self->File->header();
   if (os::mainThreadRunsElsewhere())
     Self->File->markEnding(format::ExitedFromOtherThread);
+  if (const std::string Why = Self->Recording.whyNeverOpened(); !Why.empty())
+    Self->Names.warnOnce("no call was recorded: " + Why);
   Header.EndUnixNs = os::unixNs();
   const uint64_t EndNs = os::monotonicNs();
   // Twice, so that no host sees the end before what it vouches for.

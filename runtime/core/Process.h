@@ -65,13 +65,12 @@ public:
   Allocations &memory() { return Memory; }
   Tickets &tickets() { return Waits; }
   StartedRanges &startedRanges() { return Ranges; }
+  Window &window() { return Recording; }
+  SamplingCost &samplingCost() { return Cost; }
+  Bursts &bursts() { return Traced; }
 
   /// As MPI gives them, in place of what the launcher said.
   void setRank(uint32_t Rank, uint32_t Size);
-  void setRecording(bool On) {
-    Recording = On;
-    Shortcuts::forgetAll();
-  }
   /// A copy that lasts as long as the process; the same one for equal texts.
   const char *keepText(const std::string &Text) {
     const std::lock_guard Guard(Lock);
@@ -142,7 +141,9 @@ private:
   StartedRanges Ranges;
   Tickets Waits;
   format::JobRecord *Job = nullptr;
-  std::atomic<bool> Recording;
+  Window Recording;
+  SamplingCost Cost;
+  Bursts Traced;
   std::array<std::atomic<Backend *>, BackendCount> Backends{};
   std::atomic<int64_t> ExitWaitLeftNs;
 

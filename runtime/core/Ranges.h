@@ -21,6 +21,8 @@ struct OpenRange {
   uint64_t CollectionNs = 0;
   /// Set if its name is a pattern.
   format::RangeNameNumbers Numbers{};
+  /// It is one of the instances that are to be recorded.
+  bool HoldsWindow = false;
 };
 
 class StartedRanges {

@@ -113,6 +113,8 @@ format::ChunkHeader *RecordingFile::nextEventChunk(format::ChunkHeader *Full,
                                                    uint32_t Thread) {
   const size_t Size = Full ? std::min(size_t{Full->Size} * 2, LargestEventChunk)
                            : SmallestEventChunk;
+  if (Header->KeepLastNs)
+    return nextInRing(Full, Size, Thread);
   format::ChunkHeader *Next = nullptr;
   // Thread 0 is the log of device work, which no launch waits for.
   if (Thread && Size >= LargestEventChunk / 4) {
@@ -126,6 +128,28 @@ format::ChunkHeader *RecordingFile::nextEventChunk(format::ChunkHeader *Full,
     return newEventChunk(Size, Thread);
   Next->Thread = Thread;
   return Next;
+}
+
+format::ChunkHeader *RecordingFile::nextInRing(format::ChunkHeader *Full,
+                                               size_t Size, uint32_t Thread) {
+  const std::lock_guard Guard(RingLock);
+  if (Full)
+    Ring.add(Full);
+  std::optional<ChunkRing::Retired> Old =
+      Ring.takeOlderThan(Header->KeepLastNs);
+  if (format::ChunkHeader *New =
+          Old || EventsStopped ? nullptr : newEventChunk(Size, Thread))
+    return New;
+  // With no room to grow, the newest events matter more than the period.
+  if (!Old)
+    Old = Ring.takeOlderThan(0);
+  if (!Old)
+    return nullptr;
+  publish(Header->OverwrittenNs, Old->AtNs);
+  os::prepareForWriting(Old->Chunk, Old->Chunk->Size);
+  publish(Old->Chunk->Used, uint64_t{0});
+  publish(Old->Chunk->Thread, Thread);
+  return Old->Chunk;
 }
 
 format::ChunkHeader *RecordingFile::newEventChunk(size_t Size,

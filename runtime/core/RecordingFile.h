@@ -3,7 +3,7 @@
 #define GPUINSTR_RUNTIME_CORE_RECORDINGFILE_H
 
 #include "contract/RecordingLayout.h"
-#include "core/Os.h"
+#include "core/ChunkRing.h"
 
 #include <atomic>
 #include <memory>
@@ -65,7 +65,8 @@ public:
   }
 
   bool eventsStopped() const {
-    return EventsStopped.load(std::memory_order_relaxed);
+    // A flight recorder goes on in the chunks that it has.
+    return EventsStopped.load(std::memory_order_relaxed) && !Header->KeepLastNs;
   }
 
   /// Work is logged late, so the gap may begin before the log stopped.
@@ -79,6 +80,8 @@ public:
 private:
   RecordingFile() = default;
   format::ChunkHeader *newEventChunk(size_t Size, uint32_t Thread);
+  format::ChunkHeader *nextInRing(format::ChunkHeader *Full, size_t Size,
+                                  uint32_t Thread);
 
   os::FileHandle Created;
   format::FileHeader *Header = nullptr;
@@ -91,6 +94,9 @@ private:
   uint64_t EventBytesLeft = 0;
   bool Broken = false;
   bool HasWarned = false;
+
+  std::mutex RingLock;
+  ChunkRing Ring;
 
   std::atomic<bool> WantsPrepared{false};
   std::atomic<format::ChunkHeader *> Prepared{nullptr};

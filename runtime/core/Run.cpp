@@ -52,6 +52,11 @@ Run startRun() {
   // Absolute, so that neither the program nor a child moves it by chdir.
   Options.Output = os::absolutePath(Options.Output);
   os::exportVariable("GPUINSTR_OUTPUT", Options.Output);
+  if ((Options.DelayNs || Options.DurationNs) && !Options.DelayFromUnixNs) {
+    Options.DelayFromUnixNs = os::unixNs();
+    os::exportVariable("GPUINSTR_DELAY_FROM",
+                       settings::secondsText(Options.DelayFromUnixNs));
+  }
   // A job is a run of its own: a variable may not reach its other hosts.
   if (New.Job) {
     Options.RunId = New.Job->name();

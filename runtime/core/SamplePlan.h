@@ -16,7 +16,9 @@ namespace gpuinstr {
 
 class SamplePlan {
 public:
-  explicit SamplePlan(uint32_t RandomPhase) : Phase(RandomPhase) {}
+  /// Budget is the share of the time that samples may cost.
+  explicit SamplePlan(uint32_t RandomPhase, double Budget = 0.01)
+      : Phase(RandomPhase), LeastWorkNs(static_cast<uint32_t>(8000 / Budget)) {}
 
   /// How many calls this one stands for; 0 if it is not to be timed.
   uint32_t next() { return --Countdown ? 0 : endStretch(); }
@@ -44,13 +46,12 @@ private:
     return Weight;
   }
 
-  /// A power of two. A sample costs the device about 4 us, so it stands for at
-  /// least a hundred times that much work, but for an operation's first calls.
-  /// As the samples add up they thin out further.
+  /// A power of two. A sample costs the device about 4 us, so it stands for
+  /// enough work to earn twice that, but for an operation's first calls. As the
+  /// samples add up they thin out further.
   uint32_t nextStretch() const {
-    constexpr uint64_t LeastWorkNs = 800'000;
-    constexpr uint64_t MostWorkNs = 4'000'000;
-    constexpr uint64_t Longest = 4096;
+    const uint64_t MostWorkNs = uint64_t{5} * LeastWorkNs;
+    const uint64_t Longest = MostWorkNs / 900;
     // With such work the host sets the pace, and a sample costs it twice as
     // much.
     constexpr uint64_t TinyNs = 3'000;
@@ -67,6 +68,7 @@ private:
   uint32_t Stretch = 1;
   uint32_t Place = 0;
   uint32_t Phase;
+  uint32_t LeastWorkNs;
   uint64_t Calls = 0;
   std::atomic<int64_t> MeanNs{0};
   std::atomic<int64_t> Observed{0};

@@ -29,18 +29,19 @@ uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
   return hashOf(Site, Path, Open.Name, Open.Range, Open.Kind, Open.Flags,
                 reinterpret_cast<uintptr_t>(Open.Stream),
                 reinterpret_cast<uintptr_t>(Open.Device),
-                Open.Between.FromDevice, Open.Between.ToDevice);
+                Open.Between.FromDevice, Open.Between.ToDevice, Open.IsByName);
 }
 
 /// Looks up a counter in the cache. After a dlclose, the same addresses may
 /// belong to another library, so the key must include the number of unloads.
 /// Reading that number takes the loader's lock, so it is done only for a path
-/// through a library that can be unloaded.
+/// through a library that can be unloaded. An unwound path's hash has it
+/// already.
 template <typename LookUp>
-Counter *cachedCounter(HashCache<Counter *> &Cache, uint64_t Hash,
-                       LookUp Slowly) {
+Counter *cachedCounter(HashCache<Counter *> &Cache, const CallPath &Path,
+                       uint64_t Hash, LookUp Slowly) {
   Counter *Found = Cache.get(Hash, Slowly);
-  if (__builtin_expect(Found && Found->PathMayBeUnloaded, 0))
+  if (__builtin_expect(Found && Found->PathMayBeUnloaded && !Path.Unwound, 0))
     return Cache.get(sumHash(Hash, os::modulesUnloaded()), Slowly);
   return Found;
 }
@@ -69,8 +70,9 @@ void ThreadLog::adopt(ThreadState &Own) {
   Depth = 0;
   Launches = {};
   Ranges.clear();
+  Slot.SystemId = static_cast<uint32_t>(os::threadId());
   Events.write(format::EventKind::ThreadStart, os::monotonicNs(), LastSequence,
-               0, os::threadId());
+               0, Slot.SystemId);
 }
 
 Call *ThreadLog::openAt(gpuinstr_probe &Probe, uintptr_t Mark) {
@@ -96,18 +98,97 @@ Call *ThreadLog::openAt(gpuinstr_probe &Probe, uintptr_t Mark) {
 
 GPUINSTR_HOT_PATH void ThreadLog::count(Call &Open, const char *Site,
                                         const CallPath &Path) {
-  Open.Range = Ranges.current();
+  Open.Range = Open.IsByName ? 0 : Ranges.current();
   countIn(Open, Site, Path);
   if (Open.Ignored || !Open.Counted)
     return;
-  const gpuinstr_probe &Probe = *Open.Probe;
+  Open.Weight = Open.HostWeight = 1;
+  if (IsLight)
+    chooseSample(Open);
+  if (Open.Counted->Pending.Record && !Shared.Waits.deviceFailed())
+    addPending(Open);
+}
+
+void ThreadLog::chooseSample(Call &Open) {
   Counter &Own = *Open.Counted;
-  Open.Weight = IsLight && expectsWork(Probe) ? Own.Samples.next() : 1;
+  if (!Open.ByBursts && Shared.Traced.isActive() && givesCudaWork(*Open.Probe))
+    chooseByBursts(Open, Own);
+  if (Open.ByBursts) {
+    Open.Weight = Open.Chosen.Weight;
+  } else if (expectsWork(*Open.Probe)) {
+    Open.Weight = Own.Samples.next();
+    Open.ChosenNs = Open.Weight || Own.Samples.isDue() ? Time.now() : 0;
+  }
   // Light mode takes the host time only of sampled or blocking calls, because
   // two clock reads would be half the cost of a launch's probe.
   Open.HostWeight = Open.Flags & GPUINSTR_BLOCKS ? 1 : Open.Weight;
-  if (Own.Pending.Record && !Shared.Waits.deviceFailed())
-    addPending(Open);
+}
+
+void ThreadLog::chooseByBursts(Call &Open, Counter &Kind) {
+  Open.ByBursts = true;
+  if (Shared.Recording.isHeld()) {
+    Open.Chosen = Shared.Traced.aside();
+    return;
+  }
+  Open.Chosen = Shared.Traced.choose(Kind.CertainLeft);
+  if (Open.Chosen.Weight && Kind.CertainLeft)
+    --Kind.CertainLeft;
+  if (Open.Chosen.Weight || Open.Chosen.IsControl)
+    Open.ChosenNs = Time.now();
+}
+
+bool ThreadLog::countUnlessSampled(Call &Open, const char *Site) {
+  static const CallPath None{};
+  Open.IsByName = true;
+  Counter *Kind = CountersByCall.get(hashOfCall(Open, Site, None), [&] {
+    return counterFor(Open, Site, None);
+  });
+  if (Kind)
+    chooseByBursts(Open, *Kind);
+  Open.IsByName = Kind && !Open.Chosen.Weight;
+  if (Open.IsByName)
+    count(Open, Site, None);
+  return Open.IsByName;
+}
+
+bool ThreadLog::repeatUnlessSampled(const Shortcut &Known) {
+  Counter &Own = *Known.Counted;
+  if (Own.CertainLeft || !Shared.Traced.skip())
+    return false;
+  ++Own.Totals.Calls;
+  if (Own.Pending.Record) {
+    Own.Pending.add(Own.Pending.allFinished(), Known.Stream,
+                    ++Slot.LastActiveNs);
+    Own.Pending.setStart(Slot.LastActiveNs);
+    Own.Pending.issued();
+  }
+  return true;
+}
+
+void ThreadLog::addSamplingCost(const Call &Open) {
+  // A first call also stores its path, and may load its module. That happens
+  // once, however often samples are taken.
+  constexpr uint64_t MostOwnNs = 20'000;
+  constexpr uint64_t MostSwitchNs = 2'000'000;
+  // Tracing delays the device by about this much for each piece of work.
+  constexpr uint64_t DeviceDelayNs = 1000;
+  DriverCost &InDriver =
+      Open.Flags & GPUINSTR_LAUNCHES_GRAPH ? OfGraphs : OfCalls;
+  const uint64_t CallNs = Open.EndNs - Open.StartNs;
+  const bool IsComparable =
+      !(Open.Flags & GPUINSTR_BLOCKS) &&
+      (Open.ByBursts || Open.Probe->backend == GPUINSTR_BACKEND_OPENCL);
+  if (!Open.Weight) {
+    if (IsComparable)
+      InDriver.addUnsampled(CallNs);
+    return;
+  }
+  uint64_t Ns = std::min(Open.StartNs - Open.ChosenNs, MostOwnNs) +
+                std::min(Time.now() - Open.EndNs, MostOwnNs);
+  if (IsComparable)
+    Ns += Open.Chosen.IsFirst ? InDriver.excess(CallNs, MostSwitchNs)
+                              : InDriver.addSampled(CallNs);
+  Shared.Cost.add(std::max(Ns, Open.ByBursts ? DeviceDelayNs : 0));
 }
 
 void ThreadLog::addPending(Call &Open) {
@@ -128,10 +209,18 @@ uint64_t ThreadLog::shortcutKey(const gpuinstr_probe &Probe, const char *Site,
 
 bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
   if (!IsLight) {
-    repeatTimed(Probe, Known);
+    repeatOpened(Probe, Known);
     return true;
   }
   Counter &Own = *Known.Counted;
+  // CUPTI's callback would take a call that is not open for one without a
+  // probe.
+  if (Shared.Traced.isActive()) {
+    if (Own.CertainLeft || Shared.Recording.isHeld() || !Shared.Traced.skip())
+      return false;
+    repeatOpened(Probe, Known);
+    return true;
+  }
   if (Own.Samples.isDue() || (Own.Pending.Record && Own.Pending.allFinished()))
     return false;
   Own.Samples.next();
@@ -145,8 +234,8 @@ bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
   return true;
 }
 
-GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
-                                              const Shortcut &Known) {
+GPUINSTR_HOT_PATH void ThreadLog::repeatOpened(gpuinstr_probe &Probe,
+                                               const Shortcut &Known) {
   Call *Open = openAt(Probe, reinterpret_cast<uintptr_t>(Probe.frame));
   if (!Open)
     return;
@@ -156,7 +245,7 @@ GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
   Open->Range = Known.Range;
   Open->Counted = Known.Counted;
   Open->Id = {Known.Counted->Totals.Operation, Slot.Id, ++LastSequence};
-  Open->Weight = Open->HostWeight = 1;
+  Open->Weight = Open->HostWeight = IsLight ? 0 : 1;
   Open->IsRepeat = true;
   ++Known.Counted->Totals.Calls;
   if (Known.Counted->Pending.Record)
@@ -165,7 +254,7 @@ GPUINSTR_HOT_PATH void ThreadLog::repeatTimed(gpuinstr_probe &Probe,
 }
 
 void ThreadLog::startClock(Call &Open) {
-  if (!Open.HostWeight && !Open.NeedsContext)
+  if (!Open.HostWeight && !Open.NeedsContext && !Open.ChosenNs)
     return;
   Slot.LastActiveNs = Open.StartNs = Time.now();
   if (Open.IsPending)
@@ -173,13 +262,13 @@ void ThreadLog::startClock(Call &Open) {
 }
 
 void ThreadLog::countIn(Call &Open, const char *Site, const CallPath &Path) {
-  Open.Counted = cachedCounter(CountersByCall, hashOfCall(Open, Site, Path),
-                               [&] { return counterFor(Open, Site, Path); });
+  Open.Counted =
+      cachedCounter(CountersByCall, Path, hashOfCall(Open, Site, Path),
+                    [&] { return counterFor(Open, Site, Path); });
   // An ignored call still gets an operation, because it may add a graph node
   // that is replayed after recording resumes.
   Open.Excluded = Site[0] == site::ExcludedMark;
-  Open.Ignored =
-      Open.Excluded || !Shared.Recording.load(std::memory_order_relaxed);
+  Open.Ignored = Open.Excluded || !Shared.Recording.isOpen();
   Open.Id = {Open.Counted ? Open.Counted->Totals.Operation : 0, Slot.Id,
              ++LastSequence};
   if (Open.Ignored)
@@ -222,7 +311,9 @@ Counter *ThreadLog::counterFor(uint32_t Id) {
   if (!Totals)
     return nullptr;
   const auto Phase = static_cast<uint32_t>(mixHash(Id, os::monotonicNs()));
-  return &CountersByOperation.try_emplace(Id, *Totals, Phase).first->second;
+  return &CountersByOperation
+              .try_emplace(Id, *Totals, Phase, Shared.Cost.budget())
+              .first->second;
 }
 
 GPUINSTR_HOT_PATH void ThreadLog::close(Call &Open) {
@@ -233,6 +324,8 @@ GPUINSTR_HOT_PATH void ThreadLog::close(Call &Open) {
   const uint64_t Bytes = Open.Counted->addOutcome(
       Probe, Open.Captured || (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE),
       Open.IsPending);
+  if (Open.ChosenNs)
+    addSamplingCost(Open);
   if (!Open.HostWeight)
     return;
   const uint64_t Ns = Open.EndNs - Open.StartNs;
@@ -266,14 +359,14 @@ void ThreadLog::countInitialCopy(const Call &Allocation) {
 HostCall ThreadLog::countHostCall(const char *Site, const CallPath &Path,
                                   const format::OperationRecord &Facts,
                                   uint64_t Ticks) {
-  if (Site[0] == site::ExcludedMark ||
-      !Shared.Recording.load(std::memory_order_relaxed)) {
+  followWindow();
+  if (Site[0] == site::ExcludedMark || !Shared.Recording.isOpen()) {
     ++Slot.IgnoredCalls;
     return {nullptr, ++LastSequence, timeAt(Ticks), 0};
   }
   const uint32_t Range = Ranges.current();
   Counter *Own =
-      cachedCounter(CountersByHostCall,
+      cachedCounter(CountersByHostCall, Path,
                     hashOf(Site, Path, Facts.Flags, Facts.Device, Range), [&] {
                       format::OperationRecord Operation = Facts;
                       Operation.Range = Range;
@@ -326,6 +419,8 @@ void ThreadLog::addBytes(uint32_t Operation, uint64_t Bytes) {
 
 OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
                                 const CallPath &Path) {
+  followWindow();
+  const bool HoldsWindow = Shared.Recording.enterRange(Name);
   gpuinstr_probe Probe{};
   Probe.kind = GPUINSTR_KIND_RANGE;
   Call Begun;
@@ -347,16 +442,19 @@ OpenRange ThreadLog::beginRange(const char *Site, std::string_view Name,
           Slot.LastActiveNs,
           Shared.CollectionNs,
           Named.IsPattern ? format::splitRangeName(Name).Numbers
-                          : format::RangeNameNumbers()};
+                          : format::RangeNameNumbers(),
+          HoldsWindow};
 }
 
 void ThreadLog::endRange(const OpenRange &Range) {
+  Slot.LastActiveNs = Time.now();
+  if (Range.HoldsWindow)
+    Shared.Recording.leaveRange();
   // Add the time to this thread's totals, even if another thread began the
   // range and counted it.
   Counter *Own = counterFor(Range.Call.Operation);
   if (!Own)
     return;
-  Slot.LastActiveNs = Time.now();
   const uint64_t Ns = Slot.LastActiveNs - Range.StartNs;
   addHostTime(Own->Totals,
               Ns - std::min(Ns, Shared.CollectionNs - Range.CollectionNs), 1);

@@ -12,6 +12,7 @@
 #include "core/Ranges.h"
 #include "core/Regions.h"
 #include "core/Unwinder.h"
+#include "core/Window.h"
 
 namespace gpuinstr {
 
@@ -24,7 +25,9 @@ struct SharedLog {
   CallPaths &Paths;
   StartedRanges &Ranges;
   const Tickets &Waits;
-  const std::atomic<bool> &Recording;
+  Window &Recording;
+  SamplingCost &Cost;
+  Bursts &Traced;
   const std::atomic<uint64_t> &CollectionNs;
 };
 
@@ -60,12 +63,30 @@ public:
     return openAt(Probe,
                   Stack.holds(Frame) ? Frame : os::placeOnProgramStack(Frame));
   }
+  bool isWindowDue() { return Shared.Recording.isDue(Time); }
+  void followWindow() {
+    if (isWindowDue())
+      Shared.Recording.update();
+  }
+  /// For a launch or a copy. Returns true, having counted the call as left out,
+  /// if there is no more to do for it.
+  bool skipWork() {
+    const bool Skips = Shared.Recording.skipsWork();
+    Slot.IgnoredCalls += Skips ? 1 : 0;
+    return Skips;
+  }
+
+  /// For a call without a probe that gives work, in light mode. If the call is
+  /// not sampled, this counts it by its name and returns true.
+  GPUINSTR_SIDE_PATH bool countUnlessSampled(Call &Open, const char *Site);
+  /// The same for a call with a shortcut, which is then not opened at all.
+  bool repeatUnlessSampled(const Shortcut &Known);
   /// Counts the call, and decides whether it is timed.
   void count(Call &Open, const char *Site, const CallPath &Path);
   /// The last thing before the call, and the first after it.
   void startClock(Call &Open);
   void stopClock(Call &Open) {
-    if (Open.HostWeight)
+    if (Open.HostWeight || Open.ChosenNs)
       Open.EndNs = Time.now();
   }
   /// Whether addWait would record anything for this call.
@@ -150,8 +171,11 @@ public:
 private:
   static constexpr size_t MostNested = 16;
 
-  GPUINSTR_SIDE_PATH void repeatTimed(gpuinstr_probe &Probe,
-                                      const Shortcut &Known);
+  GPUINSTR_SIDE_PATH void repeatOpened(gpuinstr_probe &Probe,
+                                       const Shortcut &Known);
+  GPUINSTR_SIDE_PATH void chooseSample(Call &Open);
+  void chooseByBursts(Call &Open, Counter &Kind);
+  GPUINSTR_SIDE_PATH void addSamplingCost(const Call &Open);
   Call *openAt(gpuinstr_probe &Probe, uintptr_t Mark);
   void addPending(Call &Open);
   void countIn(Call &Open, const char *Site, const CallPath &Path);
@@ -191,6 +215,8 @@ private:
   HashCache<Catalog::NamedRange> RangesByNameAndParent;
   HashCache<uint8_t> FactsBySite;
   Unwinder Callers;
+  DriverCost OfCalls{50'000};
+  DriverCost OfGraphs{5'000'000};
 };
 
 } // namespace gpuinstr

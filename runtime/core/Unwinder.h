@@ -4,7 +4,7 @@
 #define GPUINSTR_RUNTIME_CORE_UNWINDER_H
 
 #include "core/CallPaths.h"
-#include "core/HashCache.h"
+#include "core/KnownStacks.h"
 
 namespace gpuinstr {
 
@@ -18,14 +18,17 @@ inline thread_local FrameSwap UnwindingSwap;
 class Unwinder {
 public:
   /// Stops before the first frame in the code StopAt. Path is valid until the
-  /// next call.
-  GPUINSTR_SIDE_PATH void unwind(CallPath &Path, os::AddressRange StopAt = {});
+  /// next call. A Hint that differs between call paths makes this quicker.
+  GPUINSTR_SIDE_PATH void unwind(CallPath &Path, os::AddressRange StopAt = {},
+                                 uint64_t Hint = 0);
 
 private:
-  /// Empty if some frame needs the system's unwinder.
-  GPUINSTR_SIDE_PATH std::optional<size_t> followRules(uint64_t Unloads,
+  /// Frame is a frame record. Empty if some frame needs the system's unwinder.
+  GPUINSTR_SIDE_PATH std::optional<size_t> followRules(const uintptr_t *Frame,
+                                                       uint64_t Unloads,
                                                        os::AddressRange StopAt);
 
+  KnownStacks Known;
   std::array<uintptr_t, CallPath::DeepestUnwound> Addresses;
   HashCache<os::FrameRule> Rules;
 };

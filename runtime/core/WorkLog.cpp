@@ -17,6 +17,12 @@ unsigned histogramBucket(uint64_t Ns) {
   return std::min(HighestBit, format::HistogramBuckets - 1);
 }
 
+/// The square root of w(w - 1), to within 0.2%. The runtime links no libm.
+double spreadOf(uint32_t Weight) {
+  const double Middle = Weight - 0.5;
+  return Weight > 1 ? Middle - 0.125 / Middle : 0;
+}
+
 } // namespace
 
 void WorkLog::add(const std::vector<Work> &Batch) {
@@ -72,12 +78,34 @@ void WorkLog::addOne(const Work &Done) {
     ++Sum->Histogram[histogramBucket(Ns)];
     publish(Sum->Timed, Sum->Timed + 1);
   }
-  if (Done.Device && File.mode() != format::Mode::Light)
+  if (File.mode() == format::Mode::Light)
+    addSample(Done, *Sum);
+  else if (Done.Device)
     Devices[Done.Device].Batch.push_back({Done.StartNs, Done.EndNs});
   Events.write(format::EventKind::Work, Done.StartNs + Done.ClockOffsetNs,
                Done.Call.Sequence, Ns, Sum->Id, Done.Call.Thread, Shape,
                Done.Bytes, Done.QueuedNs, Done.GraphNode >> 32,
                Done.GraphNode & UINT32_MAX);
+}
+
+void WorkLog::addSample(const Work &Done, const format::WorkTotalsRecord &Sum) {
+  format::SamplesRecord *&Samples = SamplesByTotals[Sum.Id];
+  const uint32_t Issuer = Done.Issuer ? Done.Issuer : Done.Call.Operation;
+  if (!Samples)
+    Samples = Writer.append(
+        format::SamplesRecord{Sum.Id, Issuer, 0, 0, Done.TimerDoubtNs, {}, {}});
+  if (!Samples)
+    return;
+  const size_t Group =
+      Done.Issuer ? Done.Group : Sum.Timed % format::SampleGroupCount;
+  const double Spread = spreadOf(Done.Weight);
+  Samples->GroupNs[Group] +=
+      Spread * static_cast<double>(Done.EndNs - Done.StartNs);
+  if (Done.Continues || Done.FollowsOtherWork)
+    return;
+  Samples->GroupCalls[Group] += Spread;
+  Samples->Weight += Done.Weight;
+  ++Samples->Calls;
 }
 
 uint32_t WorkLog::shapeId(const Work &Done) {
@@ -110,9 +138,9 @@ format::WorkTotalsRecord *WorkLog::totalsFor(const Work &Done, uint32_t Shape) {
   Key.Flags = Done.Flags;
   Key.Between = Done.Between;
   const auto HashOfKey = [&] {
-    return hashBytes(&Key, offsetof(format::WorkTotalsRecord, Timed),
-                     uint64_t{Key.Between.FromDevice} << 32 |
-                         Key.Between.ToDevice);
+    return hashBytes(
+        &Key, offsetof(format::WorkTotalsRecord, Timed),
+        sumHash(Key.Between.FromDevice, Key.Between.ToDevice, Done.Issuer));
   };
   if (const auto Known = Totals.find(HashOfKey()); Known != Totals.end())
     return Known->second;

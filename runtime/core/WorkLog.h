@@ -33,6 +33,13 @@ struct Work {
   bool Timed = false;
   /// How many calls it stands for.
   uint32_t Weight = 1;
+  /// Set if a burst sampled it: the operation that was sampled, the burst's
+  /// group, and whether that call has had other work already.
+  uint32_t Issuer = 0;
+  uint8_t Group = 0;
+  bool FollowsOtherWork = false;
+  /// As in format::SamplesRecord.
+  uint16_t TimerDoubtNs = 0;
   /// On the device's clock.
   uint64_t StartNs = 0;
   uint64_t EndNs = 0;
@@ -70,6 +77,7 @@ private:
   };
 
   void addOne(const Work &Done);
+  void addSample(const Work &Done, const format::WorkTotalsRecord &Sum);
   uint32_t shapeId(const Work &Done);
   format::WorkTotalsRecord *totalsFor(const Work &Done, uint32_t Shape);
 
@@ -81,6 +89,7 @@ private:
   EventWriter Events;
   std::unordered_map<uint64_t, uint32_t> Shapes;
   std::unordered_map<uint64_t, format::WorkTotalsRecord *> Totals;
+  std::unordered_map<uint32_t, format::SamplesRecord *> SamplesByTotals;
   std::unordered_map<uint32_t, uint32_t> TotalsPerOperation;
   std::unordered_map<format::DeviceRecord *, DeviceLoad> Devices;
 };

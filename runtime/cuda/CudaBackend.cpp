@@ -1,9 +1,16 @@
 #include "cuda/CudaBackend.h"
 
+#include "Coverage.h"
 #include "core/Injection.h"
 #include "cuda/KernelNames.h"
+#include "python/Stacks.h"
 
 namespace gpuinstr::cuda {
+
+static void noteUnprobedWork(Process &Owner, const std::string &Why) {
+  Owner.names().gap(format::GapCause::UnseenWork,
+                    "CUDA work that has no probe is not recorded: " + Why);
+}
 
 void CudaBackend::requestDriverNotice() { requestInjection(injection::Cuda); }
 
@@ -13,7 +20,6 @@ void CudaBackend::load(const char *Toolkit) {
   if (StartedBefore.exchange(true)) {
     WhyUntimed = "the process was forked after CUDA had started";
   } else {
-    const bool IsLight = Owner.file().mode() == format::Mode::Light;
     Api = Driver::load();
     if (Api.GetVersion)
       Mocks.findMocks();
@@ -23,24 +29,67 @@ void CudaBackend::load(const char *Toolkit) {
       WhyUntimed = "light mode needs the driver of CUDA 12 or later";
     else if (IsLight)
       Sampler = std::make_unique<EventSampler>(Owner, Api);
-    else if (const char *Tool = injection::otherTool(injection::Cuda))
-      WhyUntimed = "another tool is attached (" + std::string(Tool) + ")";
     else
-      Times = startTracer(Owner, Devices, Api, Marks, Toolkit ? Toolkit : "",
-                          WhyUntimed);
+      WhyUntimed = startTracing(Toolkit);
   }
+  const Settings &Options = currentRun().Options;
+  SeenModules = os::moduleGeneration();
   if (Api.release() == 0)
     Owner.names().note("CUDA calls have no device times: " + WhyUntimed);
-  else if (!Times && (!Sampler || currentRun().WasInjected))
-    Owner.names().gap(
-        format::GapCause::UnseenWork,
-        "CUDA work that has no probe is not recorded: " +
-            (Sampler ? "that needs the mode trace or profile" : WhyUntimed));
-  if (!Times && !currentRun().Options.Metrics.empty())
+  else if (!Times && !Sampler)
+    noteUnprobedWork(Owner, WhyUntimed);
+  else if (Sampler && !mayUseCupti() && currentRun().WasInjected)
+    noteUnprobedWork(Owner, "GPUINSTR_LIGHT_TIMER is events");
+  else if (Sampler &&
+           (Options.Timer == LightTimer::Cupti || currentRun().WasInjected ||
+            python::IsPresent || !loadedCudaLibrary().empty()))
+    startBursts(Toolkit);
+  if ((IsLight || !Times) && !Options.Metrics.empty())
     Owner.names().warnOnce(
         "no counters are collected: " +
         (Sampler ? "they need GPUINSTR_MODE=trace or profile" : WhyUntimed));
   Started.store(true, std::memory_order_release);
+}
+
+std::string CudaBackend::startTracing(const char *Toolkit) {
+  std::string Failure;
+  if (HasTriedTracing.exchange(true))
+    return Failure;
+  if (const char *Tool = injection::otherTool(injection::Cuda))
+    return "another tool is attached (" + std::string(Tool) + ")";
+  Times =
+      startTracer(Owner, Devices, Api, Marks, Toolkit ? Toolkit : "", Failure);
+  return Failure;
+}
+
+void CudaBackend::startBursts(const char *Toolkit) {
+  if (!mayUseCupti())
+    return;
+  if (const std::string Failure = startTracing(Toolkit); !Failure.empty())
+    noteUnprobedWork(Owner, Failure);
+  Shortcuts::forgetAll();
+}
+
+void CudaBackend::watchForLibraries(const char *Toolkit) {
+  const uint64_t Generation = os::moduleGeneration();
+  if (!mayUseCupti() || SeenModules.exchange(Generation) == Generation)
+    return;
+  const std::string Library = loadedCudaLibrary();
+  if (Library.empty())
+    return;
+  Owner.names().gap(format::GapCause::UnseenWork,
+                    "the program loaded " + Library +
+                        " late, so its first work may be in no figure; set "
+                        "GPUINSTR_LIGHT_TIMER=cupti");
+  startBursts(Toolkit);
+}
+
+// Only CUPTI can see a graph's nodes, and only from their making on.
+void CudaBackend::prepareForGraphs(const char *Toolkit) {
+  if (Sampler && !HasTriedTracing.load(std::memory_order_relaxed))
+    startBursts(Toolkit);
+  if (Tracer *Running = Times)
+    Running->prepareForGraphs();
 }
 
 bool CudaBackend::awaitStart(const char *Toolkit) {
@@ -108,6 +157,9 @@ void CudaBackend::begin(ThreadLog &Thread, Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
   if (!Started.load(std::memory_order_acquire) && !awaitStart(Probe.toolkit))
     return;
+  if (Probe.kind == GPUINSTR_KIND_GRAPH ||
+      (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE))
+    prepareForGraphs(Probe.toolkit);
   Open.Name = nameOf(Probe, Thread);
   if (mayCrossDevices(Probe))
     findRoute(Thread, Open);
@@ -164,7 +216,7 @@ void CudaBackend::checkForFailure() {
 
 // Asking the driver every time would double the cost of light mode.
 bool CudaBackend::mayBeCaptured(const gpuinstr_probe &Probe) const {
-  return !Times && Api.GetCaptureStatus && streamOf(Probe) != LegacyStream &&
+  return !tracer() && Api.GetCaptureStatus && streamOf(Probe) != LegacyStream &&
          (!Sampler || Captures > 0);
 }
 
@@ -176,7 +228,7 @@ bool CudaBackend::allowShortcut(const gpuinstr_probe &Probe,
   // The first successful call describes the device, and light mode's shortcuts
   // skip the test for a capture.
   if ((Api.GetDeviceName && !current(New.Device->Name)) ||
-      (Owner.file().mode() == format::Mode::Light && mayBeCaptured(Probe)))
+      (IsLight && mayBeCaptured(Probe)))
     return false;
   if (streamOf(Probe) <= PerThreadStream && !Devices.hasOneDevice())
     New.GetCurrentDevice = Api.GetCurrentDevice;
@@ -192,7 +244,7 @@ void CudaBackend::beginCapture() {
 
 void CudaBackend::measure(Call &Open) {
   const gpuinstr_probe &Probe = *Open.Probe;
-  if (!Started.load(std::memory_order_acquire) || !Sampler ||
+  if (!Started.load(std::memory_order_acquire) || !Sampler || Open.ByBursts ||
       !(Probe.flags & GPUINSTR_HAS_STREAM) || !mayAskAboutStream(Probe))
     return;
   const std::optional<bool> IsCapturing = Api.isCapturing(streamOf(Probe));
@@ -209,8 +261,8 @@ void CudaBackend::end(ThreadLog &Thread, Call &Open) {
   // First, since the delay would count as the work's.
   if (Open.Cuda.Timing)
     Sampler->end(Open);
-  else if (Times)
-    Times->end(Thread, Open);
+  else if (Tracer *Running = tracer())
+    Running->end(Thread, Open);
   else if (Probe.status == 0 && expectsWork(Probe) && mayBeCaptured(Probe) &&
            mayAskAboutStream(Probe))
     Open.Captured = Api.isCapturing(streamOf(Probe)).value_or(false);
@@ -244,6 +296,8 @@ void CudaBackend::followEffects(ThreadLog &Thread, Call &Open) {
                    Marks.wasRecordedInTrace(Probe.object) ? Probe.object : 0);
   if (Sampler && (Probe.flags & Waits::WaitFlags))
     Sampler->collect();
+  if (Sampler && Probe.kind == GPUINSTR_KIND_SYNC && !HasTriedTracing)
+    watchForLibraries(Probe.toolkit);
   if (Probe.flags & GPUINSTR_ENDS_CAPTURE)
     for (int Old = Captures;
          Old > 0 && !Captures.compare_exchange_weak(Old, Old - 1);) {
@@ -265,7 +319,7 @@ void CudaBackend::sayWhyUntimed() {
 // Only on request: many programs have these calls for another tool's sake.
 void CudaBackend::followProfilerControl(bool Starts) {
   if (!currentRun().Options.FromStart)
-    Owner.setRecording(Starts);
+    Owner.window().set(Starts);
   else
     Owner.names().note(
         "the program calls cudaProfilerStart or cudaProfilerStop; "
@@ -273,15 +327,19 @@ void CudaBackend::followProfilerControl(bool Starts) {
 }
 
 bool CudaBackend::collect() {
-  if (!Started || (Sampler ? Sampler->collect() : !Times || Times->collect()))
+  if (!Started)
+    return true;
+  const bool HasAllSamples = !Sampler || Sampler->collect();
+  if (Tracer *Running = Times;
+      (!Running || Running->collect()) && HasAllSamples)
     return true;
   checkForFailure();
   return false;
 }
 
 void CudaBackend::giveUpWaiting() {
-  if (Started && Times)
-    Times->giveUpWaiting();
+  if (Tracer *Running = Started ? Times.load() : nullptr)
+    Running->giveUpWaiting();
 }
 
 } // namespace gpuinstr::cuda

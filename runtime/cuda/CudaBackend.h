@@ -19,6 +19,11 @@ public:
   /// Asks the driver to tell us when it starts, so that work is seen even if
   /// no probe comes first. Leaves another tool's request alone.
   static void requestDriverNotice();
+  static bool mayUseCupti() {
+    const Settings &Options = currentRun().Options;
+    return Options.Mode != format::Mode::Light ||
+           Options.Timer != LightTimer::Events;
+  }
   /// Loads the driver and CUPTI, unless a call before this one began to.
   void start(const char *Toolkit) {
     if (!Starting.load(std::memory_order_relaxed) && !Starting.exchange(true))
@@ -43,6 +48,17 @@ public:
 
 private:
   GPUINSTR_SLOW_PATH void load(const char *Toolkit);
+  /// Does nothing the second time. Returns why it failed, or nothing.
+  GPUINSTR_SLOW_PATH std::string startTracing(const char *Toolkit);
+  GPUINSTR_SLOW_PATH void startBursts(const char *Toolkit);
+  GPUINSTR_SIDE_PATH void watchForLibraries(const char *Toolkit);
+  GPUINSTR_SIDE_PATH void prepareForGraphs(const char *Toolkit);
+  /// Null while light mode times with events.
+  Tracer *tracer() const {
+    return !IsLight || Owner.bursts().isActive()
+               ? Times.load(std::memory_order_acquire)
+               : nullptr;
+  }
   GPUINSTR_SLOW_PATH bool awaitStart(const char *Toolkit);
   GPUINSTR_SIDE_PATH void followEffects(ThreadLog &Thread, Call &Open);
   GPUINSTR_SLOW_PATH void followProfilerControl(bool Starts);
@@ -69,8 +85,12 @@ private:
   std::atomic<bool> NotedMadeUpHandles{false};
   /// Captures that may be under way, as far as probes and samples show.
   std::atomic<int> Captures{0};
-  // Read only once Started. There is a tracer, a sampler or a reason.
-  Tracer *Times = nullptr;
+  const bool IsLight = Owner.file().mode() == format::Mode::Light;
+  std::atomic<bool> HasTriedTracing{false};
+  std::atomic<uint64_t> SeenModules{0};
+  // Read only once Started. There is a tracer, a sampler or a reason. Light
+  // mode always has a sampler, and gets a tracer once the program needs one.
+  std::atomic<Tracer *> Times{nullptr};
   std::unique_ptr<EventSampler> Sampler;
   std::string WhyUntimed;
   Driver Api;

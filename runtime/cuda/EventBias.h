@@ -4,11 +4,13 @@
 #define GPUINSTR_RUNTIME_CUDA_EVENTBIAS_H
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <optional>
 
 namespace gpuinstr::cuda {
+
+/// How far off a sample may still be once it has been corrected.
+constexpr uint16_t RemainingBiasNs = 1000;
 
 /// What the host saw while it put a pair of events round a call.
 struct Bracketing {
@@ -22,23 +24,6 @@ struct Bracketing {
   /// The device works during the call, as it does for a copy of pageable
   /// memory.
   bool WorksInCall = false;
-};
-
-class RecentMedian {
-public:
-  void add(uint64_t Value) {
-    Recent[Count++ % Recent.size()] = Value;
-    auto Sorted = Recent;
-    const size_t Held = std::min(Count, Recent.size());
-    std::sort(Sorted.begin(), Sorted.begin() + Held);
-    Median = Sorted[(Held - 1) / 2];
-  }
-  std::optional<uint64_t> get() const { return Median; }
-
-private:
-  std::array<uint64_t, 15> Recent{};
-  size_t Count = 0;
-  std::optional<uint64_t> Median;
 };
 
 /// EmptyPairNs is the time between two events with nothing between them. Empty

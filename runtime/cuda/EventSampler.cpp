@@ -148,6 +148,7 @@ bool EventSampler::read(Sample &Next) {
           withoutBias(Ns, *Home.EmptyPairNs.get(), Next.Seen)) {
     Next.Plan->observe(*Corrected);
     Next.Done.Timed = true;
+    Next.Done.TimerDoubtNs = RemainingBiasNs;
     Next.Done.EndNs = *Corrected;
     Home.Finished.push_back(Next.Done);
   }

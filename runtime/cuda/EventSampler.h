@@ -7,6 +7,7 @@
 
 #include "core/HandleCache.h"
 #include "core/Process.h"
+#include "core/RecentMedian.h"
 #include "cuda/Driver.h"
 #include "cuda/EventBias.h"
 

@@ -13,6 +13,8 @@ public:
 
   /// A probed call has returned.
   virtual void end(ThreadLog &Thread, Call &Open) = 0;
+  /// A probed call is about to make or use a graph.
+  virtual void prepareForGraphs() = 0;
   // As in Backend.
   virtual bool collect() = 0;
   virtual void giveUpWaiting() = 0;

@@ -24,6 +24,9 @@ struct Layout {
   std::optional<unsigned> Instructions;
   /// In a str object that is all ASCII: its characters.
   unsigned Characters;
+  /// In a PyCodeObject: a number that the interpreter never gives to other
+  /// code.
+  std::optional<unsigned> Version = {};
 };
 
 namespace {
@@ -32,9 +35,9 @@ namespace {
 constexpr std::array<Layout, 5> Layouts = {{
     {"3.10.", 24, {}, 32, 24, 96, 104, 112, 120, {}, 48},
     {"3.11.", 56, 8, 32, 48, 56, 112, 128, 136, 184, 48},
-    {"3.12.", 56, 0, 0, 8, 56, 112, 128, 136, 192, 40},
-    {"3.13.", 72, {}, 0, 8, 56, 112, 128, 136, 200, 40},
-    {"3.14.", 72, {}, 0, 8, 56, 112, 128, 136, 208, 40},
+    {"3.12.", 56, 0, 0, 8, 56, 112, 128, 136, 192, 40, 92},
+    {"3.13.", 72, {}, 0, 8, 56, 112, 128, 136, 200, 40, 92},
+    {"3.14.", 72, {}, 0, 8, 56, 112, 128, 136, 208, 40, 92},
 }};
 constexpr unsigned TypeInObject = 8;
 constexpr unsigned LengthInString = 16;
@@ -111,11 +114,25 @@ uintptr_t Interpreter::currentThread() const {
   return IsFinalizing() ? 0 : GetThisThreadState();
 }
 
+uintptr_t Interpreter::innermostFrame(uintptr_t Thread) const {
+  const uintptr_t Found = fieldAt(Thread + At->Innermost);
+  return Found && At->InCFrame ? fieldAt(Found + *At->InCFrame) : Found;
+}
+
+Interpreter::Position Interpreter::positionOf(uintptr_t Thread) const {
+  const uintptr_t Innermost = innermostFrame(Thread);
+  return {Innermost, Innermost ? fieldAt(Innermost + At->Code) : 0};
+}
+
+bool Interpreter::isAt(uintptr_t Thread, Position Before) const {
+  return Before.Innermost && !IsFinalizing() &&
+         innermostFrame(Thread) == Before.Innermost &&
+         fieldAt(Before.Innermost + At->Code) == Before.Code;
+}
+
 void Interpreter::readFrames(uintptr_t Thread, std::vector<Frame> &Into) const {
-  uintptr_t Next = fieldAt(Thread + At->Innermost);
-  if (Next && At->InCFrame)
-    Next = fieldAt(Next + *At->InCFrame);
-  for (; Next; Next = fieldAt(Next + At->Caller)) {
+  for (uintptr_t Next = innermostFrame(Thread); Next;
+       Next = fieldAt(Next + At->Caller)) {
     const uintptr_t Running = fieldAt(Next + At->Code) & ~TagBits;
     // A frame that marks a call from C has no code.
     if (!Running || fieldAt(Running + TypeInObject) != CodeType)
@@ -146,6 +163,10 @@ bool Interpreter::isIn(uintptr_t Thread, std::string_view Function) const {
 }
 
 uint64_t Interpreter::hashOf(Frame Place) const {
+  // Each interpreter numbers its own code, and gives 0 once it has run out.
+  if (const uint32_t Version =
+          At->Version ? fieldAt<uint32_t>(Place.Code + *At->Version) : 0)
+    return sumHash(Place.Code, Version, Place.Offset);
   // The line table counts from the first line, which a negative offset gives.
   return sumHash(HashString(fieldAt(Place.Code + At->File)),
                  HashString(fieldAt(Place.Code + At->Function)),

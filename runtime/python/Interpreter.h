@@ -37,8 +37,19 @@ public:
   /// name. This is safe even if the thread is running, or has ended.
   bool isIn(uintptr_t Thread, std::string_view Function) const;
 
-  /// Equal for frames that have the same file, function and line. The code's
-  /// address would not do, because Python reuses it once the code is freed.
+  /// A thread's innermost frame, and that frame's code.
+  struct Position {
+    uintptr_t Innermost = 0;
+    uintptr_t Code = 0;
+  };
+  /// The thread must stay in its present call.
+  Position positionOf(uintptr_t Thread) const;
+  /// The thread may be running, but must not end.
+  bool isAt(uintptr_t Thread, Position Before) const;
+
+  /// Equal only for frames that have the same file, function and line. The
+  /// code's address would not do, because Python reuses it once the code is
+  /// freed.
   uint64_t hashOf(Frame Place) const;
   std::string fileOf(Frame Place) const;
   std::string functionOf(Frame Place) const;
@@ -49,6 +60,7 @@ public:
 
 private:
   bool bind(const os::ModuleTables &Module);
+  uintptr_t innermostFrame(uintptr_t Thread) const;
   std::string textOf(uintptr_t String) const;
 
   const Layout *At = nullptr;

@@ -13,10 +13,10 @@ void gpuinstr_range_push(const char *name) {
 void gpuinstr_range_pop() { ranges::pop(nullptr); }
 
 void gpuinstr_start() {
-  withThread([](Process &Self, ThreadLog &) { Self.setRecording(true); });
+  withThread([](Process &Self, ThreadLog &) { Self.window().set(true); });
 }
 
 void gpuinstr_stop() {
-  withThread([](Process &Self, ThreadLog &) { Self.setRecording(false); });
+  withThread([](Process &Self, ThreadLog &) { Self.window().set(false); });
 }
 // NOLINTEND(readability-identifier-naming)

@@ -22,6 +22,11 @@
 // RUN: not --crash ./a.out busy && %rows | FileCheck %s --check-prefix=BUSY
 // BUSY: spin(long long) calls=304 failed=0 timed={{2[0-9][0-9]|30[0-9]}}
 //
+// That also holds when slow kernels follow a flood of launches.
+// RUN: not --crash ./a.out queued && %rows | FileCheck %s --check-prefix=QUEUED
+// QUEUED: spin(long long) calls=1000 failed=0 timed={{1[0-9][0-9]|20[0-9]}}
+// QUEUED: spin(long long) calls=100000 failed=0 timed=100000
+//
 // With the GPU hidden, or CUPTI taken or missing, the calls are still counted.
 // RUN: env CUDA_VISIBLE_DEVICES= ./a.out return && %rows | FileCheck %s --check-prefix=HIDDEN
 // HIDDEN: spin(long long) calls=4 failed=4 timed=0
@@ -45,6 +50,15 @@ __global__ void spin(long long Cycles) {
 
 int main(int Count, char **Words) {
   const std::string Ending = Words[Count - 1];
+  if (Ending == "queued") {
+    const auto Slow = [] { spin<<<1, 1>>>(20'000'000); };
+    for (int I = 0; I < 100'000; ++I)
+      spin<<<1, 1>>>(0);
+    for (int I = 0; I < 1000; ++I)
+      Slow();
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    std::abort();
+  }
   for (int I = 0; I < (Ending == "busy" ? 304 : 4); ++I) {
     if (Ending == "busy")
       MUST(cudaDeviceSynchronize());

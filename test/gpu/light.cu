@@ -1,6 +1,8 @@
-// Light mode: exact counts and bytes, estimated times, and no CUPTI.
+// Light mode: exact counts and bytes, estimated times, and no CUPTI unless the
+// program needs it.
 // REQUIRES: gpu
-// RUN: %enter && %nvcc %s && env GPUINSTR_MODE=light ./a.out
+// RUN: %enter && %nvcc %s && env GPUINSTR_MODE=light ./a.out plain
+// RUN: env GPUINSTR_MODE=light GPUINSTR_LIGHT_TIMER=events ./a.out
 // RUN: %rows calls bytes untimed device_estimated captured | FileCheck %s
 // RUN: gpuinstr report | FileCheck %s --check-prefix=TEXT
 // CHECK: lost=0 untimed=0 complete=true
@@ -16,7 +18,12 @@ __global__ void spin(long long Cycles) {
   }
 }
 
-int main() {
+static bool hasCupti() {
+  return dlopen("libcupti.so.12", RTLD_LAZY | RTLD_NOLOAD) ||
+         dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD);
+}
+
+int main(int Count, char ** /*Words*/) {
   cudaStream_t Stream = nullptr;
   cudaGraph_t Graph = nullptr;
   cudaGraphExec_t Replayed = nullptr;
@@ -30,6 +37,8 @@ int main() {
   for (int Bytes = 1; Bytes <= 1000; ++Bytes)
     // CHECK: light.cu:[[@LINE+1]] copy cudaMemcpy HtoD calls=1000 bytes=500500 untimed=0 device_estimated=true
     MUST(cudaMemcpy(OnDevice, OnHost, Bytes, cudaMemcpyHostToDevice));
+  if (Count > 1)
+    return hasCupti();
   MUST(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
   // CHECK: light.cu:[[@LINE+1]] kernel <<<>>> spin(long long) calls=0 bytes=null untimed=0 device_estimated=false captured=1
   spin<<<1, 1, 0, Stream>>>(1);
@@ -41,6 +50,5 @@ int main() {
   // CHECK: light.cu:[[@LINE+1]] kernel <<<>>> spin(long long) calls=1 bytes=null untimed=0 device_estimated=true
   spin<<<1, 1, 0, Stream>>>(100'000'000);
   // CHECK: note: light mode {{.*}} closed libraries {{.*}} inside of graphs
-  return dlopen("libcupti.so.12", RTLD_LAZY | RTLD_NOLOAD) ||
-         dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD);
+  return hasCupti();
 }

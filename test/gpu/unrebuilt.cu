@@ -9,8 +9,8 @@
 // RUN: grep -F '(uploads)' trace.json && grep -F 'main thread (worker)' trace.json
 // TEXT: Note: a rebuild with gpuinstr-cc would add
 
-// Light mode cannot see it, and says so.
-// RUN: gpuinstr run --mode light -- ./a.out 2>&1 | FileCheck %s --check-prefix=LIGHT
+// Without CUPTI, light mode cannot see it, and says so.
+// RUN: gpuinstr run --mode light --light-timer events -- ./a.out 2>&1 | FileCheck %s --check-prefix=LIGHT
 // LIGHT: Incomplete: CUDA work that has no probe is not recorded
 // CHECK: lost=0 untimed=0
 #include "cuda_must.h"

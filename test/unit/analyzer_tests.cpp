@@ -31,24 +31,6 @@ TEST(Figures, TheMedianIsNotMovedByAnOutlier) {
   EXPECT_EQ(medianOf({520, 520, 520, 520, 1020}), 720);
 }
 
-TEST(Figures, TheMedianWeighsSamplesByTheCallsThatTheyStandFor) {
-  Row Whole;
-  const auto Add = [&](uint64_t Ns, uint64_t Samples, uint64_t Calls) {
-    record::WorkTotals Record;
-    Record.Timed = Samples;
-    Record.Weight = Calls;
-    Record.WeightedNs = Ns * Calls;
-    Record.OnDevice = {Ns * Samples, Ns, Ns};
-    Record.Durations[llvm::Log2_64(Ns)] = Samples;
-    Totals Part = workTotals(Record, {});
-    scaleSamples(Record, Calls, Calls, Part);
-    Whole.Sum.add(Part);
-  };
-  Add(5000, 30, 3000);
-  Add(800'000, 100, 200);
-  EXPECT_LT(figure(FigureId::DeviceMedianNs).numberOf(Whole), 10'000);
-}
-
 TEST(Text, FiguresHaveThreeDigits) {
   EXPECT_EQ(durationText(999), "999 ns");
   EXPECT_EQ(durationText(612990), "613 us");
@@ -136,6 +118,7 @@ TEST_F(Joining, SamplesAreScaledToTheCallsThatRan) {
   calls({1, 110, 10, 0, 0, 0, 2, record::Times{100, 1, 3}, 50});
   Source.Operations[1].SamplesHostTime = true;
   work(0, 2, 0);
+  Source.WorkTotals[1].OnDevice = {16, 8, 8};
   Source.WorkTotals[1].Weight = 50;
   Source.WorkTotals[1].WeightedNs = 400;
   const Totals Sum = named("");

@@ -56,6 +56,18 @@ TEST(Limiter, IsATailOnlyIfSomeMultiprocessorsWorkLongerThanOthers) {
       "latency");
 }
 
+TEST(Limiter, GoesByTheCallPathThatHoldsTheTime) {
+  CounterSet Check = counted({{"dram_utilization", 14}});
+  CounterSet Loop = counted({{"dram_utilization", 65}});
+  Check.HeldNs = 10;
+  Loop.HeldNs = 200;
+  Loop.Source.second = 1;
+  const auto First = std::make_shared<CounterSet>(Check);
+  const auto Second = std::make_shared<CounterSet>(Loop);
+  EXPECT_EQ(nameOf(joinAlike({First, Second}).front()), "dram");
+  EXPECT_EQ(nameOf(joinAlike({Second, First}).front()), "dram");
+}
+
 TEST(Limiter, IsUnknownIfPassesAreMissingOrMixed) {
   CounterSet Set = counted({{"dram_utilization", 65}});
   Set.LacksPasses = true;

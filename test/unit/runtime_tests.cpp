@@ -229,6 +229,52 @@ TEST(Unwinder, AgreesWithTheSystems) {
     compareUnwinders(Fast, Depth);
 }
 
+// Each bit of Turns chooses one of two calls that leave the stack equally deep.
+// NOLINTNEXTLINE(misc-no-recursion): it needs a deep stack to unwind
+__attribute__((noinline)) void turnAndCompare(Unwinder &Fast, unsigned Turns) {
+  volatile int Taken = 0;
+  if (Turns < 4) {
+    compareUnwinders(Fast, static_cast<int>(Turns));
+  } else if (Turns % 2) {
+    turnAndCompare(Fast, Turns / 2);
+    Taken = Taken + 1;
+  } else {
+    Taken = Taken + 2;
+    turnAndCompare(Fast, Turns / 2);
+    Taken = Taken - 2;
+  }
+  EXPECT_LT(Taken, 2);
+}
+
+TEST(Unwinder, TellsKnownStacksOfOneDepthApart) {
+  Unwinder Fast;
+  for (unsigned Call = 0; Call < 2000; ++Call)
+    turnAndCompare(Fast, 256 + Call * 37 % 256);
+}
+
+TEST(Settings, ReadSecondsPercentagesAndInstances) {
+  const char *Given[] = {"GPUINSTR_DURATION=.25s",
+                         "GPUINSTR_KEEP_LAST=90",
+                         "GPUINSTR_LIGHT_BUDGET=0.5%",
+                         "GPUINSTR_CAPTURE_RANGE=a",
+                         "GPUINSTR_CAPTURE_INSTANCES=3,5-7,9-",
+                         nullptr};
+  const Settings Read = readSettings(Given);
+  EXPECT_EQ(std::tie(Read.DurationNs, Read.KeepLastNs, Read.LightBudget),
+            std::tuple(250'000'000U, 90'000'000'000U, 5000U));
+  EXPECT_EQ(Read.CaptureInstances,
+            (std::vector<Instances>{{3, 3}, {5, 7}, {9, UINT32_MAX}}));
+  for (const char *Bad :
+       {"GPUINSTR_DELAY=-1", "GPUINSTR_DELAY=.", "GPUINSTR_DELAY=1e3",
+        "GPUINSTR_DELAY=5ms", "GPUINSTR_DURATION=0",
+        "GPUINSTR_LIGHT_BUDGET=101", "GPUINSTR_LIGHT_BUDGET=0",
+        "GPUINSTR_CAPTURE_INSTANCES=7-5", "GPUINSTR_CAPTURE_INSTANCES=0",
+        "GPUINSTR_CAPTURE_INSTANCES=2"}) {
+    const char *One[] = {Bad, nullptr};
+    EXPECT_EQ(readSettings(One).Problems.size(), 1U) << Bad;
+  }
+}
+
 TEST(Cuda, StickyErrorsAreFatal) {
   for (const int Status : {226, 700, 702, 710, 714, 719, 721, 810, 911})
     EXPECT_TRUE(cuda::isFatal(Status)) << Status;

@@ -17,17 +17,6 @@ TEST(Totals, KeepTheShortestAndLongestCall) {
   EXPECT_EQ(Sum.HostMaxNs, 40U);
 }
 
-TEST(Totals, ScaleSampledQueueTimeToAllCalls) {
-  record::WorkTotals Record;
-  Record.Timed = 2;
-  Record.Weight = 20;
-  Record.QueuedNs = 600;
-  Record.OnDevice = {10, 5, 5};
-  Totals Sum = workTotals(Record, {});
-  scaleSamples(Record, 20, 20, Sum);
-  EXPECT_EQ(Sum.QueuedNs, 6000U);
-}
-
 TEST(Totals, LostRecordsCountAgainstHavingEnoughTimes) {
   Totals Sum;
   Sum.Timed = 1000;

@@ -18,7 +18,8 @@ TableRow rowFor(const PathShare &Share, std::vector<std::string> Figures,
                 const Labels &Words) {
   using Kind = PathShare::Kind;
   if (Share.Is == Kind::Unknown)
-    return {std::move(Figures), "", "unknown, because events are missing"};
+    return {std::move(Figures), "",
+            "unknown, because events are missing or recording was stopped"};
   if (Share.Is == Kind::Counters)
     return {std::move(Figures), "", "collecting counters"};
   if (Share.Is == Kind::Host)

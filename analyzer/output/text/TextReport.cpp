@@ -1,4 +1,5 @@
 #include "output/Caveats.h"
+#include "output/FigureText.h"
 #include "output/Report.h"
 #include "output/Text.h"
 #include "output/text/CounterText.h"
@@ -142,34 +143,33 @@ private:
   }
 
   void printSummary() {
-    const uint64_t Wall = Run.WallNs;
+    const uint64_t Wall = Run.recordedNs();
+    const std::string OfWall = Wall < Run.WallNs ? " of that" : " of wall time";
     const Count Busy = Run.busyNs();
     const auto BusyRemark = [&](const Device &On) {
       if (Run.Overall.Profiled)
-        return percentText(On.BusyNs, Wall) +
-               " of wall time, without the launches that gave counters";
+        return percentText(On.BusyNs, Wall) + OfWall +
+               ", without the launches that gave counters";
       const uint64_t AllNs = Run.Overall.DeviceNs.value_or(0);
       const bool Overlaps =
           Run.Devices.size() == 1 && AllNs > On.BusyNs + On.BusyNs / 50;
       return (On.BusyIsEstimate ? "at most; " : "") +
-             percentText(On.BusyNs, Wall) + " of wall time" +
+             percentText(On.BusyNs, Wall) + OfWall +
              (Overlaps
                   ? "; work overlapped, and adds up to " + durationText(AllNs)
                   : "");
     };
-    printFigure("Wall time", Wall, "");
+    printFigure("Wall time", Run.WallNs, "");
+    if (Wall < Run.WallNs)
+      printFigure("Recorded", Wall, "recording was stopped for the rest");
     if (Run.Overall.IsSampled)
-      printFigure("GPU time", Run.Overall.DeviceNs,
-                  "estimated from " +
-                      countOf(Run.Overall.Timed, "sample", "samples"),
-                  true);
+      printEstimate();
     else if (!Busy || Run.Devices.empty())
       printFigure("GPU busy", Busy, Busy ? "" : "no device work was timed");
     else if (const size_t Many = Run.Devices.size(); Many > MostDevicesListed)
       printFigure("GPU busy", *Busy / Many,
-                  percentText(*Busy / Many, Wall) +
-                      " of wall time, as the mean of " + countText(Many) +
-                      " devices");
+                  percentText(*Busy / Many, Wall) + OfWall +
+                      ", as the mean of " + countText(Many) + " devices");
     else
       for (const Device &On : Run.Devices)
         printFigure("GPU busy", On.BusyNs,
@@ -179,10 +179,27 @@ private:
     if (Run.Overall.DeviceNs)
       printKinds();
     printHostTime();
+    printSamplingCost();
     if (const Count Ns = Run.Overall.MpiNs)
       printFigure("In MPI", *Ns / ranks(),
-                  percentText(*Ns / ranks(), Wall) + " of wall time" +
+                  percentText(*Ns / ranks(), Wall) + OfWall +
                       (ranks() > 1 ? ", as the mean of the ranks" : ""));
+  }
+
+  void printEstimate() {
+    const std::string Error = errorBarText(Run.Overall);
+    printFigure("GPU time", Run.Overall.DeviceNs,
+                (Error == NoValue ? "" : Error + ", ") + "estimated from " +
+                    countOf(Run.Overall.Timed, "sample", "samples"),
+                true);
+  }
+
+  void printSamplingCost() {
+    if (const std::optional<double> Cost = Run.samplingCost())
+      printFigure("Sampling",
+                  wholeNumber(*Cost * static_cast<double>(Run.WallNs)),
+                  numberText(100 * *Cost) + "% of wall time; the budget is " +
+                      numberText(100 * Run.samplingBudget().value_or(0)) + "%");
   }
 
   uint64_t ranks() const { return std::max<size_t>(Run.Ranks.size(), 1); }

@@ -125,7 +125,7 @@ Cells deviceCells(const Row &Own, const Report &Content) {
                Sum.DeviceNs.has_value()),
           Text(FigureId::InclusiveDeviceNs), Share(Sum.InclusiveDeviceNs),
           Text(FigureId::Timed, Sum.IsSampled && Sum.DeviceNs),
-          Text(FigureId::Untimed, Sum.Untimed != 0),
+          errorBarText(Sum), Text(FigureId::Untimed, Sum.Untimed != 0),
           Text(FigureId::DeviceMeanNs, !Mixes),
           Text(FigureId::DeviceFirstNs, Content.ShowsSpread),
           Text(FigureId::DeviceMedianNs, Content.ShowsSpread),
@@ -167,9 +167,9 @@ TableSection deviceTimeTable(const Report &Content, const Labels &Words) {
       "GPU time by " + groupingWord(Content.By, Words),
       {titlesFor(Content.By,
                  {"time", "share", callsWord(Content.By), "with callees",
-                  "share", "samples", "untimed", "mean", "first", "median",
-                  "95%", "queued", "kernels", "copies", "bytes", "GB/s",
-                  "of link"},
+                  "share", "samples", "error", "untimed", "mean", "first",
+                  "median", "95%", "queued", "kernels", "copies", "bytes",
+                  "GB/s", "of link"},
                  Words)}};
   Table.Rows[0].Expendable = {"of link", "queued", "kernels", "copies",
                               "bytes",   "GB/s",   "mean"};

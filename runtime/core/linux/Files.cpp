@@ -26,9 +26,10 @@ struct stat StandardError;
 
 class Descriptor {
 public:
+  /// Only a recording's owner may write it, since that controls the process.
   Descriptor(const std::string &Path, int Flags, int Folder = AT_FDCWD)
       : Number(openat(Folder, Path.c_str(), Flags | O_CLOEXEC | O_NOFOLLOW,
-                      0666)) {}
+                      0644)) {}
   ~Descriptor() {
     if (Number >= 0)
       close(Number);
@@ -333,6 +334,10 @@ void prepareForWriting(void *Mapping, size_t Size) {
   // MADV_POPULATE_WRITE, which Linux before 5.14 refuses.
   constexpr int PopulateWrite = 23;
   madvise(Mapping, Size, PopulateWrite);
+}
+
+void releasePages(void *Mapping, size_t Size) {
+  madvise(Mapping, Size, MADV_DONTNEED);
 }
 
 void *mapZeros(size_t Size) {

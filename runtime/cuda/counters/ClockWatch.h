@@ -3,6 +3,7 @@
 #define GPUINSTR_RUNTIME_CUDA_COUNTERS_CLOCKWATCH_H
 
 #include "core/Catalog.h"
+#include "support/Nvml.h"
 
 #include <map>
 
@@ -24,16 +25,11 @@ private:
     format::ClocksRecord *Record = nullptr;
   };
 
-  bool load();
-
   Catalog &Names;
   std::mutex Lock;
   std::map<uint32_t, Watched> Devices;
   uint64_t LastSampleNs = 0;
-  // Declared here, because toolkits need not have NVML's header.
-  int (*FindDevice)(const char *Uuid, void **Device) = nullptr;
-  int (*GetReasons)(void *Device, unsigned long long *Reasons) = nullptr;
-  int (*GetClock)(void *Device, int Which, unsigned *MHz) = nullptr;
+  std::optional<Nvml> Api;
 };
 
 } // namespace gpuinstr::cuda

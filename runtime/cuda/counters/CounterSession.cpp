@@ -281,11 +281,8 @@ void Session::leave(CUpti_CallbackId Id, const CUpti_CallbackData &Data) {
   }
   if (Effects[Id] == Effect::BeginsCapture && Status() == CUDA_SUCCESS)
     ++Captures;
-  // A capture that has failed ends with an error.
   if (Effects[Id] == Effect::EndsCapture && Captures > 0 &&
-      (Status() == CUDA_SUCCESS ||
-       Status() == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
-       Status() == CUDA_ERROR_STREAM_CAPTURE_UNJOINED))
+      hasEndedCapture(Status()))
     --Captures;
   if (OwnPassage == Passage::Entered) {
     OwnPassage = Passage::None;

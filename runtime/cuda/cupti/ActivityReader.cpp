@@ -37,7 +37,42 @@ std::array<uint64_t, 3> extent(int32_t X, int32_t Y, int32_t Z) {
           static_cast<uint32_t>(Z)};
 }
 
+template <typename Record>
+bool hasFinished(const CUpti_Activity *Activity, uint64_t ByNs) {
+  const auto &Own = as<Record>(Activity);
+  // Until CUPTI has converted them, the times are the device's, and far larger.
+  return Own.start && Own.start <= Own.end && Own.end <= ByNs;
+}
+
+bool hasFinished(const CUpti_Activity *Activity, uint64_t ByNs) {
+  switch (Activity->kind) {
+  case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+    return hasFinished<CUpti_ActivityKernel9>(Activity, ByNs);
+  case CUPTI_ACTIVITY_KIND_MEMCPY:
+    return hasFinished<CUpti_ActivityMemcpy5>(Activity, ByNs);
+  case CUPTI_ACTIVITY_KIND_MEMCPY2:
+    return hasFinished<CUpti_ActivityMemcpyPtoP4>(Activity, ByNs);
+  case CUPTI_ACTIVITY_KIND_MEMSET:
+    return hasFinished<CUpti_ActivityMemset4>(Activity, ByNs);
+  default:
+    return false;
+  }
+}
+
 } // namespace
+
+size_t ActivityReader::finishedBytes(uint8_t *Buffer, size_t Size) const {
+  const uint64_t NowNs = os::monotonicNs();
+  // Only the start of the next record shows where one ends.
+  size_t Bytes = 0;
+  for (CUpti_Activity *Activity = nullptr;
+       Api.ActivityGetNextRecord(Buffer, Size, &Activity) == CUPTI_SUCCESS;) {
+    Bytes = reinterpret_cast<uint8_t *>(Activity) - Buffer;
+    if (!hasFinished(Activity, NowNs))
+      break;
+  }
+  return Bytes;
+}
 
 // These are CUDA 12.0's record types. Later ones only append to them.
 const std::vector<Work> &ActivityReader::read(uint8_t *Buffer, size_t Size) {
@@ -85,7 +120,7 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
       Activity.graphNodeId ? Nodes.operationOf(Activity.graphNodeId) : 0;
   if (Activity.graphNodeId && !Origin)
     Origin = Nodes.operationOfNested(Activity.graphId, nameId(Name));
-  if ((Source && Source->Ignored) || Origin == GraphNodes::Excluded)
+  if ((Source ? Source->Ignored : IsLight) || Origin == GraphNodes::Excluded)
     return Discarded;
   Work &Done = Batch.emplace_back();
   Done.Kind = Kind;
@@ -99,6 +134,12 @@ Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
   if (Source) {
     Done.Call = Source->Call;
     Done.Stream = Source->Stream;
+  }
+  if (Source && IsLight) {
+    Done.Weight = Source->Weight;
+    Done.Issuer = Source->Call.Operation;
+    Done.Group = Source->Group;
+    Done.FollowsOtherWork = Source->Matched;
   }
   if (Source && !Activity.graphNodeId) {
     Done.Device = Source->Device;

@@ -18,6 +18,9 @@ public:
 
   /// One thread at a time. Returns the work that it has recorded.
   const std::vector<Work> &read(uint8_t *Buffer, size_t Size);
+  /// How many of a lent buffer's bytes, from Buffer on, are records of work
+  /// that has finished. CUPTI has no more use for those.
+  size_t finishedBytes(uint8_t *Buffer, size_t Size) const;
   /// From now on a record without times is unfinished work, not a fault.
   void expectUnfinishedWork() { Forced = true; }
 
@@ -41,6 +44,7 @@ private:
   std::vector<Work> Batch;
   /// Where the work of an ignored call goes.
   Work Discarded;
+  const bool IsLight = Owner.file().mode() == format::Mode::Light;
   const bool MayMeetTwins = !currentRun().Options.Metrics.empty();
 };
 

@@ -1,6 +1,3 @@
-// While the device is busy a buffer's last record is unfinished, so a flush
-// cannot return it until it is full. Only as much of one is lent, therefore, as
-// fills in about a flush period.
 #include "cuda/cupti/Buffers.h"
 
 #include "core/Os.h"
@@ -11,77 +8,83 @@
 namespace gpuinstr::cuda {
 namespace {
 
-constexpr size_t MappingSize = size_t{1} << 20;
-constexpr size_t SmallestSize = size_t{4} << 10;
-/// The time at which it was lent stands before the part that CUPTI gets.
-constexpr size_t StampSize = 8;
-constexpr size_t LargestSize = MappingSize - StampSize;
+constexpr size_t MappingSize = size_t{8} << 20;
+constexpr size_t BufferSize = MappingSize - sizeof(size_t);
 constexpr size_t LargestRecord = 512;
-constexpr size_t MostKept = 8;
-constexpr uint64_t FlushPeriodNs = FlushPeriodMs * uint64_t{1'000'000};
+constexpr size_t MostKept = 4;
+
+/// How much of a buffer has been read. It stands before the part that CUPTI
+/// gets.
+size_t &bytesRead(uint8_t *Buffer) {
+  return reinterpret_cast<size_t *>(Buffer)[-1];
+}
 
 } // namespace
 
 uint8_t *Buffers::lend(size_t &Size) {
-  const uint64_t Now = os::monotonicNs();
-  uint8_t *Mapping = nullptr;
-  {
-    const std::lock_guard Guard(Lock);
-    if (Now < LastLentNs + FlushPeriodNs / 4)
-      NextSize *= 2;
-    LastLentNs = Now;
-    Size = NextSize = std::clamp(NextSize, SmallestSize, LargestSize);
-    if (!Spare.empty()) {
-      Mapping = Spare.back();
-      Spare.pop_back();
-    }
+  const std::lock_guard Guard(Lock);
+  Size = 0;
+  if (Spare.empty()) {
+    auto *Mapping = static_cast<uint8_t *>(os::mapZeros(MappingSize));
+    if (!Mapping)
+      return nullptr;
+    Spare.push_back(Mapping + sizeof(size_t));
   }
-  if (!Mapping)
-    Mapping = static_cast<uint8_t *>(os::mapZeros(MappingSize));
-  if (!Mapping) {
-    Size = 0;
-    return nullptr;
-  }
-  std::memcpy(Mapping, &Now, StampSize);
-  ++Lent;
-  return Mapping + StampSize;
+  Lent.push_back(Spare.back());
+  Spare.pop_back();
+  LentCount = Lent.size();
+  Size = BufferSize;
+  return Lent.back();
 }
 
-bool Buffers::takeBack(Filled Buffer, size_t Size) {
-  uint64_t LentNs = 0;
-  std::memcpy(&LentNs, Buffer.Bytes - StampSize, StampSize);
-  const uint64_t AgeNs = os::monotonicNs() - LentNs;
+bool Buffers::takeBack(uint8_t *Bytes, size_t Used) {
   const std::lock_guard Guard(Lock);
-  if (Buffer.Used + LargestRecord > Size && AgeNs > 2 * FlushPeriodNs)
-    NextSize = std::min(NextSize, Size * FlushPeriodNs / AgeNs / 8 * 8);
-  Unread.push_back(Buffer);
-  --Lent;
+  const auto Own = std::find(Lent.begin(), Lent.end(), Bytes);
+  if (Own == Lent.end())
+    return true;
+  Filled.push_back({Bytes, Used});
+  Lent.erase(Own);
+  LentCount = Lent.size();
   HasFilled.notify_one();
-  return Unread.size() <= MostKept;
+  return Filled.size() <= MostKept;
 }
 
-void Buffers::awaitFilled(unsigned Milliseconds) {
+void Buffers::awaitFilled(uint64_t Ns) {
   std::unique_lock Guard(Lock);
-  if (Unread.empty())
-    HasFilled.wait_for(Guard, std::chrono::milliseconds(Milliseconds));
+  if (Filled.empty())
+    HasFilled.wait_for(Guard, std::chrono::nanoseconds(Ns));
 }
 
-std::optional<Buffers::Filled> Buffers::nextFilled() {
-  const std::lock_guard Guard(Lock);
-  if (Unread.empty())
-    return std::nullopt;
-  const Filled Next = Unread.front();
-  Unread.pop_front();
-  return Next;
+void Buffers::readFilled(LambdaRef<Unread> Read) {
+  for (std::unique_lock Guard(Lock); !Filled.empty(); Guard.lock()) {
+    const Unread Next = Filled.front();
+    Filled.pop_front();
+    Guard.unlock();
+    const size_t Done = std::min(bytesRead(Next.Bytes), Next.Size);
+    Read({Next.Bytes + Done, Next.Size - Done});
+    recycle(Next);
+  }
 }
 
-void Buffers::recycle(Filled Buffer) {
-  uint8_t *Mapping = Buffer.Bytes - StampSize;
+void Buffers::readLent(LambdaRef<Unread &> Read) {
+  std::unique_lock Guard(Lock);
+  const std::vector<uint8_t *> Held = Lent;
+  Guard.unlock();
+  for (uint8_t *Buffer : Held) {
+    size_t &Done = bytesRead(Buffer);
+    Unread Rest{Buffer + Done, BufferSize - Done};
+    Read(Rest);
+    Done += Rest.Size;
+  }
+}
+
+void Buffers::recycle(Unread Buffer) {
+  bytesRead(Buffer.Bytes) = 0;
   std::memset(Buffer.Bytes, 0,
-              std::min(Buffer.Used + LargestRecord, LargestSize));
+              std::min(Buffer.Size + LargestRecord, BufferSize));
   if (const std::lock_guard Guard(Lock); Spare.size() < MostKept)
-    return Spare.push_back(Mapping);
-  os::unmap(Mapping, MappingSize);
+    return Spare.push_back(Buffer.Bytes);
+  os::unmap(Buffer.Bytes - sizeof(size_t), MappingSize);
 }
 
 } // namespace gpuinstr::cuda

@@ -11,7 +11,8 @@ namespace {
 /// that is only timed may have one inside it that issues work.
 thread_local std::array<gpuinstr_probe, 2> StandIns;
 
-constexpr uint64_t BeganHere = 1;
+/// What a callback at a call's start leaves for the one at its end.
+enum : uint8_t { BeganHere = 1, IsControl = 2 };
 
 gpuinstr_probe &standInFor(const TracedFunction &Function) {
   return StandIns[Function.Kind == GPUINSTR_KIND_OTHER];
@@ -20,6 +21,19 @@ gpuinstr_probe &standInFor(const TracedFunction &Function) {
 bool issuesWork(gpuinstr_kind Kind) {
   return Kind != GPUINSTR_KIND_OTHER && Kind != GPUINSTR_KIND_ALLOC &&
          Kind != GPUINSTR_KIND_FREE && Kind != GPUINSTR_KIND_SYNC;
+}
+
+/// Tells kernels apart until a module is unloaded, without reading their names,
+/// which are long. It is 0 for other work.
+uint64_t kernelKey(const TracedFunction &Function,
+                   const CUpti_CallbackData &Data) {
+  if (Function.Kind != GPUINSTR_KIND_KERNEL || !Data.symbolName)
+    return 0;
+  if (!Function.ReadLaunch)
+    return hashText(Data.symbolName);
+  return mixHash(0, reinterpret_cast<uintptr_t>(Data.symbolName),
+                 reinterpret_cast<uintptr_t>(
+                     Function.ReadLaunch(Data.functionParams).Kernel));
 }
 
 } // namespace
@@ -32,26 +46,25 @@ CUptiResult CallFollower::subscribe(CounterSession *Counting) {
   if (Counters)
     Counters->enableCallbacks(Subscriber);
   const TimedApis &Timed = currentRun().Options.Apis;
-  enableFunctions(CUPTI_CB_DOMAIN_DRIVER_API, Timed.Driver);
-  if (Timed.Runtime)
-    enableFunctions(CUPTI_CB_DOMAIN_RUNTIME_API, true);
+  std::vector<Switches::Callback> Switched;
+  enableFunctions(CUPTI_CB_DOMAIN_DRIVER_API, Timed.Driver && !IsLight,
+                  Switched);
+  if (Timed.Runtime && !IsLight)
+    enableFunctions(CUPTI_CB_DOMAIN_RUNTIME_API, true, Switched);
   for (const CUpti_CallbackId Id :
        {CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
-        CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING})
+        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+        CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING})
     Api.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
-  if (Owner.file().mode() == format::Mode::Trace)
-    for (const CUpti_CallbackId Id :
-         {CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED,
-          CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_DESTROY_STARTING})
-      Api.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
+  Graphs.enable(Subscriber);
+  Power.connect(Subscriber, std::move(Switched));
   return CUPTI_SUCCESS;
 }
 
-void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All) {
+// Memory and waits are followed even while nothing is recorded, because they
+// change what is known of the work and memory that are.
+void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All,
+                                   std::vector<Switches::Callback> &Switched) {
   auto &Functions =
       Domain == CUPTI_CB_DOMAIN_DRIVER_API ? DriverFunctions : RuntimeFunctions;
   Functions.resize(CallbackIdLimit);
@@ -60,9 +73,14 @@ void CallFollower::enableFunctions(CUpti_CallbackDomain Domain, bool All) {
     if (Api.GetCallbackName(Domain, Id, &Name) != CUPTI_SUCCESS || !Name)
       continue;
     Functions[Id] = classifyFunction(Name, All);
-    if (Functions[Id] && Domain == CUPTI_CB_DOMAIN_DRIVER_API)
+    const bool IsDriver = Domain == CUPTI_CB_DOMAIN_DRIVER_API;
+    if (IsDriver)
+      Controls[Id] = controlOf(Name);
+    if (IsDriver && Functions[Id])
       DriverKinds[Id] = Functions[Id]->Kind;
-    if (Functions[Id])
+    if (Functions[Id] && issuesWork(Functions[Id]->Kind))
+      Switched.push_back({Domain, Id});
+    else if (Functions[Id] || (IsDriver && Controls[Id] != Control::None))
       Api.EnableCallback(1, Subscriber, Domain, Id);
   }
 }
@@ -75,13 +93,13 @@ GPUINSTR_HOT_PATH void CallFollower::onCallback(void *Self,
   const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
   const bool IsResource = Domain == CUPTI_CB_DOMAIN_RESOURCE;
   const bool IsExit = !IsResource && Given.callbackSite == CUPTI_API_EXIT;
-  // Only the end of a call that has no probe is of interest.
-  if (IsExit && *Given.correlationData != BeganHere)
+  // Only the end of a call that has no probe, or of a control, is of interest.
+  if (IsExit && !*Given.correlationData)
     return;
   if (!IsResource && !IsExit) {
     *Given.correlationData = 0;
     if (Domain == CUPTI_CB_DOMAIN_DRIVER_API &&
-        Follower.followRepeat(Id, Given))
+        Follower.followQuickly(Id, Given))
       return;
   }
   Follower.follow(Domain, Id, Data);
@@ -126,16 +144,59 @@ void CallFollower::enterCounted(CUpti_CallbackId Id,
   Calls.remember(*Thread, Data.correlationId, Unrecorded);
 }
 
-/// The usual case, which needs no shield. A forked child has no mailbox.
-bool CallFollower::followRepeat(CUpti_CallbackId Id,
-                                const CUpti_CallbackData &Data) {
+/// The usual cases, which need no shield. A forked child has no mailbox and no
+/// shortcut.
+bool CallFollower::followQuickly(CUpti_CallbackId Id,
+                                 const CUpti_CallbackData &Data) {
   ThreadLog *Thread = Process::threadIfAny();
-  Call *Open = Thread ? Thread->innermost() : nullptr;
-  if (!Open || !Open->IsRepeat || DriverKinds[Id] != Open->Kind ||
-      !Correlations::hasRoom(*Thread))
+  if (!Thread)
     return false;
-  correlate(*Thread, *Open, Data.correlationId);
-  return true;
+  if (Call *Open = Thread->innermost()) {
+    if (!Open->IsRepeat || DriverKinds[Id] != Open->Kind ||
+        (!IsLight && !Correlations::hasRoom(*Thread)))
+      return false;
+    correlate(*Thread, *Open, Data.correlationId);
+    return true;
+  }
+  if (!IsLight || !DriverFunctions[Id] || Owner.window().isHeld() ||
+      Thread->launches().anyOpen() || Thread->isWindowDue())
+    return false;
+  const Shortcut *Known =
+      Thread->shortcuts().find(shortcutKey(*DriverFunctions[Id], Data));
+  return Known && Thread->repeatUnlessSampled(*Known);
+}
+
+uint64_t CallFollower::shortcutKey(const TracedFunction &Function,
+                                   const CUpti_CallbackData &Data) const {
+  gpuinstr_probe OnStream;
+  OnStream.flags = 0;
+  OnStream.stream = 0;
+  if (issuesWork(Function.Kind))
+    Function.Describe(Data.functionParams, OnStream);
+  return sumHash(reinterpret_cast<uintptr_t>(&Function), OnStream.stream,
+                 reinterpret_cast<uintptr_t>(Data.context),
+                 kernelKey(Function, Data));
+}
+
+void CallFollower::followControl(Control Does, const CUpti_CallbackData &Data) {
+  Window &Recording = Owner.window();
+  if (Data.callbackSite == CUPTI_API_ENTER) {
+    *Data.correlationData |= IsControl;
+    if (Does != Control::BeginsCapture)
+      return;
+    Recording.hold();
+    Power.followHold();
+    return;
+  }
+  const int Status = *static_cast<const int *>(Data.functionReturnValue);
+  if (Does == Control::BeginsCapture
+          ? Status != 0
+          : Does == Control::EndsCapture && hasEndedCapture(Status))
+    Recording.release();
+  // Only on request: many programs have these calls for another tool's sake.
+  if ((Does == Control::Starts || Does == Control::Stops) &&
+      !currentRun().Options.FromStart)
+    Recording.set(Does == Control::Starts);
 }
 
 void CallFollower::follow(CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
@@ -152,10 +213,12 @@ void CallFollower::follow(CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
                                ? DriverFunctions[Id]
                                : RuntimeFunctions[Id];
     const auto &Given = *static_cast<const CUpti_CallbackData *>(Data);
-    if (Function && Given.callbackSite == CUPTI_API_EXIT)
-      onExit(*Function, Given);
-    else if (Function)
+    if (Function && Given.callbackSite == CUPTI_API_ENTER)
       onEnter(*Function, Given);
+    else if (Function && (*Given.correlationData & BeganHere))
+      onExit(*Function, Given);
+    if (Domain == CUPTI_CB_DOMAIN_DRIVER_API && Controls[Id] != Control::None)
+      followControl(Controls[Id], Given);
   });
 }
 
@@ -173,6 +236,15 @@ void CallFollower::onEnter(const TracedFunction &Function,
                                  : Function.Kind == GPUINSTR_KIND_OTHER ||
                                        Open->Probe != &StandIns[1]);
   if (!IsPartOfOpen)
+    Thread->followWindow();
+  if (!IsPartOfOpen && issuesWork(Function.Kind) &&
+      Owner.window().skipsWork()) {
+    Call Skipped;
+    Skipped.Ignored = true;
+    correlate(*Thread, Skipped, Data.correlationId);
+    return;
+  }
+  if (!IsPartOfOpen)
     Open = beginUnprobed(*Thread, Function, Data);
   else if (Function.ReadLaunch && !Open->Cuda.Unprobed)
     Open->Cuda.Kernel = static_cast<CUfunction>(
@@ -187,9 +259,12 @@ void CallFollower::correlate(ThreadLog &Thread, Call &Open,
   const bool IsFurtherPiece =
       Open.Cuda.Correlation != 0 && Open.Cuda.Correlation != Correlation;
   Open.Cuda.Correlation = Correlation;
-  Calls.remember(Thread, Correlation,
-                 {Open.Id, Open.Device, Open.streamId(), Open.Range,
-                  Open.Ignored, Open.Name == 0, IsFurtherPiece});
+  // Light mode drops the records of calls that it does not know.
+  if (!IsLight || Open.Weight)
+    Calls.remember(Thread, Correlation,
+                   {Open.Id, Open.Device, Open.streamId(), Open.Range,
+                    Open.Weight, Open.Chosen.Group, Open.Ignored,
+                    Open.Name == 0, IsFurtherPiece});
 }
 
 Call *CallFollower::beginUnprobed(ThreadLog &Thread,
@@ -206,38 +281,64 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
     return nullptr;
   *Data.correlationData = BeganHere;
   Open->Cuda.Unprobed = &Function;
-  uint32_t Ordinal = 0;
-  if (Data.context)
-    Api.GetDeviceId(Data.context, &Ordinal);
-  Open->Device = Devices.device(Ordinal);
-  if (Probe.flags & GPUINSTR_HAS_STREAM)
-    Open->Stream =
-        Devices.stream(streamOf(Probe), Thread, [&] { return Ordinal; }).Stream;
-  const OpenLaunch *Launch = nullptr;
-  if (Function.Kind == GPUINSTR_KIND_KERNEL) {
-    Open->Name = Data.symbolName ? Thread.name(Data.symbolName) : 0;
-    Launch = Thread.launches().take();
-  }
-  CallPath Path;
-  if (Launch)
-    walkFrames(Launch->Origin, Thread.stack(), Path);
-  else
-    findCallers(Owner, Thread, Path);
-  if (Launch && python::IsPresent)
-    python::addFrames(Owner, Thread, Path);
+  Power.OpenCalls += issuesWork(Function.Kind) ? 1 : 0;
+  const uint64_t Epoch = Shortcuts::epoch();
+  describeUnprobed(Thread, *Open, Data);
   if (Waits::concerns(*Open))
     Marks.begin(*Open);
   Owner.memory().begin(*Open, Thread.lastFree());
-  Thread.count(*Open, Launch ? Launch->Site : Function.Site.c_str(), Path);
+  countUnprobed(Thread, *Open);
   if (Open->NeedsContext)
     Open->Counted->Pending.setContext(
         Devices.context(Data.context, Open->Device));
+  if (Open->IsByName && Open->Counted && !Open->Ignored &&
+      !Owner.tickets().deviceFailed())
+    Thread.shortcuts().add(
+        {shortcutKey(Function, Data), Epoch, Open->Counted, Open->Stream});
   Thread.startClock(*Open);
   return Open;
 }
 
+void CallFollower::describeUnprobed(ThreadLog &Thread, Call &Open,
+                                    const CUpti_CallbackData &Data) {
+  uint32_t Ordinal = 0;
+  if (Data.context && !Devices.hasOneDevice())
+    Api.GetDeviceId(Data.context, &Ordinal);
+  if (Open.Flags & GPUINSTR_HAS_STREAM)
+    Open.Stream =
+        Devices.stream(streamOf(*Open.Probe), Thread, [&] { return Ordinal; })
+            .Stream;
+  Open.Device = Devices.device(Ordinal);
+  if (const uint64_t Key = kernelKey(*Open.Cuda.Unprobed, Data))
+    Open.Name = Thread.backends().KernelNames.get(
+        sumHash(Key, ModulesUnloaded.load(std::memory_order_relaxed)),
+        [&] { return Thread.name(Data.symbolName); });
+}
+
+void CallFollower::countUnprobed(ThreadLog &Thread, Call &Open) {
+  const char *Site = Open.Cuda.Unprobed->Site.c_str();
+  const Window &Recording = Owner.window();
+  CallPath Path;
+  if (const OpenLaunch *Launch = Open.Kind == GPUINSTR_KIND_KERNEL
+                                     ? Thread.launches().take()
+                                     : nullptr) {
+    Site = Launch->Site;
+    walkFrames(Launch->Origin, Thread.stack(), Path);
+    if (python::IsPresent)
+      python::addFrames(Owner, Thread, Path);
+  } else if (IsLight && givesCudaWork(*Open.Probe) && Recording.isOpen() &&
+             !Recording.isHeld() && Owner.bursts().isActive() &&
+             Thread.countUnlessSampled(Open, Site)) {
+    return;
+  } else if (Open.Kind != GPUINSTR_KIND_SYNC || Recording.isOpen()) {
+    findCallers(Owner, Thread, Path, Open.Name);
+  }
+  Thread.count(Open, Site, Path);
+}
+
 void CallFollower::onExit(const TracedFunction &Function,
                           const CUpti_CallbackData &Data) {
+  Power.OpenCalls -= issuesWork(Function.Kind) ? 1 : 0;
   ThreadLog *Thread = Owner.thread();
   gpuinstr_probe &Probe = standInFor(Function);
   Call *Open = Thread ? Thread->find(Probe) : nullptr;
@@ -302,78 +403,17 @@ void CallFollower::onResource(CUpti_CallbackId Id,
         reinterpret_cast<uintptr_t>(Data.resourceHandle.stream));
     return;
   }
-  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED ||
-      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED ||
-      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED ||
-      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_DESTROY_STARTING)
-    followEdges(Id,
-                *static_cast<const CUpti_GraphData *>(Data.resourceDescriptor));
-  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED)
-    onInstantiated();
-  if (Id != CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED &&
-      Id != CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED &&
-      Id != CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
+  if (Id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+    ++ModulesUnloaded;
+    Shortcuts::forgetAll();
     return;
-  const auto &Graph =
-      *static_cast<const CUpti_GraphData *>(Data.resourceDescriptor);
-  const uint64_t Node = nodeId(Graph.node);
-  if (!Node)
-    return;
-  if (Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
-    onNodeCreated(Node);
-  else if (Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
-    onNodeCloned(Node, Graph);
-  else
-    Nodes.retire(Node);
-}
-
-void CallFollower::followEdges(CUpti_CallbackId Id,
-                               const CUpti_GraphData &Graph) {
-  ThreadLog *Thread =
-      Owner.file().mode() == format::Mode::Trace ? Owner.thread() : nullptr;
-  if (!Thread)
-    return;
-  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED) {
-    for (const auto &[From, To] : Edges.instantiated(Thread->id(), Graph.graph))
-      Thread->addGraphEdge(From, To);
-  } else if (Id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
-    Edges.nodeCopied(Thread->id(), Graph.originalGraph, nodeId(Graph.node));
-  } else {
-    // Despite its description in CUPTI's header, `dependency` is the earlier
-    // node.
-    Edges.edgeChanged(Thread->id(),
-                      {nodeId(Graph.dependency), nodeId(Graph.node)},
-                      Id == CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED);
   }
-}
-
-void CallFollower::onNodeCloned(uint64_t Node, const CUpti_GraphData &Graph) {
-  GraphNodes::Copy Made{0, Nodes.clone(nodeId(Graph.originalNode), Node)};
-  ThreadLog *Thread = Owner.thread();
-  const Call *Open = Thread ? Thread->innermost() : nullptr;
-  if (!Open || Api.GetGraphId(Graph.graph, &Made.Graph) != CUPTI_SUCCESS)
-    return;
-  const std::lock_guard Guard(CopiesLock);
-  auto &[Sequence, Copies] = CopiesByThread[Thread->id()];
-  if (std::exchange(Sequence, Open->Id.Sequence) != Open->Id.Sequence)
-    Copies.clear();
-  Copies.push_back(Made);
-}
-
-void CallFollower::onInstantiated() {
-  ThreadLog *Thread = Owner.thread();
-  const Call *Open = Thread ? Thread->innermost() : nullptr;
-  if (!Open)
-    return;
-  const std::lock_guard Guard(CopiesLock);
-  const auto Made = CopiesByThread.extract(Thread->id());
-  if (Made && Made.mapped().first == Open->Id.Sequence)
-    Nodes.instantiated(Made.mapped().second, Open->Id.Operation);
+  Graphs.onResource(Id, Data);
 }
 
 // They can be configured only once the driver is up.
 void CallFollower::enableManagedCounters() {
-  if (CountsManaged.exchange(true))
+  if (IsLight || CountsManaged.exchange(true))
     return;
   std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> Counters;
   for (const auto Kind :
@@ -390,23 +430,7 @@ void CallFollower::enableManagedCounters() {
   if (!Result)
     Result = Api.ActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
   ManagedFailure = Result;
-}
-
-void CallFollower::onNodeCreated(uint64_t Node) {
-  ThreadLog *Thread = Owner.thread();
-  Call *Open = Thread ? Thread->innermost() : nullptr;
-  // Instantiating makes nodes too, but those are copies.
-  if (!Open || !(Open->Flags & GPUINSTR_ADDS_GRAPH_NODE ||
-                 (Open->Cuda.Correlation && Open->Kind != GPUINSTR_KIND_GRAPH)))
-    return;
-  Open->Captured = true;
-  Nodes.add(Node, {Open->Excluded ? GraphNodes::Excluded : Open->Id.Operation,
-                   Open->Name});
-}
-
-uint64_t CallFollower::nodeId(CUgraphNode Node) const {
-  uint64_t Id = 0;
-  return Node && Api.GetGraphNodeId(Node, &Id) == CUPTI_SUCCESS ? Id : 0;
+  CountsManaged = Result != CUPTI_ERROR_NOT_INITIALIZED;
 }
 
 } // namespace gpuinstr::cuda

@@ -1,4 +1,4 @@
-// Follows driver calls and graph nodes through CUPTI's callbacks, to learn
+// Follows driver calls through CUPTI's callbacks, to learn
 // which call each piece of work comes from. A call that no probe surrounds is
 // counted here, with a path from the unwind tables.
 #ifndef GPUINSTR_RUNTIME_CUDA_CUPTI_CALLFOLLOWER_H
@@ -7,10 +7,9 @@
 #include "core/Process.h"
 #include "cuda/Waits.h"
 #include "cuda/counters/CounterSession.h"
-#include "cuda/cupti/GraphEdges.h"
-#include "cuda/cupti/GraphNodes.h"
+#include "cuda/cupti/GraphFollower.h"
 #include "cuda/cupti/Issuers.h"
-#include "cuda/cupti/Library.h"
+#include "cuda/cupti/Switches.h"
 #include "cuda/cupti/TracedFunctions.h"
 
 namespace gpuinstr::cuda {
@@ -19,13 +18,15 @@ class CallFollower {
 public:
   CallFollower(Process &Owner, const Cupti &Api, const Driver &DriverApi,
                Topology &Devices, Waits &Marks, Correlations &Calls,
-               GraphNodes &Nodes)
+               GraphNodes &Nodes, Switches &Power)
       : Owner(Owner), Api(Api), DriverApi(DriverApi), Devices(Devices),
-        Marks(Marks), Calls(Calls), Nodes(Nodes) {}
+        Marks(Marks), Calls(Calls), Power(Power), Graphs(Owner, Api, Nodes) {}
 
   /// Counting is null unless counters are wanted.
   CUptiResult subscribe(CounterSession *Counting);
   void unsubscribe() { Api.Unsubscribe(Subscriber); }
+  /// Does nothing until the driver has a context.
+  void enableManagedCounters();
   /// Any call that issued work through the driver has returned.
   void end(ThreadLog &Thread, Call &Open);
 
@@ -38,8 +39,13 @@ private:
                                               const void *Data);
   void enterCounted(CUpti_CallbackId Id, const CUpti_CallbackData &Data);
   void describeKernel(const Call &Open);
-  void enableFunctions(CUpti_CallbackDomain Domain, bool All);
-  bool followRepeat(CUpti_CallbackId Id, const CUpti_CallbackData &Data);
+  void enableFunctions(CUpti_CallbackDomain Domain, bool All,
+                       std::vector<Switches::Callback> &Switched);
+  bool followQuickly(CUpti_CallbackId Id, const CUpti_CallbackData &Data);
+  uint64_t shortcutKey(const TracedFunction &Function,
+                       const CUpti_CallbackData &Data) const;
+  GPUINSTR_SLOW_PATH void followControl(Control Does,
+                                        const CUpti_CallbackData &Data);
   GPUINSTR_SIDE_PATH void follow(CUpti_CallbackDomain Domain,
                                  CUpti_CallbackId Id, const void *Data);
   void onEnter(const TracedFunction &Function, const CUpti_CallbackData &Data);
@@ -47,14 +53,11 @@ private:
   void onExit(const TracedFunction &Function, const CUpti_CallbackData &Data);
   Call *beginUnprobed(ThreadLog &Thread, const TracedFunction &Function,
                       const CUpti_CallbackData &Data);
+  void describeUnprobed(ThreadLog &Thread, Call &Open,
+                        const CUpti_CallbackData &Data);
+  void countUnprobed(ThreadLog &Thread, Call &Open);
   void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data);
-  void enableManagedCounters();
   GPUINSTR_SLOW_PATH void noteManagedFailure();
-  void onNodeCreated(uint64_t Node);
-  void onNodeCloned(uint64_t Node, const CUpti_GraphData &Graph);
-  void onInstantiated();
-  void followEdges(CUpti_CallbackId Id, const CUpti_GraphData &Graph);
-  uint64_t nodeId(CUgraphNode Node) const;
 
   Process &Owner;
   const Cupti &Api;
@@ -62,19 +65,17 @@ private:
   Topology &Devices;
   Waits &Marks;
   Correlations &Calls;
-  GraphNodes &Nodes;
-  GraphEdges Edges;
+  Switches &Power;
+  GraphFollower Graphs;
+  const bool IsLight = Owner.file().mode() == format::Mode::Light;
   CounterSession *Counters = nullptr;
   CUpti_SubscriberHandle Subscriber = nullptr;
   // By callback id.
   std::array<uint8_t, CallbackIdLimit> DriverKinds{};
+  std::array<Control, CallbackIdLimit> Controls{};
   std::vector<std::optional<TracedFunction>> DriverFunctions;
   std::vector<std::optional<TracedFunction>> RuntimeFunctions;
-  std::mutex CopiesLock;
-  /// The nodes that each thread's latest call has copied, with its sequence
-  /// number.
-  std::map<uint32_t, std::pair<uint64_t, std::vector<GraphNodes::Copy>>>
-      CopiesByThread;
+  std::atomic<uint64_t> ModulesUnloaded{0};
   std::atomic<bool> CountsManaged{false};
   std::atomic<CUptiResult> ManagedFailure{CUPTI_SUCCESS};
 };

@@ -19,7 +19,8 @@ public:
   CuptiTracer(Process &Owner, const Cupti &Loaded, Topology &Devices,
               const Driver &DriverApi, Waits &Marks)
       : Owner(Owner), Api(Loaded), Devices(Devices), DriverApi(DriverApi),
-        Follower(Owner, Api, this->DriverApi, Devices, Marks, Calls, Nodes),
+        Power(Owner, Api), Follower(Owner, Api, this->DriverApi, Devices, Marks,
+                                    Calls, Nodes, Power),
         Reader(Owner, Api, Devices, Calls, Nodes) {
     Instance = this;
   }
@@ -29,10 +30,14 @@ public:
     Follower.end(Thread, Open);
   }
 
+  void prepareForGraphs() override {
+    if (!HasTriedToAttach.load(std::memory_order_acquire))
+      attachLate();
+  }
+
   bool collect() override {
-    if (HasSteppedBack)
+    if (HasSteppedBack || !stopAttaching())
       return true;
-    Exiting = true;
     if (Counters)
       Counters->finish();
     flush(0);
@@ -48,6 +53,13 @@ public:
   }
 
 private:
+  CUptiResult attach();
+  void attachLate();
+  /// Returns whether CUPTI is attached.
+  bool stopAttaching();
+  static void prepareWindow();
+  void followWindow();
+  void flushOnTime();
   static void CUPTIAPI lendBuffer(uint8_t **Buffer, size_t *Size,
                                   size_t *MostRecords);
   static void CUPTIAPI takeBuffer(CUcontext Context, uint32_t Stream,
@@ -70,7 +82,7 @@ private:
     Api.ActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER,
                              &Size, &Value);
   }
-  void readFilled();
+  void readFilled(bool AlsoLent = false);
   void countDropped(CUcontext Context, uint32_t Stream);
 
   /// CUPTI's buffer callbacks take no argument of ours.
@@ -82,6 +94,7 @@ private:
   const Driver DriverApi;
   Correlations Calls;
   GraphNodes Nodes;
+  Switches Power;
   CallFollower Follower;
   ActivityReader Reader;
   CounterSession *Counters = nullptr;
@@ -93,13 +106,56 @@ private:
   std::atomic<bool> HasSteppedBack{false};
   /// Set by a thread that is about to call _exit, and cleared by ours.
   std::atomic<bool> WantsFlush{false};
+  std::mutex AttachLock;
+  std::atomic<bool> HasTriedToAttach{false};
+  std::atomic<bool> IsAttached{false};
   std::timed_mutex FlushLock;
   std::mutex ReadLock;
 };
 
+std::string whyNotStarted(const Cupti &Api, CUptiResult Result) {
+  return Result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
+             ? "another tool is using CUPTI"
+             : "CUPTI did not start (" + Api.describe(Result) + ")";
+}
+
 CUptiResult CuptiTracer::start() {
-  if (!currentRun().Options.Metrics.empty())
+  const Settings &Options = currentRun().Options;
+  const bool IsLight = Owner.file().mode() == format::Mode::Light;
+  Window &Recording = Owner.window();
+  if (!Options.Metrics.empty() && !IsLight)
     Counters = startCounters({Owner, Api, DriverApi, Nodes, FlushLock});
+  // Counters switch the records themselves.
+  if (Counters)
+    Recording.hold();
+  if (IsLight)
+    Power.setBurst(false);
+  // Once attached, CUPTI slows every launch a little, so a program that waits
+  // for its first window does without. But only CUPTI hears cudaProfilerStart
+  // from code without probes.
+  if (Recording.isOpen() || !Options.FromStart || Counters)
+    if (const CUptiResult Result = attach())
+      return Result;
+  if (IsLight)
+    Owner.bursts().start([](bool On) { Instance->Power.setBurst(On); });
+  if (Counters)
+    Power.setWindow(true);
+  else
+    Recording.prepareWith(prepareWindow);
+  watchForInterruptions();
+  HasThread = os::startBackgroundThread(flushAndRead, nullptr);
+  if (HasThread) {
+    pauseForFork();
+    Recording.markWatched();
+  } else {
+    Owner.names().note("no thread could be started, so CUDA device times were "
+                       "saved late: a crash may have lost many");
+  }
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult CuptiTracer::attach() {
+  HasTriedToAttach = true;
   CUptiResult Result = Follower.subscribe(Counters);
   if (Result)
     return Result;
@@ -109,21 +165,57 @@ CUptiResult CuptiTracer::start() {
   Result = Api.ActivityRegisterTimestampCallback(os::monotonicNs);
   if (!Result)
     Result = Api.ActivityRegisterCallbacks(lendBuffer, takeBuffer);
-  for (const CUpti_ActivityKind Kind : WorkKinds)
-    if (!Result)
-      Result = Api.ActivityEnable(Kind);
   if (Result) {
+    Power.disconnect();
     Follower.unsubscribe();
-    return Result;
   }
-  watchForInterruptions();
-  HasThread = os::startBackgroundThread(flushAndRead, nullptr);
-  if (HasThread)
-    pauseForFork();
-  else
-    Owner.names().note("no thread could be started, so CUDA device times were "
-                       "saved late: a crash may have lost many");
-  return CUPTI_SUCCESS;
+  IsAttached = !Result;
+  return Result;
+}
+
+void CuptiTracer::attachLate() {
+  const std::lock_guard Guard(AttachLock);
+  if (HasTriedToAttach || Exiting)
+    return;
+  const OwnCalls Unfollowed;
+  if (const CUptiResult Result = attach()) {
+    const std::string Why = whyNotStarted(Api, Result);
+    Owner.bursts().stop();
+    Owner.names().gap(format::GapCause::UnseenWork,
+                      "CUDA work that has no probe is not recorded: " + Why);
+    return;
+  }
+  Follower.enableManagedCounters();
+  Owner.names().note(
+      "code without probes was not followed before the first window, so the "
+      "memory that it had allocated is in no figure, and the nodes of the "
+      "graphs that it had made are shown at the graph's launch");
+}
+
+bool CuptiTracer::stopAttaching() {
+  const std::lock_guard Guard(AttachLock);
+  Exiting = true;
+  return IsAttached;
+}
+
+void CuptiTracer::prepareWindow() {
+  Instance->attachLate();
+  Instance->Power.setWindow(true);
+}
+
+// Switching is slow, and a program may start and stop recording very often. So
+// it is left to this thread to switch off, once a pause has lasted.
+void CuptiTracer::followWindow() {
+  constexpr uint64_t ShortestPauseNs = 100'000'000;
+  const std::unique_lock Guard(FlushLock, std::try_to_lock);
+  if (!Guard || Exiting)
+    return;
+  Owner.window().update();
+  if (!Counters)
+    Owner.window().ifClosedFor(ShortestPauseNs,
+                               [&] { Power.setWindow(false); });
+  if (Owner.bursts().isActive())
+    Owner.bursts().checkPace();
 }
 
 // A child that is forked during a flush inherits CUPTI's locks held, and hangs
@@ -178,12 +270,14 @@ void CuptiTracer::leaveCupti() {
       "from " + std::to_string(AtMs) +
           " ms on, CUDA work is not recorded or has no device time: the "
           "program started to use CUPTI itself, as torch.profiler does");
-  Exiting = true;
+  Owner.bursts().stop();
+  Shortcuts::forgetAll();
+  if (!stopAttaching())
+    return;
   if (Counters)
     Counters->finish();
+  Power.disconnect();
   Follower.unsubscribe();
-  for (const CUpti_ActivityKind Kind : WorkKinds)
-    Api.ActivityDisable(Kind);
   Api.ActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
   // The new client must not be handed one of our buffers.
   giveUpWaiting();
@@ -203,7 +297,7 @@ void CuptiTracer::lendBuffer(uint8_t **Buffer, size_t *Size,
 }
 
 void CuptiTracer::takeBuffer(CUcontext Context, uint32_t Stream,
-                             uint8_t *Buffer, size_t Capacity, size_t Used) {
+                             uint8_t *Buffer, size_t, size_t Used) {
   CuptiTracer &Self = *Instance;
   if (!Buffer || &Self.Owner != Process::ifStarted())
     return;
@@ -211,21 +305,25 @@ void CuptiTracer::takeBuffer(CUcontext Context, uint32_t Stream,
   // The program's threads may wait for this callback, so reading is left to
   // ours.
   shielded([&] {
-    if (!Self.Lent.takeBack({Buffer, Used}, Capacity) || !Self.HasThread ||
-        Self.Exiting)
+    if (!Self.Lent.takeBack(Buffer, Used) || !Self.HasThread || Self.Exiting)
       Self.readFilled();
   });
 }
 
-void CuptiTracer::readFilled() {
+void CuptiTracer::readFilled(bool AlsoLent) {
   const std::lock_guard Guard(ReadLock);
   Calls.catchUp();
-  while (const std::optional<Buffers::Filled> Next = Lent.nextFilled()) {
-    const std::vector<Work> &Batch = Reader.read(Next->Bytes, Next->Used);
+  const auto Read = [&](Buffers::Unread Records) {
+    const std::vector<Work> &Batch = Reader.read(Records.Bytes, Records.Size);
     if (Counters)
       Counters->observe(Batch);
-    Lent.recycle(*Next);
-  }
+  };
+  Lent.readFilled(Read);
+  if (AlsoLent)
+    Lent.readLent([&](Buffers::Unread &Records) {
+      Records.Size = Reader.finishedBytes(Records.Bytes, Records.Size);
+      Read(Records);
+    });
 }
 
 void CuptiTracer::countDropped(CUcontext Context, uint32_t Stream) {
@@ -239,7 +337,8 @@ void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   // Bounded, since a launch whose counters are being collected holds it too.
   const std::unique_lock Guard(FlushLock, deadlineIn(2000));
   // The driver keeps managed memory's records until they are asked for.
-  if (!Guard || (!Lent.anyLent() && !Owner.memory().hasManaged()) ||
+  if (!Guard || !IsAttached ||
+      (!Lent.anyLent() && !Owner.memory().hasManaged()) ||
       (UnlessExiting && Exiting))
     return;
   const OwnCalls Unfollowed;
@@ -247,30 +346,38 @@ void CuptiTracer::flush(uint32_t Flags, bool UnlessExiting) {
   Api.ActivityFlushAll(Flags);
 }
 
+void CuptiTracer::flushOnTime() {
+  flush(0, true);
+  readFilled(/*AlsoLent=*/true);
+  if (Counters && !Exiting)
+    Counters->sampleClocks();
+  watchForInterruptions();
+}
+
 void *CuptiTracer::flushAndRead(void *) {
+  constexpr uint64_t PeriodNs = FlushPeriodMs * uint64_t{1'000'000};
+  constexpr uint64_t ShortestWaitNs = 1'000'000;
+  CuptiTracer &Self = *Instance;
   // It stops at exit, before CUDA is torn down.
-  for (uint64_t FlushedNs = os::monotonicNs(); !Instance->Exiting;)
+  for (uint64_t DueNs = os::monotonicNs() + PeriodNs; !Self.Exiting;)
     shielded([&] {
-      const uint64_t SinceMs = (os::monotonicNs() - FlushedNs) / 1'000'000;
-      const bool IsWanted = Instance->WantsFlush;
-      if (SinceMs < FlushPeriodMs && !IsWanted) {
-        Instance->Lent.awaitFilled(FlushPeriodMs - SinceMs);
-      } else {
+      const uint64_t NowNs = os::monotonicNs();
+      if (Self.WantsFlush) {
         // The last buffer is held back while any work in it is unfinished.
-        if (IsWanted)
-          Instance->giveUpWaiting();
-        else
-          Instance->flush(0, true);
-        if (Instance->Counters && !Instance->Exiting)
-          Instance->Counters->sampleClocks();
-        FlushedNs = os::monotonicNs();
+        Self.giveUpWaiting();
+        Self.WantsFlush = false;
+      } else if (NowNs >= DueNs) {
+        Self.flushOnTime();
+        DueNs = os::monotonicNs() + PeriodNs;
+      } else {
+        const uint64_t ChangeNs = Self.Owner.window().nextChangeNs();
+        const uint64_t UntilNs = ChangeNs ? std::min(ChangeNs, DueNs) : DueNs;
+        Self.Lent.awaitFilled(std::max(UntilNs, NowNs + ShortestWaitNs) -
+                              NowNs);
       }
-      Instance->Owner.file().prepareEventChunk();
-      Instance->readFilled();
-      if (IsWanted)
-        Instance->WantsFlush = false;
-      else if (SinceMs >= FlushPeriodMs)
-        Instance->watchForInterruptions();
+      Self.followWindow();
+      Self.Owner.file().prepareEventChunk();
+      Self.readFilled();
     });
   return nullptr;
 }
@@ -289,9 +396,7 @@ Tracer *startTracer(Process &Owner, Topology &Devices, const Driver &Api,
   const CUptiResult Result = New->start();
   if (Result == CUPTI_SUCCESS)
     return New;
-  Failure = Result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
-                ? "another tool is using CUPTI"
-                : "CUPTI did not start (" + Loaded->describe(Result) + ")";
+  Failure = whyNotStarted(*Loaded, Result);
   return nullptr;
 }
 

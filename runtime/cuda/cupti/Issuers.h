@@ -14,6 +14,9 @@ struct Issuer {
   format::DeviceRecord *Device;
   uint32_t Stream;
   uint32_t Range;
+  /// These two are as in Bursts::Choice.
+  uint32_t Weight;
+  uint8_t Group;
   bool Ignored;
   /// The call could not name its kernel or direction.
   bool NeedsName;

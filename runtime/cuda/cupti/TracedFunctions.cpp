@@ -212,6 +212,23 @@ gpuinstr_kind kindOf(std::string_view Name) {
 
 } // namespace
 
+Control controlOf(std::string_view Name) {
+  if (startsWith(Name, "cuStreamBeginCapture") ||
+      startsWith(Name, "cuStreamBeginRecapture"))
+    return Control::BeginsCapture;
+  if (startsWith(Name, "cuStreamEndCapture"))
+    return Control::EndsCapture;
+  return Name == "cuProfilerStart"  ? Control::Starts
+         : Name == "cuProfilerStop" ? Control::Stops
+                                    : Control::None;
+}
+
+bool hasEndedCapture(int Status) {
+  return Status == CUDA_SUCCESS ||
+         Status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+         Status == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+}
+
 std::optional<TracedFunction> classifyFunction(std::string_view Name,
                                                bool All) {
   // The runtime API's names end in the release that brought them: _v3020.

@@ -71,6 +71,19 @@ struct TracedFunction {
 /// any other too. By name, so that those newer than our headers are recognised.
 std::optional<TracedFunction> classifyFunction(std::string_view Name, bool All);
 
+/// What a driver function means for the recording as a whole.
+enum class Control : uint8_t {
+  None,
+  BeginsCapture,
+  EndsCapture,
+  Starts,
+  Stops
+};
+Control controlOf(std::string_view Name);
+
+/// A capture that has failed ends with an error.
+bool hasEndedCapture(int Status);
+
 } // namespace gpuinstr::cuda
 
 #endif

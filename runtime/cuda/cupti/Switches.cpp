@@ -1,0 +1,68 @@
+#include "cuda/cupti/Switches.h"
+
+namespace gpuinstr::cuda {
+
+void Switches::connect(CUpti_SubscriberHandle Given,
+                       std::vector<Callback> Switched) {
+  const std::lock_guard Guard(Lock);
+  Subscriber = Given;
+  Callbacks = std::move(Switched);
+  apply();
+}
+
+void Switches::disconnect() {
+  const std::lock_guard Guard(Lock);
+  switchRecords(false);
+  Subscriber = nullptr;
+}
+
+void Switches::setWindow(bool IsOpen) {
+  const std::lock_guard Guard(Lock);
+  WindowIsOpen = IsOpen;
+  apply();
+}
+
+void Switches::setBurst(bool IsOn) {
+  const std::lock_guard Guard(Lock);
+  BurstIsOn = IsOn;
+  apply();
+}
+
+void Switches::followHold() {
+  const std::lock_guard Guard(Lock);
+  apply();
+}
+
+// A record whose call no callback has seen would have no line, so the callbacks
+// are the first to come and the last to go.
+void Switches::apply() {
+  if (!Subscriber)
+    return;
+  const OwnCalls Unfollowed;
+  const bool FollowsCalls = WindowIsOpen || Owner.window().isHeld();
+  if (FollowsCalls)
+    switchCallbacks(true);
+  switchRecords(WindowIsOpen && BurstIsOn);
+  if (!FollowsCalls && OpenCalls <= 0)
+    switchCallbacks(false);
+}
+
+void Switches::switchCallbacks(bool On) {
+  if (std::exchange(HasCallbacks, On) != On)
+    for (const auto &[Domain, Id] : Callbacks)
+      Api.EnableCallback(On, Subscriber, Domain, Id);
+}
+
+void Switches::switchRecords(bool On) {
+  if (std::exchange(HasRecords, On) == On)
+    return;
+  for (const CUpti_ActivityKind Kind : WorkKinds)
+    if (const CUptiResult Result =
+            On ? Api.ActivityEnable(Kind) : Api.ActivityDisable(Kind);
+        Result && On)
+      Owner.names().warnOnce(
+          "some CUDA work has no device time: CUPTI did not start (" +
+          Api.describe(Result) + ")");
+}
+
+} // namespace gpuinstr::cuda
