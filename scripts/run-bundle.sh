@@ -18,8 +18,8 @@ if [[ $report != *"CUDA programs can be"* ]]; then
 fi
 status=0
 # These need the GPU to themselves: one process at a time can have its counters,
-# advice rests on times, and the driver can hang when several processes fault.
-alone='advice|blame|counters|roofline|transpose'
+# advice and estimates rest on times, and the driver can hang when several processes fault.
+alone='advice|blame|bursts|counters|roofline|transpose'
 run_lit "$@" --filter-out "$alone" test/gpu test/cuda || status=1
 run_lit "$@" --filter "$alone" -j1 test/gpu || status=1
 while read -r platform; do

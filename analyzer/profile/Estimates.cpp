@@ -32,14 +32,14 @@ private:
 Estimates::Estimates(const Recording &Source, const ById<uint64_t> &WithWork)
     : Source(Source) {
   const auto KeyOf = [](const record::Operation &Own) {
-    return std::tuple(0U, Own.Site, Own.Name, Own.Device);
+    return std::array{0U, Own.Site, Own.Name, Own.Device, Own.Likeness};
   };
   for (const auto &[Id, Own] : Source.Operations)
     if (Own.IsUnsampled)
       Strata[KeyOf(Own)].ByName.push_back(Id);
   const auto StratumOf = [&](uint32_t Id) -> Stratum & {
     const auto Shared = Strata.find(KeyOf(Source.Operations.get(Id)));
-    return Shared == Strata.end() ? Strata[{Id, 0, 0, 0}] : Shared->second;
+    return Shared == Strata.end() ? Strata[{Id}] : Shared->second;
   };
   for (const uint32_t Id : llvm::make_first_range(Source.WorkTotals)) {
     const record::Samples Own = samplesOf(Id);
@@ -145,13 +145,16 @@ void Estimates::scale(uint32_t WorkId, Totals &Sum) const {
       scaled(From.Weight > From.Samples ? minus(Work.WeightedNs, *Sum.DeviceNs)
                                         : *Sum.DeviceNs,
              From.Inferred, From.represented());
-  Sum.DeviceNs = Sum.DeviceNsByKind[Work.Kind] = *Sum.DeviceNs + InferredNs;
+  const uint64_t All = Work.Timed + InferredWork.get(WorkId);
+  // A recording from before there were error bars keeps the figure that it had.
+  Sum.DeviceNs = Sum.DeviceNsByKind[Work.Kind] =
+      Source.Sampling.empty() ? scaled(Work.WeightedNs, All, Work.Weight)
+                              : *Sum.DeviceNs + InferredNs;
   Sum.DeviceIsEstimate = Sum.IsSampled = true;
   Sum.Doubt = doubtOf(WorkId, static_cast<double>(InferredNs));
   Sum.Inferred = InferredWork.get(WorkId);
   Sum.Calls += Sum.Inferred;
   Sum.CallsAreEstimate = Sum.Inferred && Work.CountsAsCall;
-  const uint64_t All = Work.Timed + Sum.Inferred;
   for (auto &[Launch, Part] : Sum.Launches)
     Part = {Sum.Calls, *Sum.DeviceNs};
   // Short calls are sampled less often, so samples alone would not add up.

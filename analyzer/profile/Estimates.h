@@ -1,7 +1,7 @@
 // Scales light mode's samples up to all the calls of one process.
 //
 // The calls are known exactly for each *stratum*: a probed operation, or all
-// the calls without a probe that have one function, name and device. The
+// the launches without a probe that agree in kernel, device and likeness. The
 // sampled calls count as they were measured. The others are shared out among
 // the samples in proportion to the calls that each sample represents besides
 // itself.
@@ -55,7 +55,7 @@ private:
 
   const Recording &Source;
   ById<Issuer> Issuers;
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>, Stratum> Strata;
+  std::map<std::array<uint32_t, 5>, Stratum> Strata;
   /// For each work totals' id, the pieces of work that were not sampled.
   ById<uint64_t> InferredWork;
 };

@@ -353,6 +353,9 @@ private:
     // calls move to that row. The remaining calls keep the operation's name.
     Totals Rest = Calls.Sum;
     Totals RestWork;
+    if (Scaling && WorkIds.empty() && Called.Means.has(Trait::LaunchesGraph) &&
+        !Operation.ExpectsWork)
+      RestWork.Untimed = minus(Rest.Calls, Rest.Failed);
     for (auto &[Name, Sum] : WorkByName) {
       if (Name == workNameOf(Called)) {
         RestWork = Sum;

@@ -52,7 +52,7 @@ constexpr FigureOf<Process> OfProcess[] = {
   {"run_id", Unit::Text, "The same text in all the processes of one run.", PROCESS(Own.RunId)},
   {"start_unix_ns", Unit::Nanoseconds, "When the process started, by its own host's clock.", PROCESS(Own.StartUnixNs)},
   {"wall_ns", Unit::Nanoseconds, "The time from its start to its exit, or to its last recorded call.", PROCESS(Own.WallNs)},
-  {"stopped", Unit::Flag, "Recording is stopped, or was when the process ended.", PROCESS(Own.Recorded->Header.IsStopped)},
+  {"stopped", Unit::Flag, "Recording is stopped, or was when the process ended.", PROCESS(Own.Recorded && Own.Recorded->Header.IsStopped)},
 };
 
 #define DEVICE(Value) [](const Device &Own, [[maybe_unused]] const Profile &Run) { return figureValue(Value); }

@@ -86,6 +86,7 @@ record::Operation decode(const format::OperationRecord &In) {
   Out.BufferOnHost = In.Flags & format::BufferOnHost;
   Out.BufferOnDevice = In.Flags & format::BufferOnDevice;
   Out.IsUnsampled = In.Flags & format::Unsampled;
+  Out.Likeness = In.Likeness;
   return Out;
 }
 

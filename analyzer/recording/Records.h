@@ -243,8 +243,10 @@ struct Operation {
   bool BufferOnHost = false;
   bool BufferOnDevice = false;
   /// These are the calls without a probe that light mode did not sample. They
-  /// belong to the operations that have the same site, name and device.
+  /// belong to the operations that have the same site, name, device and
+  /// likeness.
   bool IsUnsampled = false;
+  uint32_t Likeness = 0;
 };
 
 /// How a kernel was launched.

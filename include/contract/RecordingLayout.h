@@ -266,7 +266,9 @@ struct OperationRecord {
   Route Between;
   /// Absent from the first release's recordings.
   Meaning Means;
-  uint32_t Reserved;
+  /// Light mode estimates a kernel that has no probe from the launches that
+  /// agree in this as well as in name. Otherwise it is 0.
+  uint32_t Likeness;
 };
 static_assert(sizeof(OperationRecord) == 48);
 

@@ -43,33 +43,39 @@ Bursts::Choice Bursts::choose(bool IsCertain) {
     CertainLeft = IsFirst || CertainLeft ? CertainRun : 0;
     // While every call is traced anyway, this one is part of the burst.
     BurstLeft -= Weight == 1 && GapLeft <= 0 && BurstLeft > 1 ? 1 : 0;
-    return {1, 0, false, IsFirst};
+    return {1, 0, false, IsFirst, true};
   }
   if (CertainLeft > 0) {
     --CertainLeft;
     return {1};
   }
-  if (BurstLeft == 0)
+  if (BurstLeft == 0 || isBurstTooDear())
     planPeriod();
   if (GapLeft > 0) {
     const bool WasOn = switchTo(false);
+    SpentAtBurstNs = Cost.spentNs();
     return {0, 0, --GapLeft < Controls && !WasOn};
   }
   --BurstLeft;
   return {Weight, Group, false, switchTo(true)};
 }
 
+// Its length was planned from earlier calls, and a graph's launch can cost as
+// much as a hundred of those.
+bool Bursts::isBurstTooDear() const {
+  return Length - BurstLeft >= ShortestBurst &&
+         static_cast<double>(Cost.spentNs() - SpentAtBurstNs) >
+             2 * WantedBurstNs;
+}
+
 void Bursts::planPeriod() {
-  // A burst that costs this much is long enough to pay for its switch.
-  constexpr double WantedBurstNs = 4e6;
-  constexpr int64_t ShortestBurst = 16;
   // Savings from a quiet time must not be spent in one long slowdown.
   constexpr double MostCreditNs = 10e6;
   constexpr double HighestWeight = 1 << 20;
   const uint64_t NowNs = Now();
   const auto PassedNs =
       static_cast<double>(NowNs - std::exchange(PlannedNs, NowNs));
-  const uint64_t SpentNs = Cost.spentNs();
+  const uint64_t SpentNs = SpentAtBurstNs = Cost.spentNs();
   const auto LastNs =
       static_cast<double>(SpentNs - std::exchange(SpentAtPlanNs, SpentNs));
   const int64_t Traced = Length - BurstLeft;

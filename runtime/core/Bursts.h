@@ -22,6 +22,8 @@ public:
     bool IsControl = false;
     /// Tracing was switched on for it.
     bool IsFirst = false;
+    /// It is one of the first of its kind, and so may have to load its module.
+    bool IsCertain = false;
   };
   /// Each kind of call has its first few traced, so that none goes unseen.
   static constexpr uint8_t CertainCalls = 3;
@@ -54,10 +56,14 @@ public:
 
 private:
   static constexpr int64_t Controls = 16;
+  static constexpr int64_t ShortestBurst = 16;
   static constexpr int64_t LongestBurst = 1024;
+  /// A burst that costs this much is long enough to pay for its switch.
+  static constexpr double WantedBurstNs = 4e6;
 
   /// Returns whether that has changed anything.
   bool switchTo(bool On);
+  bool isBurstTooDear() const;
   void planPeriod();
 
   std::atomic<bool> IsActive{false};
@@ -82,6 +88,7 @@ private:
   uint64_t PlannedNs;
   double ExpectedNs = 0;
   uint64_t SpentAtPlanNs = 0;
+  uint64_t SpentAtBurstNs = 0;
   double BurstNs = 0;
   /// What may still be spent. A short program is traced in full on what there
   /// is at the start.

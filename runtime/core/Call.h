@@ -92,6 +92,8 @@ struct Call {
   format::DeviceRecord *Device = nullptr;
   uint32_t Name = 0;
   format::Route Between{};
+  /// As in format::OperationRecord.
+  uint32_t Likeness = 0;
 
   uint32_t Range = 0;
   CallId Id;

@@ -129,7 +129,7 @@ uint32_t Catalog::operation(format::OperationRecord Operation) {
   if (const uint32_t Id = internLocked(Operation, {}, MostNamedOperations))
     return Id;
   // What remains is bounded by the program's text.
-  Operation.Name = 0;
+  Operation.Name = Operation.Likeness = 0;
   return internLocked(Operation, {}, Unlimited);
 }
 

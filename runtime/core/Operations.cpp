@@ -48,6 +48,7 @@ format::OperationRecord operationOf(const Call &Open, const char *Site,
   Operation.Range = Open.Range;
   Operation.Device = Open.Device ? Open.Device->Id : 0;
   Operation.Between = Open.Between;
+  Operation.Likeness = Open.Likeness;
   Operation.CallKind = static_cast<uint16_t>(Probe.kind);
   Operation.Means = meaningOf(Open, Site);
   if (expectsWork(Probe))

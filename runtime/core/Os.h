@@ -181,6 +181,9 @@ struct FrameRule {
     None,
     StackPointer,
     FramePointer,
+    /// The function has aligned its stack. The caller's stack pointer is stored
+    /// at Offset from the frame pointer, which points at the caller's.
+    Realigned,
     /// The function has no caller, or no unwind table.
     Outermost,
     /// Only unwindStack can pass this frame.

@@ -46,8 +46,9 @@ public:
   uint64_t addSampled(uint64_t Ns) {
     if (++Count < 16 || Count % 8 == 0)
       Sampled.add(Ns);
-    return excess(Sampled.get().value_or(0), MostNs);
+    return usual();
   }
+  uint64_t usual() const { return excess(Sampled.get().value_or(0), MostNs); }
   /// For a call whose cost is like no other's.
   uint64_t excess(uint64_t Ns, uint64_t Most) const {
     return std::min(Ns - std::min(Ns, Plain.get().value_or(0)), Most);

@@ -29,7 +29,8 @@ uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
   return hashOf(Site, Path, Open.Name, Open.Range, Open.Kind, Open.Flags,
                 reinterpret_cast<uintptr_t>(Open.Stream),
                 reinterpret_cast<uintptr_t>(Open.Device),
-                Open.Between.FromDevice, Open.Between.ToDevice, Open.IsByName);
+                Open.Between.FromDevice, Open.Between.ToDevice,
+                uint64_t{Open.Likeness} << 1 | uint64_t{Open.IsByName});
 }
 
 /// Looks up a counter in the cache. After a dlclose, the same addresses may
@@ -114,6 +115,8 @@ void ThreadLog::chooseSample(Call &Open) {
   if (!Open.ByBursts && Shared.Traced.isActive() && givesCudaWork(*Open.Probe))
     chooseByBursts(Open, Own);
   if (Open.ByBursts) {
+    if (!Open.Cuda.Unprobed)
+      LastProbedName = Open.Name;
     Open.Weight = Open.Chosen.Weight;
   } else if (expectsWork(*Open.Probe)) {
     Open.Weight = Own.Samples.next();
@@ -185,9 +188,11 @@ void ThreadLog::addSamplingCost(const Call &Open) {
   }
   uint64_t Ns = std::min(Open.StartNs - Open.ChosenNs, MostOwnNs) +
                 std::min(Time.now() - Open.EndNs, MostOwnNs);
-  if (IsComparable)
-    Ns += Open.Chosen.IsFirst ? InDriver.excess(CallNs, MostSwitchNs)
-                              : InDriver.addSampled(CallNs);
+  if (IsComparable && Open.Chosen.IsFirst)
+    Ns += InDriver.excess(CallNs, MostSwitchNs);
+  else if (IsComparable)
+    Ns +=
+        Open.Chosen.IsCertain ? InDriver.usual() : InDriver.addSampled(CallNs);
   Shared.Cost.add(std::max(Ns, Open.ByBursts ? DeviceDelayNs : 0));
 }
 
@@ -218,6 +223,7 @@ bool ThreadLog::repeat(gpuinstr_probe &Probe, const Shortcut &Known) {
   if (Shared.Traced.isActive()) {
     if (Own.CertainLeft || Shared.Recording.isHeld() || !Shared.Traced.skip())
       return false;
+    LastProbedName = Known.Name;
     repeatOpened(Probe, Known);
     return true;
   }

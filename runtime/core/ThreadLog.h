@@ -76,7 +76,9 @@ public:
     return Skips;
   }
 
-  /// For a call without a probe that gives work, in light mode. If the call is
+  /// While bursts are on, the name of the latest work that had a probe.
+  uint32_t lastProbedName() const { return LastProbedName; }
+  /// For a launch without a probe, in light mode. If the call is
   /// not sampled, this counts it by its name and returns true.
   GPUINSTR_SIDE_PATH bool countUnlessSampled(Call &Open, const char *Site);
   /// The same for a call with a shortcut, which is then not opened at all.
@@ -190,6 +192,7 @@ private:
   const bool IsLight;
   /// ThreadSanitizer would see the store of a wrapper, but not our locks.
   const bool LetsWrapperEndCalls;
+  uint32_t LastProbedName = 0;
   size_t Depth = 0;
   uint64_t LastSequence = 0;
   uint64_t SequenceOfTimerRead = 0;

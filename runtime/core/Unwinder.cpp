@@ -26,11 +26,19 @@ Unwinder::followRules(const uintptr_t *Frame, uint64_t Unloads,
       return std::nullopt;
     if (Rule.From == os::FrameRule::Outermost)
       break;
-    if (Rule.From == os::FrameRule::FramePointer) {
+    if (Rule.From != os::FrameRule::StackPointer) {
       StackPointer = *SavedFramePointer;
       Known.noteRead(Frame, SavedFramePointer, StackPointer);
     }
-    StackPointer += Rule.Offset;
+    if (Rule.From == os::FrameRule::Realigned) {
+      SavedFramePointer = reinterpret_cast<uintptr_t *>(StackPointer);
+      const auto *Stored =
+          reinterpret_cast<uintptr_t *>(StackPointer + Rule.Offset);
+      StackPointer = *Stored;
+      Known.noteRead(Frame, Stored, StackPointer);
+    } else {
+      StackPointer += Rule.Offset;
+    }
     if (Rule.SavedFramePointer)
       SavedFramePointer =
           reinterpret_cast<uintptr_t *>(StackPointer + Rule.SavedFramePointer);

@@ -6,6 +6,22 @@
 #include "python/Stacks.h"
 
 namespace gpuinstr::cuda {
+namespace {
+
+bool awaitOtherThread(const std::atomic<bool> &IsDone) {
+  // Bounded: the starting thread may need the loader's lock, which this one
+  // holds if it is in a library's constructor.
+  constexpr unsigned LongestWaitMs = 3000;
+  thread_local unsigned WaitedMs = 0;
+  for (; !IsDone.load(std::memory_order_acquire); ++WaitedMs) {
+    if (WaitedMs == LongestWaitMs)
+      return false;
+    os::sleepMs(1);
+  }
+  return true;
+}
+
+} // namespace
 
 static void noteUnprobedWork(Process &Owner, const std::string &Why) {
   Owner.names().gap(format::GapCause::UnseenWork,
@@ -52,22 +68,25 @@ void CudaBackend::load(const char *Toolkit) {
 }
 
 std::string CudaBackend::startTracing(const char *Toolkit) {
-  std::string Failure;
-  if (HasTriedTracing.exchange(true))
-    return Failure;
   if (const char *Tool = injection::otherTool(injection::Cuda))
     return "another tool is attached (" + std::string(Tool) + ")";
+  std::string Failure;
   Times =
       startTracer(Owner, Devices, Api, Marks, Toolkit ? Toolkit : "", Failure);
   return Failure;
 }
 
 void CudaBackend::startBursts(const char *Toolkit) {
-  if (!mayUseCupti())
+  if (StartingBursts.exchange(true)) {
+    awaitOtherThread(HasTriedBursts);
     return;
-  if (const std::string Failure = startTracing(Toolkit); !Failure.empty())
-    noteUnprobedWork(Owner, Failure);
-  Shortcuts::forgetAll();
+  }
+  if (mayUseCupti()) {
+    if (const std::string Failure = startTracing(Toolkit); !Failure.empty())
+      noteUnprobedWork(Owner, Failure);
+    Shortcuts::forgetAll();
+  }
+  HasTriedBursts = true;
 }
 
 void CudaBackend::watchForLibraries(const char *Toolkit) {
@@ -86,24 +105,15 @@ void CudaBackend::watchForLibraries(const char *Toolkit) {
 
 // Only CUPTI can see a graph's nodes, and only from their making on.
 void CudaBackend::prepareForGraphs(const char *Toolkit) {
-  if (Sampler && !HasTriedTracing.load(std::memory_order_relaxed))
+  if (Sampler && !HasTriedBursts)
     startBursts(Toolkit);
   if (Tracer *Running = Times)
     Running->prepareForGraphs();
 }
 
 bool CudaBackend::awaitStart(const char *Toolkit) {
-  // Bounded: the starting thread may need the loader's lock, which this one
-  // holds if it is in a library's constructor.
-  constexpr unsigned LongestWaitMs = 3000;
-  thread_local unsigned WaitedMs = 0;
   start(Toolkit);
-  for (; !Started.load(std::memory_order_acquire); ++WaitedMs) {
-    if (WaitedMs == LongestWaitMs)
-      return false;
-    os::sleepMs(1);
-  }
-  return true;
+  return awaitOtherThread(Started);
 }
 
 bool CudaBackend::mayAskAbout(uint64_t Handle) {
@@ -296,7 +306,7 @@ void CudaBackend::followEffects(ThreadLog &Thread, Call &Open) {
                    Marks.wasRecordedInTrace(Probe.object) ? Probe.object : 0);
   if (Sampler && (Probe.flags & Waits::WaitFlags))
     Sampler->collect();
-  if (Sampler && Probe.kind == GPUINSTR_KIND_SYNC && !HasTriedTracing)
+  if (Sampler && Probe.kind == GPUINSTR_KIND_SYNC && !StartingBursts)
     watchForLibraries(Probe.toolkit);
   if (Probe.flags & GPUINSTR_ENDS_CAPTURE)
     for (int Old = Captures;

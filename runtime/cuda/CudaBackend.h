@@ -48,7 +48,7 @@ public:
 
 private:
   GPUINSTR_SLOW_PATH void load(const char *Toolkit);
-  /// Does nothing the second time. Returns why it failed, or nothing.
+  /// Returns why it failed, or nothing.
   GPUINSTR_SLOW_PATH std::string startTracing(const char *Toolkit);
   GPUINSTR_SLOW_PATH void startBursts(const char *Toolkit);
   GPUINSTR_SIDE_PATH void watchForLibraries(const char *Toolkit);
@@ -86,7 +86,8 @@ private:
   /// Captures that may be under way, as far as probes and samples show.
   std::atomic<int> Captures{0};
   const bool IsLight = Owner.file().mode() == format::Mode::Light;
-  std::atomic<bool> HasTriedTracing{false};
+  std::atomic<bool> StartingBursts{false};
+  std::atomic<bool> HasTriedBursts{false};
   std::atomic<uint64_t> SeenModules{0};
   // Read only once Started. There is a tracer, a sampler or a reason. Light
   // mode always has a sampler, and gets a tracer once the program needs one.

@@ -229,6 +229,28 @@ TEST(Unwinder, AgreesWithTheSystems) {
     compareUnwinders(Fast, Depth);
 }
 
+__attribute__((noinline)) os::FrameRule callersRule() {
+  return os::frameRuleAt(
+      reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
+}
+
+__attribute__((noinline)) void alignAndCompare(Unwinder &Fast, size_t Bytes) {
+  alignas(128) volatile char Aligned = 0;
+  volatile char *volatile Kept = &Aligned;
+  void *volatile Room = __builtin_alloca(Bytes);
+#ifdef __x86_64__
+  EXPECT_NE(callersRule().From, os::FrameRule::Complex);
+#endif
+  compareUnwinders(Fast, 1);
+  EXPECT_NE(Room, Kept);
+}
+
+TEST(Unwinder, PassesAFunctionThatAlignsItsStack) {
+  Unwinder Fast;
+  for (const size_t Bytes : {16, 16, 200, 16})
+    alignAndCompare(Fast, Bytes);
+}
+
 // Each bit of Turns chooses one of two calls that leave the stack equally deep.
 // NOLINTNEXTLINE(misc-no-recursion): it needs a deep stack to unwind
 __attribute__((noinline)) void turnAndCompare(Unwinder &Fast, unsigned Turns) {

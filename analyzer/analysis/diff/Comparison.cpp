@@ -2,6 +2,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
+
 namespace gpuinstr {
 namespace {
 
@@ -31,7 +33,10 @@ double deviceNoise(const LineChange &Line, size_t Runs, double Ns) {
   double Noise = usualNoise(Ns, DependsOnHost, Runs) + OnceNs +
                  EachNs * Line.calls().Before;
   if (Latest.IsEstimate || Line.Before->IsEstimate)
-    Noise += 0.1 * Ns;
+    Noise +=
+        std::max(0.1 * Ns,
+                 std::hypot(Latest.of(FigureId::DeviceErrorNs).median(),
+                            Line.Before->of(FigureId::DeviceErrorNs).median()));
   // One launch among many may have been preempted for a time slice or two, so
   // count the growth of the longest launch as noise.
   constexpr double LongestPauseNs = 5e6;

@@ -19,7 +19,9 @@ std::vector<SideLine> linesOf(const Profile &Run) {
                  Of.Api, Of.Name, Of.Means.Direction, Sum.DeviceIsEstimate});
     Line.Label = Of.Label ? *Of.Label : "";
     for (const Figure &Which : rowFigures())
-      if (Which.has(option::InDiff) || &Which == &figure(FigureId::DeviceMaxNs))
+      if (Which.has(option::InDiff) ||
+          &Which == &figure(FigureId::DeviceMaxNs) ||
+          &Which == &figure(FigureId::DeviceErrorNs))
         Line.Figures[&Which].Values = {
             Which.numberOf(Whole).value_or(0) *
             (Which.has(option::LacksProfiled) ? Sum.scaleForProfiled() : 1)};

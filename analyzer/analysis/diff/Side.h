@@ -25,7 +25,7 @@ struct SideLine {
   /// A gpuinstr_direction.
   uint8_t Direction = GPUINSTR_DIRECTION_NONE;
   bool IsEstimate = false;
-  /// The figures that have the option InDiff, and DeviceMaxNs.
+  /// The figures that have the option InDiff, DeviceMaxNs and DeviceErrorNs.
   std::map<const Figure *, Series> Figures = {};
   /// See Subject::Label.
   std::string Label = {};

@@ -76,7 +76,10 @@ public:
       return {FrameRule::Complex};
     if (Now.HasNoCaller)
       return {FrameRule::Outermost};
-    if (Now.Register != Rsp && Now.Register != Rbp)
+    if (Now.BaseIsStored && Now.RbpPointsAtCallers)
+      return {FrameRule::Realigned, static_cast<int32_t>(Now.Offset)};
+    if (Now.BaseIsStored || Now.RbpPointsAtCallers ||
+        (Now.Register != Rsp && Now.Register != Rbp))
       return {FrameRule::Complex};
     return {Now.Register == Rsp ? FrameRule::StackPointer
                                 : FrameRule::FramePointer,
@@ -92,6 +95,8 @@ private:
     int64_t Offset = 0;
     int16_t SavedRbp = 0;
     bool HasNoCaller = false;
+    bool BaseIsStored = false;
+    bool RbpPointsAtCallers = false;
   };
 
   static bool readHeaders(FrameEntry &Common, FrameEntry &Own) {
@@ -120,13 +125,48 @@ private:
   bool save(int64_t Register, int64_t Steps) {
     if (Register != Rbp)
       return !isNeeded(Register) || (Register == ReturnAddress && Steps == 1);
+    Now.RbpPointsAtCallers = false;
     Now.SavedRbp = static_cast<int16_t>(Steps * WordStep);
     return Now.SavedRbp == Steps * WordStep;
   }
 
   void restore(int64_t Register) {
-    if (Register == Rbp)
-      Now.SavedRbp = Initial.SavedRbp;
+    if (Register != Rbp)
+      return;
+    Now.SavedRbp = Initial.SavedRbp;
+    Now.RbpPointsAtCallers = false;
+  }
+
+  // The only expressions that are understood are those that GCC writes for a
+  // function that aligns its stack. cuBLAS has thousands of those.
+  enum : uint8_t { RbpPlus = 0x76, Load = 0x06 };
+
+  bool defineBaseByExpression(FrameEntry &In) {
+    const int64_t Length = In.leb128();
+    const uint8_t *End = In.position() + Length;
+    if (In.byte() != RbpPlus)
+      return false;
+    Now.Offset = In.leb128(true);
+    return Now.BaseIsStored = In.byte() == Load && In.position() == End;
+  }
+
+  bool saveByExpression(FrameEntry &In) {
+    const int64_t Register = In.leb128();
+    const int64_t Length = In.leb128();
+    if (!isNeeded(Register)) {
+      In.skip(Length);
+      return true;
+    }
+    return Now.RbpPointsAtCallers = Register == Rbp && Length == 2 &&
+                                    In.byte() == RbpPlus && In.byte() == 0;
+  }
+
+  bool restoreState() {
+    if (Remembered.empty())
+      return false;
+    Now = Remembered.back();
+    Remembered.pop_back();
+    return true;
   }
 
   bool execute(FrameEntry &In) {
@@ -136,24 +176,27 @@ private:
     return true;
   }
 
+  enum : uint8_t {
+    Nop = 0x00,
+    Advance1 = 0x02,
+    Advance2 = 0x03,
+    Advance4 = 0x04,
+    Undefined = 0x07,
+    RememberState = 0x0a,
+    RestoreState = 0x0b,
+    DefineBase = 0x0c,
+    DefineBaseRegister = 0x0d,
+    DefineBaseOffset = 0x0e,
+    DefineBaseByExpression = 0x0f,
+    SaveByExpression = 0x10,
+    ArgumentsSize = 0x2e,
+    // These three have their first operand in the low six bits.
+    Advance = 0x40,
+    Save = 0x80,
+    Restore = 0xc0,
+  };
+
   bool step(FrameEntry &In) {
-    enum : uint8_t {
-      Nop = 0x00,
-      Advance1 = 0x02,
-      Advance2 = 0x03,
-      Advance4 = 0x04,
-      Undefined = 0x07,
-      RememberState = 0x0a,
-      RestoreState = 0x0b,
-      DefineBase = 0x0c,
-      DefineBaseRegister = 0x0d,
-      DefineBaseOffset = 0x0e,
-      ArgumentsSize = 0x2e,
-      // These three have their first operand in the low six bits.
-      Advance = 0x40,
-      Save = 0x80,
-      Restore = 0xc0,
-    };
     const uint8_t Code = In.byte();
     const uint8_t Operand = Code & 0x3f;
     switch (Code < Advance ? Code : Code - Operand) {
@@ -182,12 +225,13 @@ private:
       Remembered.push_back(Now);
       return true;
     case RestoreState:
-      if (Remembered.empty())
-        return false;
-      Now = Remembered.back();
-      Remembered.pop_back();
-      return true;
+      return restoreState();
+    case DefineBaseByExpression:
+      return defineBaseByExpression(In);
+    case SaveByExpression:
+      return saveByExpression(In);
     case DefineBase:
+      Now.BaseIsStored = false;
       Now.Register = In.leb128();
       [[fallthrough]];
     case DefineBaseOffset:

@@ -36,6 +36,17 @@ uint64_t kernelKey(const TracedFunction &Function,
                      Function.ReadLaunch(Data.functionParams).Kernel));
 }
 
+/// A library runs one kernel for problems of many sizes. The grid's size, and
+/// the program's own work just before, tell most of those apart.
+uint32_t likenessOf(const ThreadLog &Thread, const TracedFunction &Function,
+                    const CUpti_CallbackData &Data) {
+  if (!Function.ReadLaunch)
+    return 0;
+  const auto Grid = Function.ReadLaunch(Data.functionParams).Grid;
+  const uint64_t Blocks = uint64_t{Grid[0]} * Grid[1] * Grid[2];
+  return Thread.lastProbedName() << 6 | __builtin_clzll(Blocks | 1);
+}
+
 } // namespace
 
 CUptiResult CallFollower::subscribe(CounterSession *Counting) {
@@ -158,24 +169,25 @@ bool CallFollower::followQuickly(CUpti_CallbackId Id,
     correlate(*Thread, *Open, Data.correlationId);
     return true;
   }
-  if (!IsLight || !DriverFunctions[Id] || Owner.window().isHeld() ||
+  if (!IsLight || !DriverFunctions[Id] ||
+      DriverKinds[Id] != GPUINSTR_KIND_KERNEL || Owner.window().isHeld() ||
       Thread->launches().anyOpen() || Thread->isWindowDue())
     return false;
-  const Shortcut *Known =
-      Thread->shortcuts().find(shortcutKey(*DriverFunctions[Id], Data));
+  const Shortcut *Known = Thread->shortcuts().find(
+      shortcutKey(*Thread, *DriverFunctions[Id], Data));
   return Known && Thread->repeatUnlessSampled(*Known);
 }
 
-uint64_t CallFollower::shortcutKey(const TracedFunction &Function,
+uint64_t CallFollower::shortcutKey(const ThreadLog &Thread,
+                                   const TracedFunction &Function,
                                    const CUpti_CallbackData &Data) const {
   gpuinstr_probe OnStream;
   OnStream.flags = 0;
   OnStream.stream = 0;
-  if (issuesWork(Function.Kind))
-    Function.Describe(Data.functionParams, OnStream);
+  Function.Describe(Data.functionParams, OnStream);
   return sumHash(reinterpret_cast<uintptr_t>(&Function), OnStream.stream,
                  reinterpret_cast<uintptr_t>(Data.context),
-                 kernelKey(Function, Data));
+                 kernelKey(Function, Data), likenessOf(Thread, Function, Data));
 }
 
 void CallFollower::followControl(Control Does, const CUpti_CallbackData &Data) {
@@ -293,8 +305,8 @@ Call *CallFollower::beginUnprobed(ThreadLog &Thread,
         Devices.context(Data.context, Open->Device));
   if (Open->IsByName && Open->Counted && !Open->Ignored &&
       !Owner.tickets().deviceFailed())
-    Thread.shortcuts().add(
-        {shortcutKey(Function, Data), Epoch, Open->Counted, Open->Stream});
+    Thread.shortcuts().add({shortcutKey(Thread, Function, Data), Epoch,
+                            Open->Counted, Open->Stream});
   Thread.startClock(*Open);
   return Open;
 }
@@ -309,6 +321,8 @@ void CallFollower::describeUnprobed(ThreadLog &Thread, Call &Open,
         Devices.stream(streamOf(*Open.Probe), Thread, [&] { return Ordinal; })
             .Stream;
   Open.Device = Devices.device(Ordinal);
+  if (IsLight)
+    Open.Likeness = likenessOf(Thread, *Open.Cuda.Unprobed, Data);
   if (const uint64_t Key = kernelKey(*Open.Cuda.Unprobed, Data))
     Open.Name = Thread.backends().KernelNames.get(
         sumHash(Key, ModulesUnloaded.load(std::memory_order_relaxed)),
@@ -326,8 +340,9 @@ void CallFollower::countUnprobed(ThreadLog &Thread, Call &Open) {
     walkFrames(Launch->Origin, Thread.stack(), Path);
     if (python::IsPresent)
       python::addFrames(Owner, Thread, Path);
-  } else if (IsLight && givesCudaWork(*Open.Probe) && Recording.isOpen() &&
-             !Recording.isHeld() && Owner.bursts().isActive() &&
+  } else if (IsLight && Open.Kind == GPUINSTR_KIND_KERNEL &&
+             Recording.isOpen() && !Recording.isHeld() &&
+             Owner.bursts().isActive() &&
              Thread.countUnlessSampled(Open, Site)) {
     return;
   } else if (Open.Kind != GPUINSTR_KIND_SYNC || Recording.isOpen()) {

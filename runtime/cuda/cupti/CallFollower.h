@@ -42,7 +42,7 @@ private:
   void enableFunctions(CUpti_CallbackDomain Domain, bool All,
                        std::vector<Switches::Callback> &Switched);
   bool followQuickly(CUpti_CallbackId Id, const CUpti_CallbackData &Data);
-  uint64_t shortcutKey(const TracedFunction &Function,
+  uint64_t shortcutKey(const ThreadLog &Thread, const TracedFunction &Function,
                        const CUpti_CallbackData &Data) const;
   GPUINSTR_SLOW_PATH void followControl(Control Does,
                                         const CUpti_CallbackData &Data);

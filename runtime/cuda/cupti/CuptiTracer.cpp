@@ -155,10 +155,11 @@ CUptiResult CuptiTracer::start() {
 }
 
 CUptiResult CuptiTracer::attach() {
-  HasTriedToAttach = true;
   CUptiResult Result = Follower.subscribe(Counters);
-  if (Result)
+  if (Result) {
+    HasTriedToAttach = true;
     return Result;
+  }
   // Otherwise CUPTI clears each buffer on the thread that is launching.
   setZeroedBuffers(true);
   // CUPTI's own clock is the wall clock, which can step.
@@ -170,6 +171,8 @@ CUptiResult CuptiTracer::attach() {
     Follower.unsubscribe();
   }
   IsAttached = !Result;
+  // Last, so that other threads wait for this before they make a graph.
+  HasTriedToAttach = true;
   return Result;
 }
 
