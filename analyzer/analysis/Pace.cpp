@@ -22,7 +22,7 @@ Pace PaceKeeper::read(const Profile &Run, uint64_t NowNs) {
   }
   Pace Found;
   Found.IsFirst = !BeforeNs;
-  Found.PeriodNs = Found.IsFirst ? Run.WallNs : NowNs - BeforeNs;
+  Found.PeriodNs = Found.IsFirst ? Run.recordedNs() : NowNs - BeforeNs;
   BeforeNs = NowNs;
   for (auto &[Place, Line] : Lines) {
     const Totals &Sum = Line.Sum;

@@ -96,8 +96,13 @@ llvm::Error setVariables(const RunOptions &Options,
         return Problem;
     setVariable(Name.c_str(), Value);
   }
-  if (const Settings Chosen = readSettings(environ);
-      Chosen.Source == CounterSource::Probes && Chosen.Metrics.empty())
+  const Settings Chosen = readSettings(environ);
+  if (Chosen.Mode != format::Mode::Light &&
+      (Options.Variables.count("GPUINSTR_LIGHT_BUDGET") ||
+       Options.Variables.count("GPUINSTR_LIGHT_TIMER")))
+    return llvm::createStringError(
+        "--light-budget and --light-timer need --mode light");
+  if (Chosen.Source == CounterSource::Probes && Chosen.Metrics.empty())
     setVariable("GPUINSTR_METRICS", "accesses");
   // Here %p is gpuinstr's own pid, because the folder must be named before the
   // program starts.

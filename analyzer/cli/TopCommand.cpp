@@ -66,7 +66,9 @@ int show(const LiveReport &Content, const TopOptions &Options) {
         writeAtomically(Options.Output, {true}, [&](const std::string &Path) {
           return writeFile(Path, Print);
         });
-    return Problem ? fail(llvm::toString(std::move(Problem))) : 0;
+    return Problem ? fail("cannot write " + Options.Output + ": " +
+                          llvm::toString(std::move(Problem)))
+                   : 0;
   }
   // The codes move the cursor home and clear the screen.
   if (Options.Format == "text" && Options.Count != 1 &&

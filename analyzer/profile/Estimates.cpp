@@ -123,6 +123,13 @@ Uncertainty Estimates::doubtOf(uint32_t WorkId, double InferredNs) const {
                          : InferredNs;
     return Found;
   }
+  // Times are skewed, and a sample that has missed the rare long ones also
+  // seems too steady. So allow for one more sample as long as the longest.
+  const auto Timed = static_cast<double>(std::max<uint64_t>(Work.Timed, 1));
+  Found.OtherNs += std::max(static_cast<double>(Times.MaxNs) -
+                                static_cast<double>(Times.SumNs) / Timed,
+                            0.0) *
+                   static_cast<double>(InferredWork.get(WorkId)) / Timed;
   const auto Many = static_cast<double>(Groups);
   const double Scale = Quantiles[Groups - 2] * std::sqrt(Many / (Many - 1)) *
                        static_cast<double>(From.Inferred) /

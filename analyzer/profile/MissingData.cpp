@@ -165,10 +165,8 @@ void noteChosenLimits(const Process &Owner, Profile &Into) {
     Into.Notes.add(
         "light mode counts probed calls exactly and estimates their times from "
         "samples; without CUPTI it cannot see the CUDA work of closed "
-        "libraries "
-        "or other code without probes, the inside of graphs, or managed "
-        "memory's "
-        "migrations");
+        "libraries or other code without probes, the inside of graphs, or "
+        "managed memory's migrations");
   if (!Source.keptFromNs() || Owner.Mode != format::Mode::Trace)
     return;
   const uint64_t AskedNs = Source.Header.KeepLastNs;

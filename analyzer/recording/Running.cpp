@@ -54,6 +54,24 @@ std::optional<std::string> recordingOf(uint64_t Pid) {
   return std::nullopt;
 }
 
+/// A script may name `gpuinstr run` as soon as it has started it, before the
+/// program's first GPU call has made a recording.
+std::vector<std::string> awaitRecordingsOf(uint64_t Pid) {
+  using namespace std::chrono_literals;
+  const std::string Program = "/proc/" + std::to_string(Pid) + "/exe";
+  const auto Deadline = std::chrono::steady_clock::now() + 30s;
+  for (;; std::this_thread::sleep_for(20ms)) {
+    std::vector<std::string> Found;
+    for (const uint64_t Member : familyOf(Pid))
+      if (const std::optional<std::string> Path = recordingOf(Member))
+        Found.push_back(*Path);
+    if (!Found.empty() || Pid == static_cast<uint64_t>(getpid()) ||
+        !fs::equivalent(Program, "/proc/self/exe") ||
+        std::chrono::steady_clock::now() > Deadline)
+      return Found;
+  }
+}
+
 /// Returns the request that it has written.
 llvm::Expected<uint32_t> writeRequest(const RunningProcess &Target, bool On,
                                       uint64_t DurationNs) {
@@ -96,21 +114,22 @@ llvm::Expected<RunFiles> findRunOfProcess(uint64_t Pid) {
   if (Entry.getUser() != geteuid())
     return refuseOthers(Pid);
   RunFiles Run;
-  for (const uint64_t Member : familyOf(Pid))
-    if (const std::optional<std::string> Path = recordingOf(Member))
-      Run.Recordings.push_back(*Path);
+  Run.Recordings = awaitRecordingsOf(Pid);
   if (Run.Recordings.empty())
     return llvm::createStringError(
         "process " + Number +
         " is not recording: it was neither built with gpuinstr-cc nor started "
-        "by "
-        "'gpuinstr run', or it has made no GPU call yet");
+        "by 'gpuinstr run', or it has made no GPU call yet");
   Run.Folder = llvm::sys::path::parent_path(Run.Recordings.front()).str();
   return Run;
 }
 
 llvm::Expected<RunningProcesses> findOwnRunning(const RunFiles &Run) {
   RunningProcesses Found;
+  if (Run.Recordings.size() == 1 &&
+      kindOfFile(Run.Recordings.front()) != FileKind::Recording)
+    return llvm::createStringError(Run.Recordings.front() +
+                                   " is not a process's own recording");
   for (const std::string &Path : Run.Recordings) {
     fs::file_status File;
     if (kindOfFile(Path) != FileKind::Recording || fs::status(Path, File))

@@ -12,6 +12,8 @@ public:
     for (const StepId Id : ByEnd)
       if (const StepId Call = All[Id].Previous; Call != NoStep)
         Queues[streamOf(Call, Id)].push_back({Call, Id, Id});
+      else if (wasIssuedBeforeTheLog(Id))
+        Queues[All[Id].Of->OnStream].push_back({0, Id, Id});
     for (auto &[Which, Queue] : Queues) {
       llvm::stable_sort(Queue, [](const Entry &A, const Entry &B) {
         return A.Issuer < B.Issuer;
@@ -30,6 +32,8 @@ public:
         const auto [Issuer, Work, Latest] = Queue[I];
         if (I && couldHoldUp(Queue[I - 1].Latest, Work))
           Into.await(Work, Queue[I - 1].Latest);
+        if (All[Work].Previous == NoStep)
+          continue;
         // A copy may block although its call is asynchronous.
         if (All[Issuer].Of->Means.has(Trait::Blocks) ||
             All[Issuer].Of->Kind != GPUINSTR_KIND_KERNEL)
@@ -92,6 +96,13 @@ private:
     /// Of this work and all that was issued before it, that which ends last.
     StepId Latest;
   };
+
+  /// A flight recorder may keep queued work and drop the call that issued it.
+  bool wasIssuedBeforeTheLog(StepId Work) const {
+    const Process *Owner = All[Work].Of->In;
+    return All[Work].Previous == NoStep && Owner &&
+           Owner->Recorded->keptFromNs();
+  }
 
   void awaitSignal(StepId Waiter, StepId Signal) {
     const Subject &Of = *All[Waiter].Of;
@@ -168,7 +179,8 @@ private:
         ByEnd.begin();
     for (const StepId Id : llvm::reverse(
              llvm::ArrayRef(ByEnd).take_front(Ended).take_back(MostSkipped)))
-      if ((!On || All[Id].Of->OnDevice == On) && All[Id].Previous <= UpTo)
+      if ((!On || All[Id].Of->OnDevice == On) &&
+          (All[Id].Previous <= UpTo || wasIssuedBeforeTheLog(Id)))
         return Id;
     return NoStep;
   }

@@ -256,7 +256,7 @@ void Process::finish() {
   if (os::mainThreadRunsElsewhere())
     Self->File->markEnding(format::ExitedFromOtherThread);
   if (const std::string Why = Self->Recording.whyNeverOpened(); !Why.empty())
-    Self->Names.warnOnce("no call was recorded: " + Why);
+    Self->Names.warnOnce("a process recorded no call: " + Why);
   Header.EndUnixNs = os::unixNs();
   const uint64_t EndNs = os::monotonicNs();
   // Twice, so that no host sees the end before what it vouches for.

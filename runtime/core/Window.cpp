@@ -82,10 +82,14 @@ void Window::update() {
   const uint32_t Request = __atomic_load_n(&Control.Request, __ATOMIC_ACQUIRE);
   if (Request == Control.Obeyed)
     return;
+  const uint64_t DurationNs = current(Control.DurationNs);
   if (Request % 2)
-    open(os::monotonicNs(), current(Control.DurationNs));
+    open(os::monotonicNs(), DurationNs);
   else
     close(os::monotonicNs());
+  // The duration in the settings is for the windows that they ask for.
+  if (!DurationNs && !Options.Waits)
+    publish(Control.NextChangeNs, uint64_t{0});
   publish(Control.Obeyed, Request);
 }
 
@@ -109,7 +113,8 @@ bool Window::enterRange(std::string_view Name) {
       }))
     return false;
   const std::lock_guard Guard(Lock);
-  if (!OpenInstances++)
+  const bool WasToldToStop = Control.Obeyed && Control.Obeyed % 2 == 0;
+  if (!OpenInstances++ && !WasToldToStop)
     open(os::monotonicNs());
   return true;
 }
@@ -141,9 +146,10 @@ std::string Window::whyNeverOpened() const {
                            std::to_string(Instances) + " times"
                      : "no range was named '" + Options.CaptureRange +
                            "'; write # for each number in a name";
-  return Options.DelayNs ? "the process ended before the delay did"
-         : Options.Waits ? "'gpuinstr start' was never run"
-                         : "";
+  return Options.DelayNs ? "it ended before the delay did"
+         : Options.Waits
+             ? "'gpuinstr start' was not run after its first GPU call"
+             : "";
 }
 
 } // namespace gpuinstr

@@ -55,6 +55,17 @@ def launches(report):
 
 
 def remote():
+    late = ["sh", "-c", 'sleep 0.5; exec "$@"', "sh", *sys.argv[2:]]
+    words = ["gpuinstr", "run", "--wait", "--log-file", "/dev/null", "--", *late]
+    with subprocess.Popen(words, stdin=subprocess.PIPE) as early:
+        assert "Started recording 1 process" in tool("start", early.pid)
+    program = Program("--duration", 0.001)
+    time.sleep(0.1)
+    tool("start", program.pid)
+    program.step(0)
+    time.sleep(0.1)
+    program.step(7)
+    assert launches(program.end()) == 7
     program = Program("--wait")
     program.step(1)
     assert "Started recording 1 process" in tool("start", program.pid)
@@ -112,6 +123,11 @@ def ranges():
     program = Program("--capture-range", "step")
     program.step(20)
     assert any("no range was named 'step'" in note for note in program.end()["notes"])
+    program = Program("--capture-range", 'step "#"')
+    program.step(3)
+    tool("stop", program.pid)
+    program.step(20)
+    assert launches(program.end()) == 3
 
 
 def read_metrics(text):
@@ -129,10 +145,10 @@ def read_metrics(text):
 def top():
     program = Program()
     program.step(30)
-    time.sleep(0.6)
+    time.sleep(1.4)
     screen = tool("top", "-n", 2, "--interval", 0.1, program.pid)
     print(screen)
-    assert "1 process, recording" in screen and "In the last" in screen
+    assert "1 process, recording, no GPU call for" in screen and "In the last" in screen
     assert re.search(r"steps\.cu?:\d+ +add", screen)
     file = Path(program.folder) / "job.prom"
     words = ["gpuinstr", "top", "--format", "prometheus", "--interval", "0.05"]

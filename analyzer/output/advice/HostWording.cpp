@@ -37,8 +37,9 @@ Wording wordingOf(const evidence::Leak &Facts, const Finding &Found,
   return {
       bytesText(Facts.UnfreedBytes) + " from this " + Found.Of.Api +
           " was never freed",
-      "It allocated " + bytesText(Facts.AllocatedBytes) + " in " +
-          countOf(Facts.Calls, "call", "calls") +
+      (Facts.Calls ? "It allocated " + bytesText(Facts.AllocatedBytes) +
+                         " in " + countOf(Facts.Calls, "call", "calls")
+                   : "It was allocated while recording was stopped") +
           ". What is not freed cannot be used again until the program ends.",
       Found.Of.isOpenCL() ? "Release it after its last use, once for each time "
                             "that it was made or retained."

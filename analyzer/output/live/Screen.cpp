@@ -5,8 +5,28 @@
 
 #include "llvm/Support/Path.h"
 
+#include <chrono>
+
 namespace gpuinstr {
 namespace {
+
+/// Shows a hang. Light mode and a pause do not note the time of every call.
+std::string silenceText(const Profile &Run) {
+  constexpr uint64_t ShortestNs = 1'000'000'000;
+  uint64_t LatestNs = 0;
+  for (const Process &Own : Run.Processes) {
+    if (!Own.IsRunning)
+      continue;
+    if (Own.Mode == format::Mode::Light || Own.Recorded->Header.IsStopped)
+      return "";
+    LatestNs = std::max(LatestNs, Own.Recorded->LastActiveNs);
+  }
+  const uint64_t Ns =
+      minus(std::chrono::steady_clock::now().time_since_epoch() /
+                std::chrono::nanoseconds(1),
+            LatestNs);
+  return Ns < ShortestNs ? "" : ", no GPU call for " + durationText(Ns);
+}
 
 std::string stateText(const Profile &Run) {
   size_t Running = 0;
@@ -18,7 +38,7 @@ std::string stateText(const Profile &Run) {
   if (!Running)
     return "ended";
   return countOf(Running, "process", "processes") + ", " +
-         (!Stopped ? "recording"
+         (!Stopped ? "recording" + silenceText(Run)
           : Stopped == Running
               ? "recording is stopped"
               : "recording is stopped in " + countText(Stopped));

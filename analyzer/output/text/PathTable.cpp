@@ -3,19 +3,24 @@
 namespace gpuinstr {
 namespace {
 
-std::string hostCodeText(const PathShare &Share, const Labels &Words) {
+std::string hostCodeText(const PathShare &Share, bool IsWhole,
+                         const Labels &Words) {
   if (Share.Of && Share.Until &&
       Share.Of->From->Where.SameLine == Share.Until->From->Where.SameLine)
     return "host code between this line's calls";
   if (Share.Until)
-    return std::string(Share.Of ? "host code" : "host code from the start") +
+    return std::string(Share.Of  ? "host code"
+                       : IsWhole ? "host code from the start"
+                                 : "host code from the start of the events") +
            " until " + Words.place(*Share.Until);
-  return Share.Of ? "host code until the exit"
-                  : "outside the profiled processes";
+  if (!Share.Of)
+    return "outside the profiled processes";
+  return IsWhole ? "host code until the exit"
+                 : "host code until the end of the events";
 }
 
 TableRow rowFor(const PathShare &Share, std::vector<std::string> Figures,
-                const Labels &Words) {
+                bool IsWhole, const Labels &Words) {
   using Kind = PathShare::Kind;
   if (Share.Is == Kind::Unknown)
     return {std::move(Figures), "",
@@ -24,7 +29,7 @@ TableRow rowFor(const PathShare &Share, std::vector<std::string> Figures,
     return {std::move(Figures), "", "collecting counters"};
   if (Share.Is == Kind::Host)
     return {std::move(Figures), Share.Of ? Words.place(*Share.Of) : "",
-            hostCodeText(Share, Words)};
+            hostCodeText(Share, IsWhole, Words)};
   TableRow Result = rowAbout(*Share.Of, std::move(Figures), Words);
   if (Share.Is == Kind::Latency)
     Result.Remark = ", about to start";
@@ -41,10 +46,13 @@ TableSection criticalPathTable(const CriticalPath &Path, uint64_t WallNs,
                                const Labels &Words) {
   TableSection Table{"Wall time by line, along the critical path",
                      {{{"time", "of wall"}, "line", "what"}}};
+  const bool IsWhole = llvm::none_of(Path.Shares, [](const PathShare &Share) {
+    return Share.Is == PathShare::Kind::Unknown;
+  });
   for (const PathShare &Share : Path.Shares)
     Table.Rows.push_back(rowFor(
         Share, {durationText(Share.WallNs), percentText(Share.WallNs, WallNs)},
-        Words));
+        IsWhole, Words));
   return Table;
 }
 
