@@ -23,6 +23,9 @@ public:
   int64_t callsMovedTo(uint32_t Operation) const {
     return Issuers.get(Operation).Moved;
   }
+  bool hasSamplesOf(uint32_t Operation) const {
+    return Issuers.get(Operation).In != nullptr;
+  }
   /// Sum must hold the work totals with this id, and nothing else.
   void scale(uint32_t WorkId, Totals &Sum) const;
 

@@ -353,7 +353,8 @@ private:
     // calls move to that row. The remaining calls keep the operation's name.
     Totals Rest = Calls.Sum;
     Totals RestWork;
-    if (Scaling && WorkIds.empty() && Called.Means.has(Trait::LaunchesGraph) &&
+    if (Scaling && Source.Sampling.get(1).UsesBursts &&
+        !Scaling->hasSamplesOf(Id) && Called.Means.has(Trait::LaunchesGraph) &&
         !Operation.ExpectsWork)
       RestWork.Untimed = minus(Rest.Calls, Rest.Failed);
     for (auto &[Name, Sum] : WorkByName) {

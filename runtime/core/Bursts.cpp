@@ -35,6 +35,8 @@ Bursts::Choice Bursts::choose(bool IsCertain) {
   const std::unique_lock Guard(Lock, std::try_to_lock);
   if (!Guard)
     return aside();
+  if (StaysOn)
+    return {1, 0, false, switchTo(true)};
   if (IsCertain &&
       CreditNs + Cost.budget() * static_cast<double>(Now() - PlannedNs) -
               static_cast<double>(Cost.spentNs() - SpentAtPlanNs) >

@@ -129,6 +129,14 @@ void ThreadLog::chooseSample(Call &Open) {
 
 void ThreadLog::chooseByBursts(Call &Open, Counter &Kind) {
   Open.ByBursts = true;
+  // When tracing is switched off between two launches of a graph, CUPTI gives a
+  // node of a traced launch a time that is hundreds of milliseconds too long.
+  if ((Open.Flags & GPUINSTR_LAUNCHES_GRAPH) && Shared.Traced.stayOn())
+    Shared.Names.note("light mode cannot sample CUDA graphs, so it traced "
+                      "every call from the "
+                      "first launch of one, whatever the budget; with "
+                      "GPUINSTR_LIGHT_TIMER=events "
+                      "it keeps to the budget, and does not see their work");
   if (Shared.Recording.isHeld()) {
     Open.Chosen = Shared.Traced.aside();
     return;

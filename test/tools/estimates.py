@@ -1,6 +1,7 @@
 """Runs a command in profile mode, then in light mode, and compares their lines.
 
-Each line with 5% of the device time must be within 5%, or within twice its bar.
+Each line with 5% of the device time must be within 5%, or within twice its bar
+up to 25%.
 """
 
 import collections
@@ -29,4 +30,4 @@ assert sum(row["timed"] for row in light["rows"]) < 0.5 * sum(
 for line, ns in exact.items():
     if ns > 0.05 * sum(exact.values()):
         print(line, ns, estimates[line], bars[line])
-        assert abs(estimates[line] - ns) < max(0.05 * ns, 2 * bars[line])
+        assert abs(estimates[line] - ns) < max(0.05 * ns, min(2 * bars[line], 0.25 * ns))

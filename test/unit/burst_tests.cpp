@@ -67,6 +67,15 @@ TEST_P(Bursting, TracesACertainCallBetweenBursts) {
   EXPECT_TRUE(Chosen.IsFirst);
 }
 
+TEST_P(Bursting, StaysOnWhenToldTo) {
+  while (call(5'000).Weight) {
+  }
+  EXPECT_TRUE(Plan.stayOn());
+  EXPECT_FALSE(Plan.stayOn());
+  for (int Done = 0; Done < 50'000; ++Done)
+    ASSERT_EQ(call(5'000).Weight, 1U);
+}
+
 TEST_P(Bursting, NoticesThatCallsHaveSlowedDown) {
   for (int Done = 0; Done < 300'000; ++Done)
     call(4'000);

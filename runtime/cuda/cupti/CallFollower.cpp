@@ -378,6 +378,8 @@ void CallFollower::onExit(const TracedFunction &Function,
 }
 
 void CallFollower::end(ThreadLog &Thread, Call &Open) {
+  if ((Open.Flags & GPUINSTR_LAUNCHES_GRAPH) && !HasLaunchedGraphs)
+    HasLaunchedGraphs = true;
   if (Open.Probe->memory == GPUINSTR_MEMORY_MANAGED && ManagedFailure)
     noteManagedFailure();
   if (Open.Cuda.Kernel && Open.Name && Open.Device && Open.Probe->status == 0)

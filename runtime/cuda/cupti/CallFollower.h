@@ -29,6 +29,7 @@ public:
   void enableManagedCounters();
   /// Any call that issued work through the driver has returned.
   void end(ThreadLog &Thread, Call &Open);
+  bool hasLaunchedGraphs() const { return HasLaunchedGraphs; }
 
 private:
   static void CUPTIAPI onCallback(void *Self, CUpti_CallbackDomain Domain,
@@ -78,6 +79,7 @@ private:
   std::atomic<uint64_t> ModulesUnloaded{0};
   std::atomic<bool> CountsManaged{false};
   std::atomic<CUptiResult> ManagedFailure{CUPTI_SUCCESS};
+  std::atomic<bool> HasLaunchedGraphs{false};
 };
 
 } // namespace gpuinstr::cuda

@@ -209,7 +209,10 @@ void CuptiTracer::prepareWindow() {
 // Switching is slow, and a program may start and stop recording very often. So
 // it is left to this thread to switch off, once a pause has lasted.
 void CuptiTracer::followWindow() {
-  constexpr uint64_t ShortestPauseNs = 100'000'000;
+  // An untraced launch of a graph can spoil the records of a traced one, unless
+  // they have been read by then.
+  const uint64_t ShortestPauseNs =
+      Follower.hasLaunchedGraphs() ? 2'000'000'000 : 100'000'000;
   const std::unique_lock Guard(FlushLock, std::try_to_lock);
   if (!Guard || Exiting)
     return;
