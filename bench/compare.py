@@ -22,7 +22,7 @@ from pathlib import Path
 from intervals import print_pairs
 from programs import NSYS_OPTIONS
 
-OPTIONS = {
+OPTIONS: dict[str, list[str]] = {
     "trace": [],
     "nolines": ["--no-python-lines"],
     "profile": ["--mode", "profile"],
@@ -32,7 +32,7 @@ OPTIONS = {
 
 
 def command_for(variant: str, options: argparse.Namespace, folder: str) -> list[str]:
-    program, *arguments = options.command
+    program, arguments = options.command[0], options.command[1:]
     if variant == "plain":
         return [program, *arguments]
     if variant == "nsys":

@@ -35,6 +35,7 @@ def print_pairs(case: str, times: dict[str, list[float]], peer: str) -> None:
         line = f"  {name:10}{median:+10.4g}{median / base:+9.2%}"
         line += f" ({low / base:+.2%} to {high / base:+.2%})"
         if theirs and theirs.low > 0 and name != peer:
-            ratio = estimate([a / max(b, theirs.low) for a, b in zip(differences, added[peer])])
-            line += f"  {ratio.median:.2f} of {peer} ({ratio.low:.2f} to {ratio.high:.2f})"
+            pairs = zip(differences, added[peer])
+            median, low, high = estimate([a / max(b, theirs.low) for a, b in pairs])
+            line += f"  {median:.2f} of {peer} ({low:.2f} to {high:.2f})"
         print(line, flush=True)

@@ -79,7 +79,8 @@ int main(int, char **Arguments) {
   MUST(cudaMalloc(&OnDevice, 256));
   serve(Arguments, [](const char *Case, double Share) {
     // A graph needs CUPTI, so the cases before the first graph run without one.
-    if (!Replayed && (strcmp(Case, "graph") == 0 || strcmp(Case, "steps") == 0)) {
+    if (!Replayed &&
+        (strcmp(Case, "graph") == 0 || strcmp(Case, "steps") == 0)) {
       Replayed = graphOf([] { launchNothing(Streams[0], GraphNodes); });
       Step = graphOf([] {
         for (int I = 0; I < StepNodes; ++I)

@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-import torch
+import torch  # type: ignore
 
 WORDS, WIDTH, STEPS = 8192, 192, 8
 
@@ -48,7 +48,8 @@ def main() -> None:
     with open(sys.argv[1], encoding="ascii") as requests:
         with open(sys.argv[2], "w", encoding="ascii") as answers:
             for _ in requests:
-                with profiler(with_stack=True) if profiler else contextlib.nullcontext():
+                idle = contextlib.nullcontext()
+                with profiler(with_stack=True) if profiler else idle:
                     train(1)
                     start = time.perf_counter_ns()
                     train(STEPS)

@@ -3,7 +3,8 @@
 Usage: run_time.py PREFIX [--nsys PATH] [--platform NAME] [--short FILE.cu]
                    [--copies N] [PART...]
 
-The parts are cuda, library, python, light, estimates, opencl and short; by default, all.
+The parts are cuda, library, python, light, estimates, opencl and short.
+By default, all of them run.
 """
 
 import argparse
@@ -26,7 +27,9 @@ def in_each_mode(wrapped: str, arguments: list[str]) -> list[Variant]:
     return [Variant(m, wrapped, {"GPUINSTR_MODE": m}, [], arguments) for m in MODES]
 
 
-def compare(variants: list[Variant], rounds: dict[str, int], peer: str, copies: int) -> Rounds:
+def compare(
+    variants: list[Variant], rounds: dict[str, int], peer: str, copies: int
+) -> Rounds:
     # Light mode earns its budget by the clock, and here it runs only in its own turns.
     os.environ["GPUINSTR_LIGHT_BUDGET"] = f"{max(1 / len(variants) / copies, 0.01):.4f}"
     times = take_turns(variants, rounds, copies)
@@ -80,7 +83,7 @@ def python(options: argparse.Namespace) -> None:
 
 
 def light(options: argparse.Namespace) -> None:
-    """Without CUPTI. A difference of one per cent takes more copies and rounds to see."""
+    """Without CUPTI. A difference of 1% takes more copies and rounds to see."""
     plain, wrapped = build(HERE / "launches.cu")
     variants = [
         Variant("plain", plain),

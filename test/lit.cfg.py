@@ -116,7 +116,11 @@ def output_of(*command):
 
 if output_of("unshare", "-rm", "mount", "-t", "tmpfs", "none", here) is not None:
     config.available_features.add("mounts")
-as_nobody = ["--reuid=65534", "--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
+as_nobody = [
+    "--reuid=65534",
+    "--inh-caps=+dac_override",
+    "--ambient-caps=+dac_override",
+]
 if os.getuid() == 0 and output_of("setpriv", *as_nobody, "true") is not None:
     config.available_features.add("other-users")
 if output_of("unshare", "-r", "true") is not None:

@@ -88,8 +88,7 @@ void explainWaiting(const CounterSet &Counted, Bound &Found) {
     Found.CauseShare = Working;
   } else if (const double Share = shareOf(Counted, Worst->first);
              Share >= 0.25) {
-    std::tie(Found.CauseShare, Found.Reason) =
-        std::pair(Share, Worst->second);
+    std::tie(Found.CauseShare, Found.Reason) = std::pair(Share, Worst->second);
     if (Worst == std::end(Waits) - 1)
       Found.Is = Kind::Barriers;
   }

@@ -7,7 +7,8 @@
 int main(void) {
   const struct Setup S = setUp();
   cl_command_queue Queue = clCreateCommandQueue(S.Context, S.Device, 0, NULL);
-  cl_kernel Add = kernelOn(S, "add", clCreateBuffer(S.Context, 0, 4, NULL, NULL));
+  cl_kernel Add =
+      kernelOn(S, "add", clCreateBuffer(S.Context, 0, 4, NULL, NULL));
   const size_t One = 1;
   long Step = 0;
   char Text[32];

@@ -30,4 +30,5 @@ assert sum(row["timed"] for row in light["rows"]) < 0.5 * sum(
 for line, ns in exact.items():
     if ns > 0.05 * sum(exact.values()):
         print(line, ns, estimates[line], bars[line])
-        assert abs(estimates[line] - ns) < max(0.05 * ns, min(2 * bars[line], 0.25 * ns))
+        allowed = max(0.05 * ns, min(2 * bars[line], 0.25 * ns))
+        assert abs(estimates[line] - ns) < allowed

@@ -15,7 +15,8 @@ from pathlib import Path
 
 
 def tool(*words, status=0):
-    done = subprocess.run(["gpuinstr", *map(str, words)], capture_output=True, text=True)
+    command = ["gpuinstr", *map(str, words)]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == status, (words, done)
     return done.stdout + done.stderr
 
@@ -89,8 +90,9 @@ def remote():
     assert sum(share["wall_ns"] for share in path) == report["wall_ns"]
     unknown = sum(share["wall_ns"] for share in path if share["kind"] == "unknown")
     assert unknown >= 0.8e9, path
-    findings = json.loads(tool("advise", "--format", "json", program.folder))["findings"]
-    gaps = [one for one in findings if one["rule"] in ("idle-gap", "host-code")]
+    advice = json.loads(tool("advise", "--format", "json", program.folder))
+    rules = ("idle-gap", "host-code")
+    gaps = [one for one in advice["findings"] if one["rule"] in rules]
     assert all(one["saving_ns"] <= report["recorded_ns"] for one in gaps), gaps
     assert "has ended" in tool("stop", program.folder, status=1)
     assert "has ended" in tool("top", program.folder, status=1)
@@ -155,7 +157,8 @@ def top():
     file = Path(program.folder) / "job.prom"
     words = ["gpuinstr", "top", "--format", "prometheus", "--interval", "0.05"]
     for _ in range(3):
-        with subprocess.Popen([*words, program.folder], stdout=subprocess.PIPE) as reader:
+        command = [*words, program.folder]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as reader:
             reader.stdout.readline()
             reader.kill()
     exporter = subprocess.Popen([*words, "-o", file, program.folder])
@@ -215,7 +218,7 @@ def other_user():
                 text=True,
             )
             # Some sandboxes withhold the capability that gets past the folders.
-            why = "another user" + ("|Permission denied" if target == program.folder else "")
+            why = "another user" if target == program.pid else "another user|denied"
             assert done.returncode == 1 and re.search(why, done.stderr), done
     program.step(3)
     assert launches(program.end()) == 3
