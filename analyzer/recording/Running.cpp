@@ -44,7 +44,7 @@ std::optional<std::string> recordingOf(uint64_t Pid) {
     if (!Escaped.ends_with(format::FileExtension) ||
         std::exchange(Tried, Escaped) == Escaped)
       continue;
-    const std::string Path = llvm::join(
+    std::string Path = llvm::join(
         llvm::SmallVector<llvm::StringRef>(llvm::split(Escaped, "\\012")),
         "\n");
     if (const auto Header = llvm::expectedToOptional(readHeader({Path, ""}));

@@ -44,7 +44,8 @@ public:
   /// Returns the call's cost. Until an unsampled call has been timed, that is
   /// the whole of a usual call.
   uint64_t addSampled(uint64_t Ns) {
-    if (++Count < 16 || Count % 8 == 0)
+    ++Count;
+    if (Count < 16 || Count % 8 == 0)
       Sampled.add(Ns);
     return usual();
   }
