@@ -51,6 +51,8 @@ def beside_nsys(source: str, options: argparse.Namespace, *flags: str) -> list[V
 
 def cuda(options: argparse.Namespace) -> None:
     variants = beside_nsys("launches.cu", options)
+    by_events = {"GPUINSTR_MODE": "light", **WITHOUT_CUPTI}
+    variants.append(Variant("events", variants[1].program, by_events))
     variants.append(Variant("cupti", variants[0].program, build_bare_cupti()))
     rounds = {"empty": 10, "10us": 2, "copy": 2, "threads": 3, "graph": 10, "steps": 10}
     compare(variants, rounds, "nsys", options.copies)

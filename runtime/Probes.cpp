@@ -68,7 +68,7 @@ GPUINSTR_SIDE_PATH void beginInFull(gpuinstr_probe &Probe, const char *Site,
         New.Unloads = os::modulesUnloaded();
       Thread.shortcuts().add(New);
     }
-    if (Open->Weight && expectsWork(Probe))
+    if (Open->Weight && Open->hasOwnWork())
       withBackend(Self, Probe, [&](auto &Api) { Api.measure(*Open); });
     Thread.startClock(*Open);
   });

@@ -12,7 +12,8 @@ struct FamilySums {
   /// The most that the recorded work can have made the host wait.
   uint64_t ExplainedNs = 0;
   bool HasUntimedWork = false;
-  bool LaunchesGraphs = false;
+  bool HasUnseenGraphs = false;
+  bool HasWholeGraphs = false;
 
   void add(const Row &Part) {
     const auto &[Of, Sum] = Part;
@@ -20,8 +21,8 @@ struct FamilySums {
       BlockedNs += Sum.HostNs.value_or(0);
     ExplainedNs += Sum.DeviceNs.value_or(0) + Sum.QueuedNs.value_or(0);
     HasUntimedWork |= Sum.Untimed != 0;
-    LaunchesGraphs |=
-        Of.Means.has(Trait::LaunchesGraph) && Sum.Calls > Sum.Failed;
+    if (Of.Means.has(Trait::LaunchesGraph) && Sum.Calls > Sum.Failed)
+      (Sum.DeviceNs || Sum.Untimed ? HasWholeGraphs : HasUnseenGraphs) = true;
   }
 
   /// The margins allow for the cost of the waits themselves, and for the error
@@ -67,7 +68,10 @@ void inferGaps(Process &Owner, ApiFamily Family, const FamilySums &Sums,
           ? Owner.Mode == format::Mode::Light &&
                 !Owner.Recorded->Sampling.get(1).UsesBursts
           : Family == ApiFamily::OpenCL && !Owner.Recorded->Header.SawAllOpenCL;
-  if (SeesOnlyProbes && IsCuda && Sums.LaunchesGraphs)
+  if (SeesOnlyProbes && IsCuda && Sums.HasWholeGraphs)
+    Run.Notes.add("each CUDA graph is timed as a whole, at the line that "
+                  "launches it, because its nodes are seen only with CUPTI");
+  if (SeesOnlyProbes && IsCuda && Sums.HasUnseenGraphs)
     markBlind(Owner,
               "the work in CUDA graphs is in no figure, because light mode "
               "cannot see it without CUPTI",

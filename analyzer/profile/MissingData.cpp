@@ -156,11 +156,19 @@ void noteCounterGaps(Profile &Run) {
 /// Says what the mode and the windows have left out.
 void noteChosenLimits(const Process &Owner, Profile &Into) {
   const Recording &Source = *Owner.Recorded;
+  const bool UsesCuda =
+      llvm::any_of(llvm::make_second_range(Source.Operations),
+                   [](const record::Operation &Own) {
+                     return Own.Means.Family == ApiFamily::Cuda;
+                   });
   if (Source.Sampling.get(1).UsesBursts)
     Into.Notes.add(
         "light mode counts probed calls exactly, and estimates their "
         "times and all other CUDA work from short bursts of tracing; "
         "it cannot see managed memory's migrations");
+  else if (Owner.Mode == format::Mode::Light && !UsesCuda)
+    Into.Notes.add("light mode counts calls exactly and estimates their times "
+                   "from samples");
   else if (Owner.Mode == format::Mode::Light)
     Into.Notes.add(
         "light mode counts probed calls exactly and estimates their times from "
@@ -185,6 +193,22 @@ void noteChosenLimits(const Process &Owner, Profile &Into) {
     Into.Notes.add(
         "without the first events, sends cannot be matched with their "
         "receives, so messages are not drawn, or judged by advice");
+}
+
+void noteIgnoredCalls(const Process &Owner, Profile &Into) {
+  const Recording &Source = *Owner.Recorded;
+  const bool WasStopped = !Source.pauses().empty();
+  Into.Notes.add(
+      "in " + nameOf(Owner) + ", " + std::to_string(Source.IgnoredCalls) +
+      " calls are left out on request: " +
+      (WasStopped ? "recording was stopped, or their site is excluded"
+                  : "--select excludes them"));
+  if (WasStopped &&
+      llvm::none_of(Source.CallTotals,
+                    [](const record::CallTotals &Sum) { return Sum.Calls; }))
+    Into.Notes.add("no call of " + nameOf(Owner) +
+                   " fell inside a window; record for longer, or at another "
+                   "time");
 }
 
 } // namespace
@@ -274,9 +298,7 @@ void noteMissingData(const Process &Owner, Profile &Into) {
             std::to_string(Lost) + " events are in the totals only");
   }
   if (Source.IgnoredCalls)
-    Into.Notes.add("in " + Who + ", " + std::to_string(Source.IgnoredCalls) +
-                   " calls are left out on request: recording was stopped, or "
-                   "--select excludes them");
+    noteIgnoredCalls(Owner, Into);
   for (const std::string &Text : Source.Notes)
     Into.Notes.add(Text);
 }

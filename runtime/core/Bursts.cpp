@@ -34,9 +34,7 @@ Bursts::Choice Bursts::choose(bool IsCertain) {
   // Not waited for, because its holder may be in the driver.
   const std::unique_lock Guard(Lock, std::try_to_lock);
   if (!Guard)
-    return aside();
-  if (StaysOn)
-    return {1, 0, false, switchTo(true)};
+    return IsCertain ? Choice{1, 0, false, false, true} : aside();
   if (IsCertain &&
       CreditNs + Cost.budget() * static_cast<double>(Now() - PlannedNs) -
               static_cast<double>(Cost.spentNs() - SpentAtPlanNs) >

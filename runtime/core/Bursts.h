@@ -23,6 +23,7 @@ public:
     /// Tracing was switched on for it.
     bool IsFirst = false;
     /// It is one of the first of its kind, and so may have to load its module.
+    /// The back end must see to it that tracing is on.
     bool IsCertain = false;
   };
   /// Each kind of call has its first few traced, so that none goes unseen.
@@ -41,7 +42,6 @@ public:
   /// Passes over a call if that is all there is to do. Otherwise use choose.
   bool skip() {
     if (IsOn.load(std::memory_order_relaxed) ||
-        StaysOn.load(std::memory_order_relaxed) ||
         GapLeft.load(std::memory_order_relaxed) <= Controls)
       return false;
     GapLeft.fetch_sub(1, std::memory_order_relaxed);
@@ -51,9 +51,6 @@ public:
   GPUINSTR_SIDE_PATH Choice choose(bool IsCertain);
   /// For a call that must not switch tracing, and is no part of any period.
   Choice aside() const { return {IsOn ? 1U : 0U}; }
-
-  /// Has every call traced from now on. Returns false if that was so already.
-  bool stayOn() { return !StaysOn && !StaysOn.exchange(true); }
 
   /// Plans again if the calls come far more slowly than they were expected to.
   void checkPace();
@@ -72,7 +69,6 @@ private:
 
   std::atomic<bool> IsActive{false};
   std::atomic<bool> IsOn{false};
-  std::atomic<bool> StaysOn{false};
   /// The calls before the next burst.
   std::atomic<int64_t> GapLeft{0};
   SamplingCost &Cost;

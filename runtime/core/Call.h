@@ -115,6 +115,9 @@ struct Call {
   bool Captured = false;
   /// It has no probe and is not sampled, so it is counted by its name alone.
   bool IsByName = false;
+  /// It launches a CUDA graph whose nodes cannot be seen, so the graph is timed
+  /// as one piece of work.
+  bool IsTimedWhole = false;
   /// Light mode's bursts have made this choice, if ByBursts is set.
   bool ByBursts = false;
   Bursts::Choice Chosen;
@@ -130,6 +133,7 @@ struct Call {
   opencl::CallState OpenCL;
 
   uint32_t streamId() const { return Stream ? Stream->Id : 0; }
+  bool hasOwnWork() const { return IsTimedWhole || expectsWork(*Probe); }
 };
 
 /// A call that gives the device no work of its own: one of MPI, NCCL or

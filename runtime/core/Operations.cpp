@@ -51,7 +51,7 @@ format::OperationRecord operationOf(const Call &Open, const char *Site,
   Operation.Likeness = Open.Likeness;
   Operation.CallKind = static_cast<uint16_t>(Probe.kind);
   Operation.Means = meaningOf(Open, Site);
-  if (expectsWork(Probe))
+  if (Open.hasOwnWork())
     Operation.Flags |= format::ExpectsWork;
   if (Probe.flags & GPUINSTR_HAS_BYTES)
     Operation.Flags |= format::KnowsBytes;

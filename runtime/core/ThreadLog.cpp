@@ -30,7 +30,8 @@ uint64_t hashOfCall(const Call &Open, const char *Site, const CallPath &Path) {
                 reinterpret_cast<uintptr_t>(Open.Stream),
                 reinterpret_cast<uintptr_t>(Open.Device),
                 Open.Between.FromDevice, Open.Between.ToDevice,
-                uint64_t{Open.Likeness} << 1 | uint64_t{Open.IsByName});
+                uint64_t{Open.Likeness} << 2 | uint64_t{Open.IsByName} << 1 |
+                    uint64_t{Open.IsTimedWhole});
 }
 
 /// Looks up a counter in the cache. After a dlclose, the same addresses may
@@ -112,13 +113,14 @@ GPUINSTR_HOT_PATH void ThreadLog::count(Call &Open, const char *Site,
 
 void ThreadLog::chooseSample(Call &Open) {
   Counter &Own = *Open.Counted;
-  if (!Open.ByBursts && Shared.Traced.isActive() && givesCudaWork(*Open.Probe))
+  if (!Open.ByBursts && !Open.IsTimedWhole && Shared.Traced.isActive() &&
+      givesCudaWork(*Open.Probe))
     chooseByBursts(Open, Own);
   if (Open.ByBursts) {
     if (!Open.Cuda.Unprobed)
       LastProbedName = Open.Name;
     Open.Weight = Open.Chosen.Weight;
-  } else if (expectsWork(*Open.Probe)) {
+  } else if (Open.hasOwnWork()) {
     Open.Weight = Own.Samples.next();
     Open.ChosenNs = Open.Weight || Own.Samples.isDue() ? Time.now() : 0;
   }
@@ -129,14 +131,6 @@ void ThreadLog::chooseSample(Call &Open) {
 
 void ThreadLog::chooseByBursts(Call &Open, Counter &Kind) {
   Open.ByBursts = true;
-  // When tracing is switched off between two launches of a graph, CUPTI gives a
-  // node of a traced launch a time that is hundreds of milliseconds too long.
-  if ((Open.Flags & GPUINSTR_LAUNCHES_GRAPH) && Shared.Traced.stayOn())
-    Shared.Names.note("light mode cannot sample CUDA graphs, so it traced "
-                      "every call from the "
-                      "first launch of one, whatever the budget; with "
-                      "GPUINSTR_LIGHT_TIMER=events "
-                      "it keeps to the budget, and does not see their work");
   if (Shared.Recording.isHeld()) {
     Open.Chosen = Shared.Traced.aside();
     return;

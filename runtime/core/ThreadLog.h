@@ -83,6 +83,8 @@ public:
   GPUINSTR_SIDE_PATH bool countUnlessSampled(Call &Open, const char *Site);
   /// The same for a call with a shortcut, which is then not opened at all.
   bool repeatUnlessSampled(const Shortcut &Known);
+  /// For a launch of a graph that is traced, although it is no sample.
+  void addCostOfTracedGraph() { Shared.Cost.add(OfGraphs.usual()); }
   /// Counts the call, and decides whether it is timed.
   void count(Call &Open, const char *Site, const CallPath &Path);
   /// The last thing before the call, and the first after it.

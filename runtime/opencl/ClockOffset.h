@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 
 namespace gpuinstr::opencl {
 
@@ -28,6 +29,35 @@ inline uint64_t adjustedOffset(uint64_t OffsetNs, const CommandTimes &Own) {
   return std::clamp(Own.QueuedNs + OffsetNs, Own.CallStartNs, LatestNs) -
          Own.QueuedNs;
 }
+
+/// NVIDIA stamps a command that waits for a user event as queued only once that
+/// event is set. This tells such a stamp from drift, so that it moves no
+/// offset.
+class LateStamps {
+public:
+  /// Whether the stamp lies after the call, even by the lowest possible offset.
+  bool isLate(const CommandTimes &Own) {
+    constexpr int64_t SlackNs = 100'000;
+    // Clocks drift apart by far less than one part in a thousand.
+    const int64_t DriftNs =
+        std::abs(static_cast<int64_t>(Own.QueuedNs - KnownQueuedNs)) / 1000;
+    const int64_t PastStartNs =
+        static_cast<int64_t>(Own.QueuedNs + LowestOffsetNs - Own.CallStartNs) -
+        DriftNs;
+    if (KnownQueuedNs && PastStartNs > 0)
+      return PastStartNs >
+             static_cast<int64_t>(Own.CallEndNs - Own.CallStartNs) + SlackNs;
+    KnownQueuedNs = Own.QueuedNs;
+    LowestOffsetNs = Own.CallStartNs - Own.QueuedNs;
+    return false;
+  }
+
+private:
+  /// No command is queued before its call starts. This is the one that bounds
+  /// the offset most closely.
+  uint64_t KnownQueuedNs = 0;
+  uint64_t LowestOffsetNs = 0;
+};
 
 } // namespace gpuinstr::opencl
 

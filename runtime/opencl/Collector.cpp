@@ -29,10 +29,16 @@ uint64_t calibrate(const Command &Done, uint64_t QueuedNs) {
   constexpr uint64_t QuickCallNs = 20'000;
   const bool WasSlow = Done.CallEndNs - Done.CallStartNs > QuickCallNs;
   uint64_t &Offset = Done.Target->ClockOffsetNs;
-  return Offset =
-             adjustedOffset(Offset, {QueuedNs, Done.Description.EndNs,
-                                     Done.CallStartNs, Done.CallEndNs,
-                                     WasSlow ? os::monotonicNs() : UINT64_MAX});
+  const CommandTimes Own{QueuedNs, Done.Description.EndNs, Done.CallStartNs,
+                         Done.CallEndNs,
+                         WasSlow ? os::monotonicNs() : UINT64_MAX};
+  if (Done.Target->Stamps.isLate(Own)) {
+    if (Own.EndNs + Offset <= os::monotonicNs())
+      return Offset;
+    // Work cannot end in the future, so the device's clock has jumped.
+    Done.Target->Stamps = {};
+  }
+  return Offset = adjustedOffset(Offset, Own);
 }
 
 void readTimes(const Library &Api, Command &Done, Process &Owner,

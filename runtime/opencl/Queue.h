@@ -3,6 +3,7 @@
 #define GPUINSTR_RUNTIME_OPENCL_QUEUE_H
 
 #include "core/Process.h"
+#include "opencl/ClockOffset.h"
 #include "opencl/Library.h"
 
 namespace gpuinstr::opencl {
@@ -12,6 +13,7 @@ struct Device {
   format::DeviceRecord *Record = nullptr;
   /// From the device's clock to ours, as far as commands have shown it.
   uint64_t ClockOffsetNs = 0;
+  LateStamps Stamps = {};
 };
 
 /// How the profiling flag was added, and so how queries must be corrected.

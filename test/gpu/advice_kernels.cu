@@ -6,6 +6,8 @@
 // RUN: rm -r small-grid* low-occupancy* spills*
 // RUN: env GPUINSTR_METRICS=advice %twins small-grid low-occupancy spills divergence below-peak | \
 // RUN:   FileCheck %s --check-prefixes=CHECK,COUNTED
+// RUN: env GPUINSTR_METRICS=advice %twins --own angles | FileCheck %s --check-prefix=ANGLES
+// RUN: gpuinstr advise angles.mended | not grep -F '[spills]'
 #include "advice_case.h"
 #include "cuda_must.h"
 
@@ -82,6 +84,16 @@ void spills(bool Mended) {
   repeat([=] { Kernel<<<2048, Threads>>>(Values); });
 }
 
+__global__ void turn(float *All, float Step) {
+  const float Angle = Step * static_cast<float>(threadIndex());
+  // ANGLES: advice_kernels.cu:[[@LINE+1]]: advice: {{.*}} takes a sine{{.*}} [spills]
+  All[threadIndex()] += sinf(Angle) + cosf(Angle + 1);
+}
+
+void angles(bool Mended) {
+  repeat([=] { turn<<<Count / Threads, Threads>>>(Values, Mended ? 0 : 1); });
+}
+
 __global__ void branch(float *All, unsigned Together) {
   float Value = All[threadIndex()];
   const unsigned Way = threadIdx.x / Together % 4;
@@ -126,6 +138,7 @@ int main(int Words, char **Word) {
   runCase({{"small-grid", smallGrid},
            {"low-occupancy", lowOccupancy},
            {"spills", spills},
+           {"angles", angles},
            {"divergence", divergence},
            {"below-peak", belowPeak}},
           Words, Word, wait);

@@ -7,6 +7,7 @@
 // RUN: gpuinstr report | FileCheck %s --check-prefix=TEXT
 // CHECK: lost=0 untimed=0 complete=true
 // TEXT: GPU time ~{{.*}} estimated from {{[0-9]+}} samples
+// TEXT: graphs ~{{[12][0-9][0-9]}} ms {{.*}} in 1,000 launches
 // TEXT: time share calls samples
 // TEXT: ~{{.*}} 5,000 {{[0-9]+}} {{.*}} spin
 #include "cuda_must.h"
@@ -41,14 +42,16 @@ int main(int Count, char ** /*Words*/) {
     return hasCupti();
   MUST(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
   // CHECK: light.cu:[[@LINE+1]] kernel <<<>>> spin(long long) calls=0 bytes=null untimed=0 device_estimated=false captured=1
-  spin<<<1, 1, 0, Stream>>>(1);
+  spin<<<1, 1, 0, Stream>>>(400'000);
   MUST(cudaStreamEndCapture(Stream, &Graph));
   MUST(cudaGraphInstantiate(&Replayed, Graph, 0));
-  // CHECK: light.cu:[[@LINE+1]] graph cudaGraphLaunch calls=1
-  MUST(cudaGraphLaunch(Replayed, Stream));
+  for (int I = 0; I < 1000; ++I)
+    // CHECK: light.cu:[[@LINE+1]] graph cudaGraphLaunch calls=1000 bytes=null untimed=0 device_estimated=true
+    MUST(cudaGraphLaunch(Replayed, Stream));
   // Nothing waits for this one but the exit.
   // CHECK: light.cu:[[@LINE+1]] kernel <<<>>> spin(long long) calls=1 bytes=null untimed=0 device_estimated=true
   spin<<<1, 1, 0, Stream>>>(100'000'000);
-  // CHECK: note: light mode {{.*}} closed libraries {{.*}} inside of graphs
+  // CHECK-DAG: note: each CUDA graph is timed as a whole
+  // CHECK-DAG: note: light mode {{.*}} closed libraries {{.*}} inside of graphs
   return hasCupti();
 }

@@ -1,5 +1,4 @@
-// Light mode sees code without probes through bursts of tracing, and graphs by
-// tracing throughout.
+// Light mode sees graphs and code without probes, through bursts of tracing.
 // REQUIRES: gpu
 // RUN: %enter && %nvcc %s && nvcc -g -arch=native -I%inputs %s -o plain
 // RUN: %python %tools/estimates.py ./a.out
@@ -7,9 +6,7 @@
 // RUN: %python %tools/estimates.py ./plain
 // RUN: %rows calls | FileCheck %s --check-prefixes=CHECK
 // RUN: gpuinstr report | FileCheck %s --check-prefix=TEXT
-// RUN: %nvcc -DREPLAYS %s && env GPUINSTR_MODE=light ./a.out
-// RUN: %rows calls timed | FileCheck %s --check-prefix=GRAPH
-// CHECK: lost=0 {{.*}} complete=true
+// CHECK: lost=0 untimed=0 complete=true
 // TEXT-NOT: Incomplete
 // TEXT: GPU time ~{{.*}} +-{{.*}}%, estimated from
 // TEXT: Sampling {{.*}} the budget is 1.00%
@@ -29,7 +26,7 @@ static cudaGraphExec_t capture(cudaStream_t Stream) {
   cudaGraph_t Graph = nullptr;
   cudaGraphExec_t Replayed = nullptr;
   MUST(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeThreadLocal));
-  // GRAPH: bursts.cu:[[@LINE+1]] kernel {{.*}} spin(long long) calls=80000 timed=80000
+  // CHECK: bursts.cu:[[@LINE+1]] kernel {{.*}} spin(long long) calls=80000
   spin<<<1, 1, 0, Stream>>>(30'000);
   MUST(cudaStreamEndCapture(Stream, &Graph));
   MUST(cudaGraphInstantiate(&Replayed, Graph, 0));
@@ -47,9 +44,7 @@ static void work() {
     // PROBED: bursts.cu:[[@LINE+1]] kernel <<<>>> spin(long long) calls=80000 calls_estimated=false
     spin<<<1, 1, 0, Stream>>>(20'000 + Step % 7 * 1000);
     spin<<<1, 1, 0, Stream>>>(60'000);
-#ifdef REPLAYS
     MUST(cudaGraphLaunch(Replayed, Stream));
-#endif
     if (Step % 100 == 0)
       // CHECK: bursts.cu:[[@LINE+1]] copy {{.*}} DtoH calls=800
       MUST(cudaMemcpyAsync(OnHost, OnDevice, 256, cudaMemcpyDefault, Stream));

@@ -1,6 +1,5 @@
 // A flight recorder's critical path has the work whose calls were too early to
 // be kept.
-// REQUIRES: pocl
 // RUN: %enter && %cc %s -lOpenCL && env GPUINSTR_KEEP_LAST=0.1 ./a.out
 // RUN: gpuinstr report --critical-path --top 0 | FileCheck %s
 // CHECK: along the critical path

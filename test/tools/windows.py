@@ -60,6 +60,9 @@ def remote():
     words = ["gpuinstr", "run", "--wait", "--log-file", "/dev/null", "--", *late]
     with subprocess.Popen(words, stdin=subprocess.PIPE) as early:
         assert "Started recording 1 process" in tool("start", early.pid)
+    program = Program("--delay", 600)
+    program.step(3)
+    assert any("fell inside a window" in note for note in program.end()["notes"])
     program = Program("--duration", 0.001)
     time.sleep(0.1)
     tool("start", program.pid)
@@ -69,11 +72,13 @@ def remote():
     assert launches(program.end()) == 7
     program = Program("--wait")
     program.step(1)
+    opened = time.time()
     assert "Started recording 1 process" in tool("start", program.pid)
     program.step(2)
     tool("stop", program.folder)
     program.step(4)
-    time.sleep(0.7)
+    pause = 0.7 + 3 * (time.time() - opened)
+    time.sleep(pause)
     program.step(8)
     assert program.report()["processes"][0]["stopped"]
     tool("start", program.folder)
@@ -93,7 +98,7 @@ def remote():
     advice = json.loads(tool("advise", "--format", "json", program.folder))
     rules = ("idle-gap", "host-code")
     gaps = [one for one in advice["findings"] if one["rule"] in rules]
-    assert all(one["saving_ns"] <= report["recorded_ns"] for one in gaps), gaps
+    assert all(one["at_stake_ns"] < pause * 0.9e9 for one in gaps), gaps
     assert "has ended" in tool("stop", program.folder, status=1)
     assert "has ended" in tool("top", program.folder, status=1)
     assert "has ended" in tool("start", program.pid, status=1)
@@ -209,17 +214,20 @@ def flight():
 def other_user():
     program = Program()
     os.chmod(program.folder, 0o755)
+    other = ["setpriv", "--reuid=65534", "--inh-caps=+dac_override"]
+    other += ["--ambient-caps=+dac_override"]
+    [file] = Path(program.folder).glob("*.gpuinstr")
+    # Some sandboxes withhold the capability that gets past the folders.
+    may_read = subprocess.run([*other, "head", "-c0", file.resolve()]).returncode == 0
     for target in (program.pid, program.folder):
+        why = "another user" if may_read or target == program.pid else "denied"
         for command in ("stop", "top"):
             done = subprocess.run(
-                ["setpriv", "--reuid=65534", "--inh-caps=+dac_override"]
-                + ["--ambient-caps=+dac_override", "gpuinstr", command, str(target)],
+                [*other, "gpuinstr", command, str(target)],
                 capture_output=True,
                 text=True,
             )
-            # Some sandboxes withhold the capability that gets past the folders.
-            why = "another user" if target == program.pid else "another user|denied"
-            assert done.returncode == 1 and re.search(why, done.stderr), done
+            assert done.returncode == 1 and why in done.stderr, done
     program.step(3)
     assert launches(program.end()) == 3
 

@@ -1,4 +1,5 @@
 #include "core/Bursts.h"
+#include "cuda/cupti/SampledGraphs.h"
 
 #include <gtest/gtest.h>
 
@@ -67,15 +68,6 @@ TEST_P(Bursting, TracesACertainCallBetweenBursts) {
   EXPECT_TRUE(Chosen.IsFirst);
 }
 
-TEST_P(Bursting, StaysOnWhenToldTo) {
-  while (call(5'000).Weight) {
-  }
-  EXPECT_TRUE(Plan.stayOn());
-  EXPECT_FALSE(Plan.stayOn());
-  for (int Done = 0; Done < 50'000; ++Done)
-    ASSERT_EQ(call(5'000).Weight, 1U);
-}
-
 TEST_P(Bursting, NoticesThatCallsHaveSlowedDown) {
   for (int Done = 0; Done < 300'000; ++Done)
     call(4'000);
@@ -88,6 +80,18 @@ TEST_P(Bursting, NoticesThatCallsHaveSlowedDown) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Budgets, Bursting, testing::Values(2500, 10'000));
+
+TEST(SampledGraphs, TracesOneMoreLaunchAfterEachGraphsSamples) {
+  cuda::SampledGraphs Graphs;
+  const int One = 0;
+  const int Other = 0;
+  EXPECT_FALSE(Graphs.needsTrace(&One, false));
+  EXPECT_TRUE(Graphs.needsTrace(&One, true));
+  EXPECT_TRUE(Graphs.needsTrace(&One, true));
+  EXPECT_FALSE(Graphs.needsTrace(&Other, false));
+  EXPECT_TRUE(Graphs.needsTrace(&One, false));
+  EXPECT_FALSE(Graphs.needsTrace(&One, false));
+}
 
 TEST(DriverCost, IsNotMisledByCallsThatWait) {
   DriverCost Cost(50'000);

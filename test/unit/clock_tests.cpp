@@ -24,5 +24,19 @@ TEST(ClockOffset, LetsNoWorkEndAfterItWasSeenToHave) {
   EXPECT_EQ(Slow.EndNs + adjustedOffset(0, Slow), Slow.SeenEndedNs);
 }
 
+TEST(LateStamps, AreToldFromDriftAndFromSlowCalls) {
+  constexpr uint64_t Ms = 1'000'000;
+  LateStamps Stamps;
+  const auto IsLate = [&](uint64_t CallNs, uint64_t ForNs, uint64_t StampNs) {
+    return Stamps.isLate({Ahead + StampNs, 0, CallNs, CallNs + ForNs, 0});
+  };
+  EXPECT_FALSE(IsLate(Ms, 5000, Ms + 2000));
+  EXPECT_FALSE(IsLate(2 * Ms, 50 * Ms, 51 * Ms));
+  EXPECT_TRUE(IsLate(60 * Ms, 5000, 70 * Ms));
+  EXPECT_TRUE(IsLate(61 * Ms, 5000, 70 * Ms));
+  EXPECT_FALSE(IsLate(100'000 * Ms, 5000, 100'010 * Ms));
+  EXPECT_TRUE(IsLate(100'001 * Ms, 5000, 100'020 * Ms));
+}
+
 } // namespace
 } // namespace gpuinstr::opencl

@@ -103,6 +103,8 @@ struct Spills {
   Count Registers;
   /// The local memory traffic per launch; unknown without counters.
   Count MovedBytes;
+  /// The traffic is on a line that calls sin, cos or tan.
+  bool IsFromAngles = false;
 };
 
 /// The sectors or shared-memory wavefronts that an average launch uses, and the

@@ -102,6 +102,14 @@ Wording wordingOf(const evidence::LowOccupancy &Facts, const Finding &Found,
 Wording wordingOf(const evidence::Spills &Facts, const Finding &Found,
                   const Labels &Words) {
   const bool IsOpenCL = Found.Of.isOpenCL();
+  if (Facts.IsFromAngles && !IsOpenCL)
+    return {phraseFor(Found.Of, Words) +
+                " uses local memory where it takes a sine, cosine or tangent",
+            "A counted launch moved " + bytesText(Facts.MovedBytes) +
+                " to and from local memory, most of all on this line. Those "
+                "functions use it to reduce a very large angle.",
+            "Keep single-precision angles below 100,000, or give them in half "
+            "turns to sinpif and cospif, which need no such reduction."};
   return {phraseFor(Found.Of, Words) + " keeps variables in " +
               (IsOpenCL ? "private" : "local") + " memory",
           (IsOpenCL ? "Each work-item has " : "Each thread has ") +

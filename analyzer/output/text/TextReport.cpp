@@ -240,8 +240,11 @@ private:
       printKind(ByKind[GPUINSTR_KIND_MEMSET], "fills", "fill", "fills");
     else
       printKind(ByKind[GPUINSTR_KIND_MEMSET], "memsets", "memset", "memsets");
-    printKind(ByKind[GPUINSTR_KIND_GRAPH], "replays",
-              "replay of a command buffer", "replays of command buffers");
+    if (Words.isOpenCL())
+      printKind(ByKind[GPUINSTR_KIND_GRAPH], "replays",
+                "replay of a command buffer", "replays of command buffers");
+    else
+      printKind(ByKind[GPUINSTR_KIND_GRAPH], "graphs", "launch", "launches");
   }
 
   void printKind(const Totals &Sum, const std::string &Title,

@@ -12,7 +12,7 @@ namespace {
 thread_local std::array<gpuinstr_probe, 2> StandIns;
 
 /// What a callback at a call's start leaves for the one at its end.
-enum : uint8_t { BeganHere = 1, IsControl = 2 };
+enum : uint8_t { BeganHere = 1, IsControl = 2, HoldsRecords = 4 };
 
 gpuinstr_probe &standInFor(const TracedFunction &Function) {
   return StandIns[Function.Kind == GPUINSTR_KIND_OTHER];
@@ -64,6 +64,7 @@ CUptiResult CallFollower::subscribe(CounterSession *Counting) {
     enableFunctions(CUPTI_CB_DOMAIN_RUNTIME_API, true, Switched);
   for (const CUpti_CallbackId Id :
        {CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+        CUPTI_CBID_RESOURCE_GRAPHEXEC_DESTROY_STARTING,
         CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
         CUPTI_CBID_RESOURCE_STREAM_DESTROY_STARTING})
     Api.EnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
@@ -229,9 +230,40 @@ void CallFollower::follow(CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
       onEnter(*Function, Given);
     else if (Function && (*Given.correlationData & BeganHere))
       onExit(*Function, Given);
+    if (Function && IsLight)
+      guardSample(*Function, Given);
     if (Domain == CUPTI_CB_DOMAIN_DRIVER_API && Controls[Id] != Control::None)
       followControl(Controls[Id], Given);
   });
+}
+
+// Another thread may switch tracing off between a call's choice and its work.
+// For most calls, that only loses one sample of many.
+void CallFollower::guardSample(const TracedFunction &Function,
+                               const CUpti_CallbackData &Data) {
+  if (Data.callbackSite == CUPTI_API_EXIT) {
+    if (*Data.correlationData & HoldsRecords)
+      Power.releaseRecords();
+    return;
+  }
+  ThreadLog *Thread = issuesWork(Function.Kind) ? Owner.thread() : nullptr;
+  if (!Thread)
+    return;
+  const Call *Open = Thread->innermost();
+  const bool IsSample =
+      Open && Open->Cuda.Correlation == Data.correlationId && Open->Weight;
+  bool NeedsTrace =
+      IsSample && Open->Chosen.IsCertain && Open->Kind == GPUINSTR_KIND_KERNEL;
+  if (Function.Kind == GPUINSTR_KIND_GRAPH)
+    NeedsTrace = Sampled.needsTrace(
+        static_cast<const cuGraphLaunch_params *>(Data.functionParams)->hGraph,
+        IsSample);
+  if (!NeedsTrace)
+    return;
+  Power.holdRecords();
+  *Data.correlationData |= HoldsRecords;
+  if (!IsSample)
+    Thread->addCostOfTracedGraph();
 }
 
 void CallFollower::onEnter(const TracedFunction &Function,
@@ -425,6 +457,9 @@ void CallFollower::onResource(CUpti_CallbackId Id,
     Shortcuts::forgetAll();
     return;
   }
+  if (Id == CUPTI_CBID_RESOURCE_GRAPHEXEC_DESTROY_STARTING)
+    Sampled.forget(static_cast<const CUpti_GraphData *>(Data.resourceDescriptor)
+                       ->graphExec);
   Graphs.onResource(Id, Data);
 }
 

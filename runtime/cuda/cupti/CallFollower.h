@@ -9,6 +9,7 @@
 #include "cuda/counters/CounterSession.h"
 #include "cuda/cupti/GraphFollower.h"
 #include "cuda/cupti/Issuers.h"
+#include "cuda/cupti/SampledGraphs.h"
 #include "cuda/cupti/Switches.h"
 #include "cuda/cupti/TracedFunctions.h"
 
@@ -49,6 +50,8 @@ private:
                                         const CUpti_CallbackData &Data);
   GPUINSTR_SIDE_PATH void follow(CUpti_CallbackDomain Domain,
                                  CUpti_CallbackId Id, const void *Data);
+  void guardSample(const TracedFunction &Function,
+                   const CUpti_CallbackData &Data);
   void onEnter(const TracedFunction &Function, const CUpti_CallbackData &Data);
   void correlate(ThreadLog &Thread, Call &Open, uint32_t Correlation);
   void onExit(const TracedFunction &Function, const CUpti_CallbackData &Data);
@@ -68,6 +71,7 @@ private:
   Correlations &Calls;
   Switches &Power;
   GraphFollower Graphs;
+  SampledGraphs Sampled;
   const bool IsLight = Owner.file().mode() == format::Mode::Light;
   CounterSession *Counters = nullptr;
   CUpti_SubscriberHandle Subscriber = nullptr;

@@ -33,16 +33,29 @@ void Switches::followHold() {
   apply();
 }
 
+void Switches::holdRecords() {
+  const std::lock_guard Guard(Lock);
+  ++RecordHolds;
+  apply();
+}
+
+void Switches::releaseRecords() {
+  const std::lock_guard Guard(Lock);
+  --RecordHolds;
+  apply();
+}
+
 // A record whose call no callback has seen would have no line, so the callbacks
 // are the first to come and the last to go.
 void Switches::apply() {
   if (!Subscriber)
     return;
   const OwnCalls Unfollowed;
-  const bool FollowsCalls = WindowIsOpen || Owner.window().isHeld();
+  const bool FollowsCalls =
+      WindowIsOpen || RecordHolds || Owner.window().isHeld();
   if (FollowsCalls)
     switchCallbacks(true);
-  switchRecords(WindowIsOpen && BurstIsOn);
+  switchRecords((WindowIsOpen && BurstIsOn) || RecordHolds);
   if (!FollowsCalls && OpenCalls <= 0)
     switchCallbacks(false);
 }

@@ -27,6 +27,11 @@ public:
   /// Call once the window is held.
   void followHold();
 
+  /// Between these two, records are made whatever other threads switch. The
+  /// callbacks stay on too.
+  void holdRecords();
+  void releaseRecords();
+
   /// A callback must stay on from a call's start to its end.
   std::atomic<int> OpenCalls{0};
 
@@ -42,6 +47,7 @@ private:
   std::vector<Callback> Callbacks;
   bool WindowIsOpen = false;
   bool BurstIsOn = true;
+  unsigned RecordHolds = 0;
   bool HasCallbacks = false;
   bool HasRecords = false;
 };

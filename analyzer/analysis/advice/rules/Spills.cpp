@@ -1,7 +1,23 @@
 #include "analysis/advice/Adviser.h"
 #include "contract/Metrics.h"
+#include "profile/Sources.h"
+
+#include "llvm/Support/Regex.h"
 
 namespace gpuinstr {
+namespace {
+
+bool callsTrigonometry(const Profile &Run, const Location &Place) {
+  static const llvm::Regex Call("(^|[^a-z_0-9])(sin|cos|sincos|tan)f? *\\(");
+  const std::string Text =
+      readSource(Run, Place.Source, Place.Source, false).Text;
+  llvm::SmallVector<llvm::StringRef, 0> Lines;
+  llvm::StringRef(Text).split(Lines, '\n');
+  return Place.Line && Place.Line <= Lines.size() &&
+         Call.match(Lines[Place.Line - 1]);
+}
+
+} // namespace
 
 void findSpills(Adviser &Advice) {
   // printf and the slow paths of sin and cos reserve this much, and seldom use
@@ -17,15 +33,17 @@ void findSpills(Adviser &Advice) {
       continue;
     Demand Less = Kernel.Asked;
     Less.LocalSectors = 0;
+    const Location *Line = Kernel.heaviestLine(metrics::inside::LocalSectors);
     Advice.addOnKernel(
         Kernel,
         evidence::Spills{
             Bytes, Kernel.Launch.Registers,
             IsCounted
                 ? Count(wholeNumber(Kernel.Asked.LocalSectors * SectorBytes))
-                : Count()},
-        IsCounted ? Kernel.savingWith(Less) : Kernel.Ns / 2,
-        Kernel.heaviestLine(metrics::inside::LocalSectors));
+                : Count(),
+            Line && Bytes < FewestBytes &&
+                callsTrigonometry(Advice.run(), *Line)},
+        IsCounted ? Kernel.savingWith(Less) : Kernel.Ns / 2, Line);
   }
 }
 
