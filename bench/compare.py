@@ -6,7 +6,8 @@ Usage: compare.py PREFIX [--rounds N] [--wrapped PROGRAM] [--variants LIST]
 Each round runs the command once in each way, in a random order. A run's time is
 its wall time; or, with --figure, the mean of the numbers that the pattern's group
 finds in its output, without the first N. --wrapped names a build of the command's
-program with probes.
+program with probes. The variant cupti is the floor: a client of CUPTI that throws
+its records away.
 """
 
 import argparse
@@ -20,7 +21,7 @@ import time
 from pathlib import Path
 
 from intervals import print_pairs
-from programs import NSYS_OPTIONS
+from programs import NSYS_OPTIONS, build_bare_cupti
 
 OPTIONS: dict[str, list[str]] = {
     "trace": [],
@@ -35,6 +36,8 @@ def command_for(variant: str, options: argparse.Namespace, folder: str) -> list[
     program, arguments = options.command[0], options.command[1:]
     if variant == "plain":
         return [program, *arguments]
+    if variant == "cupti":
+        return ["env", *options.bare, program, *arguments]
     if variant == "nsys":
         output = ["-o", f"{folder}/nsys"]
         return [options.nsys, *NSYS_OPTIONS, *output, program, *arguments]
@@ -69,14 +72,17 @@ def main() -> None:
     parser.add_argument("--nsys", default="nsys")
     options = parser.parse_args()
     names = ["plain", *options.variants.split(",")]
-    if unknown := set(names) - {"plain", "nsys", *OPTIONS}:
-        parser.error(f"{unknown.pop()} is not one of nsys, {', '.join(OPTIONS)}")
+    if unknown := set(names) - {"plain", "nsys", "cupti", *OPTIONS}:
+        parser.error(f"{unknown.pop()} is not one of nsys, cupti, {', '.join(OPTIONS)}")
     os.environ["PATH"] = f"{Path(options.prefix).resolve()}/bin:{os.environ['PATH']}"
     times: dict[str, list[float]] = {name: [] for name in names}
     order = random.Random(1)
-    for _ in range(options.rounds):
-        for name in order.sample(names, len(names)):
-            times[name].append(time_of(name, options))
+    with tempfile.TemporaryDirectory() as folder:
+        bare = build_bare_cupti(Path(folder)) if "cupti" in names else {}
+        options.bare = [f"{name}={value}" for name, value in bare.items()]
+        for _ in range(options.rounds):
+            for name in order.sample(names, len(names)):
+                times[name].append(time_of(name, options))
     print_pairs("the figure" if options.figure else "seconds", times, "nsys")
 
 

@@ -37,9 +37,9 @@ def build(source: Path, *options: str) -> tuple[str, str]:
     return plain, wrapped
 
 
-def build_bare_cupti() -> dict[str, str]:
+def build_bare_cupti(folder: Path = Path()) -> dict[str, str]:
     """Returns the variable that puts it into a plain program."""
-    library = f"{Path.cwd()}/bare_cupti.so"
+    library = f"{folder.resolve()}/bare_cupti.so"
     options = ["-O2", "-shared", "-Xcompiler", "-fPIC", "-lcupti", "-o", library]
     subprocess.check_call(["nvcc", str(HERE / "bare_cupti.cpp"), *options])
     return {"CUDA_INJECTION64_PATH": library}

@@ -20,6 +20,7 @@ from workers import Rounds, Variant, print_rounds, take_turns
 
 MODES = ("trace", "profile", "light", "off")
 WITHOUT_CUPTI = {"GPUINSTR_LIGHT_TIMER": "events"}
+IDLE = {"BARE_CUPTI_IDLE": "1"}
 UNDER_RUN = ["gpuinstr", "run", "--log-file", "/dev/null", "--"]
 
 
@@ -53,7 +54,9 @@ def cuda(options: argparse.Namespace) -> None:
     variants = beside_nsys("launches.cu", options)
     by_events = {"GPUINSTR_MODE": "light", **WITHOUT_CUPTI}
     variants.append(Variant("events", variants[1].program, by_events))
-    variants.append(Variant("cupti", variants[0].program, build_bare_cupti()))
+    bare = build_bare_cupti()
+    variants.append(Variant("cupti", variants[0].program, bare))
+    variants.append(Variant("idle", variants[0].program, {**bare, **IDLE}))
     rounds = {"empty": 10, "10us": 2, "copy": 2, "threads": 3, "graph": 10, "steps": 10}
     compare(variants, rounds, "nsys", options.copies)
 
@@ -78,6 +81,7 @@ def python(options: argparse.Namespace) -> None:
         under("waiting", *run, "--wait", end),
         under("nsys", options.nsys, *NSYS_OPTIONS),
         under("torch"),
+        under("idle")._replace(environment={**build_bare_cupti(), **IDLE}),
     ]
     times = compare(variants, {"step": 8}, "nsys", options.copies)["step"]
     against_torch = {name: times[name] for name in ("plain", "trace", "torch")}

@@ -31,8 +31,9 @@ private:
 
 Estimates::Estimates(const Recording &Source, const ById<uint64_t> &WithWork)
     : Source(Source) {
-  const auto KeyOf = [](const record::Operation &Own) {
-    return std::array{0U, Own.Site, Own.Name, Own.Device, Own.Likeness};
+  const std::set<StratumKey> Pooled = keysThatPoolStreams();
+  const auto KeyOf = [&](const record::Operation &Own) {
+    return keyOf(Own, Pooled.count(keyOf(Own, 0)) ? 0 : Own.Stream);
   };
   for (const auto &[Id, Own] : Source.Operations)
     if (Own.IsUnsampled)
@@ -64,6 +65,28 @@ Estimates::Estimates(const Recording &Source, const ById<uint64_t> &WithWork)
                                     ? minus(Work.Weight, Work.Timed)
                                     : Work.Timed);
   }
+}
+
+Estimates::StratumKey Estimates::keyOf(const record::Operation &Own,
+                                       uint32_t Stream) {
+  return {0U, Own.Site, Own.Name, Own.Device, Own.Likeness, Stream};
+}
+
+std::set<Estimates::StratumKey> Estimates::keysThatPoolStreams() const {
+  constexpr uint64_t FewestSamples = 16;
+  std::map<StratumKey, uint64_t> RandomSamples;
+  for (const record::Samples &Own : llvm::make_second_range(Source.Samples)) {
+    const record::Operation &Issuer = Source.Operations.get(Own.Issuer);
+    if (Own.Weight > Own.Calls)
+      RandomSamples[keyOf(Issuer, Issuer.Stream)] += Own.Calls;
+  }
+  std::set<StratumKey> Pooled;
+  for (const record::Operation &Own :
+       llvm::make_second_range(Source.Operations))
+    if (Own.IsUnsampled &&
+        RandomSamples[keyOf(Own, Own.Stream)] < FewestSamples)
+      Pooled.insert(keyOf(Own, 0));
+  return Pooled;
 }
 
 record::Samples Estimates::samplesOf(uint32_t WorkId) const {

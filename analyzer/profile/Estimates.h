@@ -1,7 +1,7 @@
 // Scales light mode's samples up to all the calls of one process.
 //
 // The calls are known exactly for each *stratum*: a probed operation, or all
-// the launches without a probe that agree in kernel, device and likeness. The
+// the launches without a probe that agree in kernel, stream and likeness. The
 // sampled calls count as they were measured. The others are shared out among
 // the samples in proportion to the calls that each sample represents besides
 // itself.
@@ -10,6 +10,8 @@
 
 #include "profile/Totals.h"
 #include "recording/Recording.h"
+
+#include <set>
 
 namespace gpuinstr {
 
@@ -52,13 +54,18 @@ private:
     format::SampleGroups GroupCalls{};
   };
 
+  using StratumKey = std::array<uint32_t, 6>;
+
+  static StratumKey keyOf(const record::Operation &Own, uint32_t Stream);
+  /// Streams are kept apart only if each has enough samples of its own.
+  std::set<StratumKey> keysThatPoolStreams() const;
   record::Samples samplesOf(uint32_t WorkId) const;
   void shareOut(Stratum &Own, const ById<uint64_t> &WithWork);
   Uncertainty doubtOf(uint32_t WorkId, double InferredNs) const;
 
   const Recording &Source;
   ById<Issuer> Issuers;
-  std::map<std::array<uint32_t, 5>, Stratum> Strata;
+  std::map<StratumKey, Stratum> Strata;
   /// For each work totals' id, the pieces of work that were not sampled.
   ById<uint64_t> InferredWork;
 };

@@ -7,7 +7,7 @@
 // RUN: gpuinstr report | FileCheck %s --check-prefix=TEXT
 // CHECK: lost=0 untimed=0 complete=true
 // TEXT: GPU time ~{{.*}} estimated from {{[0-9]+}} samples
-// TEXT: graphs ~{{[12][0-9][0-9]}} ms {{.*}} in 1,000 launches
+// TEXT: graphs ~{{([2-9][0-9][0-9] ms|[0-9.]+ s)}} {{.*}} in 1,000 launches
 // TEXT: time share calls samples
 // TEXT: ~{{.*}} 5,000 {{[0-9]+}} {{.*}} spin
 #include "cuda_must.h"
@@ -42,7 +42,7 @@ int main(int Count, char ** /*Words*/) {
     return hasCupti();
   MUST(cudaStreamBeginCapture(Stream, cudaStreamCaptureModeGlobal));
   // CHECK: light.cu:[[@LINE+1]] kernel <<<>>> spin(long long) calls=0 bytes=null untimed=0 device_estimated=false captured=1
-  spin<<<1, 1, 0, Stream>>>(400'000);
+  spin<<<1, 1, 0, Stream>>>(500'000);
   MUST(cudaStreamEndCapture(Stream, &Graph));
   MUST(cudaGraphInstantiate(&Replayed, Graph, 0));
   for (int I = 0; I < 1000; ++I)

@@ -89,6 +89,16 @@ TEST(Estimates, GiveUnsampledCallsToTheLinesOfRandomSamples) {
   EXPECT_EQ(Run.of(Sampled::ByName).Calls, 0U);
 }
 
+TEST(Estimates, KeepUnsampledCallsOnTheirOwnStream) {
+  Sampled Run;
+  Run.Source.Operations[Sampled::ByName].Stream = Sampled::FirstLine;
+  for (unsigned Call = 0; Call < 2000; ++Call)
+    Run.call(Sampled::FirstLine, 50, Call % 100 ? 0 : 100, Call / 100 % 8);
+  for (unsigned Call = 0; Call < 20; ++Call)
+    Run.call(Sampled::SecondLine, 50, 100, Call % 8);
+  EXPECT_EQ(Run.of(Sampled::FirstLine).Calls, 2000U);
+}
+
 TEST(Estimates, WeighTheMedianByTheCallsThatSamplesStandFor) {
   Sampled Run;
   for (unsigned Call = 0; Call < 3000; ++Call)

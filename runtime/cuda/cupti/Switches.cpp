@@ -1,5 +1,7 @@
 #include "cuda/cupti/Switches.h"
 
+#include <algorithm>
+
 namespace gpuinstr::cuda {
 
 void Switches::connect(CUpti_SubscriberHandle Given,
@@ -69,7 +71,14 @@ void Switches::switchCallbacks(bool On) {
 void Switches::switchRecords(bool On) {
   if (std::exchange(HasRecords, On) == On)
     return;
-  for (const CUpti_ActivityKind Kind : WorkKinds)
+  // If a launch ends while copies are recorded and kernels no longer are, CUPTI
+  // never records a kernel of that thread again. So kernels come first, and go
+  // last.
+  static_assert(WorkKinds.front() == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  auto Kinds = WorkKinds;
+  if (!On)
+    std::reverse(Kinds.begin(), Kinds.end());
+  for (const CUpti_ActivityKind Kind : Kinds)
     if (const CUptiResult Result =
             On ? Api.ActivityEnable(Kind) : Api.ActivityDisable(Kind);
         Result && On)
