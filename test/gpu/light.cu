@@ -6,7 +6,7 @@
 // RUN: %rows calls bytes untimed device_estimated captured | FileCheck %s
 // RUN: gpuinstr report | FileCheck %s --check-prefix=TEXT
 // CHECK: lost=0 untimed=0 complete=true
-// TEXT: GPU time ~{{.*}} estimated from {{[0-9]+}} samples
+// TEXT: GPU time ~{{.*}} estimated from {{[0-9,]+}} samples
 // TEXT: graphs ~{{([2-9][0-9][0-9] ms|[0-9.]+ s)}} {{.*}} in 1,000 launches
 // TEXT: time share calls samples
 // TEXT: ~{{.*}} 5,000 {{[0-9]+}} {{.*}} spin

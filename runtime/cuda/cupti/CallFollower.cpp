@@ -271,6 +271,9 @@ void CallFollower::onEnter(const TracedFunction &Function,
   ThreadLog *Thread = Owner.thread();
   if (!Thread)
     return;
+  // Counters switch the records only while the device is idle.
+  if (issuesWork(Function.Kind) && !Counters)
+    Power.prepareForWork();
   Call *Open = Thread->innermost();
   // What a call does inside itself is not the program's call, unless it is work
   // of another kind, or memory that no probe follows.

@@ -35,6 +35,19 @@ void Switches::followHold() {
   apply();
 }
 
+// If records were switched on before there was a context, switching them off
+// removes CUPTI's hooks from the driver. A thread that is in a launch at that
+// moment never gets a kernel record again. So that is done before any launch.
+void Switches::renewRecords() {
+  const std::lock_guard Guard(Lock);
+  if (!HasRenewed && HasRecords) {
+    const OwnCalls Unfollowed;
+    switchRecords(false);
+    switchRecords(true);
+  }
+  HasRenewed = true;
+}
+
 void Switches::holdRecords() {
   const std::lock_guard Guard(Lock);
   ++RecordHolds;

@@ -27,6 +27,12 @@ public:
   /// Call once the window is held.
   void followHold();
 
+  /// Call before each call that gives work reaches the driver.
+  void prepareForWork() {
+    if (!HasRenewed.load(std::memory_order_acquire))
+      renewRecords();
+  }
+
   /// Between these two, records are made whatever other threads switch. The
   /// callbacks stay on too.
   void holdRecords();
@@ -36,6 +42,7 @@ public:
   std::atomic<int> OpenCalls{0};
 
 private:
+  GPUINSTR_SLOW_PATH void renewRecords();
   void apply();
   void switchCallbacks(bool On);
   void switchRecords(bool On);
@@ -50,6 +57,7 @@ private:
   unsigned RecordHolds = 0;
   bool HasCallbacks = false;
   bool HasRecords = false;
+  std::atomic<bool> HasRenewed{false};
 };
 
 } // namespace gpuinstr::cuda
