@@ -73,18 +73,19 @@ Estimates::StratumKey Estimates::keyOf(const record::Operation &Own,
 }
 
 std::set<Estimates::StratumKey> Estimates::keysThatPoolStreams() const {
-  constexpr uint64_t FewestSamples = 16;
-  std::map<StratumKey, uint64_t> RandomSamples;
+  constexpr size_t FewestGroups = 4;
+  // Only random samples fall into a group.
+  std::map<StratumKey, std::set<size_t>> Groups;
   for (const record::Samples &Own : llvm::make_second_range(Source.Samples)) {
     const record::Operation &Issuer = Source.Operations.get(Own.Issuer);
-    if (Own.Weight > Own.Calls)
-      RandomSamples[keyOf(Issuer, Issuer.Stream)] += Own.Calls;
+    for (const auto [Group, Calls] : llvm::enumerate(Own.GroupCalls))
+      if (Calls > 0)
+        Groups[keyOf(Issuer, Issuer.Stream)].insert(Group);
   }
   std::set<StratumKey> Pooled;
   for (const record::Operation &Own :
        llvm::make_second_range(Source.Operations))
-    if (Own.IsUnsampled &&
-        RandomSamples[keyOf(Own, Own.Stream)] < FewestSamples)
+    if (Own.IsUnsampled && Groups[keyOf(Own, Own.Stream)].size() < FewestGroups)
       Pooled.insert(keyOf(Own, 0));
   return Pooled;
 }

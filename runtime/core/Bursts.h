@@ -52,6 +52,9 @@ public:
   /// For a call that must not switch tracing, and is no part of any period.
   Choice aside() const { return {IsOn ? 1U : 0U}; }
 
+  /// For tracing that was done outside the plan.
+  void charge(uint64_t Ns) { Cost.add(Ns); }
+
   /// Plans again if the calls come far more slowly than they were expected to.
   void checkPace();
 

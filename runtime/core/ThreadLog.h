@@ -78,6 +78,12 @@ public:
 
   /// While bursts are on, the name of the latest work that had a probe.
   uint32_t lastProbedName() const { return LastProbedName; }
+  /// One line may launch many graphs, and light mode must sample each. The
+  /// values repeat, because a program may make new graphs without end.
+  uint32_t likenessOfGraph(uint64_t Handle) {
+    return LikenessByGraph.get(mixHash(0, Handle),
+                               [&] { return 1 + GraphsSeen++ % 512; });
+  }
   /// For a launch without a probe, in light mode. If the call is
   /// not sampled, this counts it by its name and returns true.
   GPUINSTR_SIDE_PATH bool countUnlessSampled(Call &Open, const char *Site);
@@ -219,6 +225,8 @@ private:
   std::unordered_map<uint32_t, Counter> CountersByOperation;
   HashCache<Catalog::NamedRange> RangesByNameAndParent;
   HashCache<uint8_t> FactsBySite;
+  HashCache<uint32_t> LikenessByGraph;
+  uint32_t GraphsSeen = 0;
   Unwinder Callers;
   DriverCost OfCalls{50'000};
   DriverCost OfGraphs{5'000'000};

@@ -171,8 +171,10 @@ void CudaBackend::begin(ThreadLog &Thread, Call &Open) {
       (Probe.flags & GPUINSTR_ADDS_GRAPH_NODE))
     prepareForGraphs(Probe.toolkit);
   Open.Name = nameOf(Probe, Thread);
-  Open.IsTimedWhole =
-      (Probe.flags & GPUINSTR_LAUNCHES_GRAPH) && Sampler && !tracer();
+  if (Sampler && (Probe.flags & GPUINSTR_LAUNCHES_GRAPH)) {
+    Open.IsTimedWhole = !tracer();
+    Open.Likeness = Thread.likenessOfGraph(Probe.object);
+  }
   if (mayCrossDevices(Probe))
     findRoute(Thread, Open);
   if (Probe.flags & GPUINSTR_HAS_STREAM) {

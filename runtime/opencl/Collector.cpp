@@ -33,9 +33,12 @@ uint64_t calibrate(const Command &Done, uint64_t QueuedNs) {
                          Done.CallEndNs,
                          WasSlow ? os::monotonicNs() : UINT64_MAX};
   if (Done.Target->Stamps.isLate(Own)) {
-    if (Own.EndNs + Offset <= os::monotonicNs())
-      return Offset;
-    // Work cannot end in the future, so the device's clock has jumped.
+    // Work cannot end in the future. A little too late is drift, and far too
+    // late is a jump of the device's clock.
+    const uint64_t NowNs = os::monotonicNs();
+    const uint64_t ExcessNs = std::max(Own.EndNs + Offset, NowNs) - NowNs;
+    if (ExcessNs < (NowNs - Own.CallStartNs) / 2)
+      return Offset -= ExcessNs;
     Done.Target->Stamps = {};
   }
   return Offset = adjustedOffset(Offset, Own);

@@ -115,12 +115,15 @@ uint32_t ActivityReader::nameId(std::string_view Name) {
 template <typename Record>
 Work &ActivityReader::addWork(const Record &Activity, gpuinstr_kind Kind,
                               std::string_view Name) {
-  const std::optional<Issuer> Source = Calls.match(Activity.correlationId);
   uint32_t Origin =
       Activity.graphNodeId ? Nodes.operationOf(Activity.graphNodeId) : 0;
   if (Activity.graphNodeId && !Origin)
     Origin = Nodes.operationOfNested(Activity.graphId, nameId(Name));
-  if ((Source ? Source->Ignored : IsLight) || Origin == GraphNodes::Excluded)
+  // Before the match, because a sample is counted by its first kept record.
+  if (Origin == GraphNodes::Excluded)
+    return Discarded;
+  const std::optional<Issuer> Source = Calls.match(Activity.correlationId);
+  if (Source ? Source->Ignored : IsLight)
     return Discarded;
   Work &Done = Batch.emplace_back();
   Done.Kind = Kind;

@@ -36,6 +36,11 @@ uint64_t kernelKey(const TracedFunction &Function,
                      Function.ReadLaunch(Data.functionParams).Kernel));
 }
 
+CUgraphExec graphOf(const CUpti_CallbackData &Launch) {
+  return static_cast<const cuGraphLaunch_params *>(Launch.functionParams)
+      ->hGraph;
+}
+
 /// A library runs one kernel for problems of many sizes. The grid's size, and
 /// the program's own work just before, tell most of those apart.
 uint32_t likenessOf(const ThreadLog &Thread, const TracedFunction &Function,
@@ -252,12 +257,9 @@ void CallFollower::guardSample(const TracedFunction &Function,
   const Call *Open = Thread->innermost();
   const bool IsSample =
       Open && Open->Cuda.Correlation == Data.correlationId && Open->Weight;
-  bool NeedsTrace =
-      IsSample && Open->Chosen.IsCertain && Open->Kind == GPUINSTR_KIND_KERNEL;
-  if (Function.Kind == GPUINSTR_KIND_GRAPH)
-    NeedsTrace = Sampled.needsTrace(
-        static_cast<const cuGraphLaunch_params *>(Data.functionParams)->hGraph,
-        IsSample);
+  const bool NeedsTrace = Function.Kind == GPUINSTR_KIND_GRAPH
+                              ? Sampled.needsTrace(graphOf(Data), IsSample)
+                              : IsSample && Open->Chosen.IsCertain;
   if (!NeedsTrace)
     return;
   Power.holdRecords();
@@ -357,7 +359,10 @@ void CallFollower::describeUnprobed(ThreadLog &Thread, Call &Open,
             .Stream;
   Open.Device = Devices.device(Ordinal);
   if (IsLight)
-    Open.Likeness = likenessOf(Thread, *Open.Cuda.Unprobed, Data);
+    Open.Likeness =
+        Open.Kind == GPUINSTR_KIND_GRAPH
+            ? Thread.likenessOfGraph(reinterpret_cast<uintptr_t>(graphOf(Data)))
+            : likenessOf(Thread, *Open.Cuda.Unprobed, Data);
   if (const uint64_t Key = kernelKey(*Open.Cuda.Unprobed, Data))
     Open.Name = Thread.backends().KernelNames.get(
         sumHash(Key, ModulesUnloaded.load(std::memory_order_relaxed)),

@@ -51,13 +51,19 @@ void Switches::renewRecords() {
 void Switches::holdRecords() {
   const std::lock_guard Guard(Lock);
   ++RecordHolds;
-  apply();
+  applyAndCharge();
 }
 
 void Switches::releaseRecords() {
   const std::lock_guard Guard(Lock);
   --RecordHolds;
+  applyAndCharge();
+}
+
+void Switches::applyAndCharge() {
+  const uint64_t BeforeNs = os::monotonicNs();
   apply();
+  Owner.bursts().charge(os::monotonicNs() - BeforeNs);
 }
 
 // A record whose call no callback has seen would have no line, so the callbacks

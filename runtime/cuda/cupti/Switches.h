@@ -44,6 +44,7 @@ public:
 private:
   GPUINSTR_SLOW_PATH void renewRecords();
   void apply();
+  void applyAndCharge();
   void switchCallbacks(bool On);
   void switchRecords(bool On);
 
