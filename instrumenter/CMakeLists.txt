@@ -3,7 +3,8 @@ add_library(gpuinstr_object STATIC
   object/ApiUses.cpp
   object/ElfObject.cpp
   object/Graft.cpp
-  object/Recursion.cpp)
+  object/Recursion.cpp
+  object/RunPath.cpp)
 target_include_directories(gpuinstr_object PUBLIC .)
 target_link_libraries(gpuinstr_object PUBLIC gpuinstr_common llvm_object)
 

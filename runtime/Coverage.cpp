@@ -46,7 +46,9 @@ std::string loadedCudaLibrary() {
         startsWithAny(Module.name(),
                       {"libcublas", "libcudnn", "libcufft", "libcurand",
                        "libcusolver", "libcusparse", "libcutensor", "libnccl",
-                       "libnpp", "libnvinfer", "libtorch_cuda"}))
+                       "libnpp", "libnvinfer", "libtorch_cuda", "libacccuda",
+                       "libcudafor", "libgomp-plugin-nvptx",
+                       "libomptarget.rtl.cuda"}))
       Found = Module.name();
   });
   return Found;

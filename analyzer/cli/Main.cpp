@@ -44,8 +44,6 @@ std::optional<int> parse(CLI::App &Tool, const Command &Words) {
 void describe(CLI::App &Tool) {
   Tool.set_version_flag("--version", "gpuinstr " GPUINSTR_VERSION);
   Tool.require_subcommand(0, 1);
-  Tool.footer(
-      "Example:\n  gpuinstr-cc nvcc a.cu && ./a.out && gpuinstr report");
 }
 
 /// Adds the commands that need only their options, and runs the one that was
@@ -73,7 +71,7 @@ private:
 };
 
 Outcome runTool(Command Words) {
-  CLI::App Tool("GPU time by source line, for programs built with gpuinstr-cc.",
+  CLI::App Tool("GPU time by source line, for CUDA and OpenCL programs.",
                 "gpuinstr");
   describe(Tool);
   ReportOptions Reporting;
@@ -99,6 +97,9 @@ Outcome runTool(Command Words) {
   Others.add(addCounters, countersCommand);
   const CLI::App *Doctor = addDoctor(Tool);
   Others.add(addPeaks, peaksCommand);
+  // Last, because a command that is added later inherits it.
+  Tool.footer(
+      "Example:\n  gpuinstr-cc nvcc a.cu && ./a.out && gpuinstr report");
   if (!Words.empty() && Words.front() == "run")
     Running.Program = takeCommand(*Run, Words);
   if (!Words.empty() && Words.front() == "build")

@@ -91,6 +91,7 @@ public:
       return;
     const Moment Start = momentAt(Done.StartNs);
     addBusy(Done);
+    WorkNs += Done.ns();
     DeviceWork New{{Start, {Done.EndNs, Start.IdleNs}},
                    Done.Of,
                    Done.Bytes,
@@ -167,7 +168,7 @@ private:
   /// Returns the Moment at Ns. All work that starts before Ns must have been
   /// added, and no work that starts later.
   Moment momentAt(uint64_t Ns) const {
-    return {Ns, Ns - (BusyNs - minus(BusyUntilNs, Ns))};
+    return {Ns, Ns - (BusyNs - minus(BusyUntilNs, Ns)), WorkNs};
   }
 
   void addBusy(Span When) {
@@ -270,6 +271,7 @@ private:
   /// The total busy time so far, and the time at which the last busy period
   /// ends.
   uint64_t BusyNs = 0;
+  uint64_t WorkNs = 0;
   uint64_t BusyUntilNs = 0;
 
   std::map<uint32_t, ThreadCalls> Threads;

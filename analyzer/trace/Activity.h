@@ -14,6 +14,8 @@ struct Moment {
   uint64_t Ns = 0;
   /// The process's total idle time up to Ns.
   uint64_t IdleNs = 0;
+  /// The sum of the durations of the work that has started by then.
+  uint64_t WorkNs = 0;
 };
 
 inline uint64_t idleBetween(Moment From, Moment To) {

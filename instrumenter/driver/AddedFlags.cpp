@@ -1,5 +1,6 @@
 #include "driver/AddedFlags.h"
 
+#include "driver/HostTools.h"
 #include "support/Installation.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -62,10 +63,46 @@ Command otherFortranFlags(const HostCommand &Host, Family Kind) {
                                                         : Command();
 }
 
-Command sharedRuntimeFlags(const char *Need, const std::string &Processor) {
-  return forLinker({"--push-state", "-Bdynamic", Need,
-                    installation::sharedRuntime(Processor), "--pop-state",
-                    "-rpath", installation::runtimeFolder(Processor)});
+bool anyLinkerOption(const HostCommand &Host,
+                     llvm::function_ref<bool(llvm::StringRef)> Is) {
+  return llvm::any_of(Host.valuesOf(Role::LinkerOptions),
+                      [&](const std::string &List) {
+                        return llvm::any_of(llvm::split(List, ','), Is);
+                      });
+}
+
+bool namesRunPath(const HostCommand &Host) {
+  return Host.hasOption("-rpath") ||
+         anyLinkerOption(Host, [](llvm::StringRef Option) {
+           const llvm::StringRef Name = Option.ltrim('-').split('=').first;
+           return Option.starts_with("-R") || Name == "rpath";
+         });
+}
+
+/// CMake ends the path with a colon. On installing it removes its own part, and
+/// any folder after that would then follow an empty entry, which stands for the
+/// working folder.
+bool hasPaddedRunPath(const HostCommand &Host) {
+  return anyLinkerOption(
+      Host, [](llvm::StringRef Option) { return Option.ends_with(":"); });
+}
+
+Command withSharedRuntime(Command Arguments, const HostCommand &Host,
+                          const char *Need, const std::string &Processor) {
+  Command Added =
+      forLinker({"--push-state", "-Bdynamic", Need,
+                 installation::sharedRuntime(Processor), "--pop-state"});
+  // The linker reads this variable only if it is given no path.
+  if (const std::string Given = variable("LD_RUN_PATH");
+      !Given.empty() && !namesRunPath(Host))
+    llvm::append_range(Added, forLinker({"-rpath", Given}));
+  const Command Ours =
+      forLinker({"-rpath", installation::runtimeFolder(Processor)});
+  if (hasPaddedRunPath(Host))
+    Arguments.insert(Arguments.begin(), Ours.begin(), Ours.end());
+  else
+    llvm::append_range(Added, Ours);
+  return joined(std::move(Arguments), Added);
 }
 
 } // namespace
@@ -139,14 +176,15 @@ bool linksStatically(const HostCommand &Host) {
              .ends_with("static");
 }
 
-Command runtimeFlags(const HostCommand &Host, bool IsStatic,
-                     const std::string &Processor) {
+Command withRuntime(const Command &Arguments, const HostCommand &Host,
+                    bool IsStatic, const std::string &Processor) {
   // Even with no probe the runtime sees the work of libraries. But what is
   // linked without the C library may not be a program for this system at all.
   if (!IsStatic)
-    return sharedRuntimeFlags(Host.has(Role::LinksNoLibc) ? "--as-needed"
-                                                          : "--no-as-needed",
-                              Processor);
+    return withSharedRuntime(Arguments, Host,
+                             Host.has(Role::LinksNoLibc) ? "--as-needed"
+                                                         : "--no-as-needed",
+                             Processor);
   // Probes refer to it weakly, which takes nothing from an archive. It is
   // exported, so that all of a process's modules use the first copy.
   Command Flags =
@@ -155,13 +193,14 @@ Command runtimeFlags(const HostCommand &Host, bool IsStatic,
                  "--export-dynamic-symbol=gpuinstr_*"});
   if (Host.has(Role::LinksLibrary))
     Flags.emplace_back("-Wl,-z,nodelete");
-  return Flags;
+  return joined(Arguments, Flags);
 }
 
-Command neededLinkFlags(const HostCommand &Host, const std::string &Processor) {
+Command withNeededRuntime(const Command &Arguments, const HostCommand &Host,
+                          const std::string &Processor) {
   return takesRuntime(Host) && !linksStatically(Host) && Processor.empty()
-             ? sharedRuntimeFlags("--as-needed", Processor)
-             : Command();
+             ? withSharedRuntime(Arguments, Host, "--as-needed", Processor)
+             : Arguments;
 }
 
 } // namespace gpuinstr

@@ -22,11 +22,12 @@ Command wrapperFlags(const HostCommand &Host);
 bool takesRuntime(const HostCommand &Host);
 bool linksStatically(const HostCommand &Host);
 /// Processor is empty for this machine's.
-Command runtimeFlags(const HostCommand &Host, bool IsStatic,
-                     const std::string &Processor);
+Command withRuntime(const Command &Arguments, const HostCommand &Host,
+                    bool IsStatic, const std::string &Processor);
 /// The runtime only for objects that cannot load it, as those of the first
 /// release cannot.
-Command neededLinkFlags(const HostCommand &Host, const std::string &Processor);
+Command withNeededRuntime(const Command &Arguments, const HostCommand &Host,
+                          const std::string &Processor);
 
 } // namespace gpuinstr
 

@@ -124,8 +124,7 @@ private:
     std::optional<Command> Objects;
     Outcome Plain;
     if (Tools.Kind == Family::Unknown) {
-      Plain = compilePlain(
-          joined(Arguments, neededLinkFlags(Host, Tools.Processor)));
+      Plain = compilePlain(withNeededRuntime(Arguments, Host, Tools.Processor));
     } else {
       const StandInLinker Linker(Tools.Files);
       Plain = compilePlain(Linker.aheadOf(Arguments));
@@ -218,8 +217,8 @@ Outcome wrapHostCompiler(const Compiler &Real, const Command &Arguments,
   }
   // A check may link a library with probes that need the runtime.
   if (Chosen.Goal == Task::Build && isConfigureCheck(Arguments))
-    return runAndWait(Real.plainCommand(joined(
-        Arguments, neededLinkFlags(AsGcc, foreignProcessor(Real, AsGcc)))));
+    return runAndWait(Real.plainCommand(
+        withNeededRuntime(Arguments, AsGcc, foreignProcessor(Real, AsGcc))));
   const Family Kind = Real.identify(Words);
   if (!Chosen.UnderNvcc && Chosen.Goal == Task::Build &&
       (Kind == Family::NvccScript ||

@@ -2,6 +2,7 @@
 
 #include "driver/AddedFlags.h"
 #include "object/ApiUses.h"
+#include "object/RunPath.h"
 #include "support/Installation.h"
 
 namespace gpuinstr {
@@ -19,13 +20,12 @@ Outcome linkWithRuntime(HostTools &Tools, const Command &Arguments,
                         bool IsShown, std::vector<Shortfall> &Missed) {
   const HostCommand &Host = Tools.Host;
   const std::string Output = Host.outputs().front();
-  const auto Run = [&](const Command &Added, bool IsFirst) {
-    const Command Words = joined(Arguments, Added);
+  const auto Run = [&](const Command &Words, bool IsFirst) {
     return IsFirst && IsShown ? Tools.runHeldBack(Words)
                               : Tools.runQuietly(Words);
   };
   if (!takesRuntime(Host))
-    return shown(Run({}, true), IsShown);
+    return shown(Run(Arguments, true), IsShown);
   const bool IsStatic = Tools.Chosen.StaticRuntime || linksStatically(Host);
   const std::string Runtime =
       IsStatic ? installation::staticRuntime(Tools.Processor)
@@ -35,7 +35,7 @@ Outcome linkWithRuntime(HostTools &Tools, const Command &Arguments,
   const bool AsksFirst =
       !HasRuntime || (IsStatic && !Tools.Chosen.StaticRuntime);
   if (AsksFirst) {
-    const QuietOutcome Plain = Run({}, true);
+    const QuietOutcome Plain = Run(Arguments, true);
     const bool IsWanted =
         Plain.succeeded()
             ? hasProbes(readFile(Output))
@@ -49,10 +49,12 @@ Outcome linkWithRuntime(HostTools &Tools, const Command &Arguments,
       return shown(Plain, IsShown);
   }
   const QuietOutcome With =
-      Run(runtimeFlags(Host, IsStatic, Tools.Processor), !AsksFirst);
+      Run(withRuntime(Arguments, Host, IsStatic, Tools.Processor), !AsksFirst);
+  if (With.succeeded() && !IsStatic && Host.has(Role::LinksLibrary))
+    letLibraryInheritPath(Output, installation::runtimeFolder(Tools.Processor));
   if (With.succeeded() || With.Signal || With.StartError)
     return shown(With, IsShown);
-  const QuietOutcome Without = Run({}, false);
+  const QuietOutcome Without = Run(Arguments, false);
   if (!Without.succeeded())
     return shown(With, true);
   Missed.push_back({"", Output +

@@ -49,6 +49,12 @@ function(gpuinstr_instrument target)
   set(runtime "${prefix}/lib/gpuinstr")
   foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
     set_property(TARGET ${target} APPEND PROPERTY ${property}
-      "-L\"${runtime}\" -Wl,--push-state,--no-as-needed,-lgpuinstr,--pop-state -Wl,-rpath,\"${runtime}\"")
+      "-L\"${runtime}\" -Wl,--push-state,--no-as-needed,-lgpuinstr,--pop-state")
+  endforeach()
+  # Ahead of CMake's own run path. After it, installing would leave an empty
+  # entry, which stands for the working folder.
+  foreach(property LINK_OPTIONS INTERFACE_LINK_OPTIONS)
+    set_property(TARGET ${target} APPEND PROPERTY ${property}
+      "$<HOST_LINK:-Wl$<COMMA>-rpath$<COMMA>${runtime}>")
   endforeach()
 endfunction()

@@ -108,7 +108,7 @@ TEST(AddedFlags, LeaveTailCallsToAUserWhoHasChosen) {
 // The runtime's thread and exit handlers would outlive the library's code.
 TEST(AddedFlags, KeepALibraryWithAStaticRuntimeLoaded) {
   const auto StaysLoaded = [](llvm::StringRef Line) {
-    return llvm::is_contained(runtimeFlags(host(Line), true, ""),
+    return llvm::is_contained(withRuntime({}, host(Line), true, ""),
                               "-Wl,-z,nodelete");
   };
   EXPECT_TRUE(StaysLoaded("-shared a.o"));

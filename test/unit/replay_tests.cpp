@@ -82,6 +82,47 @@ TEST_F(Replayed, TheGapsOfOneLoopAreOneFindingWithoutTheFirstUse) {
   EXPECT_EQ(Gaps[0].AlsoAt.size(), 1U);
 }
 
+TEST_F(Replayed, GapsAreHiddenOnlyByTheWorkOfTheirOwnLoop) {
+  launch(1, 0, {1, 201});
+  const uint32_t InLoop = call(GPUINSTR_KIND_KERNEL, 1, {201, 201});
+  constexpr uint64_t Rounds = 20;
+  Own.Source.CallTotals[InLoop - 1].Calls = Rounds;
+  const uint32_t Totals = Own.work(InLoop, Ms);
+  for (uint64_t Round = 0; Round < Rounds; ++Round) {
+    const uint64_t NowNs = (201 + 10 * Round) * Ms;
+    Own.event(Thread, EventKind::Call, NowNs, ++Line, {0, InLoop});
+    Own.event(0, EventKind::Work, NowNs, Line, {Ms, Totals, Thread});
+  }
+  Own.Source.Header.EndNs = 402 * Ms;
+  Own.Source.Devices[1].BusyNs = (200 + Rounds) * Ms;
+  std::vector<Finding> Gaps = advise(Made.load()).Findings;
+  llvm::erase_if(Gaps, [](const Finding &Found) {
+    return !std::holds_alternative<evidence::IdleGap>(Found.Facts);
+  });
+  ASSERT_EQ(Gaps.size(), 1U);
+  EXPECT_EQ(Gaps[0].EstimateNs, (Rounds - 1) * Ms);
+}
+
+TEST_F(Replayed, SlowCallsAfterACountedLaunchDoNotHideItsKernel) {
+  launch(1, 0, {1, 2});
+  synchronize(1, {1, 2});
+  const Trace &Events = Made.load();
+  Steps Run = findSteps(Events, true);
+  const Step Wait = *llvm::find_if(
+      Run.All, [](const Step &Next) { return Next.Of->isWait(); });
+  const auto WaitAfter = [&](StepId Before, uint64_t HostCodeNs) {
+    Step &New = Run.All.emplace_back(Wait);
+    New.Previous = Before;
+    New.StartNs = New.EndNs = Run.All[Before].EndNs + HostCodeNs;
+  };
+  Run.Processes[0].Collections = {{0, 1}};
+  Run.All[Wait.Previous].IsCounted = true;
+  WaitAfter(Wait.Previous, 40'000);
+  const TimeGraph Graph(Run);
+  const auto Edges = Graph.edgesTo(TimeGraph::startOf(Run.All.size() - 1));
+  EXPECT_EQ(Graph.recorded()[*Edges.begin()], 0);
+}
+
 class RandomRun : public Replayed,
                   public testing::WithParamInterface<unsigned> {};
 

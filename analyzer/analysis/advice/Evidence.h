@@ -167,6 +167,8 @@ struct ShortThreads {
 
 struct Barriers {
   uint64_t BlockThreads;
+  /// The limit is the unit that executes them, and not the waiting.
+  bool IsByNumber = false;
 };
 
 struct RepeatedLoads {

@@ -26,6 +26,7 @@ TimeGraph::TimeGraph(const Steps &Run)
       MeetingOf[Member] = MeetingNs.size();
     MeetingNs.push_back(Run.All[Members.back()].StartNs);
   }
+  llvm::DenseMap<const Subject *, WarmTimes> Warm = findWarmTimes(Run);
   std::vector<std::map<const Stream *, StepId>> LastWork(Run.Processes.size());
   llvm::ArrayRef<std::pair<StepId, StepId>> Ahead = Dependencies;
   for (StepId Id = 0; Id < Run.All.size(); ++Id) {
@@ -39,9 +40,15 @@ TimeGraph::TimeGraph(const Steps &Run)
       add(startOf(Id), Kind::Own, between(Own.StartNs, Own.EndNs));
       LastWork[Run.processOf(Own)][Own.Of->OnStream] = Id;
     } else {
+      const WarmTimes *Least =
+          followsCounting(Run, Own) ? &Warm[Own.Of] : nullptr;
       addHostCode(Run.processOf(Own), Own.Previous, Own.StartNs);
+      if (Least)
+        warmUp(Least->HostCodeNs);
       finishMoment();
       addCallEnd(Id, Awaited);
+      if (Least)
+        warmUp(Least->CallNs);
     }
     finishMoment();
   }
@@ -59,6 +66,11 @@ TimeGraph::TimeGraph(const Steps &Run)
 void TimeGraph::add(Moment From, Kind Is, int64_t DelayNs) {
   Edges.push_back({From, Is});
   Recorded.push_back(DelayNs);
+}
+
+void TimeGraph::warmUp(int64_t WarmNs) {
+  for (int64_t &Ns : llvm::drop_begin(Recorded, FirstEdges.back()))
+    Ns = std::max(std::min(Ns, WarmNs), Ns - int64_t{SlackNs});
 }
 
 void TimeGraph::addHostCode(size_t Process, StepId After, uint64_t UntilNs) {

@@ -64,6 +64,8 @@ private:
   }
   void add(Moment From, Edge::Kind Is, int64_t DelayNs);
   void finishMoment() { FirstEdges.push_back(Edges.size()); }
+  /// Shortens the edges of the unfinished moment towards WarmNs.
+  void warmUp(int64_t WarmNs);
   void addHostCode(size_t Process, StepId After, uint64_t UntilNs);
   void addCallEnd(StepId Id, llvm::ArrayRef<std::pair<StepId, StepId>> Awaited);
   void addWorkStart(StepId Id,

@@ -49,6 +49,32 @@ std::vector<UsualTimes> findUsualTimes(const Steps &Run) {
   return All;
 }
 
+bool followsCounting(const Steps &Run, const Step &Call) {
+  constexpr unsigned ColdCalls = 3;
+  StepId Before = Call.Previous;
+  for (unsigned Back = 0; Back < ColdCalls && Before != NoStep; ++Back) {
+    if (Run.All[Before].IsCounted)
+      return true;
+    Before = Run.All[Before].Previous;
+  }
+  return false;
+}
+
+llvm::DenseMap<const Subject *, WarmTimes> findWarmTimes(const Steps &Run) {
+  llvm::DenseMap<const Subject *, WarmTimes> Found;
+  for (const Step &Own : Run.All) {
+    if (Own.IsWork || Own.Previous == NoStep ||
+        Run.Processes[Run.processOf(Own)].Collections.empty())
+      continue;
+    WarmTimes &Least = Found[Own.Of];
+    Least.HostCodeNs = std::min<int64_t>(
+        Least.HostCodeNs,
+        static_cast<int64_t>(minus(Own.StartNs, Run.All[Own.Previous].EndNs)));
+    Least.CallNs = std::min(Least.CallNs, static_cast<int64_t>(Own.ns()));
+  }
+  return Found;
+}
+
 PinnedRate pinnedRate(const Profile &Run, const Subject &Copy) {
   // The time of a smaller copy is mostly fixed overhead.
   constexpr uint64_t LargeBytes = 1 << 20;

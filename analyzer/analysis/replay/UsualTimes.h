@@ -26,6 +26,18 @@ struct UsualTimes {
 /// One for each process.
 std::vector<UsualTimes> findUsualTimes(const Steps &Run);
 
+/// After counters have been collected the host's caches are cold, and its next
+/// few calls are so slow that they would hide a short kernel.
+bool followsCounting(const Steps &Run, const Step &Call);
+
+/// The least that a call, and the host code before it, have taken.
+struct WarmTimes {
+  int64_t HostCodeNs = INT64_MAX;
+  int64_t CallNs = INT64_MAX;
+};
+/// Empty for a run without counters.
+llvm::DenseMap<const Subject *, WarmTimes> findWarmTimes(const Steps &Run);
+
 /// The rate of large copies with pinned memory between the host and a device.
 struct PinnedRate {
   enum class Source : uint8_t { Measured, Link, Assumed };

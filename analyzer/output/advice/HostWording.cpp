@@ -116,9 +116,9 @@ Wording wordingOf(const evidence::IdleGap &Facts, const Finding &Found,
                ? " The saving is only what the GPU's work could hide; faster "
                  "host code could save all of that time."
                : ""),
-      "Give the GPU its next work before that host code, and wait only "
-      "where a result is needed; or make that code faster, or move it to the "
-      "GPU."};
+      "If the GPU's next work does not depend on that host code, or share its "
+      "memory, start it first, and wait only where a result is needed. "
+      "Otherwise make that code faster, or move it to the GPU."};
 }
 
 Wording wordingOf(const evidence::HostCode &Facts, const Finding &Found,
@@ -168,7 +168,10 @@ Wording wordingOf(const evidence::PageableCopy &Facts, const Finding &Found,
           " GB/s. The driver stages such memory through a buffer; from pinned "
           "memory " +
           (Facts.KnowsLink ? "this link" : "even PCIe 3") + " reaches about " +
-          numberText(Facts.PinnedRate) + " GB/s.",
+          numberText(Facts.PinnedRate) + " GB/s." +
+          (Found.SavingNs > Found.AtStakeNs
+               ? " The saving includes the host's time for the staging."
+               : ""),
       std::string(Facts.IsInferred
                       ? "Get the host memory by mapping a buffer made with "
                         "CL_MEM_ALLOC_HOST_PTR."

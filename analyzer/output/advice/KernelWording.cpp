@@ -106,7 +106,8 @@ Wording wordingOf(const evidence::Spills &Facts, const Finding &Found,
     return {phraseFor(Found.Of, Words) +
                 " uses local memory where it takes a sine, cosine or tangent",
             "A counted launch moved " + bytesText(Facts.MovedBytes) +
-                " to and from local memory, most of all on this line. Those "
+                " to and from local memory, and no line has more of that than "
+                "this one. Those "
                 "functions use it to reduce a very large angle.",
             "Keep single-precision angles below 100,000, or give them in half "
             "turns to sinpif and cospif, which need no such reduction."};
@@ -331,11 +332,17 @@ Wording wordingOf(const evidence::ShortThreads &Facts, const Finding &Found,
 
 Wording wordingOf(const evidence::Barriers &Facts, const Finding &Found,
                   const Labels &Words) {
+  const std::string Which =
+      Found.Instead ? " This one is passed most often." : "";
+  if (Facts.IsByNumber)
+    return {phraseFor(Found.Of, Words) + " executes too many barriers",
+            "Most of that unit's work is barriers." + Which,
+            "Use fewer: steps within one warp need only a shuffle, and a "
+            "thread can do more between two barriers."};
   return {
       "warps wait for each other at barriers in " + phraseFor(Found.Of, Words),
       "At each __syncthreads, a block's " + countText(Facts.BlockThreads) +
-          " threads wait for the slowest warp." +
-          (Found.Instead ? " This one is passed most often." : ""),
+          " threads wait for the slowest warp." + Which,
       "Give every warp the same work between barriers, and do more between "
       "them. Steps within one warp need only __syncwarp or a shuffle, and in "
       "smaller blocks fewer warps wait."};
@@ -356,8 +363,7 @@ Wording wordingOf(const evidence::RepeatedLoads &Facts, const Finding &Found,
           Facts.IsShared
               ? "Let each " + Say.Thread +
                     " compute more results, so that a value that it has loaded "
-                    "into a register serves them all; and load four "
-                    "neighbouring values at once, as a float4."
+                    "into a register serves them all."
               : "Let each " + Say.Block + " load a tile into " + Say.Shared +
                     " memory once, and read it from there; or let each " +
                     Say.Thread +
@@ -379,7 +385,7 @@ Wording wordingOf(const evidence::BelowPeak &Facts, const Finding &Found,
                numberText(Facts.LoadBytes) +
                " bytes of different data for each thread. " + Evidence;
   return {
-      phraseFor(Found.Of, Words) + " mostly waits, and is far from every peak",
+      phraseFor(Found.Of, Words) + " mostly waits, and reaches no peak",
       Evidence,
       std::string(Facts.Occupancy.value_or(1) >= 0.25 ? "Keep"
                   : Facts.HasRoomForBlocks
@@ -387,9 +393,9 @@ Wording wordingOf(const evidence::BelowPeak &Facts, const Finding &Found,
                       : "Few warps are resident. Give each block fewer "
                         "registers and less shared memory, or keep") +
           " more under way in each thread: " +
-          (HasNarrowLoads ? "let it handle several elements, load wider words "
-                            "such as float4, and "
-                          : "") +
+          (HasNarrowLoads
+               ? "load several neighbouring elements at once, as a float4, and "
+               : "") +
           "issue loads well before their use."};
 }
 

@@ -230,7 +230,7 @@ const char *whyNoText(const SourceText &Content, const PageOptions &Options) {
   static const std::map<SourceState, const char *> Reasons = {
       {SourceState::Unchanged, ""},
       {SourceState::Unverified,
-       "This file was compiled without probes, so it cannot be checked"},
+       "This file has no probes, so it cannot be checked"},
       {SourceState::Changed, "This file has changed since it was compiled"},
       {SourceState::Unreadable, "This file could not be read"}};
   return Reasons.at(Content.State);

@@ -194,7 +194,8 @@ std::string boundText(const Bound &Limit) {
   case Kind::Atomics:
     return "held up by atomics that take turns on the same addresses";
   case Kind::TailWave:
-    return "not filling the device: a multiprocessor has work for only " +
+    return "not filling the device: on average, a multiprocessor has work for "
+           "only " +
            Cause + " of the time";
   case Kind::LaunchOverhead:
     return "so short that starting and ending take much of its time";

@@ -35,7 +35,8 @@ void findBarrierWaits(Adviser &Advice) {
                                            : 0;
     Advice.addOnKernel(
         Kernel,
-        evidence::Barriers{volume(Kernel.Launch.Block.value_or(Extent()))},
+        evidence::Barriers{volume(Kernel.Launch.Block.value_or(Extent())),
+                           Limit.Is == Bound::Kind::Compute},
         SavingNs, Kernel.heaviestLine(metrics::inside::Barriers));
   }
 }

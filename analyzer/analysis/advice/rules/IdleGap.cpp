@@ -9,11 +9,15 @@ namespace {
 /// or checking its results.
 class IdleGaps final : public CallRule {
 public:
-  void beginProcess(const KernelPhase &Own) override { Kernels = &Own; }
+  void beginProcess(const KernelPhase &Own) override {
+    Kernels = &Own;
+    EarlierWorkNs += std::exchange(MostWorkNs, 0);
+  }
 
   // A gap counts only for the thread that gives the GPU its next work, because
   // that is the thread which the GPU is waiting for.
   void call(const HostCall &Call) override {
+    MostWorkNs = std::max(MostWorkNs, Call.Start.WorkNs);
     if (Call.Next && Call.Next->FeedsAfterStart)
       add(Call, Call.Next->Of,
           Kernels->idleBetween(Call.End, Call.Next->Start));
@@ -52,10 +56,24 @@ private:
            Sum.Ns >= ShortestLoneGapNs * std::max<uint64_t>(Sum.Amount, 1);
   }
 
-  static void report(const Loop &Sum, Adviser &Advice) {
+  /// The GPU work in all the turns of the loop. One of those turns lies outside
+  /// the span of its gaps.
+  uint64_t workOf(const Loop &Sum, uint64_t AllNs) const {
+    uint64_t Ns = 0;
+    for (const Tally *Own : Sum.Members) {
+      const WorkAround Seen = WorkByGaps.lookup(Own);
+      Ns = std::max(Ns, Seen.Gaps > 1 ? scaled(Seen.AtLastNs - Seen.AtFirstNs,
+                                               Seen.Gaps, Seen.Gaps - 1)
+                                      : AllNs);
+    }
+    return std::min(Ns, AllNs);
+  }
+
+  void report(const Loop &Sum, Adviser &Advice) const {
     const uint64_t BusyNs = Advice.run().busyNs().value_or(0);
-    // Overlapping host code with GPU work can save at most the GPU's busy time.
-    const uint64_t SavingNs = Sum.Other ? std::min(Sum.Ns, BusyNs) : Sum.Ns;
+    // Overlapping host code with GPU work can save at most that work's time.
+    const uint64_t SavingNs =
+        Sum.Other ? std::min(Sum.Ns, workOf(Sum, BusyNs)) : Sum.Ns;
     if (Sum.Ns < BusyNs / 5 || !Advice.isWorthReporting(SavingNs))
       return;
     Finding New = findingOn(Sum, evidence::IdleGap{Sum.Amount, Sum.Other},
@@ -92,10 +110,26 @@ private:
       Sum.Ns += IdleNs;
       ++Sum.Amount;
       FirstGaps.try_emplace(&Sum, IdleNs);
+      WorkAround &Seen = WorkByGaps[&Sum];
+      Seen.AtLastNs =
+          std::max(Seen.AtLastNs, EarlierWorkNs + From.Start.WorkNs);
+      if (!Seen.Gaps++)
+        Seen.AtFirstNs = Seen.AtLastNs;
     }
   }
 
+  /// The values of Moment::WorkNs at a tally's gaps.
+  struct WorkAround {
+    uint64_t Gaps = 0;
+    uint64_t AtFirstNs = 0;
+    uint64_t AtLastNs = 0;
+  };
+
   const KernelPhase *Kernels = nullptr;
+  llvm::DenseMap<const Tally *, WorkAround> WorkByGaps;
+  /// That of the processes before this one, and the most that any call has had.
+  uint64_t EarlierWorkNs = 0;
+  uint64_t MostWorkNs = 0;
   Tallies Gaps;
   llvm::DenseMap<Tally *, uint64_t> FirstGaps;
   llvm::DenseMap<const Location *, const Subject *> FirstCalls;
