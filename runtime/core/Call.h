@@ -41,7 +41,8 @@ inline bool isWithoutWork(const gpuinstr_probe &Probe) {
 
 /// What one thread keeps about one operation.
 struct Counter {
-  Counter(format::CallTotalsRecord &Totals, uint32_t RandomPhase, double Budget)
+  Counter(format::CallTotalsRecord &Totals, uint32_t RandomPhase,
+          uint32_t Budget)
       : Totals(Totals), Samples(RandomPhase, Budget) {}
 
   /// Returns the bytes that the call has moved.

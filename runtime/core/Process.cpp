@@ -100,6 +100,8 @@ Process::Process(std::unique_ptr<RecordingFile> Opened)
   File->header().Program = Names.string(os::executablePath());
   if (const std::optional<RankInJob> &Place = currentRun().Job)
     Job = Names.define(format::JobRecord{0, Place->Size});
+  FloatState::IsNeeded = File->mode() == format::Mode::Light ||
+                         !currentRun().Options.Metrics.empty();
 }
 
 void Process::setRank(uint32_t Rank, uint32_t Size) {

@@ -5,6 +5,7 @@
 
 #include "core/Allocations.h"
 #include "core/Backend.h"
+#include "core/FloatState.h"
 #include "core/Run.h"
 
 #include <cerrno>
@@ -156,6 +157,7 @@ private:
 template <typename Action>
 void withoutSideEffects(const Action &Body, ThreadState &Own) {
   const int Error = *Own.Errno;
+  const FloatState Kept;
   ++Own.ShieldDepth;
   try {
     Body();
@@ -171,7 +173,8 @@ void withoutSideEffects(const Action &Body, ThreadState &Own) {
 GPUINSTR_SLOW_PATH void shieldedWithCare(LambdaRef<> Body, ThreadState &Own);
 
 /// Runs Body on behalf of the program, which must see no exception, no change
-/// in errno, no overflow of its stack and no sanitizer's report.
+/// in errno or floating-point flags, no overflow of its stack and no
+/// sanitizer's report.
 template <typename Action>
 void shielded(Action Body, ThreadState &Own = thisThread()) {
   if (__builtin_expect(os::stackPointer() - Own.Roomy.Begin < Own.DirectSize,

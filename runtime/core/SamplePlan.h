@@ -16,9 +16,10 @@ namespace gpuinstr {
 
 class SamplePlan {
 public:
-  /// Budget is the share of the time that samples may cost.
-  explicit SamplePlan(uint32_t RandomPhase, double Budget = 0.01)
-      : Phase(RandomPhase), LeastWorkNs(static_cast<uint32_t>(8000 / Budget)) {}
+  /// Budget is the millionths of the time that samples may cost.
+  explicit SamplePlan(uint32_t RandomPhase, uint32_t Budget = 10'000)
+      : Phase(RandomPhase),
+        LeastWorkNs(static_cast<uint32_t>(8'000'000'000 / Budget)) {}
 
   /// How many calls this one stands for; 0 if it is not to be timed.
   uint32_t next() { return --Countdown ? 0 : endStretch(); }

@@ -12,10 +12,11 @@ class SamplingCost {
 public:
   /// Record is null outside light mode, and if there is no room for it.
   SamplingCost(format::SamplingRecord *Record, uint32_t Millionths)
-      : Record(Record), Budget(Millionths / 1e6) {}
+      : Record(Record), Millionths(Millionths) {}
 
   /// As a fraction of the wall time.
-  double budget() const { return Budget; }
+  double budget() const { return Millionths / 1e6; }
+  uint32_t budgetInMillionths() const { return Millionths; }
   uint64_t spentNs() const { return SpentNs.load(std::memory_order_relaxed); }
   void add(uint64_t Ns) {
     const uint64_t Sum = SpentNs.fetch_add(Ns, std::memory_order_relaxed) + Ns;
@@ -29,7 +30,7 @@ public:
 
 private:
   format::SamplingRecord *const Record;
-  const double Budget;
+  const uint32_t Millionths;
   std::atomic<uint64_t> SpentNs{0};
 };
 

@@ -320,7 +320,7 @@ Counter *ThreadLog::counterFor(uint32_t Id) {
     return nullptr;
   const auto Phase = static_cast<uint32_t>(mixHash(Id, os::monotonicNs()));
   return &CountersByOperation
-              .try_emplace(Id, *Totals, Phase, Shared.Cost.budget())
+              .try_emplace(Id, *Totals, Phase, Shared.Cost.budgetInMillionths())
               .first->second;
 }
 

@@ -12,7 +12,7 @@
 // RUN: not gpuinstr report --events 2>&1 | FileCheck %s --check-prefix=EVENTS && rm -r gpuinstr.out
 // LIGHT: add calls=100000 untimed=0 bytes=null device_estimated=true
 // LIGHT: DtoH calls=100 untimed=0 bytes=400 device_estimated=true
-// LIGHT: note: light mode {{.*}} closed libraries {{.*}} inside of graphs
+// LIGHT: note: light mode counts calls exactly and estimates their times from samples{{$}}
 // TEXT: GPU time ~{{.*}} estimated from {{[0-9,]+}} samples
 // TEXT: ~{{.*}} 100,000 {{[0-9,]+}} {{.*}} add
 // EVENTS: run it with GPUINSTR_MODE=trace
