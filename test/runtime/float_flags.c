@@ -8,6 +8,7 @@
 // CHECK: after a first call: 0
 // CHECK: after many launches: 0
 // CHECK: status 0
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 #define _GNU_SOURCE
 #include "opencl_setup.h"
 

@@ -22,8 +22,8 @@ def tool(*words, status=0):
 
 
 class Program:
-    def __init__(self, *options, **variables):
-        self.folder = tempfile.mkdtemp(dir=".")
+    def __init__(self, *options, under=".", **variables):
+        self.folder = tempfile.mkdtemp(dir=under)
         self.process = subprocess.Popen(
             ["gpuinstr", "run", "-o", self.folder, "--log-file", "/dev/null"]
             + [*map(str, options), "--", *sys.argv[2:]],
@@ -212,24 +212,23 @@ def flight():
 
 
 def other_user():
-    program = Program()
-    os.chmod(program.folder, 0o755)
-    other = ["setpriv", "--reuid=65534", "--inh-caps=+dac_override"]
-    other += ["--ambient-caps=+dac_override"]
-    [file] = Path(program.folder).glob("*.gpuinstr")
-    # Some sandboxes withhold the capability that gets past the folders.
-    may_read = subprocess.run([*other, "head", "-c0", file.resolve()]).returncode == 0
-    for target in (program.pid, program.folder):
-        why = "another user" if may_read or target == program.pid else "denied"
-        for command in ("stop", "top"):
-            done = subprocess.run(
-                [*other, "gpuinstr", command, str(target)],
-                capture_output=True,
-                text=True,
-            )
-            assert done.returncode == 1 and why in done.stderr, done
-    program.step(3)
-    assert launches(program.end()) == 3
+    # The other user must get as far as the folder, wherever the tests run.
+    with tempfile.TemporaryDirectory(dir="/tmp") as public:
+        program = Program(under=public)
+        for folder in (public, program.folder):
+            os.chmod(folder, 0o755)
+        for target in (program.pid, program.folder):
+            for command in ("stop", "top"):
+                done = subprocess.run(
+                    ["setpriv", "--reuid=65534", "--inh-caps=+dac_override"]
+                    + ["--ambient-caps=+dac_override", "gpuinstr", command]
+                    + [str(target)],
+                    capture_output=True,
+                    text=True,
+                )
+                assert done.returncode == 1 and "another user" in done.stderr, done
+        program.step(3)
+        assert launches(program.end()) == 3
 
 
 for check in sys.argv[1].split(","):

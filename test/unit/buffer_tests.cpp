@@ -1,4 +1,5 @@
 #include "cuda/cupti/Buffers.h"
+#include "cuda/cupti/Issuers.h"
 
 #include <gtest/gtest.h>
 
@@ -30,6 +31,19 @@ TEST(Buffers, GiveEachByteOnceAndComeBackEmpty) {
     Lent.readFilled(Append);
     EXPECT_EQ(std::exchange(Read, ""), "abcdefgh");
   }
+}
+
+TEST(Correlations, OutlastTheFullBuffersOfManyThreads) {
+  constexpr uint32_t Launches = 400'000;
+  Correlations Calls;
+  for (uint32_t Id = 1; Id <= Launches; ++Id)
+    Calls.store({Id, true, {}});
+  for (uint32_t Id = 1; Id <= Launches; ++Id)
+    ASSERT_TRUE(Calls.match(Id)) << Id;
+  for (uint32_t Id = Launches + 1; Id <= 2 * Launches; ++Id)
+    Calls.store({Id, true, {}});
+  EXPECT_TRUE(Calls.match(Launches + 1));
+  EXPECT_FALSE(Calls.match(1));
 }
 
 } // namespace

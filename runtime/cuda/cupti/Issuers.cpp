@@ -4,7 +4,10 @@ namespace gpuinstr::cuda {
 namespace {
 
 constexpr size_t RingSize = 1 << 17;
-constexpr size_t MostOvertaken = 1 << 16;
+/// A graph's launch has many records, so a matched entry is kept for a while.
+constexpr size_t MostMatchedOvertaken = 1 << 16;
+/// Each thread's buffer can hold back tens of thousands of records.
+constexpr size_t MostOvertaken = 1 << 20;
 
 } // namespace
 
@@ -18,7 +21,7 @@ void Correlations::catchUp() {
   Posted.drain([this](const Entry &New) { store(New); });
 }
 
-void Correlations::store(const Entry &New) {
+void Correlations::store(const CorrelationEntry &New) {
   Entry &Place = Ring[New.Correlation % RingSize];
   if (!New.AwaitsRecord) {
     Place.AwaitsRecord &= Place.Correlation != New.Correlation;
@@ -27,12 +30,18 @@ void Correlations::store(const Entry &New) {
   if (Place.AwaitsRecord && Place.Correlation != New.Correlation) {
     Overtaken[Place.Correlation] = Place;
     OvertakenOrder.push_back(Place.Correlation);
-    if (OvertakenOrder.size() > MostOvertaken) {
-      Overtaken.erase(OvertakenOrder.front());
-      OvertakenOrder.pop_front();
-    }
+    dropOldOvertaken();
   }
   Place = New;
+}
+
+void Correlations::dropOldOvertaken() {
+  while (OvertakenOrder.size() > MostMatchedOvertaken &&
+         (OvertakenOrder.size() > MostOvertaken ||
+          !Overtaken[OvertakenOrder.front()].AwaitsRecord)) {
+    Overtaken.erase(OvertakenOrder.front());
+    OvertakenOrder.pop_front();
+  }
 }
 
 std::optional<Issuer> Correlations::match(uint32_t Correlation) {

@@ -49,14 +49,15 @@ public:
     Posted.post(Thread.backends().Correlations, {Correlation, false, {}});
   }
 
-  // These two are for one thread at a time.
-  /// Takes in what has been remembered so far.
+  // These three are for one thread at a time.
+  /// Stores what has been remembered so far.
   void catchUp();
+  void store(const CorrelationEntry &New);
   std::optional<Issuer> match(uint32_t Correlation);
 
 private:
   using Entry = CorrelationEntry;
-  void store(const Entry &New);
+  void dropOldOvertaken();
 
   Mailboxes<Entry> Posted;
   Entry *Ring;
