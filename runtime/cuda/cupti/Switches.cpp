@@ -1,5 +1,7 @@
 #include "cuda/cupti/Switches.h"
 
+#include "core/Sanitizers.h"
+
 #include <algorithm>
 
 namespace gpuinstr::cuda {
@@ -40,7 +42,9 @@ void Switches::followHold() {
 // moment never gets a kernel record again. So that is done before any launch.
 void Switches::renewRecords() {
   const std::lock_guard Guard(Lock);
-  if (!HasRenewed && HasRecords) {
+  // A callback holds one of the driver's locks for reading. ThreadSanitizer
+  // does not tell that from writing, and would report a possible deadlock.
+  if (!HasRenewed && HasRecords && !sanitizers::arePresent()) {
     const OwnCalls Unfollowed;
     switchRecords(false);
     switchRecords(true);
