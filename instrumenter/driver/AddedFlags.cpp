@@ -16,14 +16,22 @@ Command forLinker(std::initializer_list<std::string> Words) {
   return Flags;
 }
 
-/// The last of Wanted that the command hands the linker itself, or empty.
+/// What the command hands the linker itself.
+Command linkerOptions(const HostCommand &Host) {
+  Command Options;
+  for (const std::string &List : Host.valuesOf(Role::LinkerOptions))
+    for (const llvm::StringRef Option : llvm::split(List, ','))
+      Options.emplace_back(Option);
+  return Options;
+}
+
+/// The last of those that is among Wanted, or empty.
 std::string lastLinkerOption(const HostCommand &Host,
                              std::initializer_list<llvm::StringRef> Wanted) {
   std::string Last;
-  for (const std::string &List : Host.valuesOf(Role::LinkerOptions))
-    for (const llvm::StringRef Option : llvm::split(List, ','))
-      if (llvm::is_contained(Wanted, Option))
-        Last = Option;
+  for (const std::string &Option : linkerOptions(Host))
+    if (llvm::is_contained(Wanted, Option))
+      Last = Option;
   return Last;
 }
 
@@ -63,17 +71,9 @@ Command otherFortranFlags(const HostCommand &Host, Family Kind) {
                                                         : Command();
 }
 
-bool anyLinkerOption(const HostCommand &Host,
-                     llvm::function_ref<bool(llvm::StringRef)> Is) {
-  return llvm::any_of(Host.valuesOf(Role::LinkerOptions),
-                      [&](const std::string &List) {
-                        return llvm::any_of(llvm::split(List, ','), Is);
-                      });
-}
-
 bool namesRunPath(const HostCommand &Host) {
   return Host.hasOption("-rpath") ||
-         anyLinkerOption(Host, [](llvm::StringRef Option) {
+         llvm::any_of(linkerOptions(Host), [](llvm::StringRef Option) {
            const llvm::StringRef Name = Option.ltrim('-').split('=').first;
            return Option.starts_with("-R") || Name == "rpath";
          });
@@ -83,8 +83,9 @@ bool namesRunPath(const HostCommand &Host) {
 /// any folder after that would then follow an empty entry, which stands for the
 /// working folder.
 bool hasPaddedRunPath(const HostCommand &Host) {
-  return anyLinkerOption(
-      Host, [](llvm::StringRef Option) { return Option.ends_with(":"); });
+  return llvm::any_of(linkerOptions(Host), [](llvm::StringRef Option) {
+    return Option.ends_with(":");
+  });
 }
 
 Command withSharedRuntime(Command Arguments, const HostCommand &Host,
