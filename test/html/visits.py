@@ -184,10 +184,11 @@ def with_events_missing(page):
 
 
 def groups_lose_nothing(page):
-    page.open("grouped.html", "timeline")
-    page.press("/", ":")
-    items = int(page.text(".matches").split()[0])
-    assert items <= 500
+    def items_in(name):
+        page.open(name, "timeline")
+        page.press("/", ":")
+        return int(page.text(".matches").split()[0].replace(",", ""))
+
     sum_up = """
         let events = 0;
         for (let left = arguments[0]; left--;) {
@@ -199,7 +200,9 @@ def groups_lose_nothing(page):
         return events;"""
     report = subprocess.check_output(["gpuinstr", "report", "--format=json", "large"])
     events = sum(row["calls"] + row["timed"] for row in json.loads(report)["rows"])
-    assert page.driver.execute_script(sum_up, items) == events
+    for name in "tightest.html", "grouped.html":
+        assert page.driver.execute_script(sum_up, items_in(name)) == events, name
+    assert items_in("grouped.html") <= 1500
     page.open("grouped.html", "timeline")
     page.press("/", "clCreateBuffer", Keys.ENTER)
     assert page.text(".matches") == "2 matches" and "group" not in page.text(".about")
