@@ -2,6 +2,7 @@
 #include "output/DiffReport.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace gpuinstr {
 namespace {
@@ -18,13 +19,15 @@ llvm::Expected<Side> loadSide(const std::vector<std::string> &Paths,
     if (!Runs)
       return Runs.takeError();
     for (const RunFiles &Files : *Runs) {
+      const std::string &Named =
+          llvm::sys::fs::is_regular_file(Path) ? Path : Files.Folder;
       auto Run = readRun(Files, Reading);
       if (!Run)
         return Reading.Filters.empty()
                    ? Run.takeError()
-                   : llvm::createFileError(Files.Folder, Run.takeError());
+                   : llvm::createFileError(Named, Run.takeError());
       Filter = (*Run)->Kept.Options;
-      Result.add(**Run);
+      Result.add(**Run, Named);
     }
   }
   return Result;

@@ -5,11 +5,24 @@
 namespace gpuinstr {
 namespace {
 
+/// Empty if the variable takes this value.
+std::string whyBadValue(const char *Variable, const std::string &Text) {
+  const std::string Entry = Variable + ("=" + Text);
+  const std::array<const char *, 2> Alone = {Entry.c_str(), nullptr};
+  for (const SettingProblem &Problem : readSettings(Alone.data()).Problems)
+    if (llvm::StringRef Rest = Problem.Message;
+        Rest.consume_front(Variable) && Rest.starts_with(" is '"))
+      return "the value" + Rest.str();
+  return "";
+}
+
 struct SettingAdder {
   CLI::App &Run;
   RunOptions &Options;
   const char *Group;
 
+  /// The value is checked here, so that an error names the option and not its
+  /// variable.
   CLI::Option *value(const char *Flag, const char *Value, const char *Variable,
                      const char *Help) const {
     return Run
@@ -20,22 +33,9 @@ struct SettingAdder {
             },
             Help)
         ->type_name(Value)
-        ->group(Group);
-  }
-
-  /// As value, but an error names the option and not its variable.
-  void checked(const char *Flag, const char *Value, const char *Variable,
-               const char *Help) const {
-    value(Flag, Value, Variable, Help)
+        ->group(Group)
         ->check([Variable](const std::string &Text) {
-          const std::string Entry = Variable + ("=" + Text);
-          const std::array<const char *, 2> Alone = {Entry.c_str(), nullptr};
-          for (const SettingProblem &Problem :
-               readSettings(Alone.data()).Problems)
-            if (llvm::StringRef Rest = Problem.Message;
-                Rest.consume_front(Variable) && Rest.starts_with(" is '"))
-              return "the value" + Rest.str();
-          return std::string();
+          return whyBadValue(Variable, Text);
         });
   }
 
@@ -53,31 +53,29 @@ struct SettingAdder {
 
 void addCost(const SettingAdder &Add) {
   Add.value("--mode", "MODE", "GPUINSTR_MODE", "trace, profile, light or off");
-  Add.checked(
-      "--light-budget", "N%", "GPUINSTR_LIGHT_BUDGET",
-      "The share of the wall time that light mode's samples may cost; 1% "
-      "by default");
-  Add.checked("--light-timer", "auto|cupti|events", "GPUINSTR_LIGHT_TIMER",
-              "With auto, light mode uses CUPTI only if the program needs it");
+  Add.value("--light-budget", "N%", "GPUINSTR_LIGHT_BUDGET",
+            "The share of the wall time that light mode's samples may cost; 1% "
+            "by default");
+  Add.value("--light-timer", "auto|cupti|events", "GPUINSTR_LIGHT_TIMER",
+            "With auto, light mode uses CUPTI only if the program needs it");
   Add.flag("--no-python-lines", "GPUINSTR_PYTHON_LINES",
            "Do not read Python's frames", "0");
 }
 
 void addWindows(const SettingAdder &Add) {
-  Add.checked("--delay", "SECONDS", "GPUINSTR_DELAY",
-              "Start to record after this long");
-  Add.checked("--duration", "SECONDS", "GPUINSTR_DURATION",
-              "Record for this long; the program then runs on");
+  Add.value("--delay", "SECONDS", "GPUINSTR_DELAY",
+            "Start to record after this long");
+  Add.value("--duration", "SECONDS", "GPUINSTR_DURATION",
+            "Record for this long; the program then runs on");
   Add.value("--capture-range", "NAME", "GPUINSTR_CAPTURE_RANGE",
             "Record only during this range; # stands for a number");
-  Add.checked("--instances", "LIST", "GPUINSTR_CAPTURE_INSTANCES",
-              "Only these instances of that range, as in 3,10-12");
+  Add.value("--instances", "LIST", "GPUINSTR_CAPTURE_INSTANCES",
+            "Only these instances of that range, as in 3,10-12");
   Add.flag("--wait", "GPUINSTR_WAIT", "Record only after 'gpuinstr start'");
   Add.value("--profile-from-start", "on|off", "GPUINSTR_FROM_START",
             "With off, record only after cudaProfilerStart");
-  Add.checked(
-      "--keep-last", "SECONDS", "GPUINSTR_KEEP_LAST",
-      "Keep the events of only the last seconds, in bounded disk space");
+  Add.value("--keep-last", "SECONDS", "GPUINSTR_KEEP_LAST",
+            "Keep the events of only the last seconds, in bounded disk space");
 }
 
 void addCounting(const SettingAdder &Add) {

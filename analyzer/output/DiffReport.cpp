@@ -166,17 +166,17 @@ std::vector<std::string> notesOf(const Comparison &Found) {
 std::string flawText(const Flaw &Found) {
   switch (Found.Why) {
   case Flaw::Cause::DidNotFinish:
-    return Found.Folder + " did not finish well";
+    return Found.Path + " did not finish well";
   case Flaw::Cause::IsDamaged:
-    return Found.Folder + " has a damaged recording";
+    return Found.Path + " has a damaged recording";
   case Flaw::Cause::IsBlind:
-    return Found.Folder + " may have missed device work";
+    return Found.Path + " may have missed device work";
   case Flaw::Cause::IsEmpty:
-    return Found.Folder + " has no timed device work";
+    return Found.Path + " has no timed device work";
   case Flaw::Cause::LacksDeviceTimes:
     break;
   }
-  return Found.Folder + " lacks device times";
+  return Found.Path + " lacks device times";
 }
 
 void printDiffText(const Comparison &Found, size_t Top,

@@ -52,4 +52,10 @@ SourceText readSource(const Profile &Run, const std::string &Source,
   return {SourceState::Unchanged, Text.str()};
 }
 
+llvm::StringRef textFromLine(llvm::StringRef Text, unsigned Line) {
+  for (; Line > 1 && !Text.empty(); --Line)
+    Text = Text.split('\n').second;
+  return Line ? Text : "";
+}
+
 } // namespace gpuinstr

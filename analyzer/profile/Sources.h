@@ -30,6 +30,10 @@ struct SourceText {
 SourceText readSource(const Profile &Run, const std::string &Source,
                       const std::string &Path, bool IsTrusted);
 
+/// The rest of Text from the start of a line, counted from 1. It is empty if
+/// there is no such line.
+llvm::StringRef textFromLine(llvm::StringRef Text, unsigned Line);
+
 } // namespace gpuinstr
 
 #endif

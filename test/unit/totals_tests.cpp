@@ -46,7 +46,7 @@ Side sideWithHostTime(uint64_t Ns) {
   Only.work(Only.operation(1, "", GPUINSTR_KIND_KERNEL, {}, 1), 300);
   Only.Source.CallTotals[0].Host = {Ns, Ns, Ns};
   Side Made;
-  Made.add(Run.load().profile());
+  Made.add(Run.load().profile(), "run");
   return Made;
 }
 

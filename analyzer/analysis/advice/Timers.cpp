@@ -2,6 +2,7 @@
 
 #include "profile/Sources.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
 namespace gpuinstr {
@@ -16,16 +17,13 @@ bool readsClockFrom(llvm::StringRef Text, unsigned Line) {
       "timer[a-z_0-9]*(\\.|->)",
       llvm::Regex::IgnoreCase);
   static const llvm::Regex LoopHead("^[ \t]*(for|while)[ (]");
-  llvm::SmallVector<llvm::StringRef, 0> Lines;
-  Text.split(Lines, '\n');
-  if (!Line || Line > Lines.size())
-    return false;
   const auto IndentOf = [](llvm::StringRef Own) {
     return Own.size() - Own.ltrim().size();
   };
-  const llvm::StringRef First = Lines[Line - 1];
+  const llvm::StringRef Rest = textFromLine(Text, Line);
+  const llvm::StringRef First = Rest.split('\n').first;
   size_t Seen = 0;
-  for (const llvm::StringRef Next : llvm::drop_begin(Lines, Line - 1)) {
+  for (const llvm::StringRef Next : llvm::split(Rest, '\n')) {
     const llvm::StringRef Code = Next.split("//").first;
     if (Code.trim().empty())
       continue;

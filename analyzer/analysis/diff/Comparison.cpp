@@ -144,7 +144,7 @@ Comparison compare(const Side &Before, const Side &After, const Gate &Limit) {
     Found.Flaws.push_back(*Runs->Unreliable);
     if (Runs->LacksTimes && Runs->Unreliable->Why == Flaw::Cause::DidNotFinish)
       Found.Flaws.push_back(
-          {Flaw::Cause::LacksDeviceTimes, Runs->Unreliable->Folder});
+          {Flaw::Cause::LacksDeviceTimes, Runs->Unreliable->Path});
   }
   Found.HiddenByNoise =
       llvm::count_if(Found.Lines, [&](const LineChange &Line) {

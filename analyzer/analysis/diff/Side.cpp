@@ -54,25 +54,25 @@ const Series &SideLine::of(const Figure &Which) const {
   return Known == Figures.end() ? Absent : Known->second;
 }
 
-void Side::add(const Profile &Run) {
+void Side::add(const Profile &Run, const std::string &Path) {
   WallNs.Values.push_back(static_cast<double>(Run.WallNs));
   if (llvm::any_of(Run.Recordings, [](const Recording &Source) {
         return !Source.Damage.empty();
       }))
-    Unreliable = {Flaw::Cause::IsDamaged, Run.Folder};
+    Unreliable = {Flaw::Cause::IsDamaged, Path};
   else if (llvm::any_of(Run.Processes, [](const Process &P) {
              return !P.Complete || P.DeviceError;
            }))
-    Unreliable = {Flaw::Cause::DidNotFinish, Run.Folder};
+    Unreliable = {Flaw::Cause::DidNotFinish, Path};
   else if (!Run.Overall.Timed || !Run.Overall.hasEnoughDeviceTimes(Run.Lost))
-    Unreliable = {Flaw::Cause::LacksDeviceTimes, Run.Folder};
+    Unreliable = {Flaw::Cause::LacksDeviceTimes, Path};
   LacksTimes |= !Run.Overall.hasEnoughDeviceTimes(Run.Lost);
   // A run that only passes messages is not empty.
   if (const bool IsEmpty = !Run.Overall.Timed && !Run.Overall.MpiNs;
       IsEmpty || Run.isBlind()) {
     LacksWork = true;
     Unreliable = {Run.isBlind() ? Flaw::Cause::IsBlind : Flaw::Cause::IsEmpty,
-                  Run.Folder};
+                  Path};
   }
   Side Latest;
   Latest.Lines = linesOf(Run);

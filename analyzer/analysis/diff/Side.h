@@ -47,14 +47,15 @@ struct Flaw {
   };
 
   Cause Why;
-  std::string Folder;
+  /// The run's folder, or its file if the user named one.
+  std::string Path;
 };
 
 class Side {
 public:
   /// Adds a run. Its lines are matched with those of the earlier runs, because
   /// they may have moved.
-  void add(const Profile &Run);
+  void add(const Profile &Run, const std::string &Path);
 
   size_t runs() const { return WallNs.Values.size(); }
   /// Returns the lines, sorted by file and line number. A line has zeros for

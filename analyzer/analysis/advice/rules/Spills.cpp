@@ -11,10 +11,7 @@ bool callsTrigonometry(const Profile &Run, const Location &Place) {
   static const llvm::Regex Call("(^|[^a-z_0-9])(sin|cos|sincos|tan)f? *\\(");
   const std::string Text =
       readSource(Run, Place.Source, Place.Source, false).Text;
-  llvm::SmallVector<llvm::StringRef, 0> Lines;
-  llvm::StringRef(Text).split(Lines, '\n');
-  return Place.Line && Place.Line <= Lines.size() &&
-         Call.match(Lines[Place.Line - 1]);
+  return Call.match(textFromLine(Text, Place.Line).split('\n').first);
 }
 
 } // namespace
