@@ -50,6 +50,7 @@ Estimates::Estimates(const Recording &Source, const ById<uint64_t> &WithWork)
       In.Sampled.push_back(Own.Issuer);
     From.Samples += Own.Calls;
     From.Weight += Own.Weight;
+    From.SquaredWeights += Own.SquaredWeights;
     for (auto [Sum, Calls] : llvm::zip(In.GroupCalls, Own.GroupCalls))
       Sum += Calls;
   }
@@ -150,10 +151,15 @@ Uncertainty Estimates::doubtOf(uint32_t WorkId, double InferredNs) const {
   // Times are skewed, and a sample that has missed the rare long ones also
   // seems too steady. So allow for one more sample as long as the longest.
   const auto Timed = static_cast<double>(std::max<uint64_t>(Work.Timed, 1));
+  // That sample would stand for as many calls as the heavy ones do, so this
+  // takes Kish's effective sample size and not the number of samples.
+  const double ShareOfOne =
+      std::max(1 / Timed, From.SquaredWeights /
+                              std::pow(static_cast<double>(From.Weight), 2));
   Found.OtherNs += std::max(static_cast<double>(Times.MaxNs) -
                                 static_cast<double>(Times.SumNs) / Timed,
                             0.0) *
-                   static_cast<double>(InferredWork.get(WorkId)) / Timed;
+                   static_cast<double>(InferredWork.get(WorkId)) * ShareOfOne;
   const auto Many = static_cast<double>(Groups);
   const double Scale = Quantiles[Groups - 2] * std::sqrt(Many / (Many - 1)) *
                        static_cast<double>(From.Inferred) /

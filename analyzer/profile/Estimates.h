@@ -37,6 +37,7 @@ private:
   struct Issuer {
     uint64_t Samples = 0;
     uint64_t Weight = 0;
+    double SquaredWeights = 0;
     /// Its calls that were not sampled.
     uint64_t Inferred = 0;
     int64_t Moved = 0;

@@ -306,6 +306,9 @@ void noteMissingData(const Process &Owner, Profile &Into) {
 void noteRowGaps(Profile &Run) {
   noteUnendedCalls(Run);
   noteCounterGaps(Run);
+  if (Run.Overall.Doubt.ns().value_or(0))
+    Run.Notes.add("an error bar cannot allow for rare long launches that no "
+                  "sample met; profile mode times every launch");
   std::set<llvm::StringRef> RunIds;
   for (const Process &Owner : Run.Processes)
     RunIds.insert(Owner.RunId);

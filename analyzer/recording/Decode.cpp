@@ -145,11 +145,19 @@ record::Sampling decode(const format::SamplingRecord &In) {
 }
 
 record::Samples decode(const format::SamplesRecord &In) {
-  record::Samples Out{In.Issuer,       In.Calls,      In.Weight,
-                      In.TimerDoubtNs, In.GroupCalls, In.GroupNs};
+  const auto Plausible = [](double Sum) {
+    return Sum > 0 && Sum < 1e30 ? Sum : 0;
+  };
+  record::Samples Out{In.Issuer,
+                      In.Calls,
+                      In.Weight,
+                      In.TimerDoubtNs,
+                      In.GroupCalls,
+                      In.GroupNs,
+                      Plausible(In.SquaredWeights)};
   for (format::SampleGroups *Sums : {&Out.GroupCalls, &Out.GroupNs})
     for (double &Sum : *Sums)
-      Sum = Sum > 0 && Sum < 1e30 ? Sum : 0;
+      Sum = Plausible(Sum);
   return Out;
 }
 
@@ -383,7 +391,8 @@ bool addRecordOfSampling(RecordKind Kind, llvm::StringRef Body,
   case RecordKind::Sampling:
     return add<SamplingRecord>(Body, Into.Sampling);
   case RecordKind::Samples:
-    return add<SamplesRecord>(Body, Into.Samples);
+    return add<SamplesRecord>(Body, Into.Samples,
+                              offsetof(SamplesRecord, SquaredWeights));
   default:
     // Skip a kind of record that a later release has added.
     return true;

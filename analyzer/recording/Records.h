@@ -139,6 +139,8 @@ struct Samples {
   uint64_t TimerDoubtNs = 0;
   format::SampleGroups GroupCalls{};
   format::SampleGroups GroupNs{};
+  /// The sum of the squares of the calls' weights; 0 if it was not recorded.
+  double SquaredWeights = 0;
 };
 
 /// Something that the runtime knew the recording to lack.

@@ -483,8 +483,10 @@ struct SamplesRecord {
   /// counts the square root of w(w - 1) times.
   SampleGroups GroupCalls;
   SampleGroups GroupNs;
+  /// The sum of the squares of those calls' weights.
+  double SquaredWeights;
 };
-static_assert(sizeof(SamplesRecord) == 160);
+static_assert(sizeof(SamplesRecord) == 168);
 
 /// The cost of collecting counters in one process. Updated in place.
 struct CollectionRecord {

@@ -92,8 +92,8 @@ void WorkLog::addSample(const Work &Done, const format::WorkTotalsRecord &Sum) {
   format::SamplesRecord *&Samples = SamplesByTotals[Sum.Id];
   const uint32_t Issuer = Done.Issuer ? Done.Issuer : Done.Call.Operation;
   if (!Samples)
-    Samples = Writer.append(
-        format::SamplesRecord{Sum.Id, Issuer, 0, 0, Done.TimerDoubtNs, {}, {}});
+    Samples = Writer.append(format::SamplesRecord{
+        Sum.Id, Issuer, 0, 0, Done.TimerDoubtNs, {}, {}, 0});
   if (!Samples)
     return;
   const size_t Group =
@@ -105,6 +105,7 @@ void WorkLog::addSample(const Work &Done, const format::WorkTotalsRecord &Sum) {
     return;
   Samples->GroupCalls[Group] += Spread;
   Samples->Weight += Done.Weight;
+  Samples->SquaredWeights += static_cast<double>(Done.Weight) * Done.Weight;
   ++Samples->Calls;
 }
 

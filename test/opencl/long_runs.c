@@ -13,6 +13,7 @@
 // LIGHT: add calls=100000 untimed=0 bytes=null device_estimated=true
 // LIGHT: DtoH calls=100 untimed=0 bytes=400 device_estimated=true
 // LIGHT: note: light mode counts calls exactly and estimates their times from samples{{$}}
+// LIGHT: note: an error bar cannot allow for rare long launches
 // TEXT: GPU time ~{{.*}} estimated from {{[0-9,]+}} samples
 // TEXT: ~{{.*}} 100,000 {{[0-9,]+}} {{.*}} add
 // EVENTS: run it with GPUINSTR_MODE=trace

@@ -56,6 +56,7 @@ public:
     Samples.Issuer = Operation;
     ++Samples.Calls;
     Samples.Weight += Weight;
+    Samples.SquaredWeights += static_cast<double>(Weight * Weight);
     Samples.GroupCalls[Group] += Spread;
     Samples.GroupNs[Group] += Spread * static_cast<double>(Ns);
   }
@@ -129,6 +130,22 @@ TEST(Estimates, DoubtAllOfWhatOneSampleStandsFor) {
   for (unsigned Call = 0; Call < 11; ++Call)
     Run.call(Sampled::FirstLine, 10, Call == 0, 0);
   EXPECT_EQ(Run.of(Sampled::FirstLine).Doubt.ns(), 100U);
+}
+
+TEST(Estimates, GetNoSurerFromSamplesThatStandOnlyForThemselves) {
+  const auto BarAfter = [](unsigned FirstCalls) {
+    Sampled Run;
+    for (unsigned Call = 0; Call < FirstCalls; ++Call)
+      Run.call(Sampled::FirstLine, 100, 1, 0);
+    Run.call(Sampled::FirstLine, 1100, 1, 0);
+    for (unsigned Call = 0; Call < 16'000; ++Call)
+      Run.call(Sampled::FirstLine, 100, Call % 1000 ? 0 : 1000, Call / 2000);
+    return static_cast<double>(
+        Run.of(Sampled::FirstLine).Doubt.ns().value_or(0));
+  };
+  // One more of the 16 samples might have been 1,000 ns longer.
+  EXPECT_NEAR(BarAfter(0), 1000 * 1000, 100'000);
+  EXPECT_NEAR(BarAfter(60), 1000 * 1000, 100'000);
 }
 
 TEST(Estimates, LieWithinErrorBarsThatAreNotFarTooWide) {
