@@ -1,5 +1,5 @@
 /* A helper that launches for several callers, in six steps or as many as the
- * argument says. The tests name this file's lines. */
+ * argument says. The tests name its lines, and rank forward above backward. */
 #include "opencl_setup.h"
 
 #include <gpuinstr.h>
@@ -17,11 +17,11 @@ static void checkedMultiply(int Rounds) { multiply(Rounds); }
 
 static void forward(void) {
   for (int I = 0; I < 4; ++I)
-    checkedMultiply(200000);
+    checkedMultiply(1000000);
   MUST(clEnqueueTask(Queue, Add, 0, NULL, NULL));
 }
 
-static void backward(void) { checkedMultiply(200000); }
+static void backward(void) { checkedMultiply(20000); }
 
 int main(int Count, char **Words) {
   const struct Setup Made = setUp();
