@@ -1,6 +1,6 @@
 // A flight recorder's critical path has the work whose calls were too early to
 // be kept.
-// RUN: %enter && %cc %s -lOpenCL && env GPUINSTR_KEEP_LAST=0.1 ./a.out
+// RUN: %enter && %cc %s -lOpenCL && env GPUINSTR_KEEP_LAST=1 ./a.out
 // RUN: gpuinstr report --critical-path --top 0 | FileCheck %s
 // CHECK: along the critical path
 #include "opencl_setup.h"
@@ -19,7 +19,7 @@ int main(void) {
   for (int I = 0; I < 5000; ++I)
     // CHECK: flight_queued.c:[[@LINE+1]] add{{$}}
     MUST(clEnqueueNDRangeKernel(Queue, Add, 1, 0, &One, 0, 1, &Gate, 0));
-  usleep(300000);
+  sleep(2);
   MUST(clSetUserEventStatus(Gate, CL_COMPLETE));
   MUST(clFinish(Queue));
   return 0;
