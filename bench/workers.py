@@ -4,7 +4,9 @@ import os
 import random
 import statistics
 import subprocess
+import sys
 import tempfile
+import time
 from typing import NamedTuple
 
 from intervals import print_pairs
@@ -35,7 +37,16 @@ class Worker:
         )
 
     def connect(self) -> None:
-        self.requests = open(self.pipes[0], "w", encoding="ascii")
+        # A plain open would wait for ever for a program that has failed to start.
+        while True:
+            try:
+                pipe = os.open(self.pipes[0], os.O_WRONLY | os.O_NONBLOCK)
+                break
+            except OSError:
+                if self.process.poll() is not None:
+                    sys.exit(f"the {self.name} program ended before its first round")
+                time.sleep(0.01)
+        self.requests = open(pipe, "w", encoding="ascii")
         self.answers = open(self.pipes[1], encoding="ascii")
 
     def run_round(self, case: str) -> float:
