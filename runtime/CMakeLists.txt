@@ -71,6 +71,7 @@ set(sources
   opencl/twins/Models.cpp
   opencl/twins/Objects.cpp
   opencl/twins/Patterns.cpp
+  opencl/twins/Plan.cpp
   opencl/twins/Readback.cpp
   opencl/twins/Session.cpp
   opencl/twins/Tally.cpp

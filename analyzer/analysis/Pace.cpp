@@ -28,6 +28,9 @@ Pace PaceKeeper::read(const Profile &Run, uint64_t NowNs) {
     const Totals &Sum = Line.Sum;
     const Counted Now{Sum.Calls, Sum.DeviceNs.value_or(0), Sum.deviceCalls(),
                       Sum.HostNs.value_or(0), Sum.Bytes.value_or(0)};
+    // Allocations are followed even while nothing is recorded.
+    if (!Now.Calls && !Now.DeviceCalls && !Now.HostNs)
+      continue;
     Counted &SoFar = Before[Place];
     Counted Lately;
     for (const auto Field :

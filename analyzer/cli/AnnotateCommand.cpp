@@ -55,7 +55,8 @@ void warnOfState(const SourceText &Content, const std::string &Path) {
                  << ", so its figures are shown without the text; name a copy "
                     "of it as it was, or build and run again\n";
   else
-    llvm::errs() << " has no probes, so it cannot be checked for changes"
+    llvm::errs() << " was not given probes by gpuinstr-cc, so it cannot be "
+                    "checked for changes"
                  << (Content.Text.empty() ? "; give its path to see its text\n"
                                           : "\n");
 }

@@ -356,7 +356,11 @@ CLI::App *addTop(CLI::App &Tool, TopOptions &Options) {
   CLI::App *Top = Tool.add_subcommand(
       "top", "Watch a running program's lines, and its GPUs' clocks and power");
   Top->add_option("--interval", Options.Seconds, "The seconds between readings")
-      ->check(CLI::Range(0.05, 86400.0).description(""))
+      ->check([](const std::string &Text) {
+        return CLI::Range(0.05, 86400.0)(Text).empty()
+                   ? ""
+                   : "it takes 0.05 to 86400 seconds, and not " + Text;
+      })
       ->type_name("SECONDS")
       ->capture_default_str();
   Top->add_option("-n,--count", Options.Count, "End after this many readings")

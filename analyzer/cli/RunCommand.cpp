@@ -104,6 +104,11 @@ llvm::Error setVariables(const RunOptions &Options,
         "--light-budget and --light-timer need --mode light");
   if (Chosen.Source == CounterSource::Probes && Chosen.Metrics.empty())
     setVariable("GPUINSTR_METRICS", "accesses");
+  else if (Chosen.Metrics.empty() &&
+           (Options.Variables.count("GPUINSTR_METRICS_ALL_BLOCKS") ||
+            Options.Variables.count("GPUINSTR_METRICS_MODEL")))
+    return llvm::createStringError("--all-blocks and --device-model need "
+                                   "--metrics, such as --metrics accesses");
   // Here %p is gpuinstr's own pid, because the folder must be named before the
   // program starts.
   llvm::Expected<std::string> Folder = expandFileName(Options.Output, getpid());

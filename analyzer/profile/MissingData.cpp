@@ -65,18 +65,24 @@ void noteUnendedCalls(Profile &Run) {
 void noteProbeGaps(const CounterSet &Main, Profile &Run) {
   const auto Has = [&](const char *Name) { return Main.mean(Name) > 0.0; };
   if (Main.HasVaried)
-    Run.Notes.add("some kernels do different work in launches of one shape; "
+    Run.Notes.add("some kernels do different work in launches of one shape, or "
+                  "in the groups that were sampled; "
                   "their probes' counts are the mean of a few launches, and "
                   "give no rates");
   else if (!Has("duration"))
     Run.Notes.add("some kernels have no time and no rates, because probes "
                   "counted all their launches; a run without counters times "
                   "them");
+  if (Main.isOpenCL())
+    Run.Notes.add("an OpenCL driver may finish compiling a twin at its first "
+                  "launch; that time is shown in the program's next wait, and "
+                  "not as the cost of collecting counters");
   if (Has("unjudged_accesses"))
     Run.Notes.add(
         "some accesses are counted, but are in no figure of sectors or "
         "rounds: they are to packed members, or came only in late "
-        "rounds of a loop; see unjudged_accesses");
+        "rounds of a loop or in groups that were not logged; see "
+        "unjudged_accesses");
   if (Has("unfollowed_calls"))
     Run.Notes.add(
         Main.isOpenCL()
@@ -109,7 +115,7 @@ void noteCounterGaps(Profile &Run) {
       (Run.Overall.Profiled
            ? "counters were collected from " +
                  std::to_string(Run.Overall.Profiled) +
-                 " of the launches, which have no host time, and only an "
+                 " of the launches, which have no host time, and at most an "
                  "estimate of their device time; that added "
            : "collecting counters added ") +
       std::to_string(Ns / 1'000'000) + " ms to the wall time");

@@ -175,12 +175,15 @@ struct TwinProgram {
 ///   word for each work-item.
 struct LaunchPlan {
   /// One group in each run of 2^Shift is sampled.
-  uint32_t Shift;
+  uint32_t Shift : 8;
+  /// Launches with different draws sample different groups.
+  uint32_t Draw : 24;
   /// The words in a row; 0 stands for the size of a group.
   uint32_t Stride;
   uint32_t LogsStart;
   uint32_t Words;
 };
+static_assert(sizeof(LaunchPlan) == 4 * sizeof(uint32_t), "it is a uint4");
 constexpr uint32_t EdgeLogs = 2;
 constexpr uint32_t ScratchStart = 32;
 constexpr uint32_t ScratchWords = 1024;

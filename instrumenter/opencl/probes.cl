@@ -42,13 +42,18 @@ gpuinstr_function int gpuinstr_is_last(void) {
          get_num_groups(0) * get_num_groups(1) * get_num_groups(2);
 }
 
+#define gpuinstr_shift(plan) ((plan).x & 0xff)
+#define gpuinstr_draw(plan) ((plan).x >> 8)
+
 /* A hash chooses a group of each run, so that no period of the grid is missed. */
 gpuinstr_function int gpuinstr_is_sampled(uint4 plan) {
   size_t group = gpuinstr_group();
-  unsigned hash = ((unsigned)(group >> plan.x) + 1) * 0x9e3779b1u;
+  unsigned shift = gpuinstr_shift(plan);
+  unsigned hash = ((unsigned)(group >> shift) + 1) * 0x9e3779b1u +
+                  gpuinstr_draw(plan) * 0xc2b2ae35u;
   hash = (hash ^ hash >> 15) * 0x85ebca6bu;
   return (group == 0) | gpuinstr_is_last() |
-         ((((unsigned)group ^ hash ^ hash >> 13) & ((1u << plan.x) - 1)) == 0);
+         ((((unsigned)group ^ hash ^ hash >> 13) & ((1u << shift) - 1)) == 0);
 }
 
 gpuinstr_function void
@@ -62,7 +67,7 @@ gpuinstr_begin(__private gpuinstr_state *own, __global unsigned *buffer,
   size_t group = gpuinstr_group();
   size_t log = group == 0           ? 0
                : gpuinstr_is_last() ? 1
-                                    : 2 + (group >> plan.x);
+                                    : 2 + (group >> gpuinstr_shift(plan));
   size_t start = plan.z + log * words;
   int has_log =
       gpuinstr_is_sampled(plan) & (item < stride) & (start + words <= plan.w);
@@ -73,6 +78,13 @@ gpuinstr_begin(__private gpuinstr_state *own, __global unsigned *buffer,
   own->spare_row = slots;
   buffer[(group == 0) & (item == 0) ? 0 : scratch] = stride;
 }
+
+#define gpuinstr_log_runs(counter, region)                                     \
+  gpuinstr_row(gpuinstr_own->spare_row + 1 + 2 * (counter)) =                  \
+      (unsigned)gpuinstr_own->runs[region];                                    \
+  if (sizeof(GPUINSTR_COUNTER) > 4)                                            \
+  gpuinstr_row(gpuinstr_own->spare_row + 2 + 2 * (counter)) =                  \
+      (unsigned)(gpuinstr_own->runs[region] >> 16 >> 16)
 
 #if GPUINSTR_COUNTS_ALL_GROUPS
 
@@ -89,6 +101,7 @@ gpuinstr_function void gpuinstr_add(__global unsigned *sum,
 
 #define gpuinstr_counts(plan) 1
 #define gpuinstr_save(counter, counters, region)                               \
+  gpuinstr_log_runs(counter, region);                                          \
   gpuinstr_add(gpuinstr_buffer + GPUINSTR_SUMS_START +                         \
                    2 * (gpuinstr_group() % GPUINSTR_SUM_COPIES * (counters) +  \
                         (counter)),                                            \
@@ -97,11 +110,6 @@ gpuinstr_function void gpuinstr_add(__global unsigned *sum,
 #else
 
 #define gpuinstr_counts(plan) gpuinstr_is_sampled(plan)
-#define gpuinstr_save(counter, counters, region)                               \
-  gpuinstr_row(gpuinstr_own->spare_row + 1 + 2 * (counter)) =                  \
-      (unsigned)gpuinstr_own->runs[region];                                    \
-  if (sizeof(GPUINSTR_COUNTER) > 4)                                            \
-  gpuinstr_row(gpuinstr_own->spare_row + 2 + 2 * (counter)) =                  \
-      (unsigned)(gpuinstr_own->runs[region] >> 16 >> 16)
+#define gpuinstr_save(counter, counters, region) gpuinstr_log_runs(counter, region)
 
 #endif

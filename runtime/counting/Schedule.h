@@ -17,6 +17,8 @@ public:
   struct Series {
     uint64_t Launches = 0;
     uint32_t Taken = 0;
+    /// The samples of its work-groups that have been drawn.
+    std::atomic<uint32_t> Draws{0};
     std::atomic<bool> HasRunTwin{false};
     std::atomic<bool> IsRefused{false};
   };

@@ -118,11 +118,11 @@ Device &Queues::device(const Library &Api, cl_device_id Handle) {
     Limits.Device = Found.Record->Id;
     Owner.names().define(Limits);
     if (!currentRun().Options.Metrics.empty() && !areTwinsWanted())
-      Owner.names().warnOnce("OpenCL kernels get timing alone: they have no "
-                             "hardware counters, and "
-                             "their probes need --metrics accesses or advice, "
-                             "and the mode trace or "
-                             "profile");
+      Owner.names().warnOnce(
+          "OpenCL kernels get timing alone: they have no "
+          "hardware counters, and "
+          "their probes need --metrics accesses or advice, the mode trace or "
+          "profile, and --counter-source auto or probes");
   }
   return Found;
 }

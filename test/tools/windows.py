@@ -72,6 +72,7 @@ def remote():
     assert launches(program.end()) == 7
     program = Program("--wait")
     program.step(1)
+    assert "steps.c" not in tool("top", "-n", 1, program.pid)
     opened = time.time()
     assert "Started recording 1 process" in tool("start", program.pid)
     program.step(2)

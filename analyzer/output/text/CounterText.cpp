@@ -258,14 +258,16 @@ std::vector<std::string> deviceLineFigures(const CounterSet &Counted,
   const std::string OfInstructions = Share(Counted.instructionsName());
   const double Branches = Of(nameOf(Probed::Branches));
   const double Taken = Of(nameOf(Probed::BranchesTaken));
+  const bool KnowsActive =
+      Instructions > 0 && Of(nameOf(Probed::UnjudgedOperations)) == 0;
   return {
       Share(inside::Samples),
       Sum({nameOf(Probed::Executions)}),
       Counted.isOpenCL() ? NoValue : OfInstructions,
       Counted.isOpenCL() ? OfInstructions : NoValue,
-      Instructions > 0 ? shareText(Of(Counted.threadInstructionsName()) /
-                                   Instructions / Counted.lanes())
-                       : NoValue,
+      KnowsActive ? shareText(Of(Counted.threadInstructionsName()) /
+                              Instructions / Counted.lanes())
+                  : NoValue,
       Branches > 0 ? shareText(Taken / Branches) : NoValue,
       Sum({nameOf(Probed::ItemGlobalLoads), nameOf(Probed::ItemLocalLoads),
            nameOf(Probed::ItemConstantLoads)}),

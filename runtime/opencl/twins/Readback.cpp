@@ -1,6 +1,25 @@
 #include "opencl/twins/Readback.h"
 
 namespace gpuinstr::opencl {
+namespace {
+
+void noteDoubts(const Tallied &Found, const std::string &Kernel,
+                bool IsFromSample, Catalog &Names) {
+  if (IsFromSample && Found.IsUneven)
+    Names.note("the work-groups of " + Kernel +
+               " do uneven work, so a sample of them may be far off; use "
+               "--all-blocks");
+  else if (IsFromSample && Found.IsMostlyUnreached)
+    Names.note("most of " + Kernel +
+               "'s code ran in no sampled work-group of a launch, but other "
+               "groups may have run it; use --all-blocks");
+  if (Found.PartsLate)
+    Names.note("the work-items of " + Kernel +
+               " part in later rounds of a loop than are logged, so its "
+               "sectors, rounds and divergent branches may be too low");
+}
+
+} // namespace
 
 void Readback::add(std::unique_ptr<TwinLaunch> Launched) {
   HeldBytes += Launched->Words.size() * sizeof(uint32_t);
@@ -57,9 +76,10 @@ bool Readback::advance(TwinLaunch &Own) {
 
 void Readback::record(const TwinLaunch &Own) {
   const bool CountsAll = currentRun().Options.MetricsAllBlocks;
-  const auto [Sums, IsUneven] =
+  const Tallied Found =
       tally({*Own.Program, *Own.Twin, Own.Plan, Own.Words, CountsAll},
             Own.Model, Own.Items);
+  const FigureSums &Sums = Found.Sums;
   if (Sums.empty())
     return Log.refuse(Own.Of, Own.Twin->Name.c_str(),
                       "none of its work-groups left a count");
@@ -75,10 +95,7 @@ void Readback::record(const TwinLaunch &Own) {
   };
   TwinLog::Counts Counted{Sums.at({WholeKernel, Figure::ItemOperations}),
                           Own.Plan.Shift && !CountsAll};
-  if (Counted.IsFromSample && IsUneven)
-    Names.note("the work-groups of kernel " + Own.Twin->Name +
-               " do uneven work, so a sample of them may be far off; use "
-               "--all-blocks");
+  noteDoubts(Found, "kernel " + Own.Twin->Name, Counted.IsFromSample, Names);
   for (const auto &[Key, Value] : Sums) {
     const auto [Where, Which] = Key;
     const uint32_t Line =

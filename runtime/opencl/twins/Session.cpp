@@ -213,6 +213,7 @@ std::string TwinSession::prepare(TwinLaunch &Own, Build &Built,
   if (!Plan)
     return "the log of one work-group would take over 32 MiB";
   Own.Plan = *Plan;
+  Own.Plan.Draw = Own.Of.Draws++;
   Own.Folder = Built.From.Folder;
   Own.Model = modelOf(Own.On, Kernel, Size.GroupItems, Owner.names());
   recordPeaks(Own);

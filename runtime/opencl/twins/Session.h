@@ -5,6 +5,7 @@
 
 #include "contract/OpenCLPeaks.h"
 #include "opencl/twins/Objects.h"
+#include "opencl/twins/Plan.h"
 #include "opencl/twins/Readback.h"
 
 namespace gpuinstr::opencl {

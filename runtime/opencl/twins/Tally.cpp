@@ -1,19 +1,20 @@
 #include "opencl/twins/Tally.h"
 
 #include "opencl/twins/Patterns.h"
+#include "opencl/twins/Plan.h"
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace gpuinstr::opencl {
 namespace {
 
-uint64_t rowsOf(const KernelTwin &Kernel) {
-  return Kernel.Slots + 1 + 2 * Kernel.Counters.size();
-}
-
-uint64_t divideUp(uint64_t Count, uint64_t Each) {
-  return (Count + Each - 1) / Each;
+double operationsIn(const Region &Own) {
+  double Sum = 0;
+  for (const Term &Next : Own.Terms)
+    Sum += Next.To == Figure::ItemOperations ? Next.Factor : 0;
+  return Sum;
 }
 
 /// The figures of an access, by its kind and then its space.
@@ -53,6 +54,20 @@ struct Logged {
   double Items = 0;
   std::vector<OfAccess> Accesses;
   std::vector<double> Divergences;
+  /// All runs in the logged groups, also those of rounds that were not logged:
+  /// of every work-item, and of the busiest in each sub-group.
+  double AllItems = 0;
+  double BusiestItems = 0;
+};
+
+/// How often sub-groups ran a region.
+struct SubGroupRuns {
+  /// As if all rounds were like the logged ones.
+  double LikeLogged;
+  /// The further runs that the busiest work-items prove.
+  double Late;
+
+  double all() const { return LikeLogged + Late; }
 };
 
 class Tally {
@@ -67,6 +82,9 @@ private:
   uint32_t word(size_t Row, size_t Item) const {
     return From.Buffer.at(LogStart + Row * Stride + Item);
   }
+  bool endsSubGroup(size_t Item) const {
+    return Item + 1 == Stride || (Item + 1) % Model.SubGroupSize == 0;
+  }
   void readSums();
   /// Returns the runs of all regions together.
   double readLog();
@@ -79,8 +97,9 @@ private:
                const std::vector<uint32_t> &Active);
   void judge(const Access &Own, const Pattern &Used,
              Logged::OfAccess &Into) const;
+  SubGroupRuns subGroupRuns(uint32_t Index) const;
   void addRegion(uint32_t Index, double Count);
-  void addAccess(const Access &Own, double Count, double SubGroups,
+  void addAccess(const Access &Own, double Count, SubGroupRuns SubGroups,
                  const Logged::OfAccess *Sum, double Weight);
   void add(std::optional<Figure> To, uint32_t Where, double Value);
 
@@ -109,10 +128,18 @@ double Tally::readLog() {
   double Work = 0;
   size_t At = LogStart + (From.Kernel.Slots + 1) * Stride;
   for (const uint32_t Index : From.Kernel.Counters) {
+    Logged &Into = Seen.at(Index);
+    double Busiest = 0;
     for (size_t Item = 0; Item < Stride; ++Item) {
-      Work += wide(At + Item, Stride);
-      Runs.at(Index) += LogWeight * wide(At + Item, Stride);
+      const double Count = wide(At + Item, Stride);
+      Work += Count;
+      Into.AllItems += LogWeight * Count;
+      Busiest = std::max(Busiest, Count);
+      if (endsSubGroup(Item))
+        Into.BusiestItems += LogWeight * std::exchange(Busiest, 0);
     }
+    if (!From.CountsAllGroups)
+      Runs.at(Index) = Into.AllItems;
     At += 2 * Stride;
   }
   std::vector<uint32_t> Active;
@@ -121,8 +148,7 @@ double Tally::readLog() {
       for (size_t Item = 0; Item < Stride; ++Item) {
         if (word(Next.FirstSlot + Regions.at(Index).Slot, Item))
           Active.push_back(Item);
-        if (!Active.empty() &&
-            (Item + 1 == Stride || (Item + 1) % Model.SubGroupSize == 0)) {
+        if (!Active.empty() && endsSubGroup(Item)) {
           readRun(Index, Next.FirstSlot, Active);
           Active.clear();
         }
@@ -192,7 +218,7 @@ void Tally::add(std::optional<Figure> To, uint32_t Where, double Value) {
 }
 
 /// Sum is null for an access of which no address was logged.
-void Tally::addAccess(const Access &Own, double Count, double SubGroups,
+void Tally::addAccess(const Access &Own, double Count, SubGroupRuns SubGroups,
                       const Logged::OfAccess *Sum, double Weight) {
   const AccessFigures &To = figuresOf(Own);
   const auto AddLogged = [&](std::optional<Figure> Which, double Value) {
@@ -200,10 +226,10 @@ void Tally::addAccess(const Access &Own, double Count, double SubGroups,
   };
   add(To.ItemCount, Own.Where, Count);
   add(To.ItemBytes, Own.Where, Count * Own.Bytes);
-  add(To.Requests, Own.Where, SubGroups);
+  add(To.Requests, Own.Where, SubGroups.all());
   const bool IsGlobal = Own.In == Access::Space::Global;
   if (IsGlobal && Own.Bytes % sizeof(double) == 0)
-    add(Figure::WideAccesses, Own.Where, SubGroups);
+    add(Figure::WideAccesses, Own.Where, SubGroups.all());
   if (!Sum) {
     add(To.RequestBytes, Own.Where, Count * Own.Bytes);
     add(Figure::UnjudgedAccesses, Own.Where, To.Requests ? Count : 0);
@@ -212,10 +238,25 @@ void Tally::addAccess(const Access &Own, double Count, double SubGroups,
     AddLogged(Figure::AtomicAddresses, Sum->Addresses);
   } else {
     AddLogged(To.RequestBytes, Sum->Bytes);
-    AddLogged(IsGlobal ? Figure::Sectors : Figure::Rounds, Sum->Made);
-    AddLogged(IsGlobal ? Figure::IdealSectors : Figure::IdealRounds,
-              Sum->Ideal);
+    // Each late request takes at least one more sector or round.
+    const double Late = IsGlobal || Model.Banks ? SubGroups.Late : 0;
+    add(IsGlobal ? Figure::Sectors : Figure::Rounds, Own.Where,
+        Weight * Sum->Made + Late);
+    add(IsGlobal ? Figure::IdealSectors : Figure::IdealRounds, Own.Where,
+        Weight * Sum->Ideal + Late);
   }
+}
+
+// A sub-group runs a region at least as often as its busiest work-item does.
+SubGroupRuns Tally::subGroupRuns(uint32_t Index) const {
+  const Logged &Sample = Seen[Index];
+  const double Count = Runs[Index];
+  const double LikeLogged = Sample.Items > 0
+                                ? Count / Sample.Items * Sample.Runs
+                                : Count / Model.SubGroupSize;
+  const double Least =
+      Sample.AllItems > 0 ? Count / Sample.AllItems * Sample.BusiestItems : 0;
+  return {LikeLogged, std::max(Least - LikeLogged, 0.0)};
 }
 
 // The runs that were not logged are taken to be like those that were.
@@ -223,11 +264,14 @@ void Tally::addRegion(uint32_t Index, double Count) {
   const Region &Own = Regions[Index];
   const Logged &Sample = Seen[Index];
   const double Weight = Sample.Items > 0 ? Count / Sample.Items : 0;
-  const double SubGroups =
-      Sample.Items > 0 ? Weight * Sample.Runs : Count / Model.SubGroupSize;
-  for (const Term &Next : Own.Terms)
+  const SubGroupRuns SubGroups = subGroupRuns(Index);
+  for (const Term &Next : Own.Terms) {
     add(Next.To, Next.Where,
-        (factsOf(Next.To).IsOfSubGroups ? SubGroups : Count) * Next.Factor);
+        (factsOf(Next.To).IsOfSubGroups ? SubGroups.all() : Count) *
+            Next.Factor);
+    if (Next.To == Figure::ItemOperations && Sample.AllItems == 0)
+      add(Figure::UnjudgedOperations, Next.Where, Count * Next.Factor);
+  }
   for (size_t Number = 0; Number < Own.Accesses.size(); ++Number)
     addAccess(Own.Accesses[Number], Count, SubGroups,
               Sample.Items > 0 && Own.Accesses[Number].Slot != NoSlot
@@ -283,42 +327,26 @@ Tallied Tally::figures(uint64_t Items) {
     return {};
   for (size_t Which = 0; Which < std::size(Figures); ++Which)
     Sums[{WholeKernel, static_cast<Figure>(Which)}] = 0;
-  for (const uint32_t Index : From.Kernel.Counters)
+  double InSource = 0;
+  double Unreached = 0;
+  double Late = 0;
+  for (const uint32_t Index : From.Kernel.Counters) {
     addRegion(Index, Runs[Index]);
+    const double Operations = operationsIn(Regions[Index]);
+    InSource += Operations;
+    Unreached += Runs[Index] == 0 ? Operations : 0;
+    Late += Operations * subGroupRuns(Index).Late;
+  }
+  const bool PartsLate = Late > Sums[{WholeKernel, Figure::Operations}] / 20;
   Sums[{WholeKernel, Figure::Items}] = static_cast<double>(Items);
   Sums[{WholeKernel, Figure::SubGroupSize}] = Model.SubGroupSize;
   Sums[{WholeKernel, Figure::SectorBytes}] = Model.SectorBytes;
   Sums[{WholeKernel, Figure::Banks}] = Model.Banks;
-  return {std::move(Sums), MostWork > 1.5 * AllWork / Groups};
+  return {std::move(Sums), MostWork > 1.5 * AllWork / Groups,
+          Unreached > InSource / 2, PartsLate};
 }
 
 } // namespace
-
-std::optional<LaunchPlan> planLaunch(const KernelTwin &Kernel, LaunchSize Size,
-                                     bool IsAnyGroupCheap) {
-  constexpr uint64_t UsualWords = 1 << 20;
-  constexpr uint64_t MostWords = 1 << 23;
-  // The hash that chooses the groups has 32 bits.
-  constexpr uint32_t LargestShift = 30;
-  const uint64_t Groups = divideUp(Size.Items, Size.GroupItems);
-  const uint64_t GroupWords = rowsOf(Kernel) * Size.GroupItems;
-  if (GroupWords > MostWords)
-    return std::nullopt;
-  const uint64_t Wanted = std::clamp<uint64_t>(
-      UsualWords / GroupWords, 1,
-      IsAnyGroupCheap ? 128 : std::clamp<uint64_t>(Groups / 16, 8, 64));
-  uint32_t Shift = 0;
-  while (Shift < LargestShift && Groups >> Shift > Wanted)
-    ++Shift;
-  const auto LogsStart =
-      static_cast<uint32_t>(SumsStart + 2 * Kernel.Counters.size() * SumCopies);
-  const uint64_t Sampled =
-      std::min(divideUp(Groups, uint64_t{1} << Shift), Wanted + 1);
-  return LaunchPlan{
-      Shift, static_cast<uint32_t>(Size.IsGroupKnown ? Size.GroupItems : 0),
-      LogsStart,
-      static_cast<uint32_t>(LogsStart + (EdgeLogs + Sampled) * GroupWords)};
-}
 
 Tallied tally(const TwinResults &From, DeviceModel Model, uint64_t Items) {
   return Tally(From, Model).figures(Items);

@@ -1,5 +1,4 @@
-// Plans a twin's buffer, and turns what the twin has written there into
-// figures.
+// Turns what a twin has written into its buffer into figures.
 #ifndef GPUINSTR_RUNTIME_OPENCL_TWINS_TALLY_H
 #define GPUINSTR_RUNTIME_OPENCL_TWINS_TALLY_H
 
@@ -9,19 +8,6 @@
 #include <map>
 
 namespace gpuinstr::opencl {
-
-struct LaunchSize {
-  uint64_t Items;
-  /// The work-items in a group. If the driver chooses, the most that there can
-  /// be.
-  uint64_t GroupItems;
-  bool IsGroupKnown;
-};
-
-/// Empty if the log of one group would be too large. On a CPU, each group that
-/// counts adds to the time, so a small share of them is sampled.
-std::optional<LaunchPlan> planLaunch(const KernelTwin &Kernel, LaunchSize Size,
-                                     bool IsAnyGroupCheap);
 
 struct TwinResults {
   const TwinProgram &Program;
@@ -40,6 +26,10 @@ struct Tallied {
   FigureSums Sums;
   /// Some sampled group did far more work than the average one.
   bool IsUneven = false;
+  /// No counted work-item ran most of the operators and calls in the source.
+  bool IsMostlyUnreached = false;
+  /// Many of the sub-groups' runs are known only from their longest work-items.
+  bool PartsLate = false;
 };
 
 /// The figures are scaled to all Items.
