@@ -40,14 +40,18 @@ void TwinLog::record(const Schedule::Series &Of, const Work &Description,
     Into = {Description.Call.Operation,
             Owner.names().define(format::CountedWorkRecord{
                 0, Owner.work().defineShape(Description), format::IsFromProbes,
-                0, static_cast<uint64_t>(Counted.Instructions), 0})};
+                0, static_cast<uint64_t>(Counted.Instructions), 0}),
+            Counted.Variance};
   if (!Into.Work)
     return Owner.names().note(CounterTotals::NoRoom);
   ++Into.Work->Launches;
   if (Counted.IsFromSample)
     Into.Work->Flags |= format::IsFromSomeBlocks;
-  if (!Workload{Counted.Instructions}.matches(
-          {static_cast<double>(Into.Work->Instructions)}))
+  const auto First = static_cast<double>(Into.Work->Instructions);
+  const double Change = Counted.Instructions - First;
+  // Two samples may differ by three standard errors by chance.
+  if (!Workload{Counted.Instructions}.matches({First}) &&
+      Change * Change > 3 * 3 * (Into.FirstVariance + Counted.Variance))
     Into.Work->Flags |= format::HasVaried;
   const format::CounterRecord Key =
       CounterTotals::keyOf(Into.Operation, Description.Name, Into.Work->Id);

@@ -40,6 +40,8 @@ public:
     /// Tells whether launches did the same work.
     double Instructions;
     bool IsFromSample;
+    /// That of Instructions, if each launch has its own sample.
+    double Variance = 0;
     std::vector<Figure> Figures = {};
   };
   void record(const Schedule::Series &Of, const Work &Description,
@@ -54,6 +56,7 @@ private:
   struct Recorded {
     uint32_t Operation;
     format::CountedWorkRecord *Work;
+    double FirstVariance;
   };
 
   Process &Owner;

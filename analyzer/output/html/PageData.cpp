@@ -229,8 +229,8 @@ const char *whyNoText(const SourceText &Content, const PageOptions &Options) {
     return "This page was made with --no-source";
   static const std::map<SourceState, const char *> Reasons = {
       {SourceState::Unchanged, ""},
-      {SourceState::Unverified,
-       "This file has no probes, so it cannot be checked"},
+      {SourceState::Unverified, "This file was not given probes by "
+                                "gpuinstr-cc, so it cannot be checked"},
       {SourceState::Changed, "This file has changed since it was compiled"},
       {SourceState::Unreadable, "This file could not be read"}};
   return Reasons.at(Content.State);

@@ -13,10 +13,10 @@ void noteDoubts(const Tallied &Found, const std::string &Kernel,
     Names.note("most of " + Kernel +
                "'s code ran in no sampled work-group of a launch, but other "
                "groups may have run it; use --all-blocks");
-  if (Found.PartsLate)
-    Names.note("the work-items of " + Kernel +
-               " part in later rounds of a loop than are logged, so its "
-               "sectors, rounds and divergent branches may be too low");
+  if (Found.HasOtherLateRounds)
+    Names.note("in " + Kernel +
+               ", the late rounds of a loop differ from those that are logged, "
+               "so the figures of its sub-groups may be far off");
 }
 
 } // namespace
@@ -95,6 +95,9 @@ void Readback::record(const TwinLaunch &Own) {
   };
   TwinLog::Counts Counted{Sums.at({WholeKernel, Figure::ItemOperations}),
                           Own.Plan.Shift && !CountsAll};
+  if (Counted.IsFromSample)
+    Counted.Variance =
+        Found.RelativeVariance * Counted.Instructions * Counted.Instructions;
   noteDoubts(Found, "kernel " + Own.Twin->Name, Counted.IsFromSample, Names);
   for (const auto &[Key, Value] : Sums) {
     const auto [Where, Which] = Key;

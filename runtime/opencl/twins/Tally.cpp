@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace gpuinstr::opencl {
@@ -60,21 +61,38 @@ struct Logged {
   double BusiestItems = 0;
 };
 
-/// How often sub-groups ran a region.
-struct SubGroupRuns {
-  /// As if all rounds were like the logged ones.
-  double LikeLogged;
-  /// The further runs that the busiest work-items prove.
-  double Late;
+/// The work of the logged groups, each weighted by the groups that it stands
+/// for.
+struct GroupWork {
+  void add(double Work, double Weight) {
+    Most = std::max(Most, Work);
+    Sum += Weight * Work;
+    Squares += Weight * Work * Work;
+    Groups += Weight;
+    Drawn += Weight > 1;
+  }
+  double mean() const { return Sum / Groups; }
+  /// Of the mean, over its square. The runtime has no libm to take a root.
+  double relativeVariance() const {
+    if (Drawn == 0 || Sum == 0)
+      return 0;
+    return std::max(Squares / Groups / (mean() * mean()) - 1, 0.0) /
+           std::max(Drawn - 1, 1.0);
+  }
 
-  double all() const { return LikeLogged + Late; }
+  double Most = 0;
+  double Sum = 0;
+  double Squares = 0;
+  double Groups = 0;
+  double Drawn = 0;
 };
 
 class Tally {
 public:
   Tally(const TwinResults &From, DeviceModel Model)
       : From(From), Model(Model), Regions(From.Program.Regions),
-        Stride(From.Buffer.at(0)), Runs(Regions.size()), Seen(Regions.size()) {}
+        Stride(From.Buffer.at(0)), Runs(Regions.size()),
+        SubGroupRuns(Regions.size()), Seen(Regions.size()) {}
 
   Tallied figures(uint64_t Items);
 
@@ -97,9 +115,12 @@ private:
                const std::vector<uint32_t> &Active);
   void judge(const Access &Own, const Pattern &Used,
              Logged::OfAccess &Into) const;
-  SubGroupRuns subGroupRuns(uint32_t Index) const;
+  double fewestSubGroupRuns(uint32_t Index) const;
+  /// Fills in SubGroupRuns. Returns the sub-groups' operations of which the log
+  /// gives a wrong picture.
+  double estimateSubGroupRuns();
   void addRegion(uint32_t Index, double Count);
-  void addAccess(const Access &Own, double Count, SubGroupRuns SubGroups,
+  void addAccess(const Access &Own, double Count, double SubGroups,
                  const Logged::OfAccess *Sum, double Weight);
   void add(std::optional<Figure> To, uint32_t Where, double Value);
 
@@ -111,6 +132,7 @@ private:
   /// The groups that this log stands for.
   double LogWeight = 1;
   std::vector<double> Runs;
+  std::vector<double> SubGroupRuns;
   std::vector<Logged> Seen;
   FigureSums Sums;
 };
@@ -218,18 +240,20 @@ void Tally::add(std::optional<Figure> To, uint32_t Where, double Value) {
 }
 
 /// Sum is null for an access of which no address was logged.
-void Tally::addAccess(const Access &Own, double Count, SubGroupRuns SubGroups,
+void Tally::addAccess(const Access &Own, double Count, double SubGroups,
                       const Logged::OfAccess *Sum, double Weight) {
   const AccessFigures &To = figuresOf(Own);
-  const auto AddLogged = [&](std::optional<Figure> Which, double Value) {
-    add(Which, Own.Where, Weight * Value);
+  // There may be more requests than the log suggests, and none is empty.
+  const auto AddLogged = [&](std::optional<Figure> Which, double Value,
+                             double LeastOfRequest = 1) {
+    add(Which, Own.Where, std::max(Weight * Value, SubGroups * LeastOfRequest));
   };
   add(To.ItemCount, Own.Where, Count);
   add(To.ItemBytes, Own.Where, Count * Own.Bytes);
-  add(To.Requests, Own.Where, SubGroups.all());
+  add(To.Requests, Own.Where, SubGroups);
   const bool IsGlobal = Own.In == Access::Space::Global;
   if (IsGlobal && Own.Bytes % sizeof(double) == 0)
-    add(Figure::WideAccesses, Own.Where, SubGroups.all());
+    add(Figure::WideAccesses, Own.Where, SubGroups);
   if (!Sum) {
     add(To.RequestBytes, Own.Where, Count * Own.Bytes);
     add(Figure::UnjudgedAccesses, Own.Where, To.Requests ? Count : 0);
@@ -237,26 +261,53 @@ void Tally::addAccess(const Access &Own, double Count, SubGroupRuns SubGroups,
     add(Figure::AtomicLanes, Own.Where, Count);
     AddLogged(Figure::AtomicAddresses, Sum->Addresses);
   } else {
-    AddLogged(To.RequestBytes, Sum->Bytes);
-    // Each late request takes at least one more sector or round.
-    const double Late = IsGlobal || Model.Banks ? SubGroups.Late : 0;
-    add(IsGlobal ? Figure::Sectors : Figure::Rounds, Own.Where,
-        Weight * Sum->Made + Late);
-    add(IsGlobal ? Figure::IdealSectors : Figure::IdealRounds, Own.Where,
-        Weight * Sum->Ideal + Late);
+    AddLogged(To.RequestBytes, Sum->Bytes, Own.Bytes);
+    if (!IsGlobal && !Model.Banks)
+      return;
+    AddLogged(IsGlobal ? Figure::Sectors : Figure::Rounds, Sum->Made);
+    AddLogged(IsGlobal ? Figure::IdealSectors : Figure::IdealRounds,
+              Sum->Ideal);
   }
 }
 
 // A sub-group runs a region at least as often as its busiest work-item does.
-SubGroupRuns Tally::subGroupRuns(uint32_t Index) const {
+double Tally::fewestSubGroupRuns(uint32_t Index) const {
   const Logged &Sample = Seen[Index];
-  const double Count = Runs[Index];
-  const double LikeLogged = Sample.Items > 0
-                                ? Count / Sample.Items * Sample.Runs
-                                : Count / Model.SubGroupSize;
-  const double Least =
-      Sample.AllItems > 0 ? Count / Sample.AllItems * Sample.BusiestItems : 0;
-  return {LikeLogged, std::max(Least - LikeLogged, 0.0)};
+  return Sample.AllItems > 0
+             ? Runs[Index] / Sample.AllItems * Sample.BusiestItems
+             : 0;
+}
+
+double Tally::estimateSubGroupRuns() {
+  const auto Lanes =
+      static_cast<double>(std::min<size_t>(Model.SubGroupSize, Stride));
+  double InDoubt = 0;
+  for (const uint32_t Index : From.Kernel.Counters) {
+    const Logged &Sample = Seen[Index];
+    const double LikeLogged =
+        Runs[Index] / (Sample.Items > 0 ? Sample.Items / Sample.Runs : Lanes);
+    SubGroupRuns[Index] = std::max(LikeLogged, fewestSubGroupRuns(Index));
+    InDoubt +=
+        operationsIn(Regions[Index]) * (SubGroupRuns[Index] - LikeLogged);
+  }
+  for (const uint32_t Index : From.Kernel.Counters)
+    for (const Branch &Test : Regions[Index].Branches)
+      for (const uint32_t Side : Test.Sides) {
+        const Logged &Asked = Seen[Index];
+        const Logged &Taken = Seen.at(Side);
+        if (Taken.Items >= Taken.AllItems || Asked.Items == 0)
+          continue;
+        // A side runs no more often than its branch.
+        SubGroupRuns[Side] =
+            std::min(SubGroupRuns[Side],
+                     std::max(SubGroupRuns[Index], fewestSubGroupRuns(Side)));
+        // A loop's own test can differ by up to a half, when only the round
+        // that leaves is not logged.
+        if (std::abs(Taken.Items / Asked.Items -
+                     Taken.AllItems / Asked.AllItems) > 0.5)
+          InDoubt += operationsIn(Regions[Side]) * SubGroupRuns[Index];
+      }
+  return InDoubt;
 }
 
 // The runs that were not logged are taken to be like those that were.
@@ -264,11 +315,10 @@ void Tally::addRegion(uint32_t Index, double Count) {
   const Region &Own = Regions[Index];
   const Logged &Sample = Seen[Index];
   const double Weight = Sample.Items > 0 ? Count / Sample.Items : 0;
-  const SubGroupRuns SubGroups = subGroupRuns(Index);
+  const double SubGroups = SubGroupRuns[Index];
   for (const Term &Next : Own.Terms) {
     add(Next.To, Next.Where,
-        (factsOf(Next.To).IsOfSubGroups ? SubGroups.all() : Count) *
-            Next.Factor);
+        (factsOf(Next.To).IsOfSubGroups ? SubGroups : Count) * Next.Factor);
     if (Next.To == Figure::ItemOperations && Sample.AllItems == 0)
       add(Figure::UnjudgedOperations, Next.Where, Count * Next.Factor);
   }
@@ -312,38 +362,36 @@ Tallied Tally::figures(uint64_t Items) {
   if (From.CountsAllGroups)
     readSums();
   const std::vector<double> Weights = weightsOfLogs(static_cast<double>(Items));
-  double MostWork = 0;
-  double AllWork = 0;
-  double Groups = 0;
+  GroupWork Work;
   for (size_t Index = 0; Index < Weights.size(); ++Index) {
     LogStart = From.Plan.LogsStart + Index * rowsOf(From.Kernel) * Stride;
     LogWeight = Weights[Index];
-    const double Work = LogWeight > 0 ? readLog() : 0;
-    MostWork = std::max(MostWork, Work);
-    AllWork += LogWeight * Work;
-    Groups += LogWeight;
+    if (LogWeight > 0)
+      Work.add(readLog(), LogWeight);
   }
-  if (Groups == 0)
+  if (Work.Groups == 0)
     return {};
   for (size_t Which = 0; Which < std::size(Figures); ++Which)
     Sums[{WholeKernel, static_cast<Figure>(Which)}] = 0;
   double InSource = 0;
   double Unreached = 0;
-  double Late = 0;
+  const double InDoubt = estimateSubGroupRuns();
   for (const uint32_t Index : From.Kernel.Counters) {
     addRegion(Index, Runs[Index]);
     const double Operations = operationsIn(Regions[Index]);
     InSource += Operations;
     Unreached += Runs[Index] == 0 ? Operations : 0;
-    Late += Operations * subGroupRuns(Index).Late;
   }
-  const bool PartsLate = Late > Sums[{WholeKernel, Figure::Operations}] / 20;
+  const bool HasOtherLateRounds =
+      InDoubt > Sums[{WholeKernel, Figure::Operations}] / 20;
   Sums[{WholeKernel, Figure::Items}] = static_cast<double>(Items);
   Sums[{WholeKernel, Figure::SubGroupSize}] = Model.SubGroupSize;
   Sums[{WholeKernel, Figure::SectorBytes}] = Model.SectorBytes;
   Sums[{WholeKernel, Figure::Banks}] = Model.Banks;
-  return {std::move(Sums), MostWork > 1.5 * AllWork / Groups,
-          Unreached > InSource / 2, PartsLate};
+  return {std::move(Sums), Work.relativeVariance(),
+          Work.Most > 1.5 * Work.mean() ||
+              Work.relativeVariance() > 0.05 * 0.05,
+          Unreached > InSource / 2, HasOtherLateRounds};
 }
 
 } // namespace

@@ -24,12 +24,15 @@ using FigureSums = std::map<std::pair<uint32_t, Figure>, double>;
 struct Tallied {
   /// Empty if no work-item has counted.
   FigureSums Sums;
-  /// Some sampled group did far more work than the average one.
+  /// The variance of the work that the sample gives, over that work's square.
+  double RelativeVariance = 0;
+  /// The sampled groups' work differs much.
   bool IsUneven = false;
   /// No counted work-item ran most of the operators and calls in the source.
   bool IsMostlyUnreached = false;
-  /// Many of the sub-groups' runs are known only from their longest work-items.
-  bool PartsLate = false;
+  /// The work-items' counts show that the logged rounds of a loop are not like
+  /// the rest.
+  bool HasOtherLateRounds = false;
 };
 
 /// The figures are scaled to all Items.
