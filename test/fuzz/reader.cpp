@@ -62,7 +62,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Bytes, size_t Size) {
        {Change::Kind::Removed, Change::Kind::Overlapped, Change::Kind::AsGraph})
     Again.predict({{Is, [](const Subject &) { return true; }, 2}});
   Side Only;
-  Only.add(*Run);
+  Only.add(*Run, "input");
   printDiffJson(compare(Only, Only, {}), llvm::nulls());
   const WordedVerdict Said = putIntoWords(advise(Events), Events);
   printAdviceText(Said, *Run, llvm::nulls());
