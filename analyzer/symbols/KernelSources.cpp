@@ -14,6 +14,10 @@ constexpr size_t MostBytesSearched = 32 << 20;
 constexpr unsigned DeepestSearch = 4;
 
 void KernelSources::readFile(const std::string &Path) {
+  // PoCL leaves copies of whole programs in its cache, which would match better
+  // than the files that they were put together from.
+  if (llvm::sys::path::filename(Path).starts_with("tempfile_"))
+    return;
   const llvm::StringRef Ending = llvm::sys::path::extension(Path);
   const bool IsOpenCL = llvm::is_contained<llvm::StringRef>(
       {".cl", ".clh", ".clc", ".ocl", ".opencl"}, Ending);
