@@ -101,6 +101,7 @@ int annotateCommand(AnnotateOptions Options) {
   // A single argument may be either a source file or a run.
   if (Options.Path.empty() &&
       (fs::is_directory(Options.File) ||
+       llvm::all_of(Options.File, llvm::isDigit) ||
        llvm::StringRef(Options.File).ends_with(format::FileExtension)))
     std::swap(Options.File, Options.Path);
   if (Options.Format == "pprof") {

@@ -323,6 +323,8 @@ inline void dropConflicts(Settings &Chosen) {
   DropIf(HasRange || Chosen.Waits, Chosen.DelayNs,
          "GPUINSTR_DELAY (--delay) cannot be combined with a range to capture, "
          "or with a wait");
+  DropIf(HasRange, Chosen.Waits,
+         "GPUINSTR_WAIT (--wait) cannot be combined with a range to capture");
 }
 
 template <typename Visitor>

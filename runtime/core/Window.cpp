@@ -58,6 +58,7 @@ void Window::open(uint64_t AtNs, uint64_t DurationNs) {
 void Window::close(uint64_t AtNs) {
   constexpr uint32_t MostPauses = 4096;
   const bool WasOpen = Open.exchange(false);
+  HasRequestedEnd = false;
   Shortcuts::forgetAll();
   publish(Control.NextChangeNs, uint64_t{0});
   if (!WasOpen)
@@ -87,6 +88,7 @@ void Window::update() {
     open(os::monotonicNs(), DurationNs);
   else
     close(os::monotonicNs());
+  HasRequestedEnd = isOpen() && DurationNs;
   // The duration in the settings is for the windows that they ask for.
   if (!DurationNs && !Options.Waits)
     publish(Control.NextChangeNs, uint64_t{0});
@@ -96,6 +98,11 @@ void Window::update() {
 void Window::set(bool On) {
   const std::lock_guard Guard(Lock);
   On ? open(os::monotonicNs()) : close(os::monotonicNs());
+}
+
+bool Window::wasToldToStop() const {
+  const uint32_t Request = current(Control.Obeyed);
+  return Request && Request % 2 == 0;
 }
 
 bool Window::enterRange(std::string_view Name) {
@@ -113,15 +120,14 @@ bool Window::enterRange(std::string_view Name) {
       }))
     return false;
   const std::lock_guard Guard(Lock);
-  const bool WasToldToStop = Control.Obeyed && Control.Obeyed % 2 == 0;
-  if (!OpenInstances++ && !WasToldToStop)
+  if (!OpenInstances++ && !wasToldToStop() && !HasRequestedEnd)
     open(os::monotonicNs());
   return true;
 }
 
 void Window::leaveRange() {
   const std::lock_guard Guard(Lock);
-  if (!--OpenInstances)
+  if (!--OpenInstances && !HasRequestedEnd)
     close(os::monotonicNs());
 }
 
@@ -141,15 +147,22 @@ void Window::ifClosedFor(uint64_t Ns, LambdaRef<> Body) {
 std::string Window::whyNeverOpened() const {
   if (WasOpened)
     return "";
+  if (wasToldToStop())
+    return "'gpuinstr stop' was run before its first window";
   if (!Options.CaptureRange.empty())
     return Instances ? "the range '" + Options.CaptureRange + "' began only " +
                            std::to_string(Instances) + " times"
                      : "no range was named '" + Options.CaptureRange +
                            "'; write # for each number in a name";
-  return Options.DelayNs ? "it ended before the delay did"
-         : Options.Waits
-             ? "'gpuinstr start' was not run after its first GPU call"
-             : "";
+  if (Options.Waits)
+    return "it made no GPU call after a 'gpuinstr start'";
+  if (!Options.DelayNs)
+    return "";
+  if (!nextChangeNs())
+    return "it stopped recording itself, which cancels the delay";
+  return nextChangeNs() > os::monotonicNs()
+             ? "it ended before the delay did"
+             : "it made no GPU call after the delay";
 }
 
 } // namespace gpuinstr

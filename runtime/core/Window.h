@@ -54,6 +54,7 @@ private:
   void open(uint64_t AtNs, uint64_t DurationNs = 0);
   void close(uint64_t AtNs);
   void setFlag(format::RemoteFlag Flag, bool Value);
+  bool wasToldToStop() const;
 
   format::Remote &Control;
   std::atomic<bool> Open{true};
@@ -69,6 +70,8 @@ private:
   format::PauseRecord *Pause = nullptr;
   uint32_t Pauses = 0;
   uint32_t OpenInstances = 0;
+  /// Another process asked for this window's length, so no range changes it.
+  bool HasRequestedEnd = false;
 };
 
 } // namespace gpuinstr

@@ -63,6 +63,10 @@ def remote():
     program = Program("--delay", 600)
     program.step(3)
     assert any("fell inside a window" in note for note in program.end()["notes"])
+    program = Program("--delay", 600)
+    tool("stop", program.pid)
+    program.step(3)
+    assert any("'gpuinstr stop' was run" in note for note in program.end()["notes"])
     program = Program("--duration", 0.001)
     time.sleep(0.1)
     tool("start", program.pid)
@@ -108,6 +112,7 @@ def remote():
 
 def clock():
     """A step counts as surely inside only if it is well clear of both ends."""
+    idle = Program("--delay", 3)
     opens = time.time() + 2
     program = Program("--delay", 2, "--duration", 2)
     started = time.time()
@@ -119,6 +124,7 @@ def clock():
         maybe += after > opens and before < opens + 3
         time.sleep(0.02)
     assert surely <= launches(program.end()) <= maybe < 250
+    assert not any("ended before the delay" in note for note in idle.end()["notes"])
 
 
 def ranges():
@@ -138,6 +144,10 @@ def ranges():
     tool("stop", program.pid)
     program.step(20)
     assert launches(program.end()) == 3
+    program = Program("--capture-range", 'step "#"', "--instances", "2")
+    tool("start", "--duration", 600, program.pid)
+    program.step(20)
+    assert launches(program.end()) == 20
 
 
 def read_metrics(text):
@@ -160,6 +170,7 @@ def top():
     print(screen)
     assert "1 process, recording, no GPU call for" in screen and "In the last" in screen
     assert re.search(r"steps\.cu?:\d+ +add", screen)
+    assert "steps.c" in tool("annotate", program.pid)
     file = Path(program.folder) / "job.prom"
     words = ["gpuinstr", "top", "--format", "prometheus", "--interval", "0.05"]
     for _ in range(3):
