@@ -86,7 +86,10 @@ void Prober::add(Figure To, uint32_t Factor, size_t Token, Position At) {
 
 void Prober::addBranch(size_t Token, Position Test,
                        std::vector<uint32_t> Sides) {
-  add(Figure::Branches, 1, Token, Test);
+  // A switch has no sides yet. Its cases also run by falling through, so their
+  // counts would not tell how often it was taken.
+  if (!Sides.empty())
+    add(Figure::Branches, 1, Token, Test);
   for (const uint32_t Side : Sides)
     add(Figure::BranchesTaken, 1, Token, {Test.Scope, Side, Test.Statement});
   const uint32_t Where = placeOf(Token, Test);
