@@ -36,6 +36,7 @@ const bool IsIdle = std::getenv("BARE_CUPTI_IDLE");
 void record(bool On) {
   const auto Switch = On ? cuptiActivityEnable : cuptiActivityDisable;
   MUST(Switch(CUPTI_ACTIVITY_KIND_MEMCPY));
+  MUST(Switch(CUPTI_ACTIVITY_KIND_MEMSET));
   MUST(Switch(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
 }
 
